@@ -1,0 +1,83 @@
+// Package simulator runs linked AMDGPU code objects on the CPU and checks them against the
+// hardware's rules.
+//
+// A Module and its Kernels may be shared by any number of goroutines and devices. A Device
+// serves one goroutine at a time.
+package simulator
+
+import (
+	"errors"
+
+	"rules_rocm/simulator/internal/memory"
+)
+
+// Options configure a Device. The zero value has every check on.
+type Options struct {
+	// Unchecked turns off the hardware-rule checks. Memory stays bounds-checked.
+	Unchecked bool
+	// Seed chooses the order in which workgroups and waves run.
+	Seed uint64
+	// OtherTargets lets the device run code objects built for another target, under that target's rules.
+	OtherTargets bool
+	// MaxInstructions is how many instructions one wave may run before the launch counts as
+	// never ending. Zero means 200 million.
+	MaxInstructions int64
+}
+
+// A Device is one GPU and its memory.
+type Device struct {
+	target  string
+	options Options
+	memory  memory.Space
+}
+
+// NewDevice returns a device for a target such as "gfx942" or "gfx942:xnack-".
+func NewDevice(target string, options Options) (*Device, error) {
+	return &Device{target: target, options: options}, nil
+}
+
+// Alloc returns the address of size new bytes, each 0xff. The bounds are exact, and the
+// address is a multiple of 256.
+func (d *Device) Alloc(size int) uint64 { return d.memory.Alloc(size).Base }
+
+// Map makes the caller's own bytes visible to kernels at addr, as pinned host memory is.
+func (d *Device) Map(addr uint64, data []byte) error {
+	_, err := d.memory.Map(addr, data)
+	return err
+}
+
+// Free releases what Alloc or Map put at addr.
+func (d *Device) Free(addr uint64) error { return d.memory.Free(addr) }
+
+// Bytes returns the size bytes at addr, which must lie in one allocation. They are the
+// device's own, not a copy.
+func (d *Device) Bytes(addr uint64, size int) ([]byte, error) { return d.memory.Slice(addr, size) }
+
+// Read fills p from the device's memory at addr.
+func (d *Device) Read(addr uint64, p []byte) error {
+	data, err := d.Bytes(addr, len(p))
+	copy(p, data)
+	return err
+}
+
+// Write copies p to the device's memory at addr.
+func (d *Device) Write(addr uint64, p []byte) error {
+	data, err := d.Bytes(addr, len(p))
+	copy(data, p)
+	return err
+}
+
+// A Dispatch is the shape and the arguments of one launch. A dimension of 0 counts as 1.
+type Dispatch struct {
+	// Grid is counted in work-items, not workgroups. Block is the size of a workgroup.
+	Grid, Block [3]int
+	// Args is the explicit kernel arguments, packed. Hidden ones are added from the metadata.
+	Args []byte
+	// DynamicLDS is added to the LDS that the kernel declares, in bytes.
+	DynamicLDS int
+}
+
+// Launch runs a kernel to its end. If the kernel breaks a hardware rule, the error is Findings.
+func (d *Device) Launch(k *Kernel, dispatch Dispatch) error {
+	return errors.New("execution is not built yet")
+}

@@ -1,0 +1,118 @@
+// Package memory is a device's address space: separate, bounds-checked allocations.
+package memory
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+const (
+	// firstAddress is far from where hosts put the mappings that Map is given,
+	// and has bits set above the low 32 so that a dropped high word faults.
+	firstAddress = 0x1000_0000_0000
+	// Allocations lie further apart than a 32-bit offset reaches, so that an overrun cannot
+	// land in a neighbour.
+	spacing = 8 << 30
+	// lastAddress keeps allocations below where hosts put their own mappings.
+	lastAddress = 0x5000_0000_0000
+	// Every allocation starts just under a 4 GiB boundary, so that a dropped carry faults too.
+	belowBoundary = 256
+)
+
+// A Block is one allocation.
+type Block struct {
+	Base     uint64
+	Data     []byte
+	ReadOnly bool
+	// Shadow belongs to the launch that is running, which keeps its access history here.
+	Shadow any
+}
+
+// Holds reports whether the n bytes at addr are all inside b.
+func (b *Block) Holds(addr, n uint64) bool {
+	offset := addr - b.Base
+	return offset <= uint64(len(b.Data)) && n <= uint64(len(b.Data))-offset
+}
+
+// A Space is a set of blocks. The zero value is empty and ready.
+type Space struct {
+	blocks []*Block // by address
+	next   uint64
+}
+
+// Alloc adds a block of size bytes, each 0xff.
+func (s *Space) Alloc(size int) *Block {
+	return s.Place(bytes.Repeat([]byte{0xff}, size))
+}
+
+// Place adds a block backed by data at an address of its own choice.
+func (s *Space) Place(data []byte) *Block {
+	for {
+		if s.next < firstAddress || s.next >= lastAddress {
+			s.next = firstAddress
+		}
+		base := s.next - belowBoundary
+		s.next += (uint64(len(data))/spacing + 1) * spacing
+		if b, err := s.Map(base, data); err == nil {
+			return b
+		}
+	}
+}
+
+// Map adds a block backed by data at base.
+func (s *Space) Map(base uint64, data []byte) (*Block, error) {
+	i, taken := s.search(base)
+	if taken || i > 0 && s.blocks[i-1].Holds(base, 1) || i < len(s.blocks) && s.blocks[i].Base-base < uint64(len(data)) {
+		return nil, fmt.Errorf("%d bytes at %#x overlap an allocation", len(data), base)
+	}
+	b := &Block{Base: base, Data: data}
+	s.blocks = slices.Insert(s.blocks, i, b)
+	return b, nil
+}
+
+// Free removes the block that starts at base.
+func (s *Space) Free(base uint64) error {
+	i, ok := s.search(base)
+	if !ok {
+		return fmt.Errorf("no allocation starts at %#x", base)
+	}
+	s.blocks = slices.Delete(s.blocks, i, i+1)
+	return nil
+}
+
+// Find returns the block that holds the n bytes at addr, or nil.
+func (s *Space) Find(addr, n uint64) *Block {
+	i, exact := s.search(addr)
+	if !exact {
+		i--
+	}
+	if i >= 0 && s.blocks[i].Holds(addr, n) {
+		return s.blocks[i]
+	}
+	return nil
+}
+
+// Slice returns the n bytes at addr, not a copy.
+func (s *Space) Slice(addr uint64, n int) ([]byte, error) {
+	b := s.Find(addr, uint64(n))
+	if b == nil {
+		return nil, fmt.Errorf("%s", s.DescribeMiss(addr, uint64(n)))
+	}
+	return b.Data[addr-b.Base:][:n], nil
+}
+
+// DescribeMiss says where an access that Find refused lies, relative to the nearest block.
+func (s *Space) DescribeMiss(addr, n uint64) string {
+	for _, b := range s.blocks {
+		if offset := int64(addr - b.Base); offset > -spacing/2 && offset < int64(len(b.Data))+spacing/2 {
+			return fmt.Sprintf("%d bytes at offset %d are outside the %d-byte allocation at %#x", n, offset, len(b.Data), b.Base)
+		}
+	}
+	return fmt.Sprintf("%d bytes at %#x are near no allocation", n, addr)
+}
+
+func (s *Space) search(addr uint64) (int, bool) {
+	return slices.BinarySearchFunc(s.blocks, addr, func(b *Block, addr uint64) int { return cmp.Compare(b.Base, addr) })
+}
