@@ -1,0 +1,92 @@
+package logic
+
+import "fmt"
+
+// DataType is an element type. Its values are TensileLite's numbers.
+type DataType int
+
+// The element types. A mixed 8-bit type gives A's format and then B's.
+const (
+	Float             DataType = 0
+	Double            DataType = 1
+	ComplexFloat      DataType = 2
+	ComplexDouble     DataType = 3
+	Half              DataType = 4
+	Int8x4            DataType = 5
+	Int32             DataType = 6
+	BFloat16          DataType = 7
+	Int8              DataType = 8
+	Int64             DataType = 9
+	XFloat32          DataType = 10
+	Float8FNUZ        DataType = 11
+	BFloat8FNUZ       DataType = 12
+	Float8BFloat8FNUZ DataType = 13
+	BFloat8Float8FNUZ DataType = 14
+	Float8            DataType = 15
+	BFloat8           DataType = 16
+	Float8BFloat8     DataType = 17
+	BFloat8Float8     DataType = 18
+)
+
+var dataTypes = [...]struct {
+	name, letter string
+	bytes        int
+}{
+	Float:             {"Float", "S", 4},
+	Double:            {"Double", "D", 8},
+	ComplexFloat:      {"ComplexFloat", "C", 8},
+	ComplexDouble:     {"ComplexDouble", "Z", 16},
+	Half:              {"Half", "H", 2},
+	Int8x4:            {"Int8x4", "4xi8", 4},
+	Int32:             {"Int32", "I", 4},
+	BFloat16:          {"BFloat16", "B", 2},
+	Int8:              {"Int8", "I8", 1},
+	Int64:             {"Int64", "I64", 8},
+	XFloat32:          {"XFloat32", "X", 4},
+	Float8FNUZ:        {"Float8_fnuz", "F8N", 1},
+	BFloat8FNUZ:       {"BFloat8_fnuz", "B8N", 1},
+	Float8BFloat8FNUZ: {"Float8BFloat8_fnuz", "F8B8N", 1},
+	BFloat8Float8FNUZ: {"BFloat8Float8_fnuz", "B8F8N", 1},
+	Float8:            {"Float8", "F8", 1},
+	BFloat8:           {"BFloat8", "B8", 1},
+	Float8BFloat8:     {"Float8BFloat8", "F8B8", 1},
+	BFloat8Float8:     {"BFloat8Float8", "B8F8", 1},
+}
+
+// Bytes is the size of one element.
+func (t DataType) Bytes() int { return dataTypes[t].bytes }
+
+// Letter is the abbreviation used in kernel names, such as H or F8N.
+func (t DataType) Letter() string { return dataTypes[t].letter }
+
+// String is the name used in catalogs, such as Half or Float8_fnuz.
+func (t DataType) String() string {
+	if t < 0 || int(t) >= len(dataTypes) {
+		return fmt.Sprintf("DataType(%d)", int(t))
+	}
+	return dataTypes[t].name
+}
+
+// Split returns the formats of A and B. They differ only for a mixed 8-bit type.
+func (t DataType) Split() (a, b DataType) {
+	switch t {
+	case Float8BFloat8FNUZ:
+		return Float8FNUZ, BFloat8FNUZ
+	case BFloat8Float8FNUZ:
+		return BFloat8FNUZ, Float8FNUZ
+	case Float8BFloat8:
+		return Float8, BFloat8
+	case BFloat8Float8:
+		return BFloat8, Float8
+	}
+	return t, t
+}
+
+// IsInteger reports whether t holds whole numbers.
+func (t DataType) IsInteger() bool { return t == Int8 || t == Int8x4 || t == Int32 || t == Int64 }
+
+// IsFloat8 reports whether t is one of the 8-bit floating-point types, mixed ones included.
+func (t DataType) IsFloat8() bool { return t >= Float8FNUZ && t <= BFloat8Float8 }
+
+// IsComplex reports whether t holds complex numbers.
+func (t DataType) IsComplex() bool { return t == ComplexFloat || t == ComplexDouble }

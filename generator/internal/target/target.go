@@ -1,0 +1,143 @@
+// Package target names the GPUs that the generator builds for.
+package target
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Feature is the setting of an optional part of a target ID.
+type Feature uint8
+
+// The settings of a Feature. Code built with Any runs under both others.
+const (
+	Any Feature = iota
+	Off
+	On
+)
+
+// ID is an LLVM target ID such as gfx942:sramecc+:xnack-.
+type ID struct {
+	Arch    string
+	SRAMECC Feature
+	XNACK   Feature
+}
+
+// Processor holds the facts about an architecture that the front end needs.
+type Processor struct {
+	Arch          string
+	WavefrontSize int
+	LDSBytes      int // the most that one workgroup can have
+	HasSRAMECC    bool
+	HasXNACK      bool
+}
+
+var processors = []Processor{
+	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, HasSRAMECC: true, HasXNACK: true},
+}
+
+// Supported lists the architectures that can be built.
+func Supported() []string {
+	names := make([]string, len(processors))
+	for i, p := range processors {
+		names[i] = p.Arch
+	}
+	return names
+}
+
+// Lookup returns the facts about arch, or an error that lists the supported architectures.
+func Lookup(arch string) (Processor, error) {
+	i := slices.IndexFunc(processors, func(p Processor) bool { return p.Arch == arch })
+	if i < 0 {
+		return Processor{}, fmt.Errorf("target %s is not supported; the supported targets are %s", arch, strings.Join(Supported(), ", "))
+	}
+	return processors[i], nil
+}
+
+var archSyntax = regexp.MustCompile(`^gfx[0-9a-f]{3,4}$`)
+
+// IsArch reports whether name is spelt as an architecture, supported or not.
+func IsArch(name string) bool { return archSyntax.MatchString(name) }
+
+// Parse reads the ID of a supported target. Features may come in any order.
+func Parse(text string) (ID, error) {
+	parts := strings.Split(text, ":")
+	if !IsArch(parts[0]) {
+		return ID{}, fmt.Errorf("%q is not a target ID such as gfx942 or gfx942:xnack-", text)
+	}
+	processor, err := Lookup(parts[0])
+	if err != nil {
+		return ID{}, err
+	}
+	id := ID{Arch: processor.Arch}
+	for _, part := range parts[1:] {
+		name, setting := splitFeature(part)
+		var feature *Feature
+		switch {
+		case setting == Any:
+			return ID{}, fmt.Errorf("target %q: feature %q must end in + or -", text, part)
+		case name == "sramecc" && processor.HasSRAMECC:
+			feature = &id.SRAMECC
+		case name == "xnack" && processor.HasXNACK:
+			feature = &id.XNACK
+		default:
+			return ID{}, fmt.Errorf("target %q: %s has no feature %q", text, id.Arch, name)
+		}
+		if *feature != Any {
+			return ID{}, fmt.Errorf("target %q: feature %s is set twice", text, name)
+		}
+		*feature = setting
+	}
+	return id, nil
+}
+
+func splitFeature(text string) (string, Feature) {
+	if name, ok := strings.CutSuffix(text, "+"); ok {
+		return name, On
+	}
+	if name, ok := strings.CutSuffix(text, "-"); ok {
+		return name, Off
+	}
+	return text, Any
+}
+
+// Features lists the features that are set, in LLVM's order: "sramecc+", "xnack-".
+func (id ID) Features() []string {
+	var features []string
+	if id.SRAMECC != Any {
+		features = append(features, "sramecc"+id.SRAMECC.sign())
+	}
+	if id.XNACK != Any {
+		features = append(features, "xnack"+id.XNACK.sign())
+	}
+	return features
+}
+
+func (f Feature) sign() string {
+	if f == On {
+		return "+"
+	}
+	return "-"
+}
+
+// String gives the canonical spelling, which clang's -mcpu and .amdgcn_target accept.
+func (id ID) String() string {
+	return strings.Join(append([]string{id.Arch}, id.Features()...), ":")
+}
+
+// Processor returns the facts about the ID's architecture; they are zero if it is not supported.
+func (id ID) Processor() Processor {
+	processor, _ := Lookup(id.Arch)
+	return processor
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *ID) UnmarshalText(text []byte) (err error) {
+	*id, err = Parse(string(text))
+	return err
+}
