@@ -1,4 +1,5 @@
-// Package testenv tells tests where LLVM and the optional outside data are.
+// Package testenv tells tests where their tools and data are: among the runfiles under Bazel, and
+// where environment variables say under plain go test.
 package testenv
 
 import (
@@ -7,23 +8,65 @@ import (
 	"testing"
 )
 
+// Bazel sets these to the runfiles paths of clang and of a file at the top of the outside data.
+var clangRunfile, dataRunfile string
+
 // LLVM returns the prefix of an LLVM install, whose tools are in bin/.
 func LLVM(tb testing.TB) string {
 	tb.Helper()
-	prefix := os.Getenv("RULES_ROCM_LLVM")
-	if prefix == "" {
-		tb.Fatal("set RULES_ROCM_LLVM to an LLVM install, or run the test through ./bazelw")
+	if clangRunfile != "" {
+		return filepath.Dir(filepath.Dir(runfile(clangRunfile)))
 	}
-	return prefix
+	return Built(tb, "LLVM")
+}
+
+// Built returns the path of a program or library that the test's BUILD file names in the variable
+// RULES_ROCM_<name>. Under plain go test, set that variable by hand.
+func Built(tb testing.TB, name string) string {
+	tb.Helper()
+	path := os.Getenv("RULES_ROCM_" + name)
+	if path == "" {
+		tb.Fatalf("set RULES_ROCM_%s, or run the test through ./bazelw", name)
+	}
+	return runfile(path)
 }
 
 // Data returns the path of a file or folder of outside data, and skips the test if it is absent.
 func Data(tb testing.TB, name string) string {
 	tb.Helper()
 	root := os.Getenv("RULES_ROCM_DATA")
+	if dataRunfile != "" {
+		root = filepath.Dir(runfile(dataRunfile))
+	}
 	path := filepath.Join(root, name)
 	if _, err := os.Stat(path); root == "" || err != nil {
-		tb.Skipf("outside data %s is absent: set RULES_ROCM_DATA", name)
+		skip(tb, "outside data "+name+" is absent: set RULES_ROCM_DATA")
 	}
 	return path
+}
+
+// HipBLASLt returns the folder in which stock hipBLASLt is unpacked, and skips the test if there is none.
+func HipBLASLt(tb testing.TB) string {
+	tb.Helper()
+	root := os.Getenv("RULES_ROCM_HIPBLASLT")
+	if root == "" {
+		skip(tb, "hipBLASLt is absent: set RULES_ROCM_HIPBLASLT to what tools/hipblaslt/fetch.sh prints")
+	}
+	return root
+}
+
+// skip fails instead where everything should be present, as in CI.
+func skip(tb testing.TB, reason string) {
+	tb.Helper()
+	if os.Getenv("RULES_ROCM_NO_SKIP") != "" {
+		tb.Fatal(reason)
+	}
+	tb.Skip(reason)
+}
+
+func runfile(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(os.Getenv("TEST_SRCDIR"), path)
 }

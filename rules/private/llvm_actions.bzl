@@ -1,0 +1,94 @@
+"""The actions that run LLVM.
+
+`kernelgen create-library` passes the same flags, so that it gives the same bytes.
+"""
+
+load(":toolchain.bzl", "TOOLCHAIN_TYPE", "rocm_tools")
+
+visibility("//rules/...")
+
+# Objects of different versions do not link together, and LLVM's default moves.
+_CODE_OBJECT_VERSION = 5
+
+def _run(ctx, tool, args, output, inputs, mnemonic, message):
+    tools = rocm_tools(ctx)
+    args.add("-o", output)
+    ctx.actions.run(
+        executable = tool,
+        arguments = [args],
+        inputs = inputs,
+        outputs = [output],
+        tools = tools.shared_libraries,
+        env = tools.env,
+        mnemonic = mnemonic,
+        progress_message = message + " %{output}",
+        toolchain = TOOLCHAIN_TYPE,
+    )
+    return output
+
+def compile_hip(ctx, target, source, name, unit_id, flags, headers = depset()):
+    """Compiles HIP to assembly, which unlike clang's device-only object can be linked with others.
+
+    Args:
+        ctx: The rule's context.
+        target: A parsed target ID.
+        source: The HIP file.
+        name: The name of the output.
+        unit_id: Text that no other file of the same code object has. Clang's default holds the path.
+        flags: More flags for clang.
+        headers: A depset of the files that the source may include.
+
+    Returns:
+        The assembly file.
+    """
+    args = ctx.actions.args()
+    args.add_all(["-x", "hip", "--offload-arch=" + target.id, "--offload-device-only", "--no-gpu-bundle-output"])
+    args.add_all(["--no-default-config", "-no-canonical-prefixes", "-std=c++17", "-O3", "-S"])
+    args.add(_CODE_OBJECT_VERSION, format = "-mcode-object-version=%s")
+    args.add(unit_id, format = "-cuid=%s")
+    args.add_all(flags)
+    args.add(source)
+    inputs = depset([source], transitive = [headers])
+    return _run(ctx, rocm_tools(ctx).compiler, args, ctx.actions.declare_file(name), inputs, "RocmCompile", "Compiling")
+
+def assemble(ctx, target, source, name, flags = [], headers = depset()):
+    """Assembles one file.
+
+    Args:
+        ctx: The rule's context.
+        target: A parsed target ID.
+        source: The assembly file.
+        name: The name of the output.
+        flags: More flags for llvm-mc.
+        headers: A depset of the files that the source may include.
+
+    Returns:
+        The relocatable object.
+    """
+    args = ctx.actions.args()
+    args.add_all(["-triple=amdgcn-amd-amdhsa", "-mcpu=" + target.processor, "-filetype=obj"])
+    if target.features:
+        args.add("-mattr=" + ",".join(target.features))
+    args.add(_CODE_OBJECT_VERSION, format = "--amdhsa-code-object-version=%s")
+    args.add_all(flags)
+    args.add(source)
+    inputs = depset([source], transitive = [headers])
+    return _run(ctx, rocm_tools(ctx).assembler, args, ctx.actions.declare_file(name), inputs, "RocmAssemble", "Assembling")
+
+def link(ctx, objects, name):
+    """Links objects, in their order, into a code object.
+
+    Args:
+        ctx: The rule's context.
+        objects: A list of relocatable objects.
+        name: The name of the output.
+
+    Returns:
+        The code object.
+    """
+    args = ctx.actions.args()
+
+    # The HIP runtime would report a missing symbol only when it loads the file.
+    args.add_all(["-shared", "--threads=1", "--no-undefined"])
+    args.add_all(objects)
+    return _run(ctx, rocm_tools(ctx).linker, args, ctx.actions.declare_file(name), objects, "RocmLink", "Linking")

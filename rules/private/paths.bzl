@@ -1,0 +1,18 @@
+"""Names for the files that a rule makes on the way to its result."""
+
+visibility("//rules/...")
+
+def work_folder(ctx, target):
+    """Returns the folder of a rule's intermediate files for one GPU target."""
+    return "_%s/%s" % (ctx.label.name, target.file_name)
+
+def source_folder(ctx, target, source):
+    """Returns a folder for the files made from `source`, which depends on no other source."""
+    package = ctx.label.package + "/" if ctx.label.package else ""
+    if source.short_path.startswith("../"):
+        relative = "external/" + source.short_path.removeprefix("../")
+    elif source.short_path.startswith(package):
+        relative = "package/" + source.short_path.removeprefix(package)
+    else:
+        relative = "root/" + source.short_path
+    return work_folder(ctx, target) + "/" + relative

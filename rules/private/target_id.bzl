@@ -1,0 +1,67 @@
+"""AMDGPU target IDs, such as gfx942:xnack-, and the build setting that lists them."""
+
+visibility(["//rules/...", "//tests/..."])
+
+TargetsInfo = provider(
+    "The GPU targets that the command line asks for.",
+    fields = {"targets": "List of parsed target IDs."},
+)
+
+_FEATURES = ["sramecc", "xnack"]
+
+def _is_processor(text):
+    return len(text) > 3 and text.startswith("gfx") and text[3].isdigit() and text.islower() and text.isalnum()
+
+def parse_target_id(text):
+    """Parses a target ID.
+
+    Args:
+        text: A processor, followed by any of :sramecc+, :sramecc-, :xnack+ and :xnack-.
+
+    Returns:
+        A struct: `id` (the canonical spelling), `processor`, `features` (as LLVM spells them,
+        such as `-xnack`) and `file_name` (the ID without colons).
+    """
+    parts = text.split(":")
+    processor = parts[0]
+    if not _is_processor(processor):
+        fail("GPU target %r: expected a processor such as gfx942" % text)
+    signs = {}
+    for part in parts[1:]:
+        feature, sign = part[:-1], part[-1:]
+        if feature not in _FEATURES or sign not in ("+", "-"):
+            fail("GPU target %r: %r is not one of sramecc+, sramecc-, xnack+ and xnack-" % (text, part))
+        if feature in signs:
+            fail("GPU target %r: %s is set twice" % (text, feature))
+        signs[feature] = sign
+    features = sorted(signs)
+    canonical = ":".join([processor] + [feature + signs[feature] for feature in features])
+    return struct(
+        id = canonical,
+        processor = processor,
+        features = tuple([signs[feature] + feature for feature in features]),
+        file_name = canonical.replace(":", "-"),
+    )
+
+def _parse_all(texts):
+    by_id = {target.id: target for target in [parse_target_id(text) for text in texts]}
+    return [by_id[id] for id in sorted(by_id)]
+
+targets_flag = rule(
+    implementation = lambda ctx: [TargetsInfo(targets = _parse_all(ctx.build_setting_value))],
+    build_setting = config.string_list(flag = True),
+)
+
+TARGET_ATTRS = {
+    "targets": attr.string_list(
+        doc = "GPU target IDs, such as `gfx942` or `gfx942:xnack-`. Defaults to `--@rules_rocm//rules:targets`.",
+    ),
+    "_targets": attr.label(default = "//rules:targets", providers = [TargetsInfo]),
+}
+
+def requested_targets(ctx, default = []):
+    """Returns the sorted targets of a rule with TARGET_ATTRS: its own, else the flag's, else `default`."""
+    targets = _parse_all(ctx.attr.targets) or ctx.attr._targets[TargetsInfo].targets or _parse_all(default)
+    if not targets:
+        fail('no GPU target: set targets = ["gfx942"], or build with --@rules_rocm//rules:targets=gfx942')
+    return targets

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Usage: tools/lint.sh [GO_PACKAGE...]
+# Lints the given Go packages or, with none, all Go, Starlark and shell files. Installs the linters on first use.
+set -euo pipefail
+# shellcheck source=tools/setup/lib.sh
+. "$(dirname "$0")/setup/lib.sh"
+
+linters=$(install_once linters-1 conda_unpack golangci-lint=2.12.2 buildifier=8.5.1 shellcheck=0.11.0)/bin
+status=0
+
+check() {
+  "$@" || {
+    echo "FAILED: ${1##*/}" >&2
+    status=1
+  }
+}
+
+if (($# == 0)); then
+  cd "$(dirname "$0")/.."
+  mapfile -t starlark < <(git ls-files --cached --others --exclude-standard '*.bzl' '*.bazel' '*WORKSPACE*')
+  mapfile -t shell < <(git ls-files --cached --others --exclude-standard '*.sh' bazelw .ci/run)
+  check "$linters/buildifier" -mode=check -lint=warn "${starlark[@]}"
+  check "$linters/shellcheck" --external-sources "${shell[@]}"
+  set -- ./...
+fi
+check go vet "$@"
+check "$linters/golangci-lint" run --allow-serial-runners "$@"
+exit $status

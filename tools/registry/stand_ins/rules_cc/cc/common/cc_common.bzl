@@ -1,0 +1,3 @@
+"""Stands in for the module that rules_go loads for cgo."""
+
+cc_common = struct()
