@@ -1,0 +1,79 @@
+// Package hipblaslt runs stock hipBLASLt's own clients on a kernel library.
+package hipblaslt
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"rules_rocm/simulator/hipruntime"
+)
+
+// An Install is the folder that tools/hipblaslt/fetch.sh prints.
+type Install string
+
+func (i Install) path(name string) string { return filepath.Join(string(i), "usr", name) }
+
+func (i Install) libraries() string { return i.path("lib/x86_64-linux-gnu") }
+
+// ShippedLibrary returns the folder of AMD's own kernels.
+func (i Install) ShippedLibrary() string { return filepath.Join(i.libraries(), "hipblaslt/library") }
+
+// BenchProgram returns the path of hipblaslt-bench.
+func (i Install) BenchProgram() string {
+	return i.path("libexec/rocm/libhipblaslt1-bench/hipblaslt-bench")
+}
+
+// SampleProgram returns the path of one of AMD's sample programs, such as "gemm_bias".
+func (i Install) SampleProgram(name string) string {
+	return i.path("libexec/hipblaslt-samples/sample_hipblaslt_" + name)
+}
+
+func (i Install) testFile(name string) string {
+	return i.path("libexec/rocm/libhipblaslt1-tests/" + name)
+}
+
+// command runs a program through the install's own loader, since it needs a newer C library than the system's.
+func (i Install) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(i.libraries(), "ld-linux-x86-64.so.2"), append([]string{program}, args...)...)
+	path := i.libraries()
+	if inherited := os.Getenv("LD_LIBRARY_PATH"); inherited != "" {
+		path += ":" + inherited
+	}
+	cmd.Env = append(os.Environ(), "LD_LIBRARY_PATH="+path)
+	return cmd
+}
+
+// A Host is stock hipBLASLt with a kernel library and a device.
+type Host struct {
+	Install Install
+	// Library is the folder of catalogs and code objects.
+	Library string
+	// Runtime simulates the device. If it is nil, the system's HIP runtime and its GPU are used.
+	Runtime *hipruntime.Runtime
+	Options hipruntime.Options
+	// Env adds to the clients' environment.
+	Env []string
+}
+
+// Command prepares a program that uses hipBLASLt, for Run.
+func (h Host) Command(program string, args ...string) *exec.Cmd {
+	cmd := h.Install.command(program, args...)
+	cmd.Env = append(cmd.Env, "HIPBLASLT_TENSILE_LIBPATH="+h.Library)
+	if h.Runtime != nil {
+		// The clients' idle OpenMP threads would spin while the simulator works, and their alarm is set for a GPU's speed.
+		cmd.Env = append(cmd.Env, "OMP_WAIT_POLICY=passive", "HIPBLASLT_TEST_TIMEOUT=0")
+	}
+	cmd.Env = append(cmd.Env, h.Env...)
+	return cmd
+}
+
+// Run runs a command to its end.
+func (h Host) Run(cmd *exec.Cmd) error {
+	if h.Runtime == nil {
+		return cmd.Run()
+	}
+	// The clients fill their matrices on the device, and Debian builds those kernels for no later CDNA.
+	h.Options.FallbackProcessor = "gfx90a"
+	return h.Runtime.Run(cmd, h.Options)
+}

@@ -1,0 +1,163 @@
+package hipruntime
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// Addresses are never reused, so that a kernel's use of freed memory is always seen. Only touched
+	// pages take room.
+	sharedSize = 1 << 40
+	pageSize   = 4096
+)
+
+// sharedMemory is mapped by both processes. It holds pinned and managed allocations, which the client
+// and its kernels both dereference.
+type sharedMemory struct {
+	file *os.File
+	data []byte
+	// base is the address of data in the client.
+	base, used uint64
+}
+
+func newSharedMemory() (*sharedMemory, error) {
+	fd, err := unix.MemfdCreate("hipruntime", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("memfd_create: %w", err)
+	}
+	m := &sharedMemory{file: os.NewFile(uintptr(fd), "shared memory")}
+	if err = m.file.Truncate(sharedSize); err == nil {
+		m.data, err = unix.Mmap(fd, 0, sharedSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	}
+	if err != nil {
+		_ = m.file.Close()
+		return nil, fmt.Errorf("mapping shared memory: %w", err)
+	}
+	return m, nil
+}
+
+func (m *sharedMemory) close() {
+	_ = unix.Munmap(m.data)
+	_ = m.file.Close()
+}
+
+// take returns new zeroed memory and its address in the client, or 0 when there is none left.
+func (m *sharedMemory) take(size uint64) (uint64, []byte) {
+	start := m.used
+	if size+2*pageSize > sharedSize-start {
+		return 0, nil
+	}
+	m.used += (size/pageSize + 2) * pageSize
+	return m.base + start, m.data[start : start+size]
+}
+
+// An allocation is what the client must pass to hipFree.
+type allocation struct {
+	size uint64
+	// shared is its memory if the client can dereference it.
+	shared []byte
+}
+
+func (s *session) malloc(a args) status {
+	return s.allocate(a[0], a[1], func(size uint64) (uint64, []byte) { return s.device.Alloc(int(size)), nil })
+}
+
+func (s *session) hostMalloc(a args) status {
+	return s.allocate(a[0], a[1], func(size uint64) (uint64, []byte) {
+		addr, data := s.shared.take(size)
+		if addr == 0 || s.device.Map(addr, data) != nil {
+			return 0, nil
+		}
+		return addr, data
+	})
+}
+
+func (s *session) allocate(result, size uint64, take func(size uint64) (uint64, []byte)) status {
+	if size == 0 {
+		return s.client.store(result, uint64(0))
+	}
+	if size > deviceMemory-s.allocated {
+		return errOutOfMemory
+	}
+	addr, shared := take(size)
+	if addr == 0 {
+		return errOutOfMemory
+	}
+	s.allocations[addr] = allocation{size, shared}
+	s.allocated += size
+	return s.client.store(result, addr)
+}
+
+func (s *session) free(a args) status {
+	addr := a[0]
+	if addr == 0 {
+		return success
+	}
+	freed, ok := s.allocations[addr]
+	if !ok || s.device.Free(addr) != nil {
+		return errInvalidValue
+	}
+	delete(s.allocations, addr)
+	s.allocated -= freed.size
+	if freed.shared != nil {
+		_ = unix.Madvise(freed.shared, unix.MADV_REMOVE) // Failure only keeps the pages until the client ends.
+	}
+	return success
+}
+
+func (s *session) memset(a args) status {
+	addr, value, size := a[0], byte(a[1]), a[2]
+	if size == 0 {
+		return success
+	}
+	data, ok := s.deviceBytes(addr, size)
+	if data == nil || !ok {
+		return errInvalidValue
+	}
+	for pattern := bytes.Repeat([]byte{value}, pageSize); len(data) > 0; {
+		data = data[copy(data, pattern):]
+	}
+	return success
+}
+
+// memcpy tells the direction from the addresses, as the real runtime does.
+func (s *session) memcpy(a args) status {
+	to, from, size := a[0], a[1], a[2]
+	if size == 0 {
+		return success
+	}
+	destination, toOK := s.deviceBytes(to, size)
+	source, fromOK := s.deviceBytes(from, size)
+	switch {
+	case !toOK || !fromOK:
+		return errInvalidValue
+	case destination != nil && source != nil:
+		copy(destination, source)
+	case destination != nil:
+		s.client.read(from, destination)
+	case source != nil:
+		s.client.write(to, source)
+	default:
+		data := make([]byte, size)
+		s.client.read(from, data)
+		s.client.write(to, data)
+	}
+	return success
+}
+
+// deviceBytes returns memory that the device can reach, or nil for the client's private memory.
+// It fails for a null pointer and for a range that runs off the end of an allocation.
+func (s *session) deviceBytes(addr, size uint64) (data []byte, ok bool) {
+	if addr == 0 || size > deviceMemory {
+		return nil, false
+	}
+	if _, err := s.device.Bytes(addr, 1); err != nil {
+		return nil, true
+	}
+	data, err := s.device.Bytes(addr, int(size))
+	return data, err == nil
+}

@@ -1,0 +1,63 @@
+package hipruntime
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed shim.c.in
+var shimSource string
+
+const (
+	soname         = "libamdhip64.so.6"
+	socketVariable = "RULES_ROCM_HIPSIM_SOCKET"
+	// A program linked against the real runtime asks for these symbol versions.
+	symbolVersions = `hip_4.2 { global: *; }; hip_6.0 { global: hipGetDevicePropertiesR0600; } hip_4.2;`
+)
+
+// buildShim writes the shared library into dir, under each name that a linker or loader asks for.
+func buildShim(llvm, dir string) error {
+	work, err := os.MkdirTemp("", "hipruntime")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+
+	var source strings.Builder
+	fmt.Fprintf(&source, "#define SOCKET_VARIABLE %q\n%s", socketVariable, shimSource)
+	for number, name := range functionNames {
+		fmt.Fprintf(&source, "FORWARD(%d, %s)\n", number, name)
+	}
+	object := filepath.Join(work, "shim.o")
+	if err := runTool(llvm, source.String(), "clang", "--target=x86_64-linux-gnu", "-O1", "-fPIC", "-ffreestanding",
+		"-fno-stack-protector", "-nostdinc", "-c", "-o", object, "-x", "c", "-"); err != nil {
+		return err
+	}
+	versions := filepath.Join(work, "versions")
+	if err := os.WriteFile(versions, []byte(symbolVersions), 0o644); err != nil {
+		return err
+	}
+	if err := runTool(llvm, "", "ld.lld", "-shared", "-soname", soname, "--version-script", versions,
+		"-o", filepath.Join(dir, soname), object); err != nil {
+		return err
+	}
+	for _, alias := range []string{"libamdhip64.so", "librocm_smi64.so.1"} {
+		if err := os.Symlink(soname, filepath.Join(dir, alias)); err != nil && !os.IsExist(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func runTool(llvm, input, tool string, args ...string) error {
+	cmd := exec.Command(filepath.Join(llvm, "bin", tool), args...)
+	cmd.Stdin = strings.NewReader(input)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the stand-in HIP runtime: %s: %w\n%s", tool, err, output)
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"rules_rocm/internal/hipblaslt"
+)
+
+type testFlags struct {
+	selection     hipblaslt.Selection
+	expect, jobs  int
+	list, verbose bool
+}
+
+func testVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
+	var f testFlags
+	s := &f.selection
+	set.StringVar(&s.Category, "category", "", "keep only this `category`, such as quick")
+	set.Func("groups", "keep only the tests with these comma-separated `names`, in which * is a wildcard", func(names string) error {
+		s.Groups = append(s.Groups, strings.Split(names, ",")...)
+		return nil
+	})
+	set.Func("case", "keep only the case with this `number` in its group; may be repeated", func(text string) error {
+		number, err := strconv.Atoi(text)
+		s.Numbers = append(s.Numbers, number)
+		return err
+	})
+	set.Func("include", "also look for included files in this `folder`; may be repeated", func(dir string) error {
+		s.Include = append(s.Include, dir)
+		return nil
+	})
+	set.IntVar(&s.Sample, "sample", 0, "draw this `count` of cases from each group, with --seed; 0 is all")
+	set.Int64Var(&s.MaxWork, "max-work", 0, "leave out cases of more multiply-adds than this `count`; 0 is no limit")
+	set.IntVar(&f.expect, "expect", 0, "fail unless exactly this `count` of cases is selected")
+	set.IntVar(&f.jobs, "jobs", 1, "run this `count` of groups at a time")
+	set.BoolVar(&f.list, "list", false, "only print each group's cases and multiply-adds")
+	set.BoolVar(&f.verbose, "verbose", false, "print hipblaslt-test's own output")
+	return f.run
+}
+
+func (f *testFlags) run(host hipblaslt.Host, args []string) error {
+	if len(args) != 1 {
+		return errors.New("name one file of test YAML, after the flags")
+	}
+	f.selection.Seed = host.Options.Seed
+	groups, err := host.Install.Select(args[0], host.Options.Target, f.selection)
+	if err != nil {
+		return err
+	}
+	total := 0
+	for _, g := range groups {
+		total += len(g.Cases)
+	}
+	switch {
+	case total == 0:
+		return fmt.Errorf("none of the selected cases applies to %s", host.Options.Target)
+	case f.expect != 0 && total != f.expect:
+		return fmt.Errorf("%d cases are selected, not %d", total, f.expect)
+	case f.list:
+		list(groups)
+		return nil
+	}
+	passed, clean := f.test(host, groups)
+	fmt.Printf("%d of %d cases passed\n", passed, total)
+	if !clean {
+		return errors.New("the library failed")
+	}
+	return nil
+}
+
+func list(groups []hipblaslt.Group) {
+	for _, g := range groups {
+		var work int64
+		for _, c := range g.Cases {
+			work += c.Work
+		}
+		fmt.Printf("%s: %d cases, %.3g multiply-adds%s\n", g.Name, len(g.Cases), float64(work), leftOut(g))
+	}
+}
+
+func (f *testFlags) test(host hipblaslt.Host, groups []hipblaslt.Group) (passed int, clean bool) {
+	clean = true
+	var running sync.WaitGroup
+	var reporting sync.Mutex
+	slots := make(chan struct{}, max(1, f.jobs))
+	for _, g := range groups {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			var result hipblaslt.Result
+			var err error
+			if len(g.Cases) > 0 {
+				result, err = host.Test(g)
+			}
+			reporting.Lock()
+			defer reporting.Unlock()
+			passed += result.Passed
+			clean = clean && err == nil
+			f.report(g, result, err)
+		})
+	}
+	running.Wait()
+	return passed, clean
+}
+
+func (f *testFlags) report(g hipblaslt.Group, result hipblaslt.Result, err error) {
+	if f.verbose {
+		fmt.Print(result.Output)
+	}
+	verdict := "ok  "
+	if err != nil {
+		verdict = "FAIL"
+	}
+	fmt.Printf("%s %s: %d of %d%s\n", verdict, g.Name, result.Passed, len(g.Cases), leftOut(g))
+	if err != nil {
+		fmt.Println("    " + strings.ReplaceAll(err.Error(), "\n", "\n    "))
+	}
+}
+
+func leftOut(g hipblaslt.Group) string {
+	if g.TooLarge == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d left out by --max-work)", g.TooLarge)
+}
