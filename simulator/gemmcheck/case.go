@@ -1,0 +1,241 @@
+package gemmcheck
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/gemmcheck/internal/number"
+)
+
+// A Case is one call to make to a kernel.
+type Case struct {
+	Name string
+
+	solution *host.Solution
+	settings host.Settings
+	// sizes has one entry, or one for each GEMM of a group.
+	sizes []host.Size
+
+	alpha, beta float64
+	scales      scaleSet
+	// bias is empty for a null pointer.
+	bias          number.Type
+	biasPerBatch  bool
+	vectorsAlongN bool
+	activation    host.Activation
+
+	// padded leaves odd gaps between columns and between batches.
+	padded bool
+	// farBatches puts batches gigabytes apart, so that offsets need 64 bits.
+	farBatches bool
+	// inPlace passes one buffer as both C and D.
+	inPlace bool
+	// wideRange draws A and B from many binades or, for 8-bit types, from every code.
+	wideRange bool
+
+	userArguments bool
+	// spareWorkgroups sizes the grid for a larger N than the user arguments hold.
+	spareWorkgroups bool
+
+	// streamKGrid is a number of workgroups, or 0 for a default.
+	streamKGrid     int
+	streamKParallel bool
+}
+
+// A scaleSet says which scale pointers are not null.
+type scaleSet uint8
+
+const (
+	scaleA scaleSet = 1 << iota
+	scaleB
+	scaleC
+	scaleD
+	alphaVector
+	allScales = 1<<iota - 1
+)
+
+// String gives the sizes and all else that is not plain.
+func (c Case) String() string {
+	var text strings.Builder
+	text.WriteString(c.Name + ":")
+	for _, s := range c.sizes {
+		fmt.Fprintf(&text, " M=%d N=%d K=%d batch=%d,", s.M, s.N, s.K, s.Batch)
+	}
+	set := c.settings
+	fmt.Fprintf(&text, " alpha=%g beta=%g gsu=%d wgm=%d", c.alpha, c.beta, set.GSU, set.WGM)
+	for _, note := range []struct {
+		applies bool
+		text    string
+	}{
+		{set.XCC > 1, fmt.Sprintf("xcc=%d/%d", set.XCC, set.XCCGroup)},
+		{set.StaggerU > 0, fmt.Sprintf("stagger=%d<<%d/%d", set.StaggerU, set.StaggerShift, set.StaggerMapping)},
+		{set.Coalesced, "coalesced"}, {set.RoundRobin, "round-robin"},
+		{c.bias != "", "bias=" + string(c.bias)}, {c.activation != "", string(c.activation)},
+		{c.scales&scaleA != 0, "scaleA"}, {c.scales&scaleB != 0, "scaleB"}, {c.scales&scaleC != 0, "scaleC"},
+		{c.scales&scaleD != 0, "scaleD"}, {c.scales&alphaVector != 0, "alphaVector"},
+		{c.vectorsAlongN, "along-N"}, {c.padded, "padded"}, {c.userArguments, "user-arguments"},
+		{c.streamKGrid > 0, fmt.Sprintf("grid=%d", c.streamKGrid)},
+	} {
+		if note.applies {
+			text.WriteString(" " + note.text)
+		}
+	}
+	return text.String()
+}
+
+// conform drops from the case whatever its solution's problem type cannot be asked for.
+func (c *Case) conform() {
+	s := c.solution
+	t := &s.Type
+	c.sizes = slices.Clone(c.sizes)
+	if t.Compute.Format().Integer {
+		c.alpha, c.beta = math.Ceil(c.alpha), math.Floor(c.beta)
+	}
+	if !t.UseBeta {
+		c.beta = 0
+	}
+	if t.UseScaleAB == "" {
+		c.scales &^= scaleA | scaleB
+	}
+	if !t.UseScaleCD {
+		c.scales &^= scaleC | scaleD
+	}
+	if t.UseAlphaVector == 0 {
+		c.scales &^= alphaVector
+	}
+	if t.Gradient {
+		c.conformGradient()
+	}
+	c.biasPerBatch = c.biasPerBatch && !t.Gradient && !c.userArguments
+	c.userArguments = c.userArguments && s.TakesUserArguments(c.settings.GSU)
+	c.inPlace = c.inPlace && t.C == t.D
+	c.farBatches = c.farBatches && t.StridedBatched
+}
+
+// conformGradient keeps to what hipBLASLt's gradient epilogues ask for: a bias gradient has one batch,
+// that of A or B is never null, and E always comes with a derivative.
+func (c *Case) conformGradient() {
+	t := &c.solution.Type
+	if t.UseE {
+		c.activation = "Dgelu"
+	}
+	for i := range c.sizes {
+		switch {
+		case t.BiasSource() != host.SourceD:
+			c.sizes[i].Batch = 1
+			if c.bias == "" && len(t.BiasTypes) > 0 {
+				c.bias = t.BiasTypes[0]
+			}
+		case c.sizes[i].Batch > 1:
+			c.bias = ""
+		}
+	}
+}
+
+// wanted stands for the address of an operand that is not yet allocated.
+const wanted = 1
+
+func wantedIf(condition bool) uint64 {
+	if condition {
+		return wanted
+	}
+	return 0
+}
+
+// farStride is a batch stride that takes the third batch past 2^32 elements.
+const farStride = 1<<31 + 4099
+
+// call describes the case to the host, with nothing allocated.
+func (c *Case) call(computeUnits int) *host.Call {
+	t := &c.solution.Type
+	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKParallel}
+	for i, size := range c.sizes {
+		g := host.GEMM{
+			// The scalars differ between the GEMMs of a group, so that reading another's record shows.
+			Size: size, Alpha: c.alpha * float64(1-i%2*2), Beta: c.beta * float64(1+i%3),
+			ScaleA: wantedIf(c.scales&scaleA != 0), ScaleB: wantedIf(c.scales&scaleB != 0),
+			ScaleC: wantedIf(c.scales&scaleC != 0), ScaleD: wantedIf(c.scales&scaleD != 0),
+			AlphaVector: wantedIf(c.scales&alphaVector != 0), Amax: wantedIf(t.AmaxD),
+			Bias: wantedIf(c.bias != ""), BiasType: c.bias, VectorsAlongN: c.vectorsAlongN,
+			Activation: c.activation, ActivationArgs: [2]float64{-0.75, 1.25},
+		}
+		if t.ActivationCompute.Format().Integer {
+			g.ActivationArgs = [2]float64{-20, 90}
+		}
+		if c.bias != "" && (c.biasPerBatch || !t.StridedBatched) {
+			g.BiasStride = max(size.M, size.N) + 3
+		}
+		rowsA, columnsA := storedShape(size.M, size.K, t.TransA)
+		rowsB, columnsB := storedShape(size.K, size.N, t.TransB)
+		g.A, g.B = c.layout(rowsA, columnsA, 1), c.layout(rowsB, columnsB, 3)
+		g.C, g.D, g.E = c.layout(size.M, size.N, 5), c.layout(size.M, size.N, 7), c.layout(size.M, size.N, 9)
+		if c.inPlace {
+			g.C = g.D
+		}
+		call.GEMMs = append(call.GEMMs, g)
+	}
+	return call
+}
+
+func storedShape(rows, columns int, transposed bool) (int, int) {
+	if transposed {
+		return columns, rows
+	}
+	return rows, columns
+}
+
+// layout returns the strides of a matrix. Each matrix has its own gap, so that no two share a stride.
+func (c *Case) layout(rows, columns, gap int) host.Matrix {
+	m := host.Matrix{LD: max(1, rows), Stride: max(1, rows) * columns}
+	if c.padded {
+		m.LD = (rows + gap) | 1
+		m.Stride = m.LD*columns + gap
+	}
+	if c.farBatches {
+		m.Stride = farStride + gap
+	}
+	return m
+}
+
+// admit grows the case's sizes to the nearest that the solution's predicates let through.
+// It returns those of them that excluded a smaller size, with that size.
+func (c *Case) admit(computeUnits int) (exclusions []string, err error) {
+	c.sizes = slices.Clone(c.sizes)
+	var seen []string
+	for range 1 << 16 {
+		refusal, i, err := c.solution.Refusal(c.call(computeUnits))
+		if refusal == nil {
+			c.chooseStreamKGrid()
+			return exclusions, err
+		}
+		size := &c.sizes[i]
+		if !slices.Contains(seen, refusal.Type) {
+			seen = append(seen, refusal.Type)
+			exclusions = append(exclusions, fmt.Sprintf("%v excludes M=%d N=%d K=%d", refusal, size.M, size.N, size.K))
+		}
+		switch refusal.Type {
+		case "Free0SizeMultiple", "LeadingFree0SizesGreaterOrEqual":
+			size.M++
+		case "Free1SizeMultiple", "LeadingFree1SizesGreaterOrEqual":
+			size.N++
+		case "BoundSizeMultiple", "GlobalSplitUCheckMinK":
+			size.K++
+		default:
+			return exclusions, fmt.Errorf("predicate %v refuses a problem of the solution's own type", refusal)
+		}
+	}
+	return exclusions, fmt.Errorf("the predicates %v admit no size near the case's", seen)
+}
+
+func (c *Case) chooseStreamKGrid() {
+	switch size := c.sizes[0]; {
+	case c.solution.Mapping.StreamK == 0 || c.streamKGrid > 0:
+	case size.K <= c.solution.Mapping.DepthU:
+		c.streamKGrid = c.solution.Tiles(size)
+	default:
+		c.streamKGrid = c.solution.Tiles(size) + 1
+	}
+}

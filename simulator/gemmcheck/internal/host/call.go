@@ -1,0 +1,131 @@
+package host
+
+import "rules_rocm/simulator/gemmcheck/internal/number"
+
+// A Size is the dimensions of one GEMM.
+type Size struct{ M, N, K, Batch int }
+
+// A Matrix is a batch of column-major matrices in device memory. Strides count elements.
+// For a solution that is not strided-batched, Addr is that of an array of pointers.
+type Matrix struct {
+	Addr       uint64
+	LD, Stride int
+}
+
+// A GEMM is one problem with its operands. An address of 0 is a null pointer.
+type GEMM struct {
+	Size
+	A, B, C, D, E Matrix
+	Alpha, Beta   float64
+
+	ScaleA, ScaleB, ScaleC, ScaleD, AlphaVector, Amax uint64
+
+	Bias uint64
+	// BiasType is empty without a bias.
+	BiasType   number.Type
+	BiasStride int
+	// VectorsAlongN turns the bias and the alpha vector of a solution that takes either direction.
+	VectorsAlongN bool
+
+	Activation     Activation
+	ActivationArgs [2]float64
+}
+
+// An Activation is a function by its name in catalogs. Empty means None.
+type Activation string
+
+var activationNumbers = map[Activation]uint32{
+	"": 0, "None": 0, "Abs": 1, "Clippedrelu": 2, "Gelu": 3, "Leakyrelu": 4, "Relu": 5, "Sigmoid": 6,
+	"Tanh": 7, "Dgelu": 8, "Geluscaling": 9, "Silu": 10, "Swish": 11, "Clamp": 12,
+}
+
+// A Call is one request to run a solution. It holds one GEMM unless the solution is grouped.
+type Call struct {
+	GEMMs []GEMM
+	// Settings are the solution's own, or what overrides them.
+	Settings     Settings
+	ComputeUnits int
+
+	Workspace, Synchronizer uint64
+	// UserArguments, if set, is where the caller keeps UserArguments for a grouped solution.
+	UserArguments uint64
+
+	// StreamKGrid is the number of workgroups for a Stream-K solution. The real host takes it
+	// from a performance model, which may pick any.
+	StreamKGrid int
+	// StreamKParallel selects the path that splits every tile evenly and sums in a second kernel.
+	StreamKParallel bool
+}
+
+// The synchronizer has room for maxGroup GEMMs, each with its own counters.
+const (
+	countersPerGEMM = 409600
+	maxGroup        = 16
+	// SynchronizerStride is the distance in bytes between the counters of two GEMMs in a group.
+	SynchronizerStride = 4 * countersPerGEMM
+)
+
+// Tiles returns the number of macro tiles in all batches.
+func (s *Solution) Tiles(size Size) int {
+	return ceilDiv(size.M, s.Mapping.MacroTile[0]) * ceilDiv(size.N, s.Mapping.MacroTile[1]) * size.Batch
+}
+
+// gsu returns the number of slices of K as the kernel is told it, which is 0 for Stream-K.
+func (s *Solution) gsu(c *Call) int {
+	if c.Settings.GSU != -1 {
+		return c.Settings.GSU
+	}
+	size := c.GEMMs[0].Size
+	tiles := s.Tiles(size)
+	if tiles == 0 {
+		return 1
+	}
+	return max(1, min(c.ComputeUnits/tiles, size.K/s.Mapping.DepthU/3,
+		countersPerGEMM/(s.Mapping.CountersPerTile*tiles*size.Batch)))
+}
+
+// UsesSynchronizer reports whether the solution's kernel has a use for the synchronizer.
+func (s *Solution) UsesSynchronizer() bool {
+	return s.Mapping.Accumulation == SingleKernel || s.Type.AmaxD || s.Mapping.StreamK > 0
+}
+
+// WorkspaceSize returns the bytes of workspace that the host asks its caller for.
+func (s *Solution) WorkspaceSize(c *Call) int {
+	size := s.groupBlockSize(c)
+	for i := range c.GEMMs {
+		size += s.gemmWorkspaceSize(c, &c.GEMMs[i])
+	}
+	return size
+}
+
+func (s *Solution) gemmWorkspaceSize(c *Call, g *GEMM) int {
+	t, m := &s.Type, &s.Mapping
+	tiles, tileBytes := s.Tiles(g.Size), m.MacroTile[0]*m.MacroTile[1]*m.WorkspacePerElement
+	if m.StreamK > 0 && m.StreamKAtomic == 0 {
+		if c.StreamKParallel || tiles%c.StreamKGrid != 0 {
+			return c.StreamKGrid * tileBytes
+		}
+		return 0
+	}
+	slices := s.gsu(c)
+	if slices == 1 {
+		slices = 0
+	}
+	size := slices * tiles * tileBytes
+	if t.Gradient && g.BiasType != "" {
+		switch source := t.BiasSource(); {
+		case source == SourceA:
+			size += slices * g.M * m.WorkspacePerBias
+		case source == SourceB:
+			size += slices * g.N * m.WorkspacePerBias
+		case slices == 0:
+			size += g.M * g.N * g.Batch * t.Compute.Format().Size
+		}
+	}
+	if t.AmaxD {
+		size += tiles * t.Compute.Format().Size
+	}
+	return size
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,85 @@
+package host
+
+import (
+	"encoding/binary"
+
+	"rules_rocm/simulator/gemmcheck/internal/number"
+)
+
+// A packer holds kernel arguments as the host lays them out, with no alignment.
+type packer []byte
+
+func (p *packer) words(values ...int) {
+	for _, v := range values {
+		*p = binary.LittleEndian.AppendUint32(*p, uint32(v))
+	}
+}
+
+func (p *packer) pointers(addrs ...uint64) {
+	for _, addr := range addrs {
+		*p = binary.LittleEndian.AppendUint64(*p, addr)
+	}
+}
+
+func (p *packer) strides(matrices ...Matrix) {
+	for _, m := range matrices {
+		p.words(m.LD, m.Stride)
+	}
+}
+
+// value appends x in a field of the given width.
+func (p *packer) value(t number.Type, x float64, width int) {
+	field := make([]byte, width)
+	t.Format().Put(field, x)
+	*p = append(*p, field...)
+}
+
+func (p *packer) scalars(t number.Type, values ...float64) {
+	for _, x := range values {
+		p.value(t, x, t.Format().Size)
+	}
+}
+
+func (p *packer) scales(t *ProblemType, g *GEMM) {
+	if t.UseScaleAB != "" {
+		p.pointers(g.ScaleA, g.ScaleB)
+	}
+	if t.UseScaleCD {
+		p.pointers(g.ScaleC, g.ScaleD)
+	}
+	if t.UseAlphaVector != 0 {
+		p.pointers(g.AlphaVector)
+	}
+}
+
+func (p *packer) activation(t *ProblemType, g *GEMM) {
+	if t.Activation == "None" {
+		return
+	}
+	argType := t.ActivationCompute
+	if argType == number.BFloat16 {
+		argType = number.Float
+	}
+	p.scalars(argType, g.ActivationArgs[:t.ActivationArgs]...)
+	if t.ChoosesActivation() {
+		p.words(int(activationNumbers[g.Activation]))
+	}
+}
+
+// biasFormat returns the type that the host names for the bias, which is Float when there is none.
+func (g *GEMM) biasFormat() *number.Format {
+	if g.BiasType == "" {
+		return number.Float.Format()
+	}
+	return g.BiasType.Format()
+}
+
+// packed returns the layout of D's elements at addr, without padding.
+func (g *GEMM) packed(addr uint64) Matrix { return Matrix{addr, g.M, g.M * g.N} }
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

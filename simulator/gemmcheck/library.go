@@ -1,0 +1,152 @@
+// Package gemmcheck runs the GEMM kernels of a hipBLASLt library folder in the simulator, launched
+// as hipBLASLt 7.1.1 launches them, and compares their results with a plain reference.
+package gemmcheck
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"rules_rocm/simulator"
+	"rules_rocm/simulator/gemmcheck/internal/host"
+)
+
+// A Kernel is a GEMM kernel with all the solutions of one problem type that name it.
+type Kernel struct {
+	Name   string
+	Target string
+	// CodeObject is the path of the file that holds the kernel.
+	CodeObject string
+
+	// solutions are in catalog order, and the first stands for them all.
+	solutions []*host.Solution
+	llvm      string
+	helpers   func() (*simulator.Module, error)
+}
+
+// Open returns the distinct kernels of the library in dir, for all its targets, grouped by code object.
+// llvm is the prefix of an LLVM install.
+func Open(llvm, dir string) ([]*Kernel, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var kernels []*Kernel
+	for _, entry := range entries {
+		rest, isMaster := strings.CutPrefix(entry.Name(), "TensileLibrary_lazy_")
+		if target, ok := strings.CutSuffix(rest, ".dat"); isMaster && ok {
+			found, err := openTarget(llvm, filepath.Join(dir, entry.Name()), target)
+			if err != nil {
+				return nil, err
+			}
+			kernels = append(kernels, found...)
+		}
+	}
+	if len(kernels) == 0 {
+		return nil, fmt.Errorf("%s has no TensileLibrary_lazy_<target>.dat that leads to a solution", dir)
+	}
+	return kernels, nil
+}
+
+func openTarget(llvm, master, target string) ([]*Kernel, error) {
+	prefixes, err := host.ReadPlaceholders(master)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Dir(master)
+	helpers := sync.OnceValues(func() (*simulator.Module, error) {
+		module, err := simulator.Open(llvm, findCodeObject(dir, "Kernels.so-000-"+target, ".hsaco"))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil // The host misses it only when it needs a helper.
+		}
+		return module, err
+	})
+	var kernels []*Kernel
+	seen := map[string]*Kernel{}
+	for _, prefix := range prefixes {
+		solutions, err := host.ReadSolutions(filepath.Join(dir, prefix+".dat"))
+		if err != nil {
+			return nil, err
+		}
+		codeObject := findCodeObject(dir, prefix, ".co")
+		for _, s := range solutions {
+			key := fmt.Sprint(s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
+			if seen[key] == nil {
+				seen[key] = &Kernel{Name: s.KernelName, Target: target, CodeObject: codeObject, llvm: llvm, helpers: helpers}
+				kernels = append(kernels, seen[key])
+			}
+			seen[key].solutions = append(seen[key].solutions, s)
+		}
+	}
+	return kernels, nil
+}
+
+// findCodeObject tries the names that the host tries, and returns the plain one if none exists.
+func findCodeObject(dir, stem, extension string) string {
+	for _, variant := range []string{"", "-xnack-", "-xnack+"} {
+		path := filepath.Join(dir, stem+variant+extension)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return filepath.Join(dir, stem+extension)
+}
+
+// ProblemType returns a text that is the same for kernels that serve the same problems on the same target.
+func (k *Kernel) ProblemType() string { return fmt.Sprint(k.Target, k.solutions[0].Type) }
+
+// A Tile is the block of a GEMM that one workgroup computes in one step of its main loop.
+type Tile struct {
+	M, N, K int
+	Waves   int
+	// Instruction is the matrix instruction's M, N, K and number of blocks.
+	Instruction [4]int
+}
+
+// Tile returns the kernel's tile, as its catalog gives it.
+func (k *Kernel) Tile() Tile {
+	m := &k.solutions[0].Mapping
+	tile := Tile{M: m.MacroTile[0], N: m.MacroTile[1], K: m.DepthU, Waves: m.Waves}
+	copy(tile.Instruction[:], m.MatrixInstruction)
+	return tile
+}
+
+// computeUnits returns the size of the device that a solution is meant for.
+func (k *Kernel) computeUnits(s *host.Solution) int {
+	if p := s.HardwarePredicate.Find("CUCount"); p != nil && len(p.Values) == 1 {
+		if n, ok := p.Values[0].(int); ok {
+			return n
+		}
+	}
+	switch k.Target {
+	case "gfx90a":
+		return 104
+	case "gfx950":
+		return 256
+	}
+	return 304
+}
+
+// Sample returns n of the kernels, chosen by the seed and in their order. It takes one of every
+// problem type first, even if that makes more than n.
+func Sample(kernels []*Kernel, n int, seed uint64) []*Kernel {
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(kernels))
+	chosen, covered := map[*Kernel]bool{}, map[string]bool{}
+	for _, i := range order {
+		if typ := kernels[i].ProblemType(); !covered[typ] {
+			covered[typ], chosen[kernels[i]] = true, true
+		}
+	}
+	for _, i := range order {
+		if len(chosen) < n {
+			chosen[kernels[i]] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(kernels), func(k *Kernel) bool { return !chosen[k] })
+}

@@ -1,0 +1,160 @@
+package gemmcheck
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/gemmcheck/internal/number"
+)
+
+// operands are the tensors of one GEMM. Those that the kernel gets as null pointers are nil.
+type operands struct {
+	*host.GEMM
+	typ *host.ProblemType
+
+	a, b, c, d, e                  *tensor
+	scaleA, scaleB, scaleC, scaleD *tensor
+	alphaVector, bias, amax        *tensor
+}
+
+// newOperands allocates and fills all that g wants, and writes the addresses into g.
+func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) *operands {
+	t := &c.solution.Type
+	o := &operands{GEMM: g, typ: t}
+	place := together
+	switch {
+	case !t.StridedBatched:
+		place = behindPointers
+	case c.farBatches:
+		place = farApart
+	}
+	matrix := func(letter string, typ number.Type, rows, columns int, layout *host.Matrix, place placement) *tensor {
+		x := m.tensor(name+letter, typ, rows, columns, g.Batch, *layout, place)
+		layout.Addr = x.Addr
+		return x
+	}
+	inputA, inputB := t.ComputeInput.Operands()
+	if g.Alpha != 0 && g.K > 0 {
+		rows, columns := storedShape(g.M, g.K, t.TransA)
+		o.a = matrix("A", t.A, rows, columns, &g.A, place)
+		o.a.fill(inputValues(c, t.A, inputA, rng))
+		rows, columns = storedShape(g.K, g.N, t.TransB)
+		o.b = matrix("B", t.B, rows, columns, &g.B, place)
+		o.b.fill(inputValues(c, t.B, inputB, rng))
+	}
+	o.d = matrix("D", t.D, g.M, g.N, &g.D, place)
+	if o.c, g.C.Addr = o.d, g.D.Addr; !c.inPlace {
+		o.c = matrix("C", t.C, g.M, g.N, &g.C, place)
+	}
+	if g.Beta != 0 {
+		o.c.fill(ordinaryValues(t.C, 50, rng))
+	}
+	if t.UseE {
+		// The host has no pointer arrays for E.
+		if o.e = matrix("E", t.E, g.M, g.N, &g.E, place%behindPointers); t.Gradient {
+			o.e.fill(func() float64 { return 1.5 * rng.NormFloat64() })
+		}
+	}
+	o.addScales(m, name, rng)
+	if g.Bias != 0 {
+		o.addBias(m, name, rng)
+	}
+	return o
+}
+
+func (o *operands) addScales(m *memory, name string, rng *rand.Rand) {
+	t := o.typ
+	vector := func(label string, addr *uint64, length int, draw func() float64) *tensor {
+		if *addr == 0 {
+			return nil
+		}
+		v := m.tensor(name+label, t.Compute, length, 1, 1, host.Matrix{LD: length}, together)
+		v.fill(draw)
+		*addr = v.Addr
+		return v
+	}
+	draw := func() float64 { return sign(rng) * (0.6 + rng.Float64()) }
+	if t.Compute.Format().Integer {
+		draw = ordinaryValues(t.Compute, 3, rng)
+	}
+	drawAB, lengthA, lengthB := draw, 1, 1
+	if inputA, inputB := t.ComputeInput.Operands(); narrows(t.A, inputA) || narrows(t.B, inputB) {
+		// A power of two keeps the scaled inputs exact in the narrower type.
+		drawAB = func() float64 { return sign(rng) * math.Ldexp(1, 2*rng.IntN(2)-1) }
+	}
+	if t.UseScaleAB == "Vector" {
+		lengthA, lengthB = o.M, o.N
+	}
+	o.scaleA, o.scaleB = vector("scaleA", &o.ScaleA, lengthA, drawAB), vector("scaleB", &o.ScaleB, lengthB, drawAB)
+	o.scaleC, o.scaleD = vector("scaleC", &o.ScaleC, 1, draw), vector("scaleD", &o.ScaleD, 1, draw)
+	o.alphaVector = vector("alpha vector", &o.AlphaVector, o.along(t.UseAlphaVector, o.M, o.N), draw)
+	// The greatest float would survive a kernel that only raises what it finds.
+	o.amax = vector("amax", &o.Amax, 1, func() float64 { return t.Compute.Format().Max })
+}
+
+func (o *operands) addBias(m *memory, name string, rng *rand.Rand) {
+	t := o.typ
+	length, batches, place := o.along(t.UseBias, o.M, o.N), 1, together
+	if t.Gradient {
+		if length = o.M; t.BiasSource() == host.SourceB {
+			length = o.N
+		}
+	}
+	if o.BiasStride != 0 {
+		batches = o.Batch
+	}
+	if !t.StridedBatched && (!t.Gradient || t.BiasSource() != host.SourceD) {
+		place = behindPointers
+	}
+	o.bias = m.tensor(name+"bias", o.BiasType, length, 1, batches, host.Matrix{LD: length, Stride: o.BiasStride}, place)
+	if o.Bias = o.bias.address(); !t.Gradient {
+		o.bias.fill(ordinaryValues(o.BiasType, 50, rng))
+	}
+}
+
+// along returns n if a vector with this option runs along N, and else m.
+func (o *operands) along(option, m, n int) int {
+	if option == host.AlongN || option == host.AlongEither && o.VectorsAlongN {
+		return n
+	}
+	return m
+}
+
+func narrows(stored, multiplied number.Type) bool {
+	return stored.Format().Size > multiplied.Format().Size
+}
+
+func sign(rng *rand.Rand) float64 { return float64(int(rng.Uint64()&2) - 1) }
+
+// ordinaryValues draws numbers of about one size and never near zero, so that every term of a sum
+// shows in the result: floats with all their bits random, or integers up to the limit.
+func ordinaryValues(typ number.Type, limit int, rng *rand.Rand) func() float64 {
+	if typ.Format().Integer {
+		return func() float64 { return sign(rng) * float64(1+rng.IntN(limit)) }
+	}
+	return func() float64 { return sign(rng) * (0.25 + 0.75*rng.Float64()) }
+}
+
+func inputValues(c *Case, stored, multiplied number.Type, rng *rand.Rand) func() float64 {
+	format := stored.Format()
+	// An 8-bit D would only ever saturate on the full range of 8-bit integers.
+	everyCode := c.wideRange || format.Integer && c.solution.Type.D.Format().Size > 1
+	switch {
+	case format.Size == 1 && everyCode:
+		return func() float64 {
+			for {
+				if x := format.Get([]byte{byte(rng.Uint32())}); !math.IsNaN(x) && !math.IsInf(x, 0) {
+					return x
+				}
+			}
+		}
+	case c.wideRange:
+		return func() float64 { return sign(rng) * math.Ldexp(1+rng.Float64(), rng.IntN(22)-12) }
+	case narrows(stored, multiplied):
+		// Catalogs do not say if a kernel rounds stochastically, so leave it nothing to round.
+		draw, narrow := ordinaryValues(stored, 2, rng), multiplied.Format()
+		return func() float64 { return narrow.Round(draw()) }
+	}
+	return ordinaryValues(stored, 2, rng)
+}

@@ -1,0 +1,134 @@
+package gemmcheck
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"rules_rocm/simulator"
+	"rules_rocm/simulator/gemmcheck/internal/host"
+)
+
+// Options say how to run a case.
+type Options struct {
+	// Seed chooses the data and the order in which waves run.
+	Seed uint64
+	// Unchecked turns the simulator's hardware-rule checks off.
+	Unchecked bool
+	// Launch, if set, replaces Device.Launch for the GEMM kernel.
+	Launch func(*simulator.Device, *simulator.Kernel, simulator.Dispatch) error
+}
+
+// A Result is the outcome of one case.
+type Result struct {
+	Kernel *Kernel
+	// Case has the sizes that ran. They are the nearest that the solution's predicates admit.
+	Case Case
+	// Exclusions names each predicate that refused a smaller size, with that size.
+	Exclusions []string
+	// Err is nil if the kernel kept the hardware's rules and every result is right.
+	Err error
+}
+
+// waveInstructions is far more than a wave runs in any case, and stops an endless loop soon.
+const waveInstructions = 10_000_000
+
+// Run runs one of the kernel's cases on a new device. module is the kernel's CodeObject, or a variant of it.
+func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
+	result := Result{Kernel: k, Case: c}
+	computeUnits := k.computeUnits(c.solution)
+	if result.Exclusions, result.Err = result.Case.admit(computeUnits); result.Err == nil {
+		result.Err = k.run(module, &result.Case, result.Case.call(computeUnits), options)
+	}
+	return result
+}
+
+func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options Options) error {
+	seed := options.Seed ^ hash(c.Name)
+	device, err := simulator.NewDevice(k.Target, simulator.Options{Seed: seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
+	if err != nil {
+		return err
+	}
+	m, rng := &memory{device: device}, rand.New(rand.NewPCG(seed, 1))
+	var results []result
+	for i := range call.GEMMs {
+		name := ""
+		if c.solution.Type.Grouped {
+			name = fmt.Sprintf("GEMM %d's ", i)
+		}
+		results = append(results, newOperands(m, c, &call.GEMMs[i], name, rng).expect()...)
+	}
+	for _, t := range m.tensors {
+		t.snapshot()
+	}
+	plan, synchronizer := prepare(m, c, call)
+	if m.err != nil {
+		return m.err
+	}
+	for _, launch := range plan.Launches {
+		if err := k.launch(device, module, launch, options); err != nil {
+			return err
+		}
+	}
+
+	var faults []error
+	for _, r := range results {
+		faults = append(faults, r.check())
+	}
+	for _, t := range m.tensors {
+		faults = append(faults, t.checkUntouched())
+	}
+	if i := slices.IndexFunc(synchronizer, func(b byte) bool { return b != 0 }); i >= 0 {
+		faults = append(faults, fmt.Errorf("word %d of the synchronizer was not left zero", i/4))
+	}
+	return errors.Join(faults...)
+}
+
+// synchronizerBytes is the part of a GEMM's share of the synchronizer that is allocated.
+// It has a counter for each wave and output element group of every tile in the largest case.
+const synchronizerBytes = 1 << 16
+
+// prepare does what the host and its caller do before the first launch. The workspace starts as garbage.
+func prepare(m *memory, c *Case, call *host.Call) (plan host.Plan, synchronizer []byte) {
+	s := c.solution
+	if c.userArguments {
+		call.UserArguments = m.upload(s.UserArguments(call.GEMMs))
+		if c.spareWorkgroups {
+			call.GEMMs[0].N += s.Mapping.MacroTile[1]
+		}
+	}
+	if s.UsesSynchronizer() {
+		call.Synchronizer, synchronizer = m.alloc((len(call.GEMMs)-1)*host.SynchronizerStride + synchronizerBytes)
+		clear(synchronizer)
+	}
+	var workspace []byte
+	call.Workspace, workspace = m.alloc(s.WorkspaceSize(call))
+	plan = s.Plan(call)
+	copy(workspace, plan.Upload)
+	return plan, synchronizer
+}
+
+func (k *Kernel) launch(device *simulator.Device, module *simulator.Module, launch host.Launch, options Options) error {
+	grid := launch.Workgroups
+	grid[0] *= launch.Threads
+	dispatch := simulator.Dispatch{Grid: grid, Block: [3]int{launch.Threads, 1, 1}, Args: launch.Args}
+	code := module.Kernel(launch.Kernel)
+	if launch.Kernel != k.Name {
+		// The host asks the helpers' code object first.
+		helpers, err := k.helpers()
+		if err != nil {
+			return err
+		}
+		if helpers != nil && helpers.Kernel(launch.Kernel) != nil {
+			code = helpers.Kernel(launch.Kernel)
+		}
+	}
+	switch {
+	case code == nil:
+		return fmt.Errorf("the host asks for kernel %s, which the library lacks", launch.Kernel)
+	case launch.Kernel == k.Name && options.Launch != nil:
+		return options.Launch(device, code, dispatch)
+	}
+	return device.Launch(code, dispatch)
+}
