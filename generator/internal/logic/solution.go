@@ -1,8 +1,10 @@
 // Package logic reads Tensile's solution files into typed problem types, solutions and size tables.
 package logic
 
-// Pos is a place in a file. Both numbers count from 1; 0 is unknown.
-type Pos struct{ Line, Column int }
+import "rules_rocm/generator/internal/yamldoc"
+
+// Pos is a place in a file.
+type Pos = yamldoc.Pos
 
 // Auto is the value of a parameter that is left to the kernel family.
 const Auto = -1
@@ -47,6 +49,8 @@ type Solution struct {
 	AssertFree0ElementMultiple     int
 	AssertFree1ElementMultiple     int
 	AssertSummationElementMultiple int
+	AssertAIGreaterThanEqual       float64 // bounds on arithmetic intensity; Auto for none
+	AssertAILessThanEqual          float64
 
 	GlobalSplitU                           int // Auto: the host chooses; 0 only with StreamK
 	GlobalSplitUAlgorithm                  string
@@ -114,6 +118,8 @@ type Solution struct {
 	ActivationFused       bool
 	CustomKernelName      string
 	InternalSupportParams InternalSupportParams
+
+	NotFollowed []string // speed-only settings that no kernel follows, as Key=value
 }
 
 // InternalSupportParams describes the leading kernel arguments. Only custom kernels are held to it.

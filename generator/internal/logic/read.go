@@ -1,0 +1,269 @@
+package logic
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/target"
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+// newestVersion is the last major version of Tensile whose files are understood.
+const newestVersion = 5
+
+type reader struct {
+	*yamldoc.Doc
+	options Options
+	file    *File
+	version int // the major part of MinimumRequiredVersion; 0 if the file has none
+
+	customConfigs map[string]*yaml.Node // by path
+}
+
+// Read reads a logic file or a sweep. The error is for a file that cannot be parsed at all;
+// every other fault is in the File's Diagnostics, and the parts without one are returned.
+func Read(path string, options Options) (*File, error) {
+	data, err := yamldoc.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, options)
+}
+
+// Parse is Read for a file's content.
+func Parse(path string, data []byte, options Options) (*File, error) {
+	doc, err := yamldoc.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	doc.Strict = options.Strict
+	r := &reader{Doc: doc, options: options, file: &File{Path: path}, customConfigs: map[string]*yaml.Node{}}
+	switch root := doc.Root; root.Kind {
+	case yaml.SequenceNode:
+		r.logic(r.positional(root))
+	case yaml.MappingNode:
+		if fields, _ := r.Fields(root, "the file"); fields.Get("BenchmarkProblems") != nil {
+			r.sweep(fields)
+		} else {
+			r.logic(r.keyed(fields))
+		}
+	default:
+		r.Errorf(root, "a logic file is a list or a mapping, not %s", yamldoc.Describe(root))
+	}
+	if !r.isForAnotherTarget() {
+		r.file.Diagnostics = doc.Diagnostics
+	}
+	return r.file, nil
+}
+
+func (r *reader) isForAnotherTarget() bool {
+	return r.options.Architecture != "" && r.file.Architecture != "" && r.file.Architecture != r.options.Architecture
+}
+
+func (r *reader) predates5() bool { return r.version != 0 && r.version < 5 }
+
+func (r *reader) wavefrontSize() int {
+	for _, arch := range []string{r.file.Architecture, r.options.Architecture} {
+		if processor, err := target.Lookup(arch); err == nil {
+			return processor.WavefrontSize
+		}
+	}
+	return 64
+}
+
+// sections are the parts of a logic file, whatever its layout.
+type sections struct {
+	version, architecture, cuCount, problemType, defaults, solutions, indexOrder, table, rangeLogic, kind *yaml.Node
+}
+
+// Places in the positional layout. A classic file has its library type where TensileLite has defaults.
+const (
+	versionItem      = 0
+	architectureItem = 2
+	problemTypeItem  = 4
+	solutionsItem    = 5
+	indexOrderItem   = 6
+	tableItem        = 7
+	rangeLogicItem   = 8
+	kindItem         = 11
+	defaultsItem     = 12
+)
+
+func (r *reader) positional(root *yaml.Node) *sections {
+	items := root.Content
+	item := func(i int) *yaml.Node {
+		if i < len(items) {
+			return items[i]
+		}
+		return nil
+	}
+	if len(items) <= rangeLogicItem {
+		r.Errorf(lastNode(root), "the file is cut short: its list has %d items, and a logic file has at least %d", len(items), rangeLogicItem+1)
+		return nil
+	}
+	if extra := item(defaultsItem + 1); extra != nil {
+		r.Errorf(extra, "the file's list has %d items, and a logic file has at most %d", len(items), defaultsItem+1)
+		return nil
+	}
+	s := &sections{
+		version: items[versionItem], architecture: items[architectureItem], problemType: items[problemTypeItem], solutions: items[solutionsItem],
+		indexOrder: items[indexOrderItem], table: items[tableItem], rangeLogic: items[rangeLogicItem], kind: item(kindItem), defaults: item(defaultsItem),
+	}
+	if s.version.Kind == yaml.MappingNode {
+		fields, _ := r.Fields(s.version, "the version")
+		s.version = fields.Get("MinimumRequiredVersion")
+	}
+	if yamldoc.IsNull(s.kind) {
+		if hasAnyKey(s.problemType, tensileLiteKeys) {
+			r.Errorf(lastNode(root), "the file is cut short: item %d of its list, the library type, is missing", kindItem+1)
+		}
+		r.file.Classic = !hasAnyKey(s.problemType, tensileLiteKeys)
+		s.kind, s.defaults = s.defaults, nil
+	}
+	return s
+}
+
+// Problem type keys that only one dialect writes.
+var (
+	tensileLiteKeys = []string{"Activation", "ActivationType", "UseBias", "GroupedGemm", "UseScaleAlphaVec", "UseScaleAB", "SupportUserArgs"}
+	classicKeys     = []string{"Fp16AltImpl", "Fp8NoPackUpConversion", "UseInitialStrides", "ConvolutionConfig"}
+)
+
+func hasAnyKey(n *yaml.Node, keys []string) bool {
+	fields, _ := new(yamldoc.Doc).Fields(n, "")
+	return slices.ContainsFunc(keys, func(key string) bool { return fields.Get(key) != nil })
+}
+
+func lastNode(n *yaml.Node) *yaml.Node {
+	for len(n.Content) > 0 {
+		n = n.Content[len(n.Content)-1]
+	}
+	return n
+}
+
+var fileKeys = []string{
+	"MinimumRequiredVersion", "ScheduleName", "ArchitectureName", "CUCount", "IsAPU", "DeviceNames", "ProblemType", "DefaultSolution", "Solutions",
+	"IndexOrder", "ExactLogic", "RangeLogic", "TileSelectionIndices", "PerfMetric", "LibraryType", "Library", "UseKdTree", "Fp16AltImpl",
+}
+
+func (r *reader) keyed(fields yamldoc.Fields) *sections {
+	r.warnOfUnknown(fields, fileKeys)
+	s := &sections{
+		version: fields.Get("MinimumRequiredVersion"), architecture: fields.Get("ArchitectureName"), cuCount: fields.Get("CUCount"),
+		problemType: fields.Get("ProblemType"), defaults: fields.Get("DefaultSolution"), solutions: fields.Get("Solutions"),
+		indexOrder: fields.Get("IndexOrder"), table: fields.Get("ExactLogic"), rangeLogic: fields.Get("RangeLogic"), kind: fields.Get("LibraryType"),
+	}
+	missing := slices.DeleteFunc([]string{"ArchitectureName", "ProblemType", "Solutions", "LibraryType"},
+		func(key string) bool { return !yamldoc.IsNull(fields.Get(key)) })
+	if len(missing) > 0 {
+		r.Errorf(r.Root, "the file has no %s; it is cut short, or is neither logic nor a sweep", strings.Join(missing, ", "))
+		return nil
+	}
+	if s.kind.Value == "Matching" {
+		library, _ := r.Fields(fields.Get("Library"), "Library")
+		s.kind, s.table, s.indexOrder = library.Get("distance"), library.Get("table"), library.Get("indexOrder")
+	}
+	r.file.Classic = hasAnyKey(s.problemType, classicKeys) && !hasAnyKey(s.problemType, tensileLiteKeys)
+	return s
+}
+
+func (r *reader) warnOfUnknown(fields yamldoc.Fields, known []string) {
+	for _, f := range fields {
+		if !slices.Contains(known, f.Key.Value) {
+			r.UnknownKey(f.Key, known)
+		}
+	}
+}
+
+func (r *reader) logic(s *sections) {
+	if s == nil {
+		return
+	}
+	r.readVersion(s.version)
+	r.readArchitecture(s.architecture, s.cuCount)
+	if r.isForAnotherTarget() {
+		return
+	}
+	draft, sound := r.problemType(s.problemType)
+	group := Group{Problem: draft.ProblemType}
+	var problem *ProblemType
+	if sound {
+		problem = &group.Problem
+	}
+	defaults := r.defaultSolution()
+	defaultFields, _ := r.Fields(s.defaults, "DefaultSolution")
+	before := r.Errors()
+	for _, f := range defaultFields {
+		r.set(&defaults, f)
+	}
+	if r.Errors() != before {
+		problem = nil
+	}
+	entries, isList := r.List(s.solutions, "the solutions")
+	if len(entries) > MaxSolutions {
+		r.Errorf(s.solutions, "the file has %d solutions; the limit is %d", len(entries), MaxSolutions)
+		return
+	}
+	if isList && len(entries) == 0 {
+		r.Errorf(s.solutions, "the file has no solutions")
+	}
+	for position, entry := range entries {
+		r.Subject = SolutionSubject(position)
+		if solution, ok := r.solution(entry, &defaults, problem); ok {
+			solution.Position = position
+			group.Solutions = append(group.Solutions, solution)
+		}
+	}
+	r.Subject = ""
+	r.readSelection(s, &group, len(entries), draft.Batched)
+	if sound {
+		r.file.Groups = []Group{group}
+	}
+}
+
+// SolutionSubject is how messages name the solution at a position.
+func SolutionSubject(position int) string { return fmt.Sprintf("solution %d", position) }
+
+func (r *reader) readVersion(n *yaml.Node) {
+	if yamldoc.IsNull(n) {
+		return
+	}
+	major, _, _ := strings.Cut(strings.TrimSpace(n.Value), ".")
+	version, err := strconv.Atoi(major)
+	switch {
+	case err != nil:
+		r.Errorf(n, "MinimumRequiredVersion must be a version such as 5.0.0, not %s", yamldoc.Describe(n))
+	case version > newestVersion:
+		r.Errorf(n, "the file needs Tensile %s; versions up to %d are understood", yamldoc.Describe(n), newestVersion)
+	}
+	r.version = version
+}
+
+// FallbackArchitecture is what classic logic for HIP source kernels names instead of a target.
+const FallbackArchitecture = "fallback"
+
+func (r *reader) readArchitecture(n, cuCount *yaml.Node) {
+	if n.Kind == yaml.MappingNode {
+		fields, _ := r.Fields(n, "the architecture")
+		r.warnOfUnknown(fields, []string{"Architecture", "CUCount", "IsAPU", "UseKdTree"})
+		if fields.Get("Architecture") != nil {
+			n = fields.Get("Architecture")
+		}
+		if fields.Get("CUCount") != nil {
+			cuCount = fields.Get("CUCount")
+		}
+	}
+	if !yamldoc.IsNull(cuCount) {
+		r.file.CUCount, _ = r.Int(cuCount, "CUCount", 1, 1<<16)
+	}
+	name := strings.ToLower(strings.TrimSpace(n.Value))
+	if !target.IsArch(name) && name != FallbackArchitecture {
+		r.Errorf(n, "the architecture must be a name such as gfx942, not %s", yamldoc.Describe(n))
+		return
+	}
+	r.file.Architecture, r.file.ArchitecturePos = name, yamldoc.At(n)
+}

@@ -1,0 +1,179 @@
+package logic
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+// problemDraft is a problem type as written: it has fields for the keys that only feed others.
+type problemDraft struct {
+	ProblemType
+	OperationType              string
+	MacDataTypeA, MacDataTypeB DataType
+	Batched, Activation        bool
+}
+
+var problemSchema = newSchema[problemDraft](ProblemParameters)
+
+// problemType reads and completes a problem type.
+func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
+	var d problemDraft
+	before := r.Errors()
+	fields, ok := r.Fields(n, "ProblemType")
+	if !ok {
+		return d, false
+	}
+	schema := problemSchema()
+	r.setDefaults(schema, &d)
+	given := map[string]*yaml.Node{}
+	for _, f := range fields {
+		switch p := schema.byKey[f.Key.Value]; {
+		case p == nil && yamldoc.IsOff(f.Value):
+			r.UnknownKey(f.Key, schema.keys)
+		case p == nil:
+			r.Errorf(f.Key, "unknown problem type key %s is switched on and could change the result%s",
+				yamldoc.Describe(f.Key), yamldoc.Suggest(f.Key.Value, schema.keys))
+		case p.Class != Derived && !yamldoc.IsNull(f.Value):
+			r.assign(p, &d, f.Value)
+			given[p.Key] = f.Value
+		}
+	}
+	if given["DataType"] == nil {
+		r.Errorf(n, "ProblemType has no DataType")
+	}
+	if r.Errors() == before {
+		r.completeTypes(&d, given)
+		r.completeEpilogue(&d, given)
+	}
+	return d, r.Errors() == before
+}
+
+func (r *reader) completeTypes(d *problemDraft, given map[string]*yaml.Node) {
+	inherit := func(key string, field *DataType, from DataType) {
+		if given[key] == nil {
+			*field = from
+		}
+	}
+	if d.DataType.IsComplex() {
+		r.Errorf(given["DataType"], "DataType: %s is not supported (complex types)", d.DataType)
+	}
+	a, b := d.DataType.Split()
+	inherit("MacDataTypeA", &d.MacDataTypeA, a)
+	inherit("MacDataTypeB", &d.MacDataTypeB, b)
+	a, _ = d.MacDataTypeA.Split()
+	_, b = d.MacDataTypeB.Split()
+	if joined, ok := join(a, b); ok {
+		d.DataType = joined
+	} else {
+		r.Errorf(given["DataType"], "multiplying %s by %s is not supported (MacDataTypeA, MacDataTypeB)", a, b)
+	}
+	inherit("DataTypeA", &d.DataTypeA, a)
+	inherit("DataTypeB", &d.DataTypeB, b)
+	d.DataTypeA, _ = d.DataTypeA.Split()
+	_, d.DataTypeB = d.DataTypeB.Split()
+	inherit("DestDataType", &d.DestDataType, d.DataType)
+	inherit("DataTypeE", &d.DataTypeE, d.DestDataType)
+	inherit("ComputeDataType", &d.ComputeDataType, d.DestDataType)
+	if d.HighPrecisionAccumulate && d.ComputeDataType.Bytes() < 4 {
+		d.ComputeDataType = Float
+		if d.DataType.IsInteger() {
+			d.ComputeDataType = Int32
+		}
+	}
+	if given["HighPrecisionAccumulate"] == nil {
+		d.HighPrecisionAccumulate = d.ComputeDataType.Bytes() > d.DataType.Bytes()
+	}
+	inherit("DataTypeAmaxD", &d.DataTypeAmaxD, d.ComputeDataType)
+	inherit("ActivationComputeDataType", &d.ActivationComputeDataType, d.ComputeDataType)
+	if d.F32XdlMathOp != Float && d.F32XdlMathOp != XFloat32 {
+		r.Errorf(given["F32XdlMathOp"], "F32XdlMathOp must be Float or XFloat32, not %s", d.F32XdlMathOp)
+	}
+}
+
+// join is the inverse of DataType.Split.
+func join(a, b DataType) (DataType, bool) {
+	for t := range DataType(len(dataTypes)) {
+		if x, y := t.Split(); x == a && y == b {
+			return t, true
+		}
+	}
+	return 0, false
+}
+
+func (r *reader) completeEpilogue(d *problemDraft, given map[string]*yaml.Node) {
+	switch {
+	case given["ActivationType"] == nil && d.Activation:
+		d.ActivationType = ActivationHipblasltAll
+	case given["ActivationType"] == nil:
+		d.ActivationType = ActivationNone
+	case given["Activation"] != nil && d.Activation != d.HasActivation():
+		r.Errorf(given["Activation"], "Activation: %t contradicts ActivationType: %s", d.Activation, d.ActivationType)
+	}
+	d.UseE = d.UseE || d.Gradient && d.HasActivation()
+	d.ActivationNoGuard = d.ActivationNoGuard && d.Gradient && d.HasActivation()
+	if !d.Gradient {
+		d.BiasSrc = "D"
+	}
+	d.BetaOnlyUseBias = d.UseBias != 0 && d.ComputeDataType == d.DestDataType
+	switch {
+	case d.UseBias == 0:
+		d.BiasDataTypeList = nil
+	case len(d.BiasDataTypeList) == 0:
+		d.BiasDataTypeList = slices.DeleteFunc([]DataType{d.DataType, d.DestDataType, d.ComputeDataType},
+			func(t DataType) bool { return t.Bytes() == 1 })
+	}
+	slices.Sort(d.BiasDataTypeList)
+	d.BiasDataTypeList = slices.Compact(d.BiasDataTypeList)
+}
+
+// classicTypes continues classic Tensile's numbering where it parts from TensileLite's, after Int8.
+var classicTypes = []DataType{XFloat32, Float8FNUZ, BFloat8FNUZ, Float8BFloat8FNUZ, BFloat8Float8FNUZ}
+
+// dataType reads a type's number, letter or name.
+func (r *reader) dataType(n *yaml.Node, name string) DataType {
+	if _, isNumber := yamldoc.Number(n); isNumber {
+		last := len(dataTypes) - 1
+		if r.file.Classic {
+			last = int(Int8) + len(classicTypes)
+		}
+		number, _ := r.Int(n, name, 0, last)
+		if r.file.Classic && number > int(Int8) {
+			return classicTypes[number-int(Int8)-1]
+		}
+		return DataType(number)
+	}
+	text := strings.TrimSpace(n.Value)
+	if strings.EqualFold(text, "single") {
+		return Float
+	}
+	var letters []string
+	for t := range DataType(len(dataTypes)) {
+		if strings.EqualFold(text, t.Letter()) || strings.EqualFold(text, t.String()) {
+			if t >= Float8 && r.predates5() { // F8 and B8 then meant the fnuz formats
+				return t - Float8 + Float8FNUZ
+			}
+			return t
+		}
+		letters = append(letters, t.Letter())
+	}
+	r.Errorf(n, "%s must be a type's number or one of %s, not %s", name, strings.Join(letters, ", "), yamldoc.Describe(n))
+	return Float
+}
+
+// differences lists the fields in which a solution's problem type differs from its file's.
+func differences(own, file *ProblemType) []string {
+	var found []string
+	a, b := reflect.ValueOf(own).Elem(), reflect.ValueOf(file).Elem()
+	for i := range a.NumField() {
+		if x, y := a.Field(i).Interface(), b.Field(i).Interface(); !reflect.DeepEqual(x, y) {
+			found = append(found, fmt.Sprintf("%s is %v here and %v there", a.Type().Field(i).Name, x, y))
+		}
+	}
+	return found
+}

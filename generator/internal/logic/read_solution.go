@@ -1,0 +1,158 @@
+package logic
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+// solutionDraft is a solution as written. Its own fields hold the keys that only feed others, and hide
+// those of Solution that a file spells in a wider type.
+type solutionDraft struct {
+	Solution
+	MatrixInstruction, MIBlock                                            []int
+	DirectToLds, NonTemporal, LdsBlockSizePerPad, PersistentXCCMapping    int
+	GlobalReadVectorWidth, GlobalLoadVectorWidthA, GlobalLoadVectorWidthB int
+	VectorWidth, LocalReadVectorWidthA, LocalReadVectorWidthB             int
+	TileProcessingStrategy                                                string
+
+	given map[string]*yaml.Node
+}
+
+var solutionSchema = newSchema[solutionDraft](SolutionParameters)
+
+func (r *reader) defaultSolution() solutionDraft {
+	d := solutionDraft{given: map[string]*yaml.Node{}}
+	d.InternalSupportParams = InternalSupportParams{2, true, true, true, true}
+	r.setDefaults(solutionSchema(), &d)
+	return d
+}
+
+func (d *solutionDraft) clone() solutionDraft {
+	copied := *d
+	copied.given = maps.Clone(d.given)
+	return copied
+}
+
+// set lays one key over the draft.
+func (r *reader) set(d *solutionDraft, f yamldoc.Field) {
+	schema := solutionSchema()
+	switch p := schema.byKey[f.Key.Value]; {
+	case p == nil && isToolNote(f.Key.Value, schema.keys):
+	case p == nil:
+		r.UnknownKey(f.Key, schema.keys)
+	case p.Key == "CustomKernel":
+		r.setCustomKernel(d, f.Value)
+	case p.Class != Derived && !yamldoc.IsNull(f.Value):
+		r.assign(p, d, f.Value)
+		d.given[p.Key] = f.Value
+	}
+}
+
+// isToolNote recognises Tensile's private keys, which start with _ or in lower case, unless it is a known key miscased.
+func isToolNote(name string, known []string) bool {
+	if strings.HasPrefix(name, "_") {
+		return true
+	}
+	return slices.ContainsFunc(privatePrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) &&
+		!slices.ContainsFunc(known, func(key string) bool { return strings.EqualFold(key, name) })
+}
+
+var privatePrefixes = []string{"allowLRVW", "enable", "fractionalPerp", "numSubTiles", "reorderGR", "tailLoopOpt"}
+
+// setCustomKernel reads the mapping that replaced CustomKernelName. Generated kernels have one too.
+func (r *reader) setCustomKernel(d *solutionDraft, n *yaml.Node) {
+	fields, _ := r.Fields(n, "CustomKernel")
+	if name := fields.Get("name"); !yamldoc.IsOff(name) && yamldoc.IsOff(fields.Get("generated")) {
+		d.CustomKernelName, _ = r.Text(name, "CustomKernel's name")
+		d.given["CustomKernelName"] = name
+	}
+}
+
+var supportKeys = []string{
+	"KernArgsVersion", "SupportUserGSU", "SupportCustomWGM", "SupportCustomStaggerU", "UseUniversalArgs",
+	"UseSFC", "PersistentLoopArgsVersion", "SupportStreamKPerTileExtraIters",
+}
+
+func (r *reader) supportParams(n *yaml.Node, p *InternalSupportParams) {
+	flags := map[string]*bool{
+		"SupportUserGSU": &p.SupportUserGSU, "SupportCustomWGM": &p.SupportCustomWGM,
+		"SupportCustomStaggerU": &p.SupportCustomStaggerU, "UseUniversalArgs": &p.UseUniversalArgs,
+	}
+	fields, _ := r.Fields(n, "InternalSupportParams")
+	for _, f := range fields {
+		switch name := f.Key.Value; {
+		case !slices.Contains(supportKeys, name):
+			r.UnknownKey(f.Key, supportKeys)
+		case yamldoc.IsNull(f.Value):
+		case name == "KernArgsVersion":
+			p.KernArgsVersion, _ = r.Int(f.Value, name, 0, 255)
+		case flags[name] != nil:
+			*flags[name], _ = r.Bool(f.Value, name)
+		}
+	}
+}
+
+// solution reads one entry of a logic file's list.
+func (r *reader) solution(n *yaml.Node, defaults *solutionDraft, problem *ProblemType) (Solution, bool) {
+	before := r.Errors()
+	if yamldoc.IsNull(n) {
+		r.Errorf(n, "the solution is empty")
+	}
+	fields, _ := r.Fields(n, "a solution")
+	d := defaults.clone()
+	for _, f := range fields {
+		r.set(&d, f)
+	}
+	if problem == nil || r.Errors() != before {
+		return Solution{}, false
+	}
+	r.checkOwnProblemType(fields.Get("ProblemType"), problem)
+	r.applyCustomConfig(&d, problem)
+	if r.Errors() != before {
+		return Solution{}, false
+	}
+	s, fault := d.derive(problem, r.wavefrontSize())
+	if fault != nil {
+		at := d.given[fault.key]
+		if at == nil {
+			at = n
+		}
+		r.Errorf(at, "%s", fault.text)
+		return Solution{}, false
+	}
+	r.checkStoredTile(fields, &s)
+	s.Pos = yamldoc.At(n)
+	return s, true
+}
+
+// checkOwnProblemType holds a solution's copy of the problem type to the file's. From 5.0.0 on, the copy is a leftover.
+func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
+	if yamldoc.IsNull(n) || r.version >= 5 || r.file.Classic {
+		return
+	}
+	if own, ok := r.problemType(n); ok {
+		if found := differences(&own.ProblemType, problem); len(found) > 0 {
+			r.Errorf(n, "ProblemType differs from the file's: %s", strings.Join(found, "; "))
+		}
+	}
+}
+
+// checkStoredTile warns someone who edits the macro tile, which is the derived value that looks like a setting.
+func (r *reader) checkStoredTile(fields yamldoc.Fields, s *Solution) {
+	for axis, derived := range []int{s.MacroTile0, s.MacroTile1} {
+		name := []string{"MacroTile0", "MacroTile1"}[axis]
+		if n := fields.Get(name); !yamldoc.IsNull(n) && s.CustomKernelName == "" {
+			if stored, _ := yamldoc.Number(n); stored != float64(derived) {
+				r.Warnf(n, "%s: %s is ignored; the instruction, wave tile and wave group make it %d", name, spelling(n), derived)
+			}
+		}
+	}
+}
+
+var symbolSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)

@@ -1,0 +1,98 @@
+package logic
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+// libraryTypes maps each library type to the kind that serves it on hipBLASLt 7.1.1. The distances of
+// classic Tensile become the nearest grid point. Learned selectors are not carried over: their solutions
+// are chosen by their predicates alone.
+var libraryTypes = map[string]Kind{
+	"Equality":  Equality,
+	"GridBased": GridBased, "Euclidean": GridBased, "Manhattan": GridBased, "Ratio": GridBased, "JSD": GridBased, "Range": GridBased,
+	"FreeSize": FreeSize, "Prediction": FreeSize, "MLPClassification": FreeSize, "EmbeddingSimilarity": FreeSize, "DecisionTree": FreeSize,
+}
+
+// readSelection reads the library type and the size table.
+func (r *reader) readSelection(s *sections, group *Group, solutions int, batched bool) {
+	libraryType := "Euclidean"
+	if !yamldoc.IsNull(s.kind) {
+		var ok bool
+		if libraryType, ok = r.Choice(s.kind, "the library type", slices.Sorted(maps.Keys(libraryTypes))); !ok {
+			return
+		}
+	}
+	group.Kind = libraryTypes[libraryType]
+	if group.Kind == FreeSize {
+		return
+	}
+	if !yamldoc.IsOff(s.rangeLogic) {
+		r.Warnf(s.rangeLogic, "RangeLogic is ignored: hipBLASLt selects from the exact table alone")
+	}
+	if order, ok := r.Ints(s.indexOrder, "the index order", 0, 3); ok && batched && len(order) > 0 && !slices.Equal(order, []int{2, 3, 0, 1}) {
+		r.Errorf(s.indexOrder, "the index order must be [2, 3, 0, 1], for sizes of M, N, batch and K, not %s", spelling(s.indexOrder))
+	}
+	if s.table == nil {
+		r.Errorf(lastNode(r.Root), "the file is cut short: library type %s needs ExactLogic", libraryType)
+		return
+	}
+	rows, _ := r.List(s.table, "the size table")
+	for _, n := range rows {
+		if row, ok := r.row(n, solutions, batched, libraryType == "Range"); ok {
+			group.Table = append(group.Table, row)
+		}
+	}
+}
+
+// row reads [sizes, [solution, speed]]. The speed, or the list around the solution, may be left out.
+func (r *reader) row(n *yaml.Node, solutions int, batched, ranged bool) (Row, bool) {
+	if n.Kind != yaml.SequenceNode || len(n.Content) != 2 || yamldoc.IsNull(n.Content[1]) {
+		r.Errorf(n, "a table row must be [[M, N, batch, K], [solution, speed]], not %s", yamldoc.Describe(n))
+		return Row{}, false
+	}
+	choice := n.Content[1]
+	if choice.Kind == yaml.SequenceNode && len(choice.Content) > 0 {
+		choice = choice.Content[0]
+	}
+	position, positionOK := r.Int(choice, "a table row's solution", math.MinInt32, math.MaxInt32)
+	if positionOK && (position < 0 || position >= solutions) {
+		r.Errorf(choice, "the table row names solution %d, but the file has %d, counted from 0", position, solutions)
+		positionOK = false
+	}
+	size, sizeOK := r.size(n.Content[0], batched, ranged)
+	return Row{size, position}, positionOK && sizeOK
+}
+
+func (r *reader) size(n *yaml.Node, batched, ranged bool) (Size, bool) {
+	lowest := 0
+	if ranged {
+		lowest = Auto
+	}
+	values, ok := r.Ints(n, "a table row's sizes", lowest, math.MaxUint32)
+	switch {
+	case !ok:
+	case ranged && len(values) == 8: // the grid rounds up, so a range stands at its upper bounds
+		var size Size
+		for i := range size {
+			if size[i] = values[2*i+1]; size[i] == Auto {
+				size[i] = math.MaxInt32
+			}
+		}
+		return size, true
+	case ranged:
+		r.Errorf(n, "a Range row needs the least and the greatest of M, N, batch and K: 8 numbers, not %d", len(values))
+	case len(values) == 4 || len(values) == 8: // leading dimensions may follow
+		return Size(values), true
+	case !batched && (len(values) == 3 || len(values) == 7):
+		return Size{values[0], values[1], 1, values[2]}, true
+	default:
+		r.Errorf(n, "a table row needs M, N, batch and K, and may add 4 leading dimensions; this has %d numbers", len(values))
+	}
+	return Size{}, false
+}

@@ -1,0 +1,211 @@
+package logic
+
+import (
+	"reflect"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+var (
+	sweepKeys = []string{"GlobalParameters", "BenchmarkProblems", "LibraryLogic", "LibraryClient", "TestParameters", "Backend"}
+	stepKeys  = []string{
+		"InitialSolutionParameters", "BenchmarkCommonParameters", "ForkParameters", "CustomKernels", "InternalSupportParams",
+		"BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters", "BenchmarkFinalParameters",
+	}
+)
+
+// An axis is the alternatives of one fork. Each alternative sets one key, or several in a group.
+type axis []yamldoc.Fields
+
+// fork is a product of axes over one problem type.
+type fork struct {
+	node  *yaml.Node
+	group int
+	axes  []axis
+}
+
+// sweep expands a benchmark configuration. Its size is known before any combination is tried.
+func (r *reader) sweep(fields yamldoc.Fields) {
+	r.file.Sweep, r.file.Rejected = true, map[string]int{}
+	r.warnOfUnknown(fields, sweepKeys)
+	global, _ := r.Fields(fields.Get("GlobalParameters"), "GlobalParameters")
+	r.readVersion(global.Get("MinimumRequiredVersion"))
+	library, _ := r.Fields(fields.Get("LibraryLogic"), "LibraryLogic")
+	if architecture := library.Get("ArchitectureName"); !yamldoc.IsNull(architecture) {
+		r.readArchitecture(architecture, nil)
+	}
+	if r.isForAnotherTarget() {
+		return
+	}
+	problems, ok := r.List(fields.Get("BenchmarkProblems"), "BenchmarkProblems")
+	if ok && len(problems) == 0 {
+		r.Errorf(fields.Get("BenchmarkProblems"), "BenchmarkProblems is empty")
+	}
+	var forks []fork
+	for _, problem := range problems {
+		forks = append(forks, r.benchmarkProblem(problem)...)
+	}
+	total := 0.0
+	for _, f := range forks {
+		if total += f.size(); total > MaxSolutions {
+			r.Errorf(f.node, "the sweep has %.0f combinations by here; the limit is %d", total, MaxSolutions)
+			return
+		}
+	}
+	if r.Errors() > 0 {
+		r.file.Groups = nil
+		return
+	}
+	for _, f := range forks {
+		r.expandFork(f, r.defaultSolution(), f.axes)
+	}
+}
+
+func (f fork) size() float64 {
+	size := 1.0
+	for _, a := range f.axes {
+		size *= float64(len(a))
+	}
+	return size
+}
+
+// benchmarkProblem reads a problem type and the steps after it.
+func (r *reader) benchmarkProblem(n *yaml.Node) []fork {
+	if n.Kind != yaml.SequenceNode || len(n.Content) < 2 {
+		r.Errorf(n, "each of BenchmarkProblems must be a list: a problem type, then parameters to fork")
+		return nil
+	}
+	draft, _ := r.problemType(n.Content[0])
+	group := slices.IndexFunc(r.file.Groups, func(g Group) bool { return reflect.DeepEqual(g.Problem, draft.ProblemType) })
+	if group < 0 {
+		group = len(r.file.Groups)
+		r.file.Groups = append(r.file.Groups, Group{Problem: draft.ProblemType, Kind: FreeSize})
+	}
+	var forks []fork
+	for _, step := range n.Content[1:] {
+		fields, _ := r.Fields(step, "a benchmark step")
+		r.warnOfUnknown(fields, stepKeys)
+		for _, name := range []string{"InitialSolutionParameters", "BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters"} {
+			if value := fields.Get(name); !yamldoc.IsOff(value) {
+				r.Warnf(value, "%s is ignored; only BenchmarkCommonParameters and ForkParameters make solutions", name)
+			}
+		}
+		common := r.axes(fields.Get("BenchmarkCommonParameters"), "BenchmarkCommonParameters")
+		forked := r.axes(fields.Get("ForkParameters"), "ForkParameters")
+		custom := fields.Get("CustomKernels")
+		if len(forked) > 0 || yamldoc.IsOff(custom) {
+			forks = append(forks, fork{step, group, slices.Concat(common, forked)})
+		}
+		if !yamldoc.IsOff(custom) {
+			forks = append(forks, fork{custom, group, []axis{r.keyAxis(yamldoc.Field{Key: literal("CustomKernelName"), Value: custom})}})
+		}
+	}
+	return forks
+}
+
+// axes reads a list of one-key mappings, or one mapping, from keys to their alternatives.
+func (r *reader) axes(n *yaml.Node, name string) []axis {
+	if n != nil && n.Kind == yaml.SequenceNode {
+		merged := &yaml.Node{Kind: yaml.MappingNode}
+		for _, item := range n.Content {
+			fields, _ := r.Fields(item, "each of "+name)
+			for _, f := range fields {
+				merged.Content = append(merged.Content, f.Key, f.Value)
+			}
+		}
+		n = merged
+	}
+	fields, _ := r.Fields(n, name)
+	// The order of solutions must not depend on the order of keys.
+	slices.SortStableFunc(fields, func(a, b yamldoc.Field) int { return compareAxes(a.Key.Value, b.Key.Value) })
+	var axes []axis
+	for _, f := range fields {
+		if f.Key.Value == "Groups" {
+			axes = append(axes, r.groupAxes(f.Value)...)
+		} else {
+			axes = append(axes, r.keyAxis(f))
+		}
+	}
+	return axes
+}
+
+// compareAxes puts Groups last, so that a group's values override the forked ones.
+func compareAxes(a, b string) int {
+	switch {
+	case a == "Groups":
+		return 1
+	case b == "Groups":
+		return -1
+	}
+	return slices.Compare([]byte(a), []byte(b))
+}
+
+func (r *reader) keyAxis(f yamldoc.Field) axis {
+	values := []*yaml.Node{f.Value}
+	if f.Value.Kind == yaml.SequenceNode {
+		values = f.Value.Content
+	}
+	if len(values) == 0 {
+		r.Errorf(f.Value, "%s has no values to try", yamldoc.Describe(f.Key))
+	}
+	var alternatives axis
+	for _, value := range values {
+		alternatives = append(alternatives, r.checked(yamldoc.Fields{{Key: f.Key, Value: value}}))
+	}
+	return alternatives
+}
+
+// groupAxes reads lists of mappings whose keys vary together.
+func (r *reader) groupAxes(n *yaml.Node) []axis {
+	groups, _ := r.List(n, "Groups")
+	var axes []axis
+	for _, group := range groups {
+		members, _ := r.List(group, "each of Groups")
+		var alternatives axis
+		for _, member := range members {
+			fields, _ := r.Fields(member, "a group's member")
+			alternatives = append(alternatives, r.checked(fields))
+		}
+		if len(alternatives) > 0 {
+			axes = append(axes, alternatives)
+		}
+	}
+	return axes
+}
+
+// checked reports a bad value once, rather than in every combination that has it.
+func (r *reader) checked(fields yamldoc.Fields) yamldoc.Fields {
+	scratch := solutionDraft{given: map[string]*yaml.Node{}}
+	for _, f := range fields {
+		r.set(&scratch, f)
+	}
+	return fields
+}
+
+func (r *reader) expandFork(f fork, d solutionDraft, axes []axis) {
+	if len(axes) > 0 {
+		for _, alternative := range axes[0] {
+			next := d.clone()
+			for _, field := range alternative {
+				r.set(&next, field)
+			}
+			r.expandFork(f, next, axes[1:])
+		}
+		return
+	}
+	group := &r.file.Groups[f.group]
+	r.applyCustomConfig(&d, &group.Problem)
+	s, fault := d.derive(&group.Problem, r.wavefrontSize())
+	if fault != nil {
+		r.file.Rejected[fault.text]++
+		return
+	}
+	s.Pos, s.Position = yamldoc.At(f.node), len(group.Solutions)
+	if tile := d.given["MatrixInstruction"]; tile != nil {
+		s.Pos = yamldoc.At(tile)
+	}
+	group.Solutions = append(group.Solutions, s)
+}
