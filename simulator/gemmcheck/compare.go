@@ -1,6 +1,7 @@
 package gemmcheck
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -10,6 +11,18 @@ import (
 
 // shownElements and shownRanges keep a report short.
 const shownElements, shownRanges = 4, 10
+
+// verify checks the results, and that nothing else changed since the snapshot.
+func (m *memory) verify(results []result) error {
+	var faults []error
+	for _, r := range results {
+		faults = append(faults, r.check())
+	}
+	for _, t := range m.tensors {
+		faults = append(faults, t.checkUntouched())
+	}
+	return errors.Join(faults...)
+}
 
 // check requires each element to be the rounding of some value in its interval. Rounding keeps
 // order, so for a narrow type that is nearly always one exact bit pattern.

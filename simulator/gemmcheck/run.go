@@ -59,9 +59,7 @@ func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options
 		}
 		results = append(results, newOperands(m, c, &call.GEMMs[i], name, rng).expect()...)
 	}
-	for _, t := range m.tensors {
-		t.snapshot()
-	}
+	m.snapshot()
 	plan, synchronizer := prepare(m, c, call)
 	if m.err != nil {
 		return m.err
@@ -71,18 +69,11 @@ func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options
 			return err
 		}
 	}
-
-	var faults []error
-	for _, r := range results {
-		faults = append(faults, r.check())
-	}
-	for _, t := range m.tensors {
-		faults = append(faults, t.checkUntouched())
-	}
+	err = m.verify(results)
 	if i := slices.IndexFunc(synchronizer, func(b byte) bool { return b != 0 }); i >= 0 {
-		faults = append(faults, fmt.Errorf("word %d of the synchronizer was not left zero", i/4))
+		err = errors.Join(err, fmt.Errorf("word %d of the synchronizer was not left zero", i/4))
 	}
-	return errors.Join(faults...)
+	return err
 }
 
 // synchronizerBytes is the part of a GEMM's share of the synchronizer that is allocated.

@@ -155,8 +155,8 @@ func (s *suite) shapes() {
 
 	c := s.full("batches", m/2+1, n/2+3, d+2)
 	c.sizes[0].Batch, c.biasPerBatch = 3, true
-	s.full("batches-unpadded", m+2, n/2, 7).sizes[0].Batch = 2
-	s.cases[len(s.cases)-1].padded = false
+	c = s.full("batches-unpadded", m+2, n/2, 7)
+	c.sizes[0].Batch, c.padded = 2, false
 	c = s.full("batches-far-apart", m/2+3, 9, 2*d+1)
 	c.sizes[0].Batch, c.farBatches = 3, true
 }

@@ -142,10 +142,12 @@ func (t *tensor) address() uint64 {
 	return t.Addr
 }
 
-// snapshot records the tensor's bytes, just before the call.
-func (t *tensor) snapshot() {
-	for _, region := range t.regions {
-		t.expected = append(t.expected, bytes.Clone(region))
+// snapshot records the tensors' bytes, just before the call.
+func (m *memory) snapshot() {
+	for _, t := range m.tensors {
+		for _, region := range t.regions {
+			t.expected = append(t.expected, bytes.Clone(region))
+		}
 	}
 }
 
