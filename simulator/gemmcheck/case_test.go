@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator/gemmcheck/internal/host"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 func predicate(typ string, values ...any) host.Predicate {

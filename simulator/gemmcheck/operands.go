@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator/gemmcheck/internal/host"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 // operands are the tensors of one GEMM. Those that the kernel gets as null pointers are nil.

@@ -3,8 +3,8 @@ package gemmcheck
 import (
 	"math"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator/gemmcheck/internal/host"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 // An interval holds every value that a correct kernel can reach before its last rounding.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/internal/host"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 // testKernel has a 32 x 16 x 64 tile, a bias and every scale, and no code.

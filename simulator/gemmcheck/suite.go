@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator/gemmcheck/internal/host"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 // A suite collects the cases for one kernel.

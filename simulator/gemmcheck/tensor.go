@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/internal/host"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 // A memory allocates on a device, and keeps the first error.

@@ -1,6 +1,6 @@
 package host
 
-import "rules_rocm/simulator/gemmcheck/internal/number"
+import "rules_rocm/internal/number"
 
 // A Size is the dimensions of one GEMM.
 type Size struct{ M, N, K, Batch int }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
-	"rules_rocm/simulator/gemmcheck/internal/number"
+	"rules_rocm/internal/number"
 )
 
 // A Solution is a catalog's record of one kernel with its launch settings.

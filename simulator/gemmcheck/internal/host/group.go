@@ -1,6 +1,6 @@
 package host
 
-import "rules_rocm/simulator/gemmcheck/internal/number"
+import "rules_rocm/internal/number"
 
 // groupBlockSize returns the bytes at the start of the workspace that are kept for a group's
 // tables and records. The host keeps them even when the caller supplies UserArguments.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"rules_rocm/simulator/gemmcheck/internal/number"
+	"rules_rocm/internal/number"
 )
 
 const helperThreads = 256

@@ -3,7 +3,7 @@ package host
 import (
 	"math/bits"
 
-	"rules_rocm/simulator/gemmcheck/internal/number"
+	"rules_rocm/internal/number"
 )
 
 // A Launch is one kernel launch.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/internal/testenv"
-	"rules_rocm/simulator/gemmcheck/internal/number"
 )
 
 // A recording is one call to the real hipBLASLt with the launches that it made.

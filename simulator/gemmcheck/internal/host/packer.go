@@ -3,7 +3,7 @@ package host
 import (
 	"encoding/binary"
 
-	"rules_rocm/simulator/gemmcheck/internal/number"
+	"rules_rocm/internal/number"
 )
 
 // A packer holds kernel arguments as the host lays them out, with no alignment.
