@@ -124,6 +124,9 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	switch p.Type {
 	case "TruePred", "KernelLanguageCompatible", "SupportDeviceUserArguments":
 		return true, true
+	case "AIGreaterThanEqual", "AILessThanEqual":
+		// These steer the choice by speed, and would rule out every size that is small enough to simulate.
+		return true, true
 	case "OperationIdentifierEqual":
 		return is(t.Operation), true
 	case "TypesEqual":
