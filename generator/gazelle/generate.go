@@ -1,0 +1,145 @@
+package gazelle
+
+import (
+	"log"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/rule"
+
+	"rules_rocm/generator/internal/logic"
+)
+
+// A logicFile is what a BUILD file needs to know of one file.
+type logicFile struct {
+	architecture string
+	solutions    int
+}
+
+// A library is a tensile_library as it should be.
+type library struct {
+	name     string
+	targets  []string
+	srcs     []string
+	existing *rule.Rule // nil for a new one
+}
+
+func (l *library) hasArchitecture(architecture string) bool {
+	return slices.ContainsFunc(l.targets, func(id string) bool {
+		processor, _, _ := strings.Cut(id, ":")
+		return processor == architecture
+	})
+}
+
+// GenerateRules leaves each logic file in the libraries that list it, and puts the others in one library per architecture.
+func (*extension) GenerateRules(args language.GenerateArgs) (result language.GenerateResult) {
+	if isChosenByHand(args.Config) {
+		return result
+	}
+	files := readLogic(args.Dir, args.RegularFiles)
+	unlisted := maps.Clone(files)
+	var all []*library
+	for _, existing := range libraries(args.Config, args.File) {
+		l := &library{name: existing.Name(), targets: existing.AttrStrings("targets"), existing: existing}
+		if existing.Attr("srcs") == nil {
+			continue
+		}
+		for _, src := range existing.AttrStrings("srcs") {
+			name := strings.TrimPrefix(src, ":")
+			file, isLogic := files[name]
+			moved := isLogic && len(l.targets) > 0 && !l.hasArchitecture(file.architecture)
+			if !moved && (isLogic || !isDeleted(args, name)) {
+				l.srcs = append(l.srcs, src)
+				delete(unlisted, name)
+			}
+		}
+		all = append(all, l)
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(unlisted)) {
+		architecture := files[name].architecture
+		i := slices.IndexFunc(all, func(l *library) bool { return l.name == architecture || l.hasArchitecture(architecture) })
+		if i < 0 {
+			i = len(all)
+			all = append(all, &library{name: freeName(args, architecture), targets: []string{architecture}})
+		}
+		if strings.HasPrefix(name, "@") {
+			name = ":" + name
+		}
+		all[i].srcs = append(all[i].srcs, name)
+	}
+
+	for _, l := range all {
+		if len(l.srcs) == 0 {
+			result.Empty = append(result.Empty, l.rule(args, files))
+		} else {
+			result.Gen = append(result.Gen, l.rule(args, files))
+			result.Imports = append(result.Imports, nil)
+		}
+	}
+	return result
+}
+
+func (l *library) rule(args language.GenerateArgs, files map[string]logicFile) *rule.Rule {
+	r := rule.NewRule(libraryKind, l.name)
+	if len(l.srcs) > 0 {
+		r.SetAttr("srcs", l.srcs)
+	}
+	if l.existing == nil {
+		r.SetAttr("targets", l.targets)
+		if args.File == nil || !args.File.HasDefaultVisibility() {
+			r.SetAttr("visibility", []string{"//visibility:public"})
+		}
+	}
+	counts := fitShards(l, files)
+	if len(counts) > 0 || l.existing != nil && l.existing.Attr(shardsAttr) != nil {
+		r.SetAttr(shardsAttr, counts)
+	}
+	return r
+}
+
+// isDeleted reports whether an entry of srcs names a logic file of this folder that is gone.
+func isDeleted(args language.GenerateArgs, name string) bool {
+	return hasLogicExtension(name) && !strings.Contains(name, "//") &&
+		!slices.Contains(args.RegularFiles, name) && !slices.Contains(args.GenFiles, name)
+}
+
+// freeName avoids the names of other rules, and of subfolders, whose outputs would fall inside the library's folder.
+func freeName(args language.GenerateArgs, name string) string {
+	for slices.Contains(args.Subdirs, name) ||
+		args.File != nil && slices.ContainsFunc(args.File.Rules, func(r *rule.Rule) bool { return r.Name() == name }) {
+		name += "_library"
+	}
+	return name
+}
+
+func hasLogicExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
+}
+
+// readLogic reads the files that name an architecture. Other YAML is none of our business, and faults are the build's to report.
+func readLogic(dir string, names []string) map[string]logicFile {
+	files := map[string]logicFile{}
+	for _, name := range names {
+		if !hasLogicExtension(name) {
+			continue
+		}
+		read, err := logic.Read(filepath.Join(dir, name), logic.Options{})
+		if err != nil || read.Architecture == "" || len(read.Groups) == 0 {
+			continue
+		}
+		if strings.ContainsAny(name, ":\\\n") {
+			log.Printf("%q is left out: a Bazel label cannot hold its name", filepath.Join(dir, name))
+			continue
+		}
+		file := logicFile{architecture: read.Architecture}
+		for _, group := range read.Groups {
+			file.solutions += len(group.Solutions)
+		}
+		files[name] = file
+	}
+	return files
+}
