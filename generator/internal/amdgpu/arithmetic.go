@@ -1,0 +1,126 @@
+package amdgpu
+
+import "math/bits"
+
+// Log2 is the exponent of a power of two.
+func Log2(n int) int { return bits.TrailingZeros(uint(n)) }
+
+// IsPowerOfTwo reports whether n is 1, 2, 4, and so on.
+func IsPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
+
+// Field extracts width bits of a scalar, from bit first on.
+func (b *Builder) Field(x Operand, first, width int) Operand {
+	return b.Value(SField, x, Int(width<<16|first))
+}
+
+// Scale multiplies a scalar by a constant.
+func (b *Builder) Scale(x Operand, factor int) Operand {
+	if factor == 1 {
+		return x
+	}
+	return b.Value(SMul, x, Int(factor))
+}
+
+// Choose gives then if a scalar comparison holds, and otherwise if not.
+func (b *Builder) Choose(compare *Op, x, y, then, otherwise Operand) Operand {
+	b.Do(compare, x, y)
+	if then.Len() == 2 || otherwise.Len() == 2 {
+		return b.Value(SSelect64, then, otherwise)
+	}
+	return b.Value(SSelect, then, otherwise)
+}
+
+// Product is the 64-bit product of two unsigned scalars.
+func (b *Builder) Product(x, y Operand) Operand {
+	p := b.Scalars(2)
+	b.Do(SMul, p.At(0), x, y)
+	b.Do(SMulHigh, p.At(1), x, y)
+	return p
+}
+
+// Add64 adds an unsigned constant, scalar or scalar pair to a scalar pair, in place.
+func (b *Builder) Add64(to, x Operand) {
+	low, high := x, Int(0)
+	if x.Len() == 2 {
+		low, high = x.At(0), x.At(1)
+	}
+	b.Do(SAdd, to.At(0), to.At(0), low)
+	b.Do(SAddCarry, to.At(1), to.At(1), high)
+}
+
+// Advance moves a pointer on by count elements, a scalar pair that is overwritten, of a power-of-two size.
+func (b *Builder) Advance(pointer, count Operand, bytes int) {
+	if bytes > 1 {
+		b.Do(SShiftL64, count, count, Int(Log2(bytes)))
+	}
+	b.Add64(pointer, count)
+}
+
+// DivideUp divides a scalar below 2^31 by a constant, rounding up.
+func (b *Builder) DivideUp(x Operand, divisor int) Operand {
+	q := b.Value(SAdd, x, Int(divisor-1))
+	if IsPowerOfTwo(divisor) {
+		b.Do(SShiftR, q, q, Int(Log2(divisor)))
+		return q
+	}
+	// The estimate is the quotient or one less.
+	estimate := b.Value(SMulHigh, q, Int(1<<32/divisor))
+	b.Do(SAtLeast, b.Value(SSub, q, b.Scale(estimate, divisor)), Int(divisor))
+	return b.Value(SAddCarry, estimate, Int(0))
+}
+
+// Divide gives the quotient and remainder of two unsigned scalars. The divisor must not be zero.
+func (b *Builder) Divide(x, divisor Operand) (quotient, remainder Operand) {
+	// A float gives 2^32/divisor from below, one Newton step refines it, and
+	// the quotient from that is at most two short.
+	const justBelowTwoTo32 = 4294966784.0
+	f := b.Value(VF32FromU32, divisor)
+	b.Do(VRecip, f, f)
+	negated := b.Value(SSub, Int(0), divisor)
+	b.Do(VMulF32, f, Float(justBelowTwoTo32), f)
+	b.Do(VU32FromF32, f, f)
+	inverse := b.Value(VFirstLane, f)
+	b.Do(SAdd, inverse, inverse, b.Value(SMulHigh, inverse, b.Value(SMul, negated, inverse)))
+	quotient = b.Value(SMulHigh, x, inverse)
+	remainder = b.Value(SSub, x, b.Value(SMul, quotient, divisor))
+	for range 2 {
+		less := b.Value(SSub, remainder, divisor)
+		b.Do(SSelect, remainder, remainder, less)
+		b.Do(SSubCarry, quotient, quotient, Int(-1)) // plus one, unless the subtraction borrowed
+	}
+	return quotient, remainder
+}
+
+// LaneQuotient divides a per-lane value below 2^11 by a constant no greater than 2^11.
+func (b *Builder) LaneQuotient(x Operand, divisor int) Operand {
+	const fraction = 22
+	switch {
+	case divisor == 1:
+		return x
+	case IsPowerOfTwo(divisor):
+		return b.Value(VShiftR, Int(Log2(divisor)), x)
+	}
+	return b.Value(VShiftR, Int(fraction), b.Value(VMul24, Int(1<<fraction/divisor+1), x))
+}
+
+// LaneDigit gives x / unit % count, within LaneQuotient's bounds.
+func (b *Builder) LaneDigit(x Operand, unit, count int) Operand {
+	if IsPowerOfTwo(unit) && IsPowerOfTwo(count) {
+		return b.Value(VField, x, Int(Log2(unit)), Int(Log2(count)))
+	}
+	q := b.LaneQuotient(x, unit)
+	return b.Value(VSub, q, b.Value(VMul24, Int(count), b.LaneQuotient(q, count)))
+}
+
+// LaneScaleAdd gives x times a constant plus addend, which is optional. x must be below 2^24.
+func (b *Builder) LaneScaleAdd(x Operand, factor int, addend Operand) Operand {
+	switch {
+	case !addend.Valid() && factor == 1:
+		return x
+	case !addend.Valid():
+		return b.Value(VMul24, Int(factor), x)
+	case IsPowerOfTwo(factor):
+		return b.Value(VShiftLAdd, x, Int(Log2(factor)), addend)
+	}
+	return b.Value(VMad24, x, Int(factor), addend)
+}

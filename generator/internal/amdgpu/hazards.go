@@ -1,0 +1,190 @@
+package amdgpu
+
+import "slices"
+
+// Wait states that every supported target needs between two instructions.
+// A wait state is one other instruction of the wave, or one cycle of a no-op.
+const (
+	scalarResultToBuffer = 5 // a vector instruction writes a scalar register that a buffer access reads
+	execToLaneOrMatrix   = 4 // a vector instruction writes EXEC, then a lane read or matrix instruction
+	vectorResultToMatrix = 2
+	maxNopStates         = 8
+)
+
+// recent is an instruction that may still hold up a later one.
+type recent struct {
+	in  *instruction
+	age int // wait states since
+}
+
+// reach is the most wait states that anything may need after in.
+func (a *Arch) reach(in *instruction) int {
+	switch {
+	case in.op.unit == unitMatrix:
+		return max(in.op.matrix.toVector, in.op.matrix.toMemory)
+	case in.op.unit == unitVector && in.operands[0].isScalar():
+		return scalarResultToBuffer
+	case in.op.unit == unitVector:
+		return vectorResultToMatrix
+	case isWideStore(in):
+		return a.wideStoreToOverwrite
+	}
+	return 0
+}
+
+// isWideStore picks the stores that read their data after they issue.
+func isWideStore(in *instruction) bool {
+	return in.op.unit == unitBuffer && in.op.has(stores) && in.operands[0].count > 2 && in.operands[3].kind == kindConstant
+}
+
+// gap is the number of wait states needed between first and second.
+func (a *Arch) gap(first, second *instruction) int {
+	switch first.op.unit {
+	case unitMatrix:
+		return gapAfterMatrix(first, second)
+	case unitVector:
+		return a.gapAfterVector(first, second)
+	}
+	if (second.op.unit == unitVector || second.op.unit == unitMatrix) && touches(second.results(), first.operands[0].span()) {
+		return a.wideStoreToOverwrite
+	}
+	return 0
+}
+
+func gapAfterMatrix(first, second *instruction) int {
+	result, m := first.operands[0].span(), first.op.matrix
+	switch {
+	case !touches(second.all(), result):
+		return 0
+	case second.op.unit == unitMatrix && second.operands[3].span() == result && !touches(second.operands[1:3], result):
+		return 0 // a chain on one accumulator is forwarded
+	case second.op.unit == unitBuffer || second.op.unit == unitLDS:
+		return m.toMemory
+	}
+	return m.toVector
+}
+
+func (a *Arch) gapAfterVector(first, second *instruction) int {
+	result := first.operands[0]
+	reads := touches(second.sources(), result.span())
+	gap := 0
+	need := func(applies bool, states int) {
+		if applies {
+			gap = max(gap, states)
+		}
+	}
+	switch second.op.unit {
+	case unitBuffer:
+		need(reads && result.isScalar(), scalarResultToBuffer)
+	case unitMatrix:
+		need(reads, vectorResultToMatrix)
+		need(first.op.has(writesExec), execToLaneOrMatrix)
+	case unitVector:
+		need(reads && result.isScalar(), a.scalarResultToVector)
+		need(reads && second.op.has(readsLane), a.lateResultToVector)
+		need(reads && first.op.has(transcendental) && !second.op.has(transcendental), a.lateResultToVector)
+		need(first.op.has(partialWrite) && touches(second.all(), result.span()), a.lateResultToVector)
+		need(first.op.has(writesExec) && second.op.has(readsLane), execToLaneOrMatrix)
+	}
+	return gap
+}
+
+// clause follows a run of adjacent loads. After a page fault the hardware replays the
+// whole run, so none of them may overwrite what another reads, and no store may join.
+type clause struct {
+	unit             unit
+	results, sources []Operand
+}
+
+func (c *clause) conflicts(in *instruction) bool {
+	if in.op.unit != c.unit || len(c.results) == 0 {
+		return false
+	}
+	if in.op.has(stores) {
+		return true
+	}
+	return slices.ContainsFunc(in.results(), func(o Operand) bool { return touches(c.sources, o.span()) })
+}
+
+func (c *clause) extend(in *instruction) {
+	if in.op.unit != c.unit {
+		c.unit, c.results, c.sources = in.op.unit, c.results[:0], c.sources[:0]
+	}
+	if c.unit == unitBuffer || c.unit == unitScalarMemory {
+		c.results = append(c.results, in.results()...)
+		c.sources = append(c.sources, in.sources()...)
+	}
+}
+
+// window holds the instructions that are still within their reach.
+type window []recent
+
+func (w window) advance(states int, a *Arch) window {
+	kept := w[:0]
+	for _, r := range w {
+		if r.age += states; r.age < a.reach(r.in) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+// join adds what another path leaves, and reports whether any of it was news.
+func (w window) join(other window) (window, bool) {
+	news := false
+	for _, r := range other {
+		i := slices.IndexFunc(w, func(s recent) bool { return s.in == r.in })
+		switch {
+		case i < 0:
+			w, news = append(w, r), true
+		case r.age < w[i].age:
+			w[i].age, news = r.age, true
+		}
+	}
+	return w, news
+}
+
+// insertNops pads every hazard that the hardware does not interlock, on every path.
+func insertNops(code []instruction, labels int, a *Arch) []instruction {
+	atLabel := make([]window, labels)
+	positions := labelPositions(code, labels)
+	out := make([]instruction, 0, len(code)+len(code)/8)
+	for settled := false; !settled; {
+		settled, out = true, out[:0]
+		var state window
+		var run clause
+		for i := range code {
+			in := &code[i]
+			if in.op == opLabel {
+				state, _ = state.join(atLabel[in.label()])
+				out = append(out, *in)
+				continue
+			}
+			missing := 0
+			for _, r := range state {
+				missing = max(missing, a.gap(r.in, in)-r.age)
+			}
+			if run.conflicts(in) {
+				missing = max(missing, 1)
+			}
+			for left := missing; left > 0; left -= maxNopStates {
+				out = append(out, instruction{op: opNop, number: int32(min(left, maxNopStates) - 1)})
+				run.extend(&out[len(out)-1])
+			}
+			out = append(out, *in)
+			run.extend(in)
+			if state = state.advance(missing+1, a); a.reach(in) > 0 {
+				state = append(state, recent{in: in})
+			}
+			if in.isBranch() {
+				var news bool
+				atLabel[in.label()], news = atLabel[in.label()].join(state)
+				settled = settled && (!news || positions[in.label()] > i)
+			}
+			if !in.fallsThrough() {
+				state = state[:0]
+			}
+		}
+	}
+	return out
+}

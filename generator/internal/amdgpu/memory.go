@@ -1,0 +1,152 @@
+package amdgpu
+
+// Cache holds the cache-policy bits of a buffer access, numbered as logic files number them.
+type Cache uint8
+
+// The cache-policy bits. With both scope bits an access is coherent across the device.
+const (
+	ScopeLow Cache = 1 << iota
+	ScopeHigh
+	NonTemporal
+	Coherent = ScopeLow | ScopeHigh
+)
+
+// The largest constant offsets that an instruction can hold.
+const (
+	MaxBufferOffset = 1<<12 - 1
+	MaxLDSOffset    = 1<<16 - 1
+)
+
+// BufferAddress is the sum of its offsets, in bytes from the descriptor's base.
+// Each word that the sum puts past the descriptor's limit reads as zero and is not written.
+type BufferAddress struct {
+	Descriptor Operand // four scalar registers
+	Lane       Operand // vector register; optional
+	Wave       Operand // scalar register; optional
+	Offset     int
+	Cache      Cache
+}
+
+func loadOp(name string, u unit) *Op  { return &Op{name: name, unit: u, results: 1} }
+func storeOp(name string, u unit) *Op { return &Op{name: name, unit: u, traits: stores} }
+
+func opsBySize(makeOp func(string, unit) *Op, u unit, prefix string, suffixes map[int]string) map[int]*Op {
+	ops := make(map[int]*Op, len(suffixes))
+	for bytes, suffix := range suffixes {
+		ops[bytes] = makeOp(prefix+suffix, u)
+	}
+	return ops
+}
+
+var (
+	scalarLoads      = opsBySize(loadOp, unitScalarMemory, "s_load_", map[int]string{4: "dword", 8: "dwordx2", 16: "dwordx4", 32: "dwordx8"})
+	bufferLoads      = opsBySize(loadOp, unitBuffer, "buffer_load_", map[int]string{1: "ubyte", 2: "ushort", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferStores     = opsBySize(storeOp, unitBuffer, "buffer_store_", map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferHighStores = opsBySize(storeOp, unitBuffer, "buffer_store_", map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
+	ldsReads         = opsBySize(loadOp, unitLDS, "ds_read_", map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
+	ldsWrites        = opsBySize(storeOp, unitLDS, "ds_write_", map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
+	opLanePermute    = loadOp("ds_bpermute_b32", unitLDS)
+)
+
+func atomicOp(name string) *Op {
+	return &Op{name: "buffer_atomic_" + name, unit: unitBuffer, results: 1, traits: stores | partialWrite}
+}
+
+// Atomic operations. Those with a result put the old value in their data register.
+var (
+	AtomicCount    = atomicOp("inc") // adds one, or returns to zero once the data value is reached
+	AtomicExchange = atomicOp("swap")
+	AtomicMax      = storeOp("buffer_atomic_umax", unitBuffer)
+	AtomicAddF32   = storeOp("buffer_atomic_add_f32", unitBuffer)
+	AtomicAddF64   = storeOp("buffer_atomic_add_f64", unitBuffer)
+	AtomicAdd      = storeOp("buffer_atomic_add", unitBuffer)
+)
+
+// ScalarLoad fills 1, 2, 4 or 8 scalar registers from base plus offset, a register or a constant.
+func (b *Builder) ScalarLoad(to, base, offset Operand) {
+	b.add(newInstruction(scalarLoads[4*to.Len()], to, base, offset))
+}
+
+// Load reads 1, 2, 4, 8 or 16 bytes a lane. Less than a word is extended with zeros.
+func (b *Builder) Load(bytes int, to Operand, at BufferAddress) { b.buffer(bufferLoads[bytes], to, at) }
+
+// Store writes the first 1, 2, 4, 8 or 16 bytes of from.
+func (b *Builder) Store(bytes int, from Operand, at BufferAddress) {
+	b.buffer(bufferStores[bytes], from, at)
+}
+
+// StoreHigh writes 1 or 2 bytes from the upper half of a register.
+func (b *Builder) StoreHigh(bytes int, from Operand, at BufferAddress) {
+	b.buffer(bufferHighStores[bytes], from, at)
+}
+
+// Atomic applies an atomic operation that the whole device sees.
+func (b *Builder) Atomic(op *Op, data Operand, at BufferAddress) {
+	at.Cache = 0
+	if op.results > 0 {
+		at.Cache = ScopeLow // on an atomic, this bit asks for the old value
+	}
+	b.buffer(op, data, at)
+}
+
+func (b *Builder) buffer(op *Op, data Operand, at BufferAddress) {
+	if !at.Wave.Valid() {
+		at.Wave = Int(0)
+	}
+	if excess := at.Offset &^ MaxBufferOffset; excess != 0 {
+		if at.Lane.Valid() {
+			at.Lane = b.Value(VAdd, Int(excess), at.Lane)
+		} else {
+			at.Lane = b.Value(VMov, Int(excess))
+		}
+	}
+	in := newInstruction(op, data, at.Lane, at.Descriptor, at.Wave)
+	in.number, in.cache = int32(at.Offset&MaxBufferOffset), at.Cache
+	b.add(in)
+}
+
+// ReadLDS reads 1, 2, 4, 8 or 16 bytes a lane. Less than a word is extended with zeros.
+func (b *Builder) ReadLDS(bytes int, to, address Operand, offset int) {
+	in := newInstruction(ldsReads[bytes], to, b.reachLDS(address, offset))
+	in.number = int32(offset & MaxLDSOffset)
+	b.add(in)
+}
+
+// WriteLDS writes the first 1, 2, 4, 8 or 16 bytes of from.
+func (b *Builder) WriteLDS(bytes int, from, address Operand, offset int) {
+	in := newInstruction(ldsWrites[bytes], b.reachLDS(address, offset), from)
+	in.number = int32(offset & MaxLDSOffset)
+	b.add(in)
+}
+
+func (b *Builder) reachLDS(address Operand, offset int) Operand {
+	if excess := offset &^ MaxLDSOffset; excess != 0 {
+		return b.Value(VAdd, Int(excess), address)
+	}
+	return address
+}
+
+// FromLane gives each lane the value held by the lane whose number, times four, is in address.
+func (b *Builder) FromLane(address, value Operand) Operand {
+	to := b.Vectors(1)
+	b.add(newInstruction(opLanePermute, to, address, value))
+	return to
+}
+
+// rawBufferFormat is the last word of a descriptor for untyped, range-checked accesses.
+const rawBufferFormat = 0x20000
+
+// Descriptor makes a buffer descriptor for the bytes from base, a register pair, up to limit.
+func (b *Builder) Descriptor(base, limit Operand) Operand {
+	d := b.Scalars(4)
+	b.Do(SMov64, DescriptorBase(d), base)
+	b.Do(SMov, DescriptorLimit(d), limit)
+	b.Do(SMov, d.At(3), Int(rawBufferFormat))
+	return d
+}
+
+// DescriptorBase is the address in a descriptor.
+func DescriptorBase(d Operand) Operand { return d.Slice(0, 2) }
+
+// DescriptorLimit is the length in bytes in a descriptor.
+func DescriptorLimit(d Operand) Operand { return d.At(2) }

@@ -1,0 +1,102 @@
+package amdgpu
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+
+	"rules_rocm/generator/internal/target"
+)
+
+var symbolSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// WriteModule writes kernels as one assembly file for code object version 5.
+func WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error {
+	p := &printer{}
+	p.printf(".amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n", t)
+	for i, k := range kernels {
+		if !symbolSyntax.MatchString(k.Name) {
+			return fmt.Errorf("kernel name %q is not a plain identifier", k.Name)
+		}
+		p.arch, p.prefix = k.arch, fmt.Sprintf(".L%d_", i)
+		p.function(k)
+		p.descriptor(k)
+		if _, err := w.Write(p.text); err != nil {
+			return err
+		}
+		p.text = p.text[:0]
+	}
+	if len(kernels) > 0 {
+		p.metadata(t, kernels)
+	}
+	_, err := w.Write(p.text)
+	return err
+}
+
+func (p *printer) printf(format string, args ...any) { p.text = fmt.Appendf(p.text, format, args...) }
+
+func (p *printer) function(k *Kernel) {
+	p.printf("\n.text\n.protected %[1]s\n.globl %[1]s\n.p2align 8\n.type %[1]s,@function\n%[1]s:\n", k.Name)
+	if k.preloaded > 0 {
+		p.preloadHeader(k.preloaded)
+	}
+	for i := range k.code {
+		p.instruction(&k.code[i])
+	}
+	p.printf(".size %[1]s, .-%[1]s\n", k.Name)
+}
+
+// preloadHeader is run only by firmware that cannot preload arguments; the rest starts 256 bytes on.
+func (p *printer) preloadHeader(words int) {
+	const firstRegister = 2
+	for done := 0; done < words; {
+		count := 8
+		for count > words-done || (firstRegister+done)%min(count, 4) != 0 {
+			count /= 2
+		}
+		to := Operand{kind: kindScalar, count: int16(count), value: int32(firstRegister + done)}
+		load := newInstruction(scalarLoads[4*count], to, Operand{kind: kindScalar, count: 2}, Int(4*done))
+		p.instruction(&load)
+		done += count
+	}
+	p.printf("\ts_waitcnt lgkmcnt(0)\n\ts_branch %[1]sentry\n.p2align 8\n%[1]sentry:\n", p.prefix)
+}
+
+func (p *printer) descriptor(k *Kernel) {
+	p.printf(".rodata\n.p2align 6\n.amdhsa_kernel %s\n", k.Name)
+	set := func(name string, value int) { p.printf("\t.amdhsa_%s %d\n", name, value) }
+	set("group_segment_fixed_size", k.LDSBytes)
+	set("kernarg_size", k.ArgumentBytes)
+	set("user_sgpr_kernarg_segment_ptr", 1)
+	if k.preloaded > 0 {
+		set("user_sgpr_kernarg_preload_length", k.preloaded)
+	}
+	set("next_free_vgpr", k.Registers.PerLane())
+	set("next_free_sgpr", k.Registers.Scalar)
+	set("accum_offset", k.Registers.accumulatorOffset())
+	set("float_denorm_mode_32", 3) // keep subnormal numbers
+	p.word(".end_amdhsa_kernel\n")
+}
+
+// reservedScalars counts VCC, the XNACK mask and the flat scratch base.
+const reservedScalars = 6
+
+// metadata describes the arguments as one block, because hosts pass them packed.
+func (p *printer) metadata(t target.ID, kernels []*Kernel) {
+	p.printf("\n.amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.target: 'amdgcn-amd-amdhsa--%s'\namdhsa.kernels:\n", t)
+	for _, k := range kernels {
+		p.printf("- .name: !str %[1]s\n  .symbol: %[1]s.kd\n", k.Name)
+		p.printf("  .args: [{.name: arguments, .offset: 0, .size: %d, .value_kind: by_value}]\n", k.ArgumentBytes)
+		set := func(name string, value int) { p.printf("  .%s: %d\n", name, value) }
+		set("kernarg_segment_size", k.ArgumentBytes)
+		set("kernarg_segment_align", 8)
+		set("group_segment_fixed_size", k.LDSBytes)
+		set("private_segment_fixed_size", 0)
+		set("max_flat_workgroup_size", k.Threads)
+		set("wavefront_size", k.arch.WaveSize)
+		set("sgpr_count", k.Registers.Scalar+reservedScalars)
+		set("vgpr_count", k.Registers.PerLane())
+		set("agpr_count", k.Registers.Accumulator)
+	}
+	p.word(".end_amdgpu_metadata\n")
+}

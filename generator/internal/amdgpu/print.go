@@ -1,0 +1,118 @@
+package amdgpu
+
+import "strconv"
+
+// printer turns one kernel's finished instructions into text.
+type printer struct {
+	text   []byte
+	arch   *Arch
+	prefix string // keeps the labels of a module's kernels apart
+}
+
+func (p *printer) word(s string) { p.text = append(p.text, s...) }
+func (p *printer) number(n int)  { p.text = strconv.AppendInt(p.text, int64(n), 10) }
+
+func (p *printer) label(l Label) {
+	p.word(p.prefix)
+	p.number(int(l))
+}
+
+func (p *printer) instruction(in *instruction) {
+	if in.op == opLabel {
+		p.label(in.label())
+		p.word(":\n")
+		return
+	}
+	p.word("\t")
+	p.word(in.op.name)
+	separator := " "
+	for _, o := range in.all() {
+		p.word(separator)
+		p.operand(o)
+		separator = ", "
+	}
+	switch {
+	case in.isBranch():
+		p.word(" ")
+		p.label(in.label())
+	case in.op == opNop:
+		p.word(" ")
+		p.number(int(in.number))
+	case in.op == opWait:
+		w := unpackCounts(in.number)
+		p.counter(" vmcnt(", w.buffer)
+		p.counter(" lgkmcnt(", w.lds)
+	case in.op.unit == unitBuffer || in.op.unit == unitLDS:
+		p.memoryModifiers(in)
+	}
+	p.word(in.op.suffix)
+	p.word("\n")
+}
+
+func (p *printer) counter(opening string, count uint8) {
+	if count != noWait {
+		p.word(opening)
+		p.number(int(count))
+		p.word(")")
+	}
+}
+
+func (p *printer) memoryModifiers(in *instruction) {
+	if in.op.unit == unitBuffer && in.operands[1].Valid() {
+		p.word(" offen")
+	}
+	if in.number != 0 {
+		p.word(" offset:")
+		p.number(int(in.number))
+	}
+	for bit, spelling := range p.arch.cacheBits {
+		if in.cache&(1<<bit) != 0 {
+			p.word(spelling)
+		}
+	}
+}
+
+func (p *printer) operand(o Operand) {
+	if o.negate {
+		p.word("-")
+	}
+	if o.absolute {
+		p.word("|")
+		defer p.word("|")
+	}
+	switch o.kind {
+	case kindNone:
+		p.word("off")
+	case kindScalar:
+		p.registers("s", int(o.value), o.Len())
+	case kindVector:
+		p.registers("v", int(o.value)-firstVector, o.Len())
+	case kindAccumulator:
+		p.registers("a", int(o.value)-firstAccumulator, o.Len())
+	case kindSpecial:
+		p.word(specialNames[o.span()])
+	case kindConstant:
+		if o.value >= -16 && o.value < 1<<16 {
+			p.number(int(o.value))
+		} else {
+			p.text = strconv.AppendUint(append(p.text, "0x"...), uint64(uint32(o.value)), 16)
+		}
+	}
+}
+
+var specialNames = map[span]string{
+	VCC.span(): "vcc", VCC.At(0).span(): "vcc_lo", Exec.span(): "exec", Exec.At(0).span(): "exec_lo", M0.span(): "m0",
+}
+
+func (p *printer) registers(file string, first, count int) {
+	p.word(file)
+	if count == 1 {
+		p.number(first)
+		return
+	}
+	p.word("[")
+	p.number(first)
+	p.word(":")
+	p.number(first + count - 1)
+	p.word("]")
+}
