@@ -1,0 +1,209 @@
+package gemm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/hostabi"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
+)
+
+// Choice is the kernel for a solution, with what the catalog must say of it.
+type Choice struct {
+	Spec            Spec
+	Accumulation    int      // the catalog's globalAccumulation
+	SingleSlice     bool     // K cannot be split, whatever the solution or the caller asks
+	CountersPerTile int      // synchronizer words that a tile uses
+	LeastFreeSize   [2]int   // the smallest M and N that the kernel takes
+	NotFollowed     []string // speed-only parameters that have no effect
+	Notes           []string // choices that differ from the solution's
+}
+
+// Design chooses the kernel for a solution, without generating it.
+func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error) {
+	if err := checkSupport(p, s); err != nil {
+		return Choice{}, err
+	}
+	spec, notes := draft(p, s, t)
+	l, err := settle(&spec, s)
+	if err != nil {
+		return Choice{}, err
+	}
+	choice := Choice{
+		Spec: spec, Accumulation: spec.Accumulation, SingleSlice: p.OutputAmaxD, CountersPerTile: l.resultWaves(),
+		NotFollowed: notFollowed(s, l), Notes: notes,
+	}
+	for i, o := range l.operands {
+		choice.LeastFreeSize[i] = o.leastRows()
+	}
+	return choice, nil
+}
+
+// Name is the kernel name of a solution, even of one that Design refuses.
+func Name(p *logic.ProblemType, s *logic.Solution, t target.ID) string {
+	if choice, err := Design(p, s, t); err == nil {
+		return choice.Spec.Name()
+	}
+	spec, _ := draft(p, s, t)
+	return spec.Name()
+}
+
+// draft copies the solution's recipe as it stands.
+func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string) {
+	spec := Spec{
+		Arch: t.Arch, Problem: *p,
+		MatrixSize: s.MatrixInstruction[0], MatrixDepth: s.MatrixInstruction[2],
+		DepthU: s.DepthU, LocalSplitU: s.LocalSplitU, KMultiple: gcd(s.AssertSummationElementMultiple, s.DepthU),
+		ReadWidth: s.LocalReadVectorWidth, SourceSwap: s.SourceSwap, StoreWidth: s.StoreVectorWidth,
+		Preload: s.PreloadKernArgs,
+		CacheC:  cacheBits(s.NonTemporalC), CacheD: cacheBits(s.NonTemporalD), CacheE: cacheBits(s.NonTemporalE),
+		StreamK: s.StreamK,
+		Sides: [2]Side{
+			{
+				Blocks: s.MatrixInstBM, Interleave: s.VectorWidthA, LoadWidth: s.GlobalReadVectorWidthA,
+				Multiple: s.AssertFree0ElementMultiple, Cache: cacheBits(s.NonTemporalA),
+			},
+			{
+				Blocks: s.MatrixInstBN, Interleave: s.VectorWidthB, LoadWidth: s.GlobalReadVectorWidthB,
+				Multiple: s.AssertFree1ElementMultiple, Cache: cacheBits(s.NonTemporalB),
+			},
+		},
+	}
+	for i := range spec.Sides {
+		spec.Sides[i].Waves, spec.Sides[i].Tiles = s.MIWaveGroup[i], s.MIWaveTile[i]
+	}
+	if s.StreamK > 0 {
+		spec.StreamXCC = s.StreamKXCCMapping
+	}
+	inA, inB := p.DataType.Split()
+	spec.ConvertAfterRead = s.ConvertAfterDS && (p.DataTypeA.Bytes() < inA.Bytes() || p.DataTypeB.Bytes() < inB.Bytes())
+	var notes []string
+	spec.Accumulation, notes = accumulation(p, s)
+	return spec, notes
+}
+
+func cacheBits(nonTemporal int) amdgpu.Cache { return amdgpu.Cache(max(nonTemporal, 0) & 7) }
+
+// accumulation picks how the slices of a split K are summed, avoiding the host's broken paths.
+func accumulation(p *logic.ProblemType, s *logic.Solution) (mode int, notes []string) {
+	const instead = "GlobalSplitUAlgorithm %s is built as MultipleBuffer, because %s"
+	scaled := p.UseScaleAB != "" || p.UseScaleCD || p.UseScaleAlphaVec != 0
+	reason := ""
+	switch algorithm := s.GlobalSplitUAlgorithm; {
+	case s.StreamK > 0 && s.StreamKAtomic:
+		return hostabi.AccumulateInD, nil
+	case s.StreamK > 0:
+		return hostabi.AccumulateStreamK, nil
+	case p.OutputAmaxD:
+		if s.GlobalSplitU != 1 {
+			notes = []string{"GlobalSplitU is built as 1, because the host's conversion kernel has no AmaxD"}
+		}
+	case algorithm == logic.MultipleBuffer:
+	case p.Gradient && p.UseBias != 0:
+		reason = "the host sums a bias gradient only in that mode"
+	case algorithm == logic.MultipleBufferSingleKernel:
+		return hostabi.AccumulateSingleKernel, nil
+	case scaled:
+		reason = "the host would scale beta x C too"
+	case p.DestDataType == p.ComputeDataType:
+		reason = "the host would overwrite the sum in D"
+	case p.GroupedGemm || accumulatorType(p) != p.ComputeDataType:
+		reason = "the host cannot prepare the buffer for this problem type"
+	default:
+		return hostabi.AccumulateSingleBuffer, nil
+	}
+	if reason != "" {
+		notes = []string{fmt.Sprintf(instead, s.GlobalSplitUAlgorithm, reason)}
+	}
+	return hostabi.AccumulateMultipleBuffer, notes
+}
+
+// settle narrows the draft's widths to what its tile allows, and lays out the LDS.
+func settle(spec *Spec, s *logic.Solution) (*layout, error) {
+	l, err := newLayout(spec)
+	if err != nil {
+		return nil, err
+	}
+	if step := spec.MatrixDepth * spec.LocalSplitU; spec.DepthU%step != 0 {
+		return nil, fmt.Errorf("DepthU %d is not a multiple of %d, the matrix instruction's K times LocalSplitU", spec.DepthU, step)
+	}
+	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
+	steps := powerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
+	if !l.operands[0].kMajor && !l.operands[1].kMajor {
+		steps = 1
+	}
+	spec.ReadWidth = steps * l.laneDepth
+	spec.ReadAhead = waveSteps / steps
+	spec.StoreWidth = powerOfTwoIn(maxBatchRows, spec.StoreWidth)
+	for _, o := range l.operands {
+		o.Interleave = powerOfTwoIn(o.Tiles, o.Interleave)
+		o.Multiple = powerOfTwoIn(o.Multiple, maxBatchRows)
+		err = errors.Join(err, o.settleLoadWidth())
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := l.settleLDS(s); err != nil {
+		return nil, err
+	}
+	if !spec.SingleBuffer && !s.ClusterLocalRead {
+		spec.ReadAhead = min(spec.ReadAhead, 1+ceilDiv(max(s.PrefetchLocalRead, 1), steps))
+	}
+	return l, nil
+}
+
+// settleLoadWidth finds the widest load, up to the solution's, with which the threads cover the tile evenly.
+func (o *operand) settleLoadWidth() error {
+	for o.LoadWidth = powerOfTwoIn(o.lineLength, min(o.LoadWidth, maxAccessBytes/o.stored.Bytes())); o.LoadWidth > 0; o.LoadWidth /= 2 {
+		if o.lines%o.linesPerLoad() == 0 {
+			return nil
+		}
+	}
+	return fmt.Errorf("%d threads cannot share the loading of %s's %d x %d tile evenly", o.threads, o.name(), o.extent, o.DepthU)
+}
+
+// notFollowed lists the speed-only parameters whose value asks for something that the kernel does not do.
+func notFollowed(s *logic.Solution, l *layout) []string {
+	a, b := l.operands[0], l.operands[1]
+	var names []string
+	for _, parameter := range []struct {
+		name    string
+		ignored bool
+	}{
+		{"DirectToLds", s.DirectToLds || s.DirectToLdsA || s.DirectToLdsB},
+		{"DirectToVgprA", s.DirectToVgprA},
+		{"DirectToVgprB", s.DirectToVgprB},
+		{"ExpandPointerSwap", s.ExpandPointerSwap},
+		{"GlobalReadPerMfma", cmp.Or(s.GlobalReadPerMfma, 1) != 1},
+		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.LoadWidth},
+		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.LoadWidth},
+		{"GlobalSplitUWorkGroupMappingRoundRobin", s.GlobalSplitUWorkGroupMappingRoundRobin},
+		{"InnerUnroll", s.InnerUnroll > 1},
+		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.ReadWidth},
+		{"LocalWritePerMfma", s.LocalWritePerMfma > 0},
+		{"MaxOccupancy", s.MaxOccupancy > 0 && s.MaxOccupancy < 32},
+		{"MIArchVgpr", s.MIArchVgpr},
+		{"NonTemporalWS", s.NonTemporalWS > 0},
+		{"NumElementsPerBatchStore", s.NumElementsPerBatchStore > 0 && s.NumElementsPerBatchStore != maxBatchWords},
+		{"PrefetchGlobalRead", s.PrefetchGlobalRead != 2},
+		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
+		{"ScheduleIterAlg", s.ScheduleIterAlg != 3},
+		{"StorePriorityOpt", s.StorePriorityOpt},
+		{"StoreRemapVectorWidth", s.StoreRemapVectorWidth > 0},
+		{"StoreSyncOpt", s.StoreSyncOpt > 0},
+		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor || s.UnrollMajorLDSB != b.kMajor},
+		{"UnrollLoopSwapGlobalReadOrder", s.UnrollLoopSwapGlobalReadOrder},
+		{"VectorWidthA", s.VectorWidthA != a.Interleave},
+		{"VectorWidthB", s.VectorWidthB != b.Interleave},
+		{"WaveSeparateGlobalReadA", s.WaveSeparateGlobalReadA > 0},
+		{"WaveSeparateGlobalReadB", s.WaveSeparateGlobalReadB > 0},
+	} {
+		if parameter.ignored {
+			names = append(names, parameter.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,176 @@
+package gemm
+
+import (
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/hostabi"
+)
+
+// pipeline is the state of the loop over K. While one tile is multiplied from LDS, the next
+// goes from registers to LDS and the one after is loaded. Loads past the last tile get a limit of
+// zero and touch no memory, so one copy of the loop serves to the end.
+type pipeline struct {
+	*emitter
+	fetchers [2]*fetcher
+	readers  [2]*reader
+	staging  [2][]value
+
+	unloaded value // tiles still to load; negative once they have run out
+	wrapAt   value // the value of unloaded at which the staggered order returns to the lowest step
+	toOther  value // distance from the LDS buffer being read to the other
+}
+
+// multiply leaves the product of the work's steps in the accumulators.
+func (e *emitter) multiply(w *work) {
+	p := &pipeline{emitter: e}
+	alpha := e.argument(hostabi.ArgAlpha)
+	for i, o := range e.operands {
+		p.fetchers[i] = e.newFetcher(o)
+	}
+	// A and B may be null when alpha is zero.
+	steps := e.Choose(amdgpu.SEqual, e.compute().magnitude(alpha), number(0), number(0), w.steps)
+	first := p.firstStep(w, steps)
+	passed := e.Scale(e.Value(amdgpu.SAdd, w.firstStep, first), e.DepthU)
+	depth := e.Value(amdgpu.SMin, e.Value(amdgpu.SSub, w.k, passed), number(e.DepthU))
+	var firstTile [2][]value
+	for i, f := range p.fetchers {
+		f.aim(w, steps, first, depth)
+		firstTile[i] = f.newStaging()
+		f.loadTile(firstTile[i], f.first)
+	}
+	e.clearSums()
+	done := e.NewLabel()
+	e.JumpIf(amdgpu.SEqual, steps, number(0), done)
+	p.unloaded, p.wrapAt = e.Value(amdgpu.SSub, steps, number(1)), e.Value(amdgpu.SSub, first, number(1))
+	e.Pooled(func() {
+		p.fill(firstTile)
+		p.loop()
+	})
+	e.Mark(done)
+}
+
+// firstStep picks the step to start at, counted from the work's lowest. Only the first tile
+// is loaded with care, so the last step goes first whenever it needs that.
+func (p *pipeline) firstStep(w *work, steps value) value {
+	ragged := number(0)
+	if p.KMultiple != p.DepthU {
+		ragged = p.Value(amdgpu.SSub, p.Scale(p.DivideUp(w.k, p.DepthU), p.DepthU), w.k)
+	}
+	for _, o := range p.operands {
+		if !o.kMajor && o.splitsGranule() {
+			ragged = p.Value(amdgpu.SOr, ragged, p.Value(amdgpu.SAnd, w.inside[o.index], number(o.granule()-1)))
+		}
+	}
+	return p.Choose(amdgpu.SEqual, ragged, number(0), p.stagger(w, steps), p.Value(amdgpu.SSub, steps, number(1)))
+}
+
+func (e *emitter) clearSums() {
+	newSum := func() value {
+		sum := e.Accumulators(e.tileWords())
+		e.Copy(sum, number(0))
+		return sum
+	}
+	e.sums = make([][]value, e.Sides[0].Tiles)
+	for i := range e.sums {
+		for range e.Sides[1].Tiles {
+			e.sums[i] = append(e.sums[i], newSum())
+		}
+	}
+	if o := e.summedOperand(); o != nil {
+		for range o.Tiles {
+			sum := e.Vectors(e.tileWords())
+			e.Copy(sum, number(0))
+			e.biasSums = append(e.biasSums, sum)
+		}
+	}
+}
+
+// fill puts the first tile into LDS and starts the loads of the second.
+func (p *pipeline) fill(firstTile [2][]value) {
+	loadSecond := func() {
+		for _, part := range p.advance() {
+			part()
+		}
+		for i, f := range p.fetchers {
+			p.staging[i] = f.newStaging()
+			f.loadTile(p.staging[i], f.steady)
+		}
+	}
+	// Both tiles can be in flight if the registers that will hold fragments can hold the first.
+	spare := 0
+	for i, o := range p.operands {
+		spare += p.ring*o.units()*o.unitWords() - o.stagingWords()
+		p.readers[i] = p.newReader(o)
+	}
+	if spare >= 0 {
+		loadSecond()
+	}
+	for i, f := range p.fetchers {
+		f.clearBeyondK(firstTile[i])
+		for n, piece := range f.o.pieces() {
+			f.writePiece(firstTile[i][n], piece)
+		}
+	}
+	for _, f := range p.fetchers {
+		f.mendLastWord()
+	}
+	if spare < 0 {
+		loadSecond()
+	}
+	if !p.SingleBuffer {
+		p.toOther = p.Value(amdgpu.SMov, number(p.bufferBytes()))
+		for _, f := range p.fetchers {
+			p.Do(amdgpu.VAdd, f.ldsAddress, p.toOther, f.ldsAddress)
+		}
+	}
+	p.sync()
+}
+
+// advance aims the descriptors at the next tile, in parts that can be spread between multiplications.
+func (p *pipeline) advance() []func() {
+	parts := []func(){func() {
+		p.Do(amdgpu.SSub, p.unloaded, p.unloaded, number(1))
+		for _, f := range p.fetchers {
+			limit := amdgpu.DescriptorLimit(f.steady)
+			p.Do(amdgpu.SSelect, limit, number(0), limit)
+		}
+	}}
+	for _, f := range p.fetchers {
+		parts = append(parts, func() { p.Add64(amdgpu.DescriptorBase(f.steady), f.stepStride) })
+	}
+	return append(parts, func() {
+		p.Do(amdgpu.SEqual, p.unloaded, p.wrapAt)
+		for _, f := range p.fetchers {
+			base := amdgpu.DescriptorBase(f.steady)
+			p.Do(amdgpu.SSelect64, base, f.start, base)
+		}
+	})
+}
+
+func (p *pipeline) swapBuffers() {
+	for i := range p.operands {
+		p.Do(amdgpu.VAdd, p.readers[i].address, p.toOther, p.readers[i].address)
+		p.Do(amdgpu.VSub, p.fetchers[i].ldsAddress, p.fetchers[i].ldsAddress, p.toOther)
+	}
+	p.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
+}
+
+func (p *pipeline) loop() {
+	s := p.newSchedule()
+	for _, r := range s.nextReads {
+		r.emit()
+	}
+	addBiasSum := p.biasSummer()
+	head := p.Here()
+	for slot, m := range s.products {
+		s.run(slot)
+		a, b := m[0], m[1]
+		if p.SourceSwap {
+			a, b = b, a
+		}
+		p.Multiply(p.matrix, p.sums[m[0].tile][m[1].tile], a.registers, b.registers)
+		addBiasSum(m, slot)
+	}
+	s.run(len(s.products))
+	// The loads run two tiles ahead of the multiplication.
+	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-2), head)
+}

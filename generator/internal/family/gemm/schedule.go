@@ -1,0 +1,205 @@
+package gemm
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	cyclesPerPass = 4
+	// ldsLatency is a working figure, in cycles, for how far ahead of its use an LDS access should issue.
+	ldsLatency = 128
+	// prepareLead is how many slots before its use a fragment is gathered, which hides that hazard.
+	prepareLead = 2
+)
+
+// schedule spreads one step's memory and scalar work between its matrix instructions.
+// Slot i comes just before the i-th of them, and one more slot follows the last.
+type schedule struct {
+	*pipeline
+	products  [][2]*fragment // A's and B's input to each instruction
+	fragments []*fragment
+	slots     [][]func()
+	latency   int // of LDS, in slots
+
+	reads     []*read // of this tile's later chunks, in order of need
+	nextReads []*read // of the next tile's first chunk
+}
+
+// multiplyOrder keeps the operand with fewer prepared registers in the inner loop, where they all stay live.
+func (l *layout) multiplyOrder() (inner, outer *operand) {
+	a, b := l.operands[0], l.operands[1]
+	if b.preparedWords()*b.Tiles < a.preparedWords()*a.Tiles {
+		return b, a
+	}
+	return a, b
+}
+
+func (p *pipeline) newSchedule() *schedule {
+	s := &schedule{pipeline: p, latency: ceilDiv(ldsLatency, cyclesPerPass*p.matrix.Passes)}
+	s.orderProducts()
+	s.slots = make([][]func(), len(s.products)+1)
+	s.findNeeds()
+	perSlot := max(1, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
+	lastRead := s.placeReads(perSlot)
+	s.placeHandover(lastRead, perSlot)
+	s.placeFragments()
+	return s
+}
+
+func (s *schedule) at(slot int, action func()) { s.slots[slot] = append(s.slots[slot], action) }
+
+func (s *schedule) run(slot int) {
+	for _, action := range s.slots[slot] {
+		action()
+	}
+}
+
+func (s *schedule) orderProducts() {
+	inner, outer := s.multiplyOrder()
+	for chunk := range s.chunks() {
+		for step := range s.stepsPerChunk() {
+			inputs := [2][]*fragment{make([]*fragment, s.Sides[0].Tiles), make([]*fragment, s.Sides[1].Tiles)}
+			use := func(o *operand, tile int) *fragment {
+				f := inputs[o.index][tile]
+				if f == nil {
+					f = &fragment{reader: s.readers[o.index], chunk: chunk, step: step, tile: tile, firstUse: len(s.products)}
+					inputs[o.index][tile], s.fragments = f, append(s.fragments, f)
+				}
+				f.lastUse = len(s.products)
+				return f
+			}
+			for j := range outer.Tiles {
+				for i := range inner.Tiles {
+					var product [2]*fragment
+					product[outer.index], product[inner.index] = use(outer, j), use(inner, i)
+					s.products = append(s.products, product)
+				}
+			}
+		}
+	}
+}
+
+// needs gives the first and last slots that touch the registers which a fragment was read into.
+func (s *schedule) needs(f *fragment) (first, last int) {
+	if f.reader.o.preparedWords() == 0 {
+		return f.firstUse, f.lastUse
+	}
+	// The chunk cannot be read before the one whose registers it takes is done with.
+	ringFree := max(0, f.chunk-s.ring+1) * len(s.products) / s.chunks()
+	slot := max(f.firstUse-prepareLead, ringFree)
+	return slot, slot
+}
+
+func (s *schedule) findNeeds() {
+	for _, f := range s.fragments {
+		first, last := s.needs(f)
+		for _, r := range f.sources() {
+			if r.firstNeed < 0 || first < r.firstNeed {
+				r.firstNeed = first
+			}
+			r.lastNeed = max(r.lastNeed, last)
+		}
+	}
+	for _, r := range s.readers {
+		s.nextReads = append(s.nextReads, r.reads[0]...)
+		s.reads = append(s.reads, slices.Concat(r.reads[1:]...)...)
+	}
+	byNeed := func(a, b *read) int { return cmp.Compare(a.firstNeed, b.firstNeed) }
+	slices.SortStableFunc(s.reads, byNeed)
+	slices.SortStableFunc(s.nextReads, byNeed)
+}
+
+// freeAt is the first slot at which a read's registers no longer hold an earlier chunk of this step.
+func (s *schedule) freeAt(r *read) int {
+	earlier := r.chunk - s.ring
+	if r.chunk == 0 {
+		earlier += s.chunks()
+	}
+	if earlier < 0 {
+		return 0
+	}
+	return r.reader.reads[earlier][slices.Index(r.reader.reads[r.chunk], r)].lastNeed + 1
+}
+
+// placeReads issues this tile's reads at a steady rate, and sooner where that would be too late.
+func (s *schedule) placeReads(perSlot int) (last int) {
+	next := 0 // counted in reads
+	for _, r := range s.reads {
+		r.issue = max(s.freeAt(r), min(next/perSlot, r.firstNeed-s.latency))
+		next = max(next, r.issue*perSlot) + 1
+		last = max(last, r.issue)
+		s.at(r.issue, r.emit)
+	}
+	return last
+}
+
+// placeHandover writes the next tile to LDS, reloads each register as soon as it is
+// written out, and then reads that tile's first chunk.
+func (s *schedule) placeHandover(lastRead, perSlot int) {
+	end := len(s.products)
+	firstFree := end
+	for _, r := range s.nextReads {
+		firstFree = min(firstFree, s.freeAt(r))
+	}
+	handover := max(lastRead, firstFree, end/2, end-ceilDiv(len(s.nextReads), perSlot)-s.latency)
+	advance := s.advance()
+	firstWrite := min(len(advance), handover/4)
+	if s.SingleBuffer {
+		firstWrite = lastRead + min(s.latency, (handover-lastRead)/3)
+	}
+	for i, part := range advance {
+		s.at(min(i, firstWrite), part)
+	}
+	if s.SingleBuffer {
+		s.at(firstWrite, s.sync)
+	}
+	span := handover - firstWrite
+	span -= min(s.latency, span/4)
+	count, n := len(s.staging[0])+len(s.staging[1]), 0
+	for i, f := range s.fetchers {
+		for k, p := range f.o.pieces() {
+			s.at(firstWrite+n*(span+1)/count, func() {
+				f.writePiece(s.staging[i][k], p)
+				f.load(s.staging[i][k], f.steady, p)
+			})
+			n++
+		}
+	}
+	if !s.SingleBuffer {
+		s.at(handover, s.swapBuffers)
+	}
+	s.at(handover, s.sync)
+	for i, r := range s.nextReads {
+		slot := min(end, max(s.freeAt(r), handover+i/perSlot))
+		s.at(slot, r.emit)
+		r.issue = slot - end
+	}
+	slices.SortStableFunc(s.nextReads, func(a, b *read) int { return cmp.Compare(a.issue, b.issue) })
+}
+
+// placeFragments readies each fragment. One wait also covers the chunk's other reads that should have arrived by then.
+func (s *schedule) placeFragments() {
+	for _, f := range s.fragments {
+		slot, _ := s.needs(f)
+		s.at(slot, func() {
+			for _, needed := range f.sources() {
+				if !needed.awaited {
+					s.awaitChunk(f.chunk, max(needed.issue, slot-s.latency))
+				}
+			}
+			f.prepare()
+		})
+	}
+}
+
+func (s *schedule) awaitChunk(chunk, issuedBy int) {
+	for _, reader := range s.readers {
+		for _, r := range reader.reads[chunk] {
+			if !r.awaited && r.issue <= issuedBy {
+				r.awaited = true
+				s.Await(r.to)
+			}
+		}
+	}
+}

@@ -1,0 +1,64 @@
+// Package gemm writes GEMM kernels in AMDGPU assembly, following a solution's recipe.
+package gemm
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/logic"
+)
+
+// Spec holds all that shapes a kernel's code, and nothing else.
+type Spec struct {
+	Arch    string
+	Problem logic.ProblemType
+
+	MatrixSize  int // rows and columns of one block of the matrix instruction
+	MatrixDepth int
+	Sides       [2]Side // A along M, B along N
+	DepthU      int
+	LocalSplitU int
+	KMultiple   int // the catalog lets through only multiples of it
+
+	ReadWidth        int // consecutive values of K that a lane takes from LDS together
+	ReadAhead        int // how many such reads may be held in registers
+	SingleBuffer     bool
+	ConvertAfterRead bool // LDS holds the type in memory, not the multiplier's
+	SourceSwap       bool // lanes run along M in the results
+	StoreWidth       int
+	Preload          bool
+
+	CacheC, CacheD, CacheE amdgpu.Cache
+
+	Accumulation int // one of hostabi's modes
+	StreamK      int
+	StreamXCC    int
+}
+
+// Side is the part of a Spec that concerns one input and its dimension of the result.
+type Side struct {
+	Blocks     int // of a multi-block instruction
+	Waves      int
+	Tiles      int // instructions a wave
+	Interleave int // adjacent rows that belong to one lane
+	LoadWidth  int // elements a lane loads from memory at once
+	Multiple   int // the catalog lets through only sizes that are multiples of it
+	PadLines   int // LDS has a gap of PadBytes after this many lines
+	PadBytes   int
+	Cache      amdgpu.Cache
+}
+
+func (s *Spec) extent(side int) int {
+	return s.MatrixSize * s.Sides[side].Blocks * s.Sides[side].Waves * s.Sides[side].Tiles
+}
+
+// Name starts as AMD's names do, so that profiles read the same, and ends in a digest of the whole Spec.
+func (s Spec) Name() string {
+	// Marshalling cannot fail: a Spec holds only numbers, strings and lists of them.
+	text, _ := json.Marshal(s)
+	digest := sha256.Sum256(text)
+	return fmt.Sprintf("%s_MT%dx%dx%d_MI%dx%dx%d_%x", s.Problem.Name(), s.extent(0), s.extent(1), s.DepthU,
+		s.MatrixSize, s.MatrixSize, s.Sides[0].Blocks*s.Sides[1].Blocks, digest[:6])
+}

@@ -1,0 +1,74 @@
+package gemm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"rules_rocm/generator/internal/logic"
+)
+
+// accumulatorType is the type in which the multiplier sums.
+func accumulatorType(p *logic.ProblemType) logic.DataType {
+	switch {
+	case p.DataType.IsInteger():
+		return logic.Int32
+	case p.DataType == logic.Double:
+		return logic.Double
+	}
+	return logic.Float
+}
+
+// convertible reports whether the epilogue can read and write t when it computes in compute.
+func convertible(t, compute logic.DataType) bool {
+	if t == logic.Double || compute == logic.Double {
+		return t == compute
+	}
+	return t.IsFloat8() || slices.Contains([]logic.DataType{logic.Float, logic.Half, logic.BFloat16, logic.Int32, logic.Int8}, t)
+}
+
+// sumsInput reports whether the kernel sums A or B over K for a bias gradient.
+func sumsInput(p *logic.ProblemType) bool { return p.Gradient && p.UseBias != 0 && p.BiasSrc != "D" }
+
+// checkSupport refuses, by name, what would change the result or the launch and is not built.
+func checkSupport(p *logic.ProblemType, s *logic.Solution) error {
+	var refusals []error
+	refuse := func(applies bool, format string, args ...any) {
+		if applies {
+			refusals = append(refusals, fmt.Errorf(format+" is not supported", args...))
+		}
+	}
+	if p.DataType.IsComplex() {
+		return fmt.Errorf("the complex type %s is not supported", p.DataType)
+	}
+	compute := p.ComputeDataType
+	refuse(!s.UsesMatrixInstruction(), "a solution without a MatrixInstruction")
+	refuse(s.MatrixInstruction[0] != s.MatrixInstruction[1], "a MatrixInstruction that is not square")
+	refuse(compute != accumulatorType(p) && (compute != logic.Float || !p.DataType.IsInteger()), "ComputeDataType %s with DataType %s", compute, p.DataType)
+	refuse(!convertible(p.DestDataType, compute), "DestDataType %s with ComputeDataType %s", p.DestDataType, compute)
+	refuse(p.UseE && !convertible(p.DataTypeE, compute), "DataTypeE %s with ComputeDataType %s", p.DataTypeE, compute)
+	for _, t := range p.BiasDataTypeList {
+		refuse(p.UseBias != 0 && !convertible(t, compute), "the bias type %s with ComputeDataType %s", t, compute)
+	}
+	inA, inB := p.DataType.Split()
+	for _, pair := range [][2]logic.DataType{{p.DataTypeA, inA}, {p.DataTypeB, inB}} {
+		stored, input := pair[0], pair[1]
+		floats := convertible(stored, logic.Float) && !stored.IsInteger() && convertible(input, logic.Float) && !input.IsInteger()
+		refuse(stored != input && !floats, "conversion on load from %s to %s", stored, input)
+		refuse(stored.Bytes() > input.Bytes() && p.UseScaleAB != "" && s.GlobalSplitU != 1, "GlobalSplitU with UseScaleAB and a narrowing load")
+	}
+	refuse(p.HasActivation() && p.ActivationComputeDataType != compute, "an ActivationComputeDataType other than the ComputeDataType")
+	refuse(p.HasActivation() && !s.ActivationFused, "ActivationFused: false")
+	refuse(p.Gradient && compute != logic.Float, "Gradient with ComputeDataType %s", compute)
+	refuse(p.OutputAmaxD && (compute != logic.Float || p.DataTypeAmaxD != logic.Float), "OutputAmaxD in a type other than Float")
+	refuse(p.OutputAmaxD && p.GroupedGemm, "OutputAmaxD with GroupedGemm")
+	refuse(sumsInput(p) && (s.LocalSplitU > 1 || s.MatrixInstruction[3] > 1 || p.DataType.IsInteger()),
+		"a bias gradient of %s with LocalSplitU, a multi-block MatrixInstruction or integers", p.BiasSrc)
+	if s.StreamK > 0 {
+		refuse(s.StreamK > 3, "StreamK %d", s.StreamK)
+		refuse(p.GroupedGemm || p.OutputAmaxD || sumsInput(p), "StreamK with GroupedGemm, OutputAmaxD or a bias gradient of A or B")
+		plain := p.DestDataType == logic.Float && p.UseBias == 0 && !p.UseE && !p.UseScaleCD && !p.HasActivation()
+		refuse(s.StreamKAtomic && !plain, "StreamKAtomic with a D other than Float, or with bias, E, C and D scales or activation")
+	}
+	return errors.Join(refusals...)
+}
