@@ -51,6 +51,11 @@ func (e *epilogue) storeBiasSums() {
 	other := e.operands[1-o.index]
 	bias := e.biasArgument()
 	e.If(amdgpu.SEqual, e.Value(amdgpu.SOr, w.tile[other.index], w.batch), number(0), func() {
+		sums, stored := e.Vectors(o.Tiles), e.NewLabel()
+		for tile, sum := range e.biasSums {
+			e.Copy(sums.At(tile), sum.At(0))
+		}
+		e.sumLocally(sums, stored)
 		row := e.inputRow(o)
 		copyNumber := e.weighted(e.threadDigit(other.waveUnit(), other.Waves), 1, e.threadDigit(e.MatrixSize, e.kGroups))
 		e.keepLanes(copyNumber, number(1))
@@ -58,9 +63,9 @@ func (e *epilogue) storeBiasSums() {
 			descriptor := e.openVector(v, o.index)
 			e.byType(v, func(t logic.DataType) {
 				lane := e.LaneScaleAdd(row, t.Bytes(), value{})
-				for tile, sum := range e.biasSums {
+				for tile := range o.Tiles {
 					at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: o.rowOfTile(tile) * t.Bytes()}
-					e.Store(t.Bytes(), e.encode(sum.At(0), t, toNearest), at)
+					e.Store(t.Bytes(), e.encode(sums.At(tile), t, toNearest), at)
 				}
 			})
 		}
@@ -74,5 +79,6 @@ func (e *epilogue) storeBiasSums() {
 			store(vectorArgument{pointer: workspace, types: []logic.DataType{logic.Float}})
 		})
 		e.allLanes()
+		e.Mark(stored)
 	})
 }

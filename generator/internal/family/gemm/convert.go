@@ -217,3 +217,11 @@ func (e *emitter) loadElements(to value, t logic.DataType, at amdgpu.BufferAddre
 		e.changeKind(to, t, e.problem.ComputeDataType)
 	}
 }
+
+// decodeAll finishes loads after one wait. That keeps the wait in the branch that loads, where it holds up no other path.
+func (e *emitter) decodeAll(decoders []func()) {
+	e.Drain()
+	for _, decode := range decoders {
+		decode()
+	}
+}

@@ -10,6 +10,7 @@ type epilogue struct {
 	*emitter
 	batching
 	work *work
+	part value // see localPart
 
 	counter value
 	results value    // the batch, column by column
@@ -31,7 +32,7 @@ type combiner interface {
 }
 
 func (e *emitter) storeResults(w *work) {
-	ep := &epilogue{emitter: e, batching: e.newBatching(), work: w, head: e.NewLabel(), next: e.NewLabel(), done: e.NewLabel()}
+	ep := &epilogue{emitter: e, batching: e.newBatching(), work: w, part: e.localPart(), head: e.NewLabel(), next: e.NewLabel(), done: e.NewLabel()}
 	ep.storeBiasSums()
 	e.Pooled(ep.run)
 }
@@ -46,13 +47,16 @@ func (e *epilogue) run() {
 			e.Declare(e.shift[side])
 		}
 	}
-	local := e.newLocalSum()
 	combiners := e.newCombiners()
 	finisher := e.newFinisher()
 
 	e.Mark(e.head)
 	e.takeBatch()
-	local.batch()
+	if e.secondRound.Valid() && e.part.Valid() {
+		e.If(amdgpu.SEqual, e.secondRound, number(0), func() { e.sumLocally(e.results, e.next) })
+	} else {
+		e.sumLocally(e.results, e.next)
+	}
 	for side, shift := range e.shift {
 		if e.at[side] = first[side]; shift.Valid() {
 			e.at[side] = e.Value(amdgpu.VAdd, shift, first[side])
@@ -68,7 +72,10 @@ func (e *epilogue) run() {
 		e.Do(amdgpu.SAdd, e.counter, e.counter, number(1))
 		e.JumpIf(amdgpu.SLess, e.counter, number(e.count()), e.head)
 	}
-	local.after()
+	// Waves without results are through, except that Stream-K's flags need them at a barrier.
+	if e.part.Valid() && e.StreamK == 0 {
+		e.JumpIf(amdgpu.SNotEqual, e.part, number(0), e.done)
+	}
 	for _, c := range combiners {
 		c.after()
 	}

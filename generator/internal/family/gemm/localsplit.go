@@ -2,66 +2,46 @@ package gemm
 
 import "rules_rocm/generator/internal/amdgpu"
 
-// localSum adds up, through LDS, the batches of the waves that shared a tile's K under LocalSplitU.
-// The first of each set of waves takes the sum, and the others skip the rest of the batch.
-type localSum struct {
-	*epilogue
-	part    value // which share of K the wave had
-	address value
-}
+// Under LocalSplitU, several waves share a tile's K. They add up their sums through LDS;
+// the first of each set takes the total, and the others have nothing to store.
 
-// accessWords is the widest access that divides a batch.
-func (e *epilogue) accessWords() int { return powerOfTwoIn(e.results.Len(), maxAccessBytes/wordBytes) }
+func (l *layout) resultThreads() int { return l.threads / l.LocalSplitU }
 
-func (e *epilogue) resultThreads() int { return e.threads / e.LocalSplitU }
+// accessWords is the widest access that divides a run of registers.
+func accessWords(run value) int { return powerOfTwoIn(run.Len(), maxAccessBytes/wordBytes) }
 
-func (e *epilogue) newLocalSum() *localSum {
-	s := &localSum{epilogue: e}
+// localPart is the share of K that the wave had, or no value without LocalSplitU.
+func (e *emitter) localPart() value {
 	if e.LocalSplitU == 1 {
-		return s
+		return value{}
 	}
-	part := e.threadDigit(e.resultThreads(), e.LocalSplitU)
-	s.part = e.Value(amdgpu.VFirstLane, part)
-	// The first waves read where the second write, so they share a place.
-	place := e.Value(amdgpu.VMaxSigned, number(0), e.Value(amdgpu.VAdd, number(-1), part))
-	s.address = e.LaneScaleAdd(place, s.shareBytes(), e.LaneScaleAdd(e.threadDigit(1, e.resultThreads()), e.accessWords()*wordBytes, value{}))
-	e.ldsUsed = max(e.ldsUsed, (e.LocalSplitU-1)*s.shareBytes())
-	return s
+	return e.Value(amdgpu.VFirstLane, e.threadDigit(e.resultThreads(), e.LocalSplitU))
 }
 
-func (s *localSum) shareBytes() int { return s.resultThreads() * s.results.Len() * wordBytes }
-
-func (s *localSum) batch() {
-	switch {
-	case s.LocalSplitU == 1:
-	case s.secondRound.Valid():
-		s.If(amdgpu.SEqual, s.secondRound, number(0), s.exchange)
-	default:
-		s.exchange()
+// sumLocally leaves the total of run in the first waves, and sends the others to skip.
+func (e *epilogue) sumLocally(run value, skip amdgpu.Label) {
+	if e.LocalSplitU == 1 {
+		return
 	}
-}
-
-func (s *localSum) exchange() {
-	width := s.accessWords()
-	each := func(run value, access func(bytes int, data, address value, offset int), start int) {
+	width, shareBytes := accessWords(run), e.resultThreads()*run.Len()*wordBytes
+	e.ldsUsed = max(e.ldsUsed, (e.LocalSplitU-1)*shareBytes)
+	each := func(run, address value, start int, access func(bytes int, data, address value, offset int)) {
 		for first := 0; first < run.Len(); first += width {
-			access(width*wordBytes, run.Slice(first, width), s.address, start+first*wordBytes*s.resultThreads())
+			access(width*wordBytes, run.Slice(first, width), address, start+first*wordBytes*e.resultThreads())
 		}
 	}
-	s.Barrier()
-	s.If(amdgpu.SNotEqual, s.part, number(0), func() { each(s.results, s.WriteLDS, 0) })
-	s.Barrier()
-	s.JumpIf(amdgpu.SNotEqual, s.part, number(0), s.next)
-	for share := range s.LocalSplitU - 1 {
-		other := s.Vectors(s.results.Len())
-		each(other, s.ReadLDS, share*s.shareBytes())
-		s.summing().addRun(s.results, other)
-	}
-}
-
-// after ends the waves that hold no results, unless they have further tiles to work on.
-func (s *localSum) after() {
-	if s.LocalSplitU > 1 && s.StreamK == 0 {
-		s.JumpIf(amdgpu.SNotEqual, s.part, number(0), s.done)
+	address := e.LaneScaleAdd(e.threadDigit(1, e.resultThreads()), width*wordBytes, value{})
+	e.Barrier()
+	e.If(amdgpu.SNotEqual, e.part, number(0), func() {
+		start := e.Scale(e.Value(amdgpu.SSub, e.part, number(1)), shareBytes)
+		each(run, e.Value(amdgpu.VAdd, start, address), 0, e.WriteLDS)
+		e.Barrier()
+		e.Jump(skip)
+	})
+	e.Barrier()
+	for share := range e.LocalSplitU - 1 {
+		other := e.Vectors(run.Len())
+		each(other, address, share*shareBytes, e.ReadLDS)
+		e.summing().addRun(run, other)
 	}
 }

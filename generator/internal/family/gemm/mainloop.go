@@ -173,4 +173,9 @@ func (p *pipeline) loop() {
 	s.run(len(s.products))
 	// The loads run two tiles ahead of the multiplication.
 	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-2), head)
+	// What is still in flight is of no use. A wait for it in the epilogue's loop would hold each batch up for the last one's stores.
+	p.Drain()
+	for _, r := range s.nextReads {
+		p.Await(r.to)
+	}
 }

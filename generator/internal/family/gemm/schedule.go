@@ -87,7 +87,9 @@ func (s *schedule) needs(f *fragment) (first, last int) {
 	}
 	// The chunk cannot be read before the one whose registers it takes is done with.
 	ringFree := max(0, f.chunk-s.ring+1) * len(s.products) / s.chunks()
-	slot := max(f.firstUse-prepareLead, ringFree)
+	// With few products a step, a lead would only wait for LDS sooner.
+	lead := min(prepareLead, s.Sides[0].Tiles*s.Sides[1].Tiles/2)
+	slot := max(f.firstUse-lead, ringFree)
 	return slot, slot
 }
 

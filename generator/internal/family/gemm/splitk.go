@@ -66,7 +66,7 @@ func (e *epilogue) openSlots(workspace, first, count value) *slots {
 	return &slots{
 		epilogue:   e,
 		descriptor: e.Descriptor(workspace, e.Scale(count, e.slotBytes())),
-		lane:       e.LaneScaleAdd(e.threadDigit(1, e.resultThreads()), e.accessWords()*wordBytes, value{}),
+		lane:       e.LaneScaleAdd(e.threadDigit(1, e.resultThreads()), accessWords(e.results)*wordBytes, value{}),
 	}
 }
 
@@ -76,7 +76,7 @@ func (s *slots) batchStart() value {
 }
 
 func (s *slots) each(run, start value, access func(bytes int, data value, at amdgpu.BufferAddress)) {
-	width := s.accessWords()
+	width := accessWords(run)
 	for first := 0; first < run.Len(); first += width {
 		at := amdgpu.BufferAddress{Descriptor: s.descriptor, Lane: s.lane, Wave: start, Cache: amdgpu.Coherent}
 		if first > 0 {

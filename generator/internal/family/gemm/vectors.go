@@ -107,11 +107,7 @@ func (f *finisher) applyVector(v vectorArgument, side int) func() {
 				at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: f.offset(side, i) * t.Bytes()}
 				decoders = append(decoders, f.loadElements(x, t, at))
 			})
-			for _, decode := range decoders {
-				decode()
-			}
-			// A wait outside this branch would also hold later batches up for their predecessors' stores.
-			f.Await(elements)
+			f.decodeAll(decoders)
 		})
 	}
 	return func() {

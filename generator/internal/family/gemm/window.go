@@ -90,9 +90,7 @@ func (e *epilogue) loadBatch(w window) value {
 		each(width, func(first int, at amdgpu.BufferAddress) {
 			decoders = append(decoders, e.loadElements(values.Slice(first*size, width*size), w.element, at))
 		})
-		for _, decode := range decoders {
-			decode()
-		}
+		e.decodeAll(decoders)
 	})
 	return values
 }
