@@ -94,3 +94,21 @@ const (
 	XCCGroupShift    = 22
 	XCCGroupBits     = 10
 )
+
+// BiasSource is the number by which catalogs name the tensor whose gradient a bias receives.
+func BiasSource(tensor string) int { return int(tensor[0] - 'A') }
+
+// DeclaredAccumulation is the mode that a solution's own keys ask for.
+func DeclaredAccumulation(s *logic.Solution) int {
+	switch {
+	case s.StreamKAtomic:
+		return AccumulateInD
+	case s.StreamK != 0:
+		return AccumulateStreamK
+	case s.GlobalSplitUAlgorithm == logic.SingleBuffer:
+		return AccumulateSingleBuffer
+	case s.GlobalSplitUAlgorithm == logic.MultipleBufferSingleKernel:
+		return AccumulateSingleKernel
+	}
+	return AccumulateMultipleBuffer
+}

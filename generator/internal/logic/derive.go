@@ -41,7 +41,7 @@ func (d *solutionDraft) listNotFollowed() {
 	schema := solutionSchema()
 	for name, n := range d.given {
 		if p := schema.byKey[name]; p.Class == SpeedOnly && !p.isIdle(n) {
-			d.NotFollowed = append(d.NotFollowed, name+"="+spelling(n))
+			d.NotFollowed = append(d.NotFollowed, name)
 		}
 	}
 	slices.Sort(d.NotFollowed)
@@ -170,7 +170,7 @@ func (d *solutionDraft) deriveLaunch() *fault {
 	}
 	// The host offers no solution with another value, and has six bits for it.
 	if xcc := d.WorkGroupMappingXCC; !isPowerOfTwo(xcc) || xcc > 32 {
-		d.NotFollowed = append(d.NotFollowed, fmt.Sprintf("WorkGroupMappingXCC=%d", xcc))
+		d.NotFollowed = append(d.NotFollowed, "WorkGroupMappingXCC")
 		d.WorkGroupMappingXCC = 1
 	}
 	return nil

@@ -2,7 +2,7 @@ package logic
 
 import "rules_rocm/generator/internal/yamldoc"
 
-// MaxSolutions is the most solutions that a file may hold or a sweep may describe.
+// MaxSolutions is the most solutions that a file may describe, over all its problem types.
 const MaxSolutions = 1 << 16
 
 // Kind is how the host selects among a group's solutions. The values are in order of preference.
@@ -29,12 +29,10 @@ type Row struct {
 // Group is the solutions for one problem type.
 type Group struct {
 	Problem   ProblemType
-	Kind      Kind
 	Solutions []Solution // those without an error
-	Table     []Row
 }
 
-// File is what a logic file or a sweep says. Only a sweep has more than one group.
+// File is what a logic file or a sweep says. It has several groups if it forks its problem type.
 type File struct {
 	Path            string
 	Architecture    string // empty in a sweep that names none
@@ -42,7 +40,9 @@ type File struct {
 	CUCount         int // 0: any
 	Classic         bool
 	Sweep           bool
+	Kind            Kind
 	Groups          []Group
+	Table           []Row          // shared by the groups
 	Rejected        map[string]int // how many of a sweep's combinations are no solution, by reason
 	Diagnostics     yamldoc.Diagnostics
 }

@@ -24,14 +24,22 @@ type reader struct {
 	customConfigs map[string]*yaml.Node // by path
 }
 
-// Read reads a logic file or a sweep. The error is for a file that cannot be parsed at all;
-// every other fault is in the File's Diagnostics, and the parts without one are returned.
+// Source is a parsed file, which can be read for several targets.
+type Source struct{ doc *yamldoc.Doc }
+
+// Open parses a logic file or a sweep.
+func Open(path string) (Source, error) {
+	doc, err := yamldoc.Open(path)
+	return Source{doc}, err
+}
+
+// Read opens and reads a file. The error is for one that cannot be parsed at all.
 func Read(path string, options Options) (*File, error) {
-	data, err := yamldoc.ReadFile(path)
+	source, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data, options)
+	return source.Read(options), nil
 }
 
 // Parse is Read for a file's content.
@@ -40,8 +48,16 @@ func Parse(path string, data []byte, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc.Strict = options.Strict
-	r := &reader{Doc: doc, options: options, file: &File{Path: path}, customConfigs: map[string]*yaml.Node{}}
+	return Source{doc}.Read(options), nil
+}
+
+// Architecture is the one that the file names, if any.
+func (s Source) Architecture() string { return s.Read(Options{Architecture: "none"}).Architecture }
+
+// Read puts every fault in the File's Diagnostics, and returns the parts that have none.
+func (s Source) Read(options Options) *File {
+	doc := &yamldoc.Doc{Path: s.doc.Path, Root: s.doc.Root, Strict: options.Strict}
+	r := &reader{Doc: doc, options: options, file: &File{Path: doc.Path}, customConfigs: map[string]*yaml.Node{}}
 	switch root := doc.Root; root.Kind {
 	case yaml.SequenceNode:
 		r.logic(r.positional(root))
@@ -57,7 +73,7 @@ func Parse(path string, data []byte, options Options) (*File, error) {
 	if !r.isForAnotherTarget() {
 		r.file.Diagnostics = doc.Diagnostics
 	}
-	return r.file, nil
+	return r.file
 }
 
 func (r *reader) isForAnotherTarget() bool {
@@ -134,6 +150,9 @@ var (
 )
 
 func hasAnyKey(n *yaml.Node, keys []string) bool {
+	if n != nil && n.Kind == yaml.SequenceNode {
+		return slices.ContainsFunc(n.Content, func(item *yaml.Node) bool { return hasAnyKey(item, keys) })
+	}
 	fields, _ := new(yamldoc.Doc).Fields(n, "")
 	return slices.ContainsFunc(keys, func(key string) bool { return fields.Get(key) != nil })
 }
@@ -188,24 +207,19 @@ func (r *reader) logic(s *sections) {
 	if r.isForAnotherTarget() {
 		return
 	}
-	draft, sound := r.problemType(s.problemType)
-	group := Group{Problem: draft.ProblemType}
-	var problem *ProblemType
-	if sound {
-		problem = &group.Problem
-	}
+	_, batched := r.addGroups(s.problemType)
 	defaults := r.defaultSolution()
-	defaultFields, _ := r.Fields(s.defaults, "DefaultSolution")
 	before := r.Errors()
+	defaultFields, _ := r.Fields(s.defaults, "DefaultSolution")
 	for _, f := range defaultFields {
 		r.set(&defaults, f)
 	}
 	if r.Errors() != before {
-		problem = nil
+		r.file.Groups = nil
 	}
 	entries, isList := r.List(s.solutions, "the solutions")
-	if len(entries) > MaxSolutions {
-		r.Errorf(s.solutions, "the file has %d solutions; the limit is %d", len(entries), MaxSolutions)
+	if total := len(entries) * max(len(r.file.Groups), 1); total > MaxSolutions {
+		r.Errorf(s.solutions, "the file has %d solutions; the limit is %d", total, MaxSolutions)
 		return
 	}
 	if isList && len(entries) == 0 {
@@ -213,16 +227,10 @@ func (r *reader) logic(s *sections) {
 	}
 	for position, entry := range entries {
 		r.Subject = SolutionSubject(position)
-		if solution, ok := r.solution(entry, &defaults, problem); ok {
-			solution.Position = position
-			group.Solutions = append(group.Solutions, solution)
-		}
+		r.addSolution(entry, position, &defaults)
 	}
 	r.Subject = ""
-	r.readSelection(s, &group, len(entries), draft.Batched)
-	if sound {
-		r.file.Groups = []Group{group}
-	}
+	r.readSelection(s, len(entries), batched)
 }
 
 // SolutionSubject is how messages name the solution at a position.

@@ -21,6 +21,75 @@ type problemDraft struct {
 
 var problemSchema = newSchema[problemDraft](ProblemParameters)
 
+// maxProblemTypes is the most that one file may fork.
+const maxProblemTypes = 1024
+
+// addGroups reads a problem type, or a list of them, and gives the file a group for each.
+// A list in place of a key's single value forks the problem type. It returns the groups' places.
+func (r *reader) addGroups(n *yaml.Node) (groups []int, batched bool) {
+	mappings := []*yaml.Node{n}
+	if n.Kind == yaml.SequenceNode && len(n.Content) > 0 {
+		mappings = n.Content
+	}
+	batched = true
+	for _, mapping := range mappings {
+		for _, forked := range r.forkProblemType(mapping) {
+			draft, ok := r.problemType(forked)
+			if !ok {
+				break
+			}
+			batched = batched && draft.Batched
+			group := slices.IndexFunc(r.file.Groups, func(g Group) bool { return reflect.DeepEqual(g.Problem, draft.ProblemType) })
+			if group < 0 {
+				group = len(r.file.Groups)
+				r.file.Groups = append(r.file.Groups, Group{Problem: draft.ProblemType})
+			}
+			if len(r.file.Groups) > maxProblemTypes {
+				r.Errorf(mapping, "the file has more than %d problem types, which is the limit", maxProblemTypes)
+				return nil, batched
+			}
+			if !slices.Contains(groups, group) {
+				groups = append(groups, group)
+			}
+		}
+	}
+	return groups, batched
+}
+
+func (r *reader) forkProblemType(n *yaml.Node) []*yaml.Node {
+	fields, ok := r.Fields(n, "ProblemType")
+	if !ok {
+		return nil
+	}
+	// The order of groups must not depend on the order of keys.
+	slices.SortStableFunc(fields, func(a, b yamldoc.Field) int { return strings.Compare(a.Key.Value, b.Key.Value) })
+	forks := []*yaml.Node{{Kind: yaml.MappingNode, Line: n.Line, Column: n.Column}}
+	for _, f := range fields {
+		values := []*yaml.Node{f.Value}
+		if p := problemSchema().byKey[f.Key.Value]; p != nil && p.Class == Honoured && p.Key != "BiasDataTypeList" &&
+			f.Value.Kind == yaml.SequenceNode && len(f.Value.Content) > 0 {
+			values = f.Value.Content
+		}
+		if len(forks)*len(values) > maxProblemTypes {
+			r.Errorf(f.Value, "the problem type forks more than %d ways, which is the limit", maxProblemTypes)
+			return nil
+		}
+		var next []*yaml.Node
+		for _, fork := range forks {
+			for i, value := range values {
+				branch := *fork
+				if i > 0 {
+					branch.Content = slices.Clone(fork.Content)
+				}
+				branch.Content = append(branch.Content, f.Key, value)
+				next = append(next, &branch)
+			}
+		}
+		forks = next
+	}
+	return forks
+}
+
 // problemType reads and completes a problem type.
 func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 	var d problemDraft

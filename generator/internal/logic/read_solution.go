@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -98,37 +99,33 @@ func (r *reader) supportParams(n *yaml.Node, p *InternalSupportParams) {
 	}
 }
 
-// solution reads one entry of a logic file's list.
-func (r *reader) solution(n *yaml.Node, defaults *solutionDraft, problem *ProblemType) (Solution, bool) {
+// addSolution reads one entry of a logic file's list into every group.
+func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft) {
 	before := r.Errors()
 	if yamldoc.IsNull(n) {
 		r.Errorf(n, "the solution is empty")
 	}
 	fields, _ := r.Fields(n, "a solution")
-	d := defaults.clone()
+	written := defaults.clone()
 	for _, f := range fields {
-		r.set(&d, f)
+		r.set(&written, f)
 	}
-	if problem == nil || r.Errors() != before {
-		return Solution{}, false
-	}
-	r.checkOwnProblemType(fields.Get("ProblemType"), problem)
-	r.applyCustomConfig(&d, problem)
-	if r.Errors() != before {
-		return Solution{}, false
-	}
-	s, fault := d.derive(problem, r.wavefrontSize())
-	if fault != nil {
-		at := d.given[fault.key]
-		if at == nil {
-			at = n
+	for i := range r.file.Groups {
+		group, d := &r.file.Groups[i], written
+		r.checkOwnProblemType(fields.Get("ProblemType"), &group.Problem)
+		r.applyCustomConfig(&d, &group.Problem)
+		if r.Errors() != before {
+			return
 		}
-		r.Errorf(at, "%s", fault.text)
-		return Solution{}, false
+		s, fault := d.derive(&group.Problem, r.wavefrontSize())
+		if fault != nil {
+			r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)
+			return
+		}
+		r.checkStoredTile(fields, &s)
+		s.Pos, s.Position = yamldoc.At(n), position
+		group.Solutions = append(group.Solutions, s)
 	}
-	r.checkStoredTile(fields, &s)
-	s.Pos = yamldoc.At(n)
-	return s, true
 }
 
 // checkOwnProblemType holds a solution's copy of the problem type to the file's. From 5.0.0 on, the copy is a leftover.

@@ -20,7 +20,7 @@ var libraryTypes = map[string]Kind{
 }
 
 // readSelection reads the library type and the size table.
-func (r *reader) readSelection(s *sections, group *Group, solutions int, batched bool) {
+func (r *reader) readSelection(s *sections, solutions int, batched bool) {
 	libraryType := "Euclidean"
 	if !yamldoc.IsNull(s.kind) {
 		var ok bool
@@ -28,8 +28,8 @@ func (r *reader) readSelection(s *sections, group *Group, solutions int, batched
 			return
 		}
 	}
-	group.Kind = libraryTypes[libraryType]
-	if group.Kind == FreeSize {
+	r.file.Kind = libraryTypes[libraryType]
+	if r.file.Kind == FreeSize {
 		return
 	}
 	if !yamldoc.IsOff(s.rangeLogic) {
@@ -45,7 +45,7 @@ func (r *reader) readSelection(s *sections, group *Group, solutions int, batched
 	rows, _ := r.List(s.table, "the size table")
 	for _, n := range rows {
 		if row, ok := r.row(n, solutions, batched, libraryType == "Range"); ok {
-			group.Table = append(group.Table, row)
+			r.file.Table = append(r.file.Table, row)
 		}
 	}
 }

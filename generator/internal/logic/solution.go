@@ -119,7 +119,7 @@ type Solution struct {
 	CustomKernelName      string
 	InternalSupportParams InternalSupportParams
 
-	NotFollowed []string // speed-only settings that no kernel follows, as Key=value
+	NotFollowed []string // the keys of speed-only settings that no kernel follows
 }
 
 // InternalSupportParams describes the leading kernel arguments. Only custom kernels are held to it.

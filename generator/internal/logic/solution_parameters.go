@@ -43,6 +43,8 @@ var SolutionParameters = slices.Concat(
 
 	key("PrefetchGlobalRead", Honoured, "1", between(0, 16), "Steps by which global loads run ahead."),
 	key("PrefetchLocalRead", Honoured, "1", between(0, 256), "Instructions by which LDS reads run ahead."),
+	key("ClusterLocalRead", Honoured, "true", byType, "A step's LDS reads are all held in registers."),
+	key("ConvertAfterDS", Honoured, "false", byType, "LDS holds the type in memory, not the multiplier's."),
 	key("1LDSBuffer", Honoured, "0", between(Auto, 1), "One LDS buffer instead of two."),
 	key("TransposeLDS", Honoured, "-1", between(Auto, 2), "K is contiguous in LDS: 0 never, 1 where it is in memory, 2 always."),
 	each("LdsPad{A,B}", Honoured, "-1", between(Auto, 1024), "Elements of padding in LDS."),
@@ -62,7 +64,6 @@ var SolutionParameters = slices.Concat(
 	key("ScheduleIterAlg", SpeedOnly, "3", between(0, 8), "Instruction order."),
 	key("GlobalReadPerMfma", SpeedOnly, "1", byType, "Instruction order."),
 	key("LocalWritePerMfma", SpeedOnly, "-1", byType, "Instruction order."),
-	key("ClusterLocalRead", SpeedOnly, "true", byType, "Instruction order."),
 	key("UnrollLoopSwapGlobalReadOrder", SpeedOnly, "false", byType, "Instruction order."),
 	each("Schedule{GlobalRead,LocalWrite}", SpeedOnly, "1", byType, "Instruction order."),
 	each(`SwapGlobalReadOrder ScheduleGROverBarrier MinGRIncPerMfma ExtraLatencyForLR ExtraMiLatencyLeft ExpertSchedulingMode
@@ -76,7 +77,7 @@ var SolutionParameters = slices.Concat(
 	each("NumLoadsCoalesced{A,B}", SpeedOnly, "1", between(Auto, maxTileFactor), "Which thread loads what."),
 	each("ThreadSeparateGlobalRead{A,B} FractionalLoad L1CacheSwizzle", SpeedOnly, "", byType, "Which thread loads what."),
 	each("SplitGlobalRead DepthULdsDivisor", SpeedOnly, "1", byType, "Which thread loads what."),
-	each("DirectToVgpr{A,B} ConvertAfterDS", SpeedOnly, "false", byType, "An operand's path through LDS."),
+	each("DirectToVgpr{A,B}", SpeedOnly, "false", byType, "An operand's path through LDS."),
 	each("LDSTrInst DtlPlusLdsBuf LDSSegmentInterleave LdsInitCVgprs WaveSplitK TDM{Inst,Split,PlusLdsBuf,LoadWaveSync,IterateMode}", SpeedOnly, "", byType, "An operand's path through LDS."),
 	each("BufferLoad BufferStore Use64bShadowLimit", SpeedOnly, "true", byType, "Addressing."),
 	each("UseSgprForGRO UseInstOffsetForGRO", SpeedOnly, "", byType, "Addressing."),

@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"reflect"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -20,16 +19,16 @@ var (
 // An axis is the alternatives of one fork. Each alternative sets one key, or several in a group.
 type axis []yamldoc.Fields
 
-// fork is a product of axes over one problem type.
+// fork is a product of axes over some of the file's groups.
 type fork struct {
-	node  *yaml.Node
-	group int
-	axes  []axis
+	node   *yaml.Node
+	groups []int
+	axes   []axis
 }
 
 // sweep expands a benchmark configuration. Its size is known before any combination is tried.
 func (r *reader) sweep(fields yamldoc.Fields) {
-	r.file.Sweep, r.file.Rejected = true, map[string]int{}
+	r.file.Sweep, r.file.Kind, r.file.Rejected = true, FreeSize, map[string]int{}
 	r.warnOfUnknown(fields, sweepKeys)
 	global, _ := r.Fields(fields.Get("GlobalParameters"), "GlobalParameters")
 	r.readVersion(global.Get("MinimumRequiredVersion"))
@@ -60,12 +59,14 @@ func (r *reader) sweep(fields yamldoc.Fields) {
 		return
 	}
 	for _, f := range forks {
-		r.expandFork(f, r.defaultSolution(), f.axes)
+		for _, group := range f.groups {
+			r.expandFork(f.node, &r.file.Groups[group], r.defaultSolution(), f.axes)
+		}
 	}
 }
 
 func (f fork) size() float64 {
-	size := 1.0
+	size := float64(len(f.groups))
 	for _, a := range f.axes {
 		size *= float64(len(a))
 	}
@@ -78,12 +79,7 @@ func (r *reader) benchmarkProblem(n *yaml.Node) []fork {
 		r.Errorf(n, "each of BenchmarkProblems must be a list: a problem type, then parameters to fork")
 		return nil
 	}
-	draft, _ := r.problemType(n.Content[0])
-	group := slices.IndexFunc(r.file.Groups, func(g Group) bool { return reflect.DeepEqual(g.Problem, draft.ProblemType) })
-	if group < 0 {
-		group = len(r.file.Groups)
-		r.file.Groups = append(r.file.Groups, Group{Problem: draft.ProblemType, Kind: FreeSize})
-	}
+	groups, _ := r.addGroups(n.Content[0])
 	var forks []fork
 	for _, step := range n.Content[1:] {
 		fields, _ := r.Fields(step, "a benchmark step")
@@ -97,10 +93,10 @@ func (r *reader) benchmarkProblem(n *yaml.Node) []fork {
 		forked := r.axes(fields.Get("ForkParameters"), "ForkParameters")
 		custom := fields.Get("CustomKernels")
 		if len(forked) > 0 || yamldoc.IsOff(custom) {
-			forks = append(forks, fork{step, group, slices.Concat(common, forked)})
+			forks = append(forks, fork{step, groups, slices.Concat(common, forked)})
 		}
 		if !yamldoc.IsOff(custom) {
-			forks = append(forks, fork{custom, group, []axis{r.keyAxis(yamldoc.Field{Key: literal("CustomKernelName"), Value: custom})}})
+			forks = append(forks, fork{custom, groups, []axis{r.keyAxis(yamldoc.Field{Key: literal("CustomKernelName"), Value: custom})}})
 		}
 	}
 	return forks
@@ -185,25 +181,24 @@ func (r *reader) checked(fields yamldoc.Fields) yamldoc.Fields {
 	return fields
 }
 
-func (r *reader) expandFork(f fork, d solutionDraft, axes []axis) {
+func (r *reader) expandFork(step *yaml.Node, group *Group, d solutionDraft, axes []axis) {
 	if len(axes) > 0 {
 		for _, alternative := range axes[0] {
 			next := d.clone()
 			for _, field := range alternative {
 				r.set(&next, field)
 			}
-			r.expandFork(f, next, axes[1:])
+			r.expandFork(step, group, next, axes[1:])
 		}
 		return
 	}
-	group := &r.file.Groups[f.group]
 	r.applyCustomConfig(&d, &group.Problem)
 	s, fault := d.derive(&group.Problem, r.wavefrontSize())
 	if fault != nil {
 		r.file.Rejected[fault.text]++
 		return
 	}
-	s.Pos, s.Position = yamldoc.At(f.node), len(group.Solutions)
+	s.Pos, s.Position = yamldoc.At(step), len(group.Solutions)
 	if tile := d.given["MatrixInstruction"]; tile != nil {
 		s.Pos = yamldoc.At(tile)
 	}

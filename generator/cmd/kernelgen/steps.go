@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+
+	"rules_rocm/generator/internal/catalog"
+	"rules_rocm/generator/internal/plan"
+	"rules_rocm/generator/internal/target"
+)
+
+const targetUsage = "the target `ID`, such as gfx942"
+
+func expand(flags *flag.FlagSet) action {
+	id, planOptions := targetFlag(flags, targetUsage), planFlags(flags)
+	record := flags.String("records", "", "the `file` to write for the catalog step")
+	needs := flags.String("helpers", "", "the `file` to write for the helpers step")
+	shards := repeated(flags, "shard", "a `file` to write for the emit step; may be repeated")
+	return func(_ context.Context, con console, operands []string) error {
+		if err := require(flags, "target", "records", "helpers", "shard"); err != nil {
+			return err
+		}
+		options, err := planOptions()
+		if err != nil {
+			return err
+		}
+		p, err := plan.Expand(operands[0], *id, options)
+		for _, message := range p.Messages {
+			fmt.Fprintln(con.err, message)
+		}
+		if err != nil {
+			return err
+		}
+		return p.Write(plan.Outputs{Record: *record, Helpers: *needs, Shards: *shards})
+	}
+}
+
+// assemblyStep is a step that writes one assembly file from one input.
+func assemblyStep(flags *flag.FlagSet, write func(id target.ID, input, assembly string) error) action {
+	id, out := targetFlag(flags, targetUsage), flags.String("out", "", "the assembly `file` to write")
+	return func(_ context.Context, _ console, operands []string) error {
+		if err := require(flags, "target", "out"); err != nil {
+			return err
+		}
+		return write(*id, operands[0], *out)
+	}
+}
+
+func emit(flags *flag.FlagSet) action {
+	return assemblyStep(flags, func(id target.ID, shard, assembly string) error {
+		return plan.Emit(&tensileFamily{}, id, shard, assembly)
+	})
+}
+
+func custom(flags *flag.FlagSet) action { return assemblyStep(flags, plan.EmitCustom) }
+
+func helpers(flags *flag.FlagSet) action {
+	targetFlag(flags, targetUsage)
+	sources := repeated(flags, "out", "a HIP `file` to write; may be repeated")
+	return func(_ context.Context, _ console, needs []string) error {
+		if err := require(flags, "out"); err != nil {
+			return err
+		}
+		return plan.EmitHelpers(&tensileFamily{}, needs, *sources)
+	}
+}
+
+const baseUsage = "an installed library `folder` to overlay"
+
+// lay lays out the library of the operands, which are records and their code objects in turn.
+func lay(operands []string, base string) (*catalog.Layout, error) {
+	if len(operands)%2 != 0 {
+		return nil, usagef("each record needs its code object")
+	}
+	var inputs []catalog.Input
+	for i := 0; i < len(operands); i += 2 {
+		inputs = append(inputs, catalog.Input{Record: operands[i], CodeObject: operands[i+1]})
+	}
+	return catalog.Lay(inputs, base)
+}
+
+func writeCatalog(flags *flag.FlagSet) action {
+	out, base := flags.String("out", "", "the library `folder` to fill"), flags.String("base", "", baseUsage)
+	helperCode := map[target.ID]string{}
+	flags.Func("helpers", "a target's helper kernels, as `ID=FILE`; may be repeated", func(value string) error {
+		text, path, _ := strings.Cut(value, "=")
+		id, err := target.Parse(text)
+		helperCode[id] = path
+		return err
+	})
+	return func(ctx context.Context, _ console, operands []string) error {
+		if err := require(flags, "out"); err != nil {
+			return err
+		}
+		layout, err := lay(operands, *base)
+		if err != nil {
+			return err
+		}
+		return layout.Write(ctx, *out, helperCode)
+	}
+}
+
+func verify(flags *flag.FlagSet) action {
+	stamp := flags.String("stamp", "", "an empty `file` to write on success")
+	return func(ctx context.Context, _ console, operands []string) error {
+		if err := catalog.Verify(ctx, operands[0]); err != nil || *stamp == "" {
+			return err
+		}
+		return os.WriteFile(*stamp, nil, 0o666)
+	}
+}
