@@ -31,7 +31,7 @@ func (e *emitter) biasSummer() func(product [2]*fragment, slot int) {
 		return func([2]*fragment, int) {}
 	}
 	format := matrixInput(e.problem, o.input)
-	matrix := e.arch.Matrix(format, format, e.MatrixSize, e.MatrixDepth, 1)
+	matrix := e.arch.Matrix(format, format, e.MatrixSize, e.MatrixDepth, e.matrix.Blocks)
 	ones := e.Vectors(words(e.laneDepth * o.input.Bytes()))
 	e.Copy(ones, number(onesWord[o.input]))
 	return func(product [2]*fragment, slot int) {
@@ -55,9 +55,17 @@ func (e *epilogue) storeBiasSums() {
 		for tile, sum := range e.biasSums {
 			e.Copy(sums.At(tile), sum.At(0))
 		}
+		// Each block of the instruction has its own results, and a lane supplied only one block.
+		for block := 1; block < e.matrix.Blocks; block++ {
+			e.Do(amdgpu.VLess, amdgpu.VCC, number(block*e.MatrixSize-1), e.threadDigit(1, e.arch.WaveSize))
+			for tile, sum := range e.biasSums {
+				e.Do(amdgpu.VSelect, sums.At(tile), sums.At(tile), sum.At(block*e.blockResults()), amdgpu.VCC)
+			}
+		}
 		e.sumLocally(sums, stored)
 		row := e.inputRow(o)
 		copyNumber := e.weighted(e.threadDigit(other.waveUnit(), other.Waves), 1, e.threadDigit(e.MatrixSize, e.kGroups))
+		copyNumber = e.orZero(e.weighted(e.threadDigit(e.MatrixSize*other.blockUnit(), other.Blocks), 1, copyNumber))
 		e.keepLanes(copyNumber, number(1))
 		store := func(v vectorArgument) {
 			descriptor := e.openVector(v, o.index)

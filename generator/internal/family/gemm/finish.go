@@ -31,6 +31,10 @@ func (e *epilogue) newFinisher() *finisher {
 }
 
 func (f *finisher) setUp() {
+	if f.fusion != nil {
+		f.stages = []func(){f.fusion.SetUp(Tile{f})}
+		return
+	}
 	p := f.problem
 	destination := hostabi.ArgD
 	if f.hasArgument(hostabi.ArgFinalD) {

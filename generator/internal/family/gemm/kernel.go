@@ -18,7 +18,8 @@ type emitter struct {
 	problem    *logic.ProblemType
 	entry      amdgpu.Entry
 	args       arguments
-	ring       int // chunks of A and B held in registers at once
+	fusion     Fusion // optional
+	ring       int    // chunks of A and B held in registers at once
 	ldsUsed    int
 	noiseSites int
 
@@ -27,14 +28,16 @@ type emitter struct {
 }
 
 // Build generates the kernel. It fails if no way of reading ahead fits in the registers.
-func (s Spec) Build() (*amdgpu.Kernel, error) {
+func (s Spec) Build() (*amdgpu.Kernel, error) { return s.build(s.Name(), nil) }
+
+func (s Spec) build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
 	l, err := newLayout(&s)
 	if err != nil {
 		return nil, err
 	}
 	var kernel *amdgpu.Kernel
 	for _, ring := range l.ringSizes() {
-		if kernel, err = l.emit(ring); err == nil {
+		if kernel, err = l.emit(name, ring, fusion); err == nil {
 			break
 		}
 	}
@@ -73,7 +76,7 @@ func (l *layout) expectedWaves(ring int) int {
 	return min(registers.WavesPerSIMD(), l.arch.WavesPerSIMDByLDS(l.threads, l.stagingBytes()))
 }
 
-func (l *layout) emit(ring int) (*amdgpu.Kernel, error) {
+func (l *layout) emit(name string, ring int, fusion Fusion) (*amdgpu.Kernel, error) {
 	preload := 0
 	if l.Preload {
 		preload = l.arch.PreloadWords
@@ -83,8 +86,11 @@ func (l *layout) emit(ring int) (*amdgpu.Kernel, error) {
 	if l.Problem.GroupedGemm {
 		argumentBytes = hostabi.GroupBytes
 	}
+	if fusion != nil {
+		argumentBytes += fusion.ArgumentBytes()
+	}
 	b, entry := amdgpu.NewBuilder(l.arch, min(preload, argumentBytes/wordBytes))
-	e := &emitter{Builder: b, layout: l, problem: &l.Problem, entry: entry, ring: ring, ldsUsed: l.stagingBytes()}
+	e := &emitter{Builder: b, layout: l, problem: &l.Problem, entry: entry, fusion: fusion, ring: ring, ldsUsed: l.stagingBytes()}
 	e.args = arguments{record: record, base: entry.Arguments, start: hostabi.HeaderBytes}
 	if l.StreamK > 0 {
 		e.streamTiles()
@@ -92,7 +98,7 @@ func (l *layout) emit(ring int) (*amdgpu.Kernel, error) {
 		e.computeTile(e.assignTile())
 	}
 	e.End()
-	return b.Finish(amdgpu.Launch{Name: l.Name(), Threads: l.threads, LDSBytes: e.ldsUsed, ArgumentBytes: argumentBytes})
+	return b.Finish(amdgpu.Launch{Name: name, Threads: l.threads, LDSBytes: e.ldsUsed, ArgumentBytes: argumentBytes})
 }
 
 func (e *emitter) computeTile(w *work) {

@@ -62,8 +62,7 @@ func checkSupport(p *logic.ProblemType, s *logic.Solution) error {
 	refuse(p.Gradient && compute != logic.Float, "Gradient with ComputeDataType %s", compute)
 	refuse(p.OutputAmaxD && (compute != logic.Float || p.DataTypeAmaxD != logic.Float), "OutputAmaxD in a type other than Float")
 	refuse(p.OutputAmaxD && p.GroupedGemm, "OutputAmaxD with GroupedGemm")
-	refuse(sumsInput(p) && (s.MatrixInstruction[3] > 1 || p.DataType.IsInteger()),
-		"a bias gradient of %s with a multi-block MatrixInstruction or integers", p.BiasSrc)
+	refuse(sumsInput(p) && p.DataType.IsInteger(), "a bias gradient of %s with integers", p.BiasSrc)
 	if s.StreamK > 0 {
 		refuse(s.StreamK > 3, "StreamK %d", s.StreamK)
 		refuse(p.GroupedGemm || p.OutputAmaxD || sumsInput(p), "StreamK with GroupedGemm, OutputAmaxD or a bias gradient of A or B")
