@@ -1,6 +1,7 @@
 package hipruntime
 
 import (
+	"bufio"
 	"encoding/binary"
 	"io"
 )
@@ -26,8 +27,13 @@ type request struct {
 // A client is the process at the other end of the shim. After a failed transfer, reads give zeros
 // and err tells the session to stop, so callers need not check each one.
 type client struct {
-	conn io.ReadWriter
+	conn *bufio.ReadWriter
 	err  error
+}
+
+// newClient buffers orders until an answer is needed, so that most calls wake the client only once.
+func newClient(conn io.ReadWriter) *client {
+	return &client{conn: bufio.NewReadWriter(bufio.NewReader(conn), bufio.NewWriter(conn))}
 }
 
 func (c *client) send(p []byte) {
@@ -37,6 +43,9 @@ func (c *client) send(p []byte) {
 }
 
 func (c *client) receive(p []byte) {
+	if c.err == nil {
+		c.err = c.conn.Flush()
+	}
 	if c.err == nil {
 		_, c.err = io.ReadFull(c.conn, p)
 	}
@@ -55,8 +64,9 @@ func (c *client) ask(operation, value, size uint64) uint64 {
 
 // next waits for a call, and returns false when the client has gone.
 func (c *client) next(r *request) bool {
-	if c.err == nil {
-		c.err = binary.Read(c.conn, binary.LittleEndian, r)
+	p := make([]byte, binary.Size(r))
+	if c.receive(p); c.err == nil {
+		_, c.err = binary.Decode(p, binary.LittleEndian, r)
 	}
 	return c.err == nil
 }

@@ -88,7 +88,7 @@ func (r *Runtime) Run(cmd *exec.Cmd, options Options) error {
 		_ = ours.Close()
 		return err
 	}
-	s.client, s.directory = &client{conn: ours}, cmd.Dir
+	s.client, s.directory = newClient(ours), cmd.Dir
 	s.serve(socketFD + 1)
 	_ = ours.Close()
 	return errors.Join(append(s.failures, cmd.Wait())...)
