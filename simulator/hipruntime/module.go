@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync"
 
 	"rules_rocm/simulator"
+	"rules_rocm/simulator/internal/bundle"
 )
 
 // A kernel is what a hipFunction_t stands for.
@@ -31,7 +33,7 @@ type registeredKernel struct {
 
 // load reads a code object once for all clients, so that each kernel is disassembled only once.
 func (r *Runtime) load(image io.ReaderAt, processors ...string) (*simulator.Module, error) {
-	data, err := extractCodeObject(image, processors...)
+	data, err := bundle.Extract(image, processors...)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (r *Runtime) load(image io.ReaderAt, processors ...string) (*simulator.Modu
 }
 
 func (s *session) clientImage(addr uint64) io.ReaderAt {
-	return io.NewSectionReader(s.client, int64(addr), maxImageSize)
+	return io.NewSectionReader(s.client, int64(addr), math.MaxUint32)
 }
 
 func (s *session) loadModule(a args) status {
@@ -65,7 +67,7 @@ func (s *session) loadModuleData(a args) status {
 func (s *session) addModule(result uint64, image io.ReaderAt, file string) status {
 	processor := processorOf(s.options.Target)
 	m, err := s.runtime.load(image, processor)
-	if errors.Is(err, errNoSuchTarget) || err == nil && m.Target() != processor {
+	if errors.Is(err, bundle.ErrNoSuchTarget) || err == nil && m.Target() != processor {
 		return errNoBinaryForGPU
 	}
 	if err != nil {

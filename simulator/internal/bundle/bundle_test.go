@@ -1,14 +1,20 @@
-package hipruntime
+package bundle
 
 import (
 	"bytes"
 	"compress/zlib"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
 )
+
+func encode(value any) []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, value)
+	return data
+}
 
 // bundleOf makes a bundle in which each entry's code is its target's name.
 func bundleOf(targets ...string) []byte {
@@ -24,7 +30,7 @@ func bundleOf(targets ...string) []byte {
 	return slices.Concat(header, make([]byte, codeStart-len(header)), code)
 }
 
-func TestExtractCodeObject(t *testing.T) {
+func TestExtract(t *testing.T) {
 	plain := bundleOf("gfx908", "gfx90a:xnack-", "gfx1030")
 	var zlibbed bytes.Buffer
 	w := zlib.NewWriter(&zlibbed)
@@ -43,15 +49,15 @@ func TestExtractCodeObject(t *testing.T) {
 			encode([]uint64{uint64(32 + zlibbed.Len()), uint64(len(plain)), 0}), zlibbed.Bytes()),
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := extractCodeObject(bytes.NewReader(image), "gfx942", "gfx90a", "gfx908")
+			got, err := Extract(bytes.NewReader(image), "gfx942", "gfx90a", "gfx908")
 			if string(got) != "gfx90a:xnack-" || err != nil {
 				t.Errorf("got %q and error %v, want the first processor that has code", got, err)
 			}
-			if _, err := extractCodeObject(bytes.NewReader(image), "gfx942"); !errors.Is(err, errNoSuchTarget) {
+			if _, err := Extract(bytes.NewReader(image), "gfx942"); !errors.Is(err, ErrNoSuchTarget) {
 				t.Errorf("got error %v for an absent processor", err)
 			}
 			for length := range image {
-				if _, err := extractCodeObject(bytes.NewReader(image[:length]), "gfx1030"); err == nil {
+				if _, err := Extract(bytes.NewReader(image[:length]), "gfx1030"); err == nil {
 					t.Errorf("an image cut to %d bytes was accepted", length)
 				}
 			}

@@ -1,4 +1,5 @@
-package hipruntime
+// Package bundle takes code objects out of the containers that a HIP runtime accepts.
+package bundle
 
 import (
 	"bytes"
@@ -19,12 +20,13 @@ const (
 	maxImageSize    = 4 << 30
 )
 
-var errNoSuchTarget = errors.New("it holds no code for this device")
+// ErrNoSuchTarget is the error for a bundle that has none of the processors asked for.
+var ErrNoSuchTarget = errors.New("it holds no code for this device")
 
-// extractCodeObject returns the ELF file in an image: the image itself, or the entry of a clang offload
+// Extract returns the ELF file in an image: the image itself, or the entry of a clang offload
 // bundle for the first of the processors that has one. An image in the client's memory has no stated
 // length, so nothing past its own headers' word is read.
-func extractCodeObject(image io.ReaderAt, processors ...string) ([]byte, error) {
+func Extract(image io.ReaderAt, processors ...string) ([]byte, error) {
 	magic, err := readRange(image, 0, 4)
 	if err != nil {
 		return nil, err
@@ -71,7 +73,8 @@ func extractFromBundle(image io.ReaderAt, processors []string) ([]byte, error) {
 		}
 		offset += e.IDLength
 		if _, target, ok := strings.Cut(string(id), "amdgcn-amd-amdhsa--"); ok {
-			entries[processorOf(target)] = e
+			processor, _, _ := strings.Cut(target, ":")
+			entries[processor] = e
 		}
 	}
 	for _, processor := range processors {
@@ -79,7 +82,7 @@ func extractFromBundle(image io.ReaderAt, processors []string) ([]byte, error) {
 			return readRange(image, e.Offset, e.Size)
 		}
 	}
-	return nil, errNoSuchTarget
+	return nil, ErrNoSuchTarget
 }
 
 func decompressBundle(image io.ReaderAt) ([]byte, error) {
