@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/cppheader"
+	"rules_rocm/generator/internal/family/dlrm"
+	"rules_rocm/generator/internal/kernellib"
+	"rules_rocm/launch"
+)
+
+// kernelFamilies gives the family of each top-level key in a rocm_kernel_library's YAML.
+var kernelFamilies = map[string]kernellib.Family{"dlrm": dlrm.Read}
+
+func kernelLibrary(flags *flag.FlagSet) action {
+	id := targetFlag(flags, targetUsage)
+	name := flags.String("name", "", "the library's `name`; its code object is name.co")
+	manifestPath := flags.String("manifest", "", "the manifest `file` to write")
+	headerPath := flags.String("header", "", "the C++ header `file` to write")
+	sources := repeated(flags, "hip", "a HIP `file` to write; may be repeated")
+	return func(_ context.Context, con console, files []string) error {
+		if err := require(flags, "target", "name", "manifest", "header", "hip"); err != nil {
+			return err
+		}
+		library, err := kernellib.Read(files, *id, kernelFamilies)
+		if err != nil {
+			return err
+		}
+		for _, warning := range library.Warnings {
+			fmt.Fprintln(con.err, warning)
+		}
+		manifest := library.Manifest(*name + ".co")
+		header, err := cppheader.Write(*name, manifest)
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false) // expressions are full of < and &
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(manifest); err != nil {
+			return err
+		}
+		err = errors.Join(os.WriteFile(*manifestPath, text.Bytes(), 0o666), os.WriteFile(*headerPath, []byte(header), 0o666))
+		for i, source := range library.HIP(len(*sources)) {
+			err = errors.Join(err, os.WriteFile((*sources)[i], []byte(source), 0o666))
+		}
+		return err
+	}
+}
+
+func verifyManifest(flags *flag.FlagSet) action {
+	stamp := flags.String("stamp", "", "an empty `file` to write on success")
+	return func(_ context.Context, _ console, operands []string) error {
+		manifest, err := launch.ReadManifest(operands[0])
+		if err != nil {
+			return err
+		}
+		code, err := codeobject.Open(operands[1])
+		if err != nil {
+			return err
+		}
+		for _, k := range manifest.Kernels {
+			if !code.HasKernel(k.Name) {
+				err = errors.Join(err, fmt.Errorf("%s names kernel %s, which %s lacks", operands[0], k.Name, operands[1]))
+			}
+		}
+		if err = errors.Join(err, code.Close()); err != nil || *stamp == "" {
+			return err
+		}
+		return os.WriteFile(*stamp, nil, 0o666)
+	}
+}
