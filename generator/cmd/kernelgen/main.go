@@ -32,6 +32,8 @@ var verbs = []verb{
 	{"create-library", "LOGIC_DIR OUT_DIR HIP", "build OUT_DIR/library without Bazel", createLibrary},
 	{"check", "FILE_OR_DIR...", "report every fault in logic files, building nothing", check},
 	{"names", "FILE_OR_DIR...", "list each solution's kernel and helpers", names},
+	{"explain", "REPORT QUERY", "trace a kernel name, a solution index or a size MxNxK or MxNxBATCHxK", explain},
+	{"diff", "OLD_LIBRARY_DIR NEW_LIBRARY_DIR", "compare two libraries; the status is 1 if they differ", diff},
 	{"verify", "LIBRARY_DIR", "check a library's catalogs against its code objects", verify},
 	{"benchmark", "LOGIC_DIR", "build a library and print what that cost", benchmark},
 }
@@ -43,6 +45,9 @@ var steps = []verb{
 	{"custom", "FILE", "prepare a hand-written kernel for linking", custom},
 	{"helpers", "NEEDS...", "write the helper kernels' HIP", helpers},
 	{"catalog", "RECORD CODE_OBJECT...", "write the library folder", writeCatalog},
+	{"report", "RECORD CODE_OBJECT...", "write the build report", writeReport},
+	{"kernel-library", "FILE...", "write a rocm_kernel_library HIP, manifest and header", kernelLibrary},
+	{"verify-manifest", "MANIFEST CODE_OBJECT", "check a manifest against its code object", verifyManifest},
 }
 
 func main() {

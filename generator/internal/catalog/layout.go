@@ -32,17 +32,18 @@ type Part struct {
 
 // Layout is where every solution of a library goes. It follows from the records' content, never from their order.
 type Layout struct {
-	Parts []*Part // in the order in which the host should try them
-	base  *base
+	Parts   []*Part // in the order in which the host should try them
+	Emptied []*Part // files whose every solution was left out
+	base    *base
 }
 
 // Lay reads the records' headers. If baseDir is not empty, the library overlays the one there.
 func Lay(inputs []Input, baseDir string) (*Layout, error) {
-	parts, err := gather(inputs)
+	parts, emptied, err := gather(inputs)
 	if err != nil {
 		return nil, err
 	}
-	layout := &Layout{Parts: parts}
+	layout := &Layout{Parts: parts, Emptied: emptied}
 	if layout.base, err = readBase(baseDir); err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func Lay(inputs []Input, baseDir string) (*Layout, error) {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // gather makes one part of the records that say the same: a file's xnack variants, or copies of a file.
-func gather(inputs []Input) ([]*Part, error) {
+func gather(inputs []Input) (parts, emptied []*Part, err error) {
 	type content struct {
 		arch   string
 		digest [sha256.Size]byte
@@ -80,12 +81,15 @@ func gather(inputs []Input) ([]*Part, error) {
 	for _, input := range inputs {
 		part := &Part{Record: input.Record, CodeObjects: map[target.ID]string{}}
 		if err := readRecord(input.Record, &part.Header); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		id := part.Target
 		served[id] = served[id] || part.entries() > 0
 		seen[part.Architecture] = true
 		if part.entries() == 0 {
+			if part.Architecture == id.Arch {
+				emptied = append(emptied, part)
+			}
 			continue
 		}
 		key := content{id.Arch, part.Digest}
@@ -96,8 +100,11 @@ func gather(inputs []Input) ([]*Part, error) {
 		}
 		byContent[key].CodeObjects[id] = input.CodeObject
 	}
-	parts := slices.Collect(maps.Values(byContent))
-	return parts, checkTargets(served, slices.Sorted(maps.Keys(seen)), parts)
+	parts = slices.Collect(maps.Values(byContent))
+	slices.SortFunc(emptied, func(a, b *Part) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target.String(), b.Target.String()))
+	})
+	return parts, emptied, checkTargets(served, slices.Sorted(maps.Keys(seen)), parts)
 }
 
 func checkTargets(served map[target.ID]bool, seen []string, parts []*Part) error {

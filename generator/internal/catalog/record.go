@@ -56,6 +56,8 @@ type Origin struct {
 	Position, Line int
 	Name, Kernel   string
 	Tile           [3]int // M, N and DepthU
+	SizeMultiple   [3]int // of M, N and K
+	GlobalSplitU   int
 	NotFollowed    []string
 	Notes          []string
 }

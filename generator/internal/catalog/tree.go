@@ -46,8 +46,8 @@ func features(p *logic.ProblemType) int {
 	return count
 }
 
-// PlainestFirst lists the part's groups in the order in which the host tries them.
-func (p *Part) PlainestFirst() []Group {
+// plainestFirst lists the part's groups in the order in which the host tries them.
+func (p *Part) plainestFirst() []Group {
 	groups := slices.Clone(p.Groups)
 	slices.SortStableFunc(groups, func(a, b Group) int { return features(&a.Problem) - features(&b.Problem) })
 	return groups
@@ -59,7 +59,7 @@ func (p *Part) tree() any {
 		return p.groupTree(p.Groups[0])
 	}
 	byType := rowsNode{Type: "Problem"}
-	for _, g := range p.PlainestFirst() {
+	for _, g := range p.plainestFirst() {
 		byType.Rows = append(byType.Rows, row{and(problemPredicates(&g.Problem)...), p.groupTree(g)})
 	}
 	return byType

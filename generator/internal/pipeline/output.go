@@ -44,8 +44,19 @@ func openOutput(dir string) (*output, error) {
 	return o, nil
 }
 
-// commit puts the new library in place. Files that other build steps put beside the old one stay.
-func (o *output) commit() error {
+// commit puts the new library in place, and the named files of the scratch space beside it.
+func (o *output) commit(files ...string) error {
+	err := o.replaceLibrary()
+	for _, name := range files {
+		if err == nil {
+			err = os.Rename(filepath.Join(o.work, name), filepath.Join(filepath.Dir(o.library), name))
+		}
+	}
+	return err
+}
+
+// replaceLibrary keeps the files that other build steps put in the old one.
+func (o *output) replaceLibrary() error {
 	old, err := os.ReadDir(o.library)
 	if errors.Is(err, fs.ErrNotExist) {
 		return os.Rename(o.staging, o.library)

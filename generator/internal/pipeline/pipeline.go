@@ -17,6 +17,7 @@ import (
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/plan"
+	"rules_rocm/generator/internal/report"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -72,7 +73,7 @@ type variant struct {
 func (u *unit) codeObject() string    { return filepath.Join(u.dir, "kernels.co") }
 func (v *variant) helperCode() string { return filepath.Join(v.dir, "helpers.co") }
 
-// Into builds and verifies dir/library, which is replaced only on success.
+// Into builds and verifies dir/library, and reports on it beside that. Nothing is replaced on failure.
 func (b *Build) Into(ctx context.Context, dir string) (_ *Result, err error) {
 	out, err := openOutput(dir)
 	if err != nil {
@@ -83,7 +84,11 @@ func (b *Build) Into(ctx context.Context, dir string) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return result, out.commit()
+	const asJSON, asHTML = "report.json", "report.html"
+	if err := report.Write(result.Layout, filepath.Join(out.work, asJSON), filepath.Join(out.work, asHTML)); err != nil {
+		return nil, err
+	}
+	return result, out.commit(asJSON, asHTML)
 }
 
 // run passes each step's results on through files in work, so memory does not grow with the number of logic files.

@@ -153,6 +153,7 @@ func (p *planner) addSolution(problem *logic.ProblemType, s logic.Solution) erro
 	origin := catalog.Origin{
 		Position: s.Position, Line: s.Pos.Line, Name: name, Kernel: design.Kernel.Name,
 		Tile: [3]int{s.MacroTile0, s.MacroTile1, s.DepthU}, Notes: design.Notes,
+		SizeMultiple: [3]int{s.AssertFree0ElementMultiple, s.AssertFree1ElementMultiple, s.AssertSummationElementMultiple}, GlobalSplitU: s.GlobalSplitU,
 	}
 	if !design.Kernel.IsHandWritten() {
 		origin.NotFollowed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.NotFollowed, design.NotFollowed))))

@@ -30,12 +30,25 @@ type Processor struct {
 	Arch          string
 	WavefrontSize int
 	LDSBytes      int // the most that one workgroup can have
+	VGPRs         int // per lane of a SIMD, shared by its waves
+	WavesPerSIMD  int
 	HasSRAMECC    bool
 	HasXNACK      bool
 }
 
 var processors = []Processor{
-	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, VGPRs: 512, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+}
+
+// Occupancy is how many of a kernel's waves fit on a SIMD, by its registers and LDS.
+func (p Processor) Occupancy(vgprs, ldsBytes, threads int) int {
+	const vgprGranule, simdsPerUnit = 8, 4
+	roundUp := func(n, unit int) int { return (n + unit - 1) / unit }
+	waves := min(p.WavesPerSIMD, p.VGPRs/(roundUp(max(vgprs, 1), vgprGranule)*vgprGranule))
+	if ldsBytes > 0 {
+		waves = min(waves, roundUp(p.LDSBytes/ldsBytes*roundUp(threads, p.WavefrontSize), simdsPerUnit))
+	}
+	return waves
 }
 
 // Supported lists the architectures that can be built.

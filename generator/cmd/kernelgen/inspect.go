@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/report"
+)
+
+func writeReport(flags *flag.FlagSet) action {
+	asJSON, asHTML := flags.String("json", "", "the JSON `file` to write"), flags.String("html", "", "the HTML `file` to write")
+	base := flags.String("base", "", baseUsage)
+	return func(_ context.Context, _ console, operands []string) error {
+		if err := require(flags, "json", "html"); err != nil {
+			return err
+		}
+		layout, err := lay(operands, *base)
+		if err != nil {
+			return err
+		}
+		return report.Write(layout, *asJSON, *asHTML)
+	}
+}
+
+func explain(flags *flag.FlagSet) action {
+	problem := flags.String("problem", "", "search only the problem types whose name contains this `text`, such as Ailk_Bljk_HHS")
+	source := flags.Bool("source", false, "print the kernel's assembly instead")
+	return func(_ context.Context, con console, operands []string) error {
+		path, query := operands[0], operands[1]
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			path = filepath.Join(path, "report.json")
+		}
+		r, err := report.Read(path)
+		if err != nil {
+			return err
+		}
+		matches := r.Find(query, *problem)
+		if len(matches) == 0 {
+			return fmt.Errorf("%s has no solution for %q", path, query)
+		}
+		if *source {
+			return printSource(con, matches)
+		}
+		for _, m := range matches {
+			m.Print(con.out)
+		}
+		return nil
+	}
+}
+
+func printSource(con console, matches []report.Match) error {
+	file, name := matches[0].File, matches[0].Solution.Kernel
+	for _, m := range matches {
+		if m.Solution.Kernel != name {
+			return fmt.Errorf("--source needs one kernel, but the query matches both %s and %s", name, m.Solution.Kernel)
+		}
+	}
+	spec := kernel.Spec{Name: name, Body: file.Kernels[name].Spec}
+	if spec.IsHandWritten() {
+		return fmt.Errorf("the kernel is hand-written: see %s.s", name)
+	}
+	return (&tensileFamily{}).WriteKernels(con.out, file.Target, []kernel.Spec{spec})
+}
+
+func diff(*flag.FlagSet) action {
+	return func(ctx context.Context, con console, operands []string) error {
+		lines, err := report.Diff(ctx, operands[0], operands[1])
+		if err != nil || len(lines) == 0 {
+			return err
+		}
+		fmt.Fprintln(con.out, strings.Join(lines, "\n"))
+		return errors.New("the libraries differ")
+	}
+}

@@ -1,0 +1,188 @@
+// Package report shows what a build made: as JSON, as a page, and in answer to a question.
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"rules_rocm/generator/internal/catalog"
+	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/target"
+)
+
+// Version is that of the JSON format.
+const Version = 1
+
+// Report describes a library.
+type Report struct {
+	Version int    `json:"version"`
+	Files   []File `json:"files"`
+}
+
+// File is what became of one logic file.
+type File struct {
+	Source   string            `json:"source"`
+	Catalog  string            `json:"catalog"` // the name of its .dat and .co, without the extension
+	Target   target.ID         `json:"target"`
+	CUCount  int               `json:"cuCount,omitempty"`
+	Kind     string            `json:"kind"`
+	Problems []Problem         `json:"problems"`
+	Kernels  map[string]Kernel `json:"kernels"`
+	Omitted  []Omitted         `json:"omitted,omitempty"`
+}
+
+// Problem is a problem type's solutions and size table.
+type Problem struct {
+	Name      string     `json:"name"`
+	Solutions []Solution `json:"solutions"`
+	Table     []Row      `json:"table,omitempty"`
+}
+
+// Solution is one entry of a catalog.
+type Solution struct {
+	Index        int      `json:"index"`
+	Position     int      `json:"position"`
+	Line         int      `json:"line"`
+	Name         string   `json:"name"`
+	Kernel       string   `json:"kernel"`
+	Tile         [3]int   `json:"tile"`
+	SizeMultiple [3]int   `json:"sizeMultiple"`
+	GlobalSplitU int      `json:"globalSplitU"`
+	NotFollowed  []string `json:"notFollowed,omitempty"`
+	Notes        []string `json:"notes,omitempty"`
+}
+
+// Row gives a size, as M, N, batch and K, to the solution with an index.
+type Row struct {
+	Size  [4]int `json:"size"`
+	Index int    `json:"index"`
+}
+
+// Kernel is what one kernel takes, and what it was generated from.
+type Kernel struct {
+	codeobject.Resources
+	WavesPerSIMD int             `json:"wavesPerSIMD"`
+	Spec         json.RawMessage `json:"spec,omitempty"` // opaque; absent for a hand-written kernel
+}
+
+// Omitted is a solution that was left out for want of its custom kernel.
+type Omitted struct {
+	Position int    `json:"position"`
+	Line     int    `json:"line"`
+	Kernel   string `json:"kernel"`
+}
+
+//go:embed page.html
+var page []byte
+
+// Write writes the report in both forms. It holds one logic file in memory at a time.
+func Write(layout *catalog.Layout, jsonPath, htmlPath string) (err error) {
+	beforeData, afterData, _ := bytes.Cut(page, []byte("REPORT_DATA"))
+	var outputs [2]*bufio.Writer
+	for i, path := range []string{jsonPath, htmlPath} {
+		file, createErr := os.Create(path)
+		if createErr != nil {
+			return createErr
+		}
+		outputs[i] = bufio.NewWriter(file)
+		defer func() { err = errors.Join(err, outputs[i].Flush(), file.Close()) }()
+	}
+	asJSON, asHTML := outputs[0], outputs[1] // a bufio.Writer keeps its first error for Flush
+	fmt.Fprintf(asJSON, "{\"version\":%d,\"files\":[\n", Version)
+	fmt.Fprintf(asHTML, "%s[\n", beforeData)
+	for i, part := range slices.Concat(layout.Parts, layout.Emptied) {
+		file, err := describe(part)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			fmt.Fprint(asJSON, ",")
+			fmt.Fprint(asHTML, ",")
+		}
+		if err := json.NewEncoder(asJSON).Encode(file); err != nil {
+			return err
+		}
+		for name, k := range file.Kernels {
+			k.Spec = nil
+			file.Kernels[name] = k
+		}
+		// The encoder escapes <, > and &, so no name can end the script element.
+		if err := json.NewEncoder(asHTML).Encode(file); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(asJSON, "]}\n")
+	fmt.Fprintf(asHTML, "]%s", afterData)
+	return nil
+}
+
+func describe(part *catalog.Part) (*File, error) {
+	provenance, err := catalog.ReadProvenance(part.Record)
+	if err != nil {
+		return nil, err
+	}
+	file := &File{
+		Source: part.Source, Catalog: part.Prefix, Target: part.Target, CUCount: part.CUCount, Kind: part.Kind.String(),
+		Problems: []Problem{}, Kernels: map[string]Kernel{},
+	}
+	for _, o := range provenance.Omitted {
+		file.Omitted = append(file.Omitted, Omitted{o.Position, o.Line, o.Kernel})
+	}
+	if len(part.Groups) == 0 {
+		return file, nil
+	}
+	file.Target = slices.MinFunc(slices.Collect(maps.Keys(part.CodeObjects)), func(a, b target.ID) int { return cmp.Compare(a.String(), b.String()) })
+	resources, err := readResources(part.CodeObjects[file.Target])
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range part.Groups {
+		problem := Problem{Name: g.Problem.Name()}
+		for entry := g.First; entry < g.First+g.Count; entry++ {
+			o := provenance.Solutions[entry]
+			problem.Solutions = append(problem.Solutions, Solution{
+				part.FirstIndex + entry, o.Position, o.Line, o.Name, o.Kernel, o.Tile, o.SizeMultiple, o.GlobalSplitU, o.NotFollowed, o.Notes,
+			})
+			r := resources[o.Kernel]
+			file.Kernels[o.Kernel] = Kernel{r, file.Target.Processor().Occupancy(r.VGPRs, r.LDSBytes, r.Threads), provenance.Specs[o.Kernel]}
+		}
+		for _, r := range g.Table {
+			problem.Table = append(problem.Table, Row{r.Size, part.FirstIndex + r.Entry})
+		}
+		file.Problems = append(file.Problems, problem)
+	}
+	return file, nil
+}
+
+func readResources(path string) (map[string]codeobject.Resources, error) {
+	file, err := codeobject.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	resources, err := file.Resources()
+	return resources, errors.Join(err, file.Close())
+}
+
+// Read reads a report's JSON.
+func Read(path string) (*Report, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var r Report
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, fmt.Errorf("%s is not a build report: %w", path, err)
+	}
+	if r.Version != Version {
+		return nil, fmt.Errorf("%s is not a build report of version %d", path, Version)
+	}
+	return &r, nil
+}
