@@ -6,8 +6,11 @@
 package simulator
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 
+	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/machine"
 	"rules_rocm/simulator/internal/memory"
 )
 
@@ -26,14 +29,18 @@ type Options struct {
 
 // A Device is one GPU and its memory.
 type Device struct {
-	target  string
+	target  *isa.Target
 	options Options
 	memory  memory.Space
 }
 
 // NewDevice returns a device for a target such as "gfx942" or "gfx942:xnack-".
 func NewDevice(target string, options Options) (*Device, error) {
-	return &Device{target: target, options: options}, nil
+	t, err := isa.Lookup(target)
+	if err != nil {
+		return nil, err
+	}
+	return &Device{target: t, options: options}, nil
 }
 
 // Alloc returns the address of size new bytes, each 0xff. The bounds are exact, and the
@@ -79,5 +86,26 @@ type Dispatch struct {
 
 // Launch runs a kernel to its end. If the kernel breaks a hardware rule, the error is Findings.
 func (d *Device) Launch(k *Kernel, dispatch Dispatch) error {
-	return errors.New("execution is not built yet")
+	_, err := d.run(k, dispatch, false)
+	return err
+}
+
+func (d *Device) run(k *Kernel, dispatch Dispatch, measure bool) (machine.Counters, error) {
+	const defaultMaxInstructions = 200_000_000
+	if target := k.module.Target(); target != d.target.Name && !d.options.OtherTargets {
+		return machine.Counters{}, fmt.Errorf("%s is built for %s, and the device is a %s", k.Name(), target, d.target.Name)
+	}
+	counters, found, err := k.module.program.Run(k.object, &d.memory, machine.Config{
+		Grid: dispatch.Grid, Block: dispatch.Block, Args: dispatch.Args, DynamicLDS: dispatch.DynamicLDS,
+		Seed: d.options.Seed, Unchecked: d.options.Unchecked, Measure: measure,
+		MaxInstructions: cmp.Or(d.options.MaxInstructions, defaultMaxInstructions),
+	})
+	if err != nil || len(found) == 0 {
+		return counters, err
+	}
+	findings := make(Findings, len(found))
+	for i, f := range found {
+		findings[i] = Finding(f)
+	}
+	return counters, findings
 }

@@ -19,7 +19,7 @@ type Finding struct {
 }
 
 func (f Finding) String() string {
-	return fmt.Sprintf("%s+%#x: %s: %s: %s", f.Kernel, f.Offset, f.Instruction, f.Rule, f.Detail)
+	return fmt.Sprintf("%s%+#x: %s: %s: %s", f.Kernel, f.Offset, f.Instruction, f.Rule, f.Detail)
 }
 
 // Findings is the error of a launch that broke hardware rules. It holds one finding for each

@@ -5,12 +5,13 @@ import (
 	"os"
 	"slices"
 
+	"rules_rocm/simulator/internal/machine"
 	"rules_rocm/simulator/internal/object"
 )
 
 // A Module is a linked code object.
 type Module struct {
-	file    *object.File
+	program *machine.Program
 	kernels []*Kernel
 	byName  map[string]*Kernel
 }
@@ -34,7 +35,7 @@ func Load(llvm string, data []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{file: file, byName: map[string]*Kernel{}}
+	m := &Module{program: machine.NewProgram(llvm, file), byName: map[string]*Kernel{}}
 	for _, k := range file.Kernels {
 		kernel := &Kernel{module: m, object: k}
 		m.kernels = append(m.kernels, kernel)
@@ -44,7 +45,7 @@ func Load(llvm string, data []byte) (*Module, error) {
 }
 
 // Target returns the processor that the module was built for, such as "gfx942".
-func (m *Module) Target() string { return m.file.Target }
+func (m *Module) Target() string { return m.program.File.Target.Name }
 
 // Kernels returns all the module's kernels.
 func (m *Module) Kernels() []*Kernel { return slices.Clone(m.kernels) }
@@ -54,7 +55,16 @@ func (m *Module) Kernel(name string) *Kernel { return m.byName[name] }
 
 // Decode disassembles kernels of this module in one run of llvm-objdump. It only saves time:
 // a kernel is otherwise decoded alone, when first needed.
-func (m *Module) Decode(kernels ...*Kernel) error { return nil }
+func (m *Module) Decode(kernels ...*Kernel) error {
+	objects := make([]*object.Kernel, len(kernels))
+	for i, k := range kernels {
+		if k.module != m {
+			return fmt.Errorf("%s belongs to another module", k.Name())
+		}
+		objects[i] = k.object
+	}
+	return m.program.Decode(objects...)
+}
 
 // A Kernel is one entry point of a Module.
 type Kernel struct {
@@ -73,7 +83,7 @@ type Arg struct {
 
 // Args returns the kernel's explicit arguments, from its metadata.
 func (k *Kernel) Args() ([]Arg, error) {
-	metadata, err := k.module.file.Metadata(k.Name())
+	metadata, err := k.module.program.File.Metadata(k.Name())
 	if err != nil {
 		return nil, err
 	}

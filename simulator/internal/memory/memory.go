@@ -26,8 +26,6 @@ type Block struct {
 	Base     uint64
 	Data     []byte
 	ReadOnly bool
-	// Shadow belongs to the launch that is running, which keeps its access history here.
-	Shadow any
 }
 
 // Holds reports whether the n bytes at addr are all inside b.
@@ -115,4 +113,9 @@ func (s *Space) DescribeMiss(addr, n uint64) string {
 
 func (s *Space) search(addr uint64) (int, bool) {
 	return slices.BinarySearchFunc(s.blocks, addr, func(b *Block, addr uint64) int { return cmp.Compare(b.Base, addr) })
+}
+
+// Remove takes blocks out of the space.
+func (s *Space) Remove(blocks ...*Block) {
+	s.blocks = slices.DeleteFunc(s.blocks, func(b *Block) bool { return slices.Contains(blocks, b) })
 }

@@ -1,6 +1,10 @@
 package object
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"rules_rocm/simulator/internal/isa"
+)
 
 const descriptorSize = 64
 
@@ -32,7 +36,7 @@ type Descriptor struct {
 	entryOffset uint64
 }
 
-func parseDescriptor(b []byte, target string) Descriptor {
+func parseDescriptor(b []byte, target *isa.Target) Descriptor {
 	le := binary.LittleEndian
 	rsrc3, rsrc1, rsrc2 := le.Uint32(b[44:]), le.Uint32(b[48:]), le.Uint32(b[52:])
 	properties, preload := uint32(le.Uint16(b[56:])), uint32(le.Uint16(b[58:]))
@@ -64,7 +68,7 @@ func parseDescriptor(b []byte, target string) Descriptor {
 		Mode:             uint32(field(rsrc1, 12, 8) | field(rsrc1, 21, 1)<<8 | field(rsrc1, 23, 1)<<9 | field(rsrc1, 26, 1)<<23),
 		ThreadGroupSplit: bit(rsrc3, 16),
 	}
-	if target == "gfx1030" {
+	if target.Generation == 10 {
 		// There are no accumulation registers, and every wave gets all the scalar ones.
 		if !d.Wave32 {
 			d.VGPRs /= 2

@@ -10,12 +10,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"rules_rocm/simulator/internal/isa"
 )
 
 // A File is a linked code object.
 type File struct {
-	// Target is the processor, such as gfx942.
-	Target string
+	Target *isa.Target
 	// Image is the loadable segments, laid out by virtual address.
 	Image []byte
 	// Kernels are in symbol-table order.
@@ -37,9 +38,6 @@ type Kernel struct {
 	Descriptor
 }
 
-// processors maps the EF_AMDGPU_MACH field of e_flags.
-var processors = map[uint32]string{0x3f: "gfx90a", 0x4c: "gfx942", 0x4f: "gfx950", 0x36: "gfx1030"}
-
 // Parse reads a bare ELF shared object.
 func Parse(data []byte) (*File, error) {
 	e, err := elf.NewFile(bytes.NewReader(data))
@@ -53,10 +51,9 @@ func Parse(data []byte) (*File, error) {
 		return nil, errors.New("the code object is not linked: run ld.lld -shared on it")
 	}
 	const flagsOffset = 48
-	machine := binary.LittleEndian.Uint32(data[flagsOffset:]) & 0xff
-	f := &File{Target: processors[machine]}
-	if f.Target == "" {
-		return nil, fmt.Errorf("the code object is for processor number %#x; gfx90a, gfx942, gfx950 and gfx1030 are supported", machine)
+	f := &File{}
+	if f.Target, err = isa.LookupMachine(binary.LittleEndian.Uint32(data[flagsOffset:]) & 0xff); err != nil {
+		return nil, err
 	}
 	notes, err := f.loadSegments(e, data)
 	if err != nil {

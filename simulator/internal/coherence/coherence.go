@@ -1,0 +1,145 @@
+// Package coherence checks that data passed through global memory within a launch would arrive.
+//
+// A store reaches another workgroup once it has been published (written through and waited for,
+// or written back), a flag has been set after that and seen by the reader, and the reader's load
+// bypasses its caches or follows their invalidation. A flag is an atomic, or one address that is
+// both stored and loaded coherently. Within a workgroup, a barrier is enough.
+package coherence
+
+// An Access is one memory instruction of one wave.
+type Access struct {
+	Wave *Wave
+	// Site identifies the instruction, and Ticket its place in the wave's wait counters.
+	Site, Ticket uint64
+	// Coherent accesses go past the caches that the device's workgroups do not share.
+	Coherent bool
+	Atomic   bool
+	// Returns is false for an atomic whose wave does not get the old value.
+	Returns bool
+	// Single accesses touch one word or pair, whatever the number of lanes.
+	Single bool
+
+	// id is the store that this access made, and checked the last one that it was judged against.
+	id, checked uint32
+}
+
+type store struct {
+	Site                     uint64
+	Coherent, Atomic, Single bool
+	group, barriers, number  uint32
+	// own and known are what was ordered before the store.
+	own   frontier
+	known knowledge
+}
+
+// A Conflict is an access that meets an earlier store which is not safely ordered before it.
+type Conflict struct {
+	// Site is the store's, and Group the index of its workgroup.
+	Site   uint64
+	Group  int
+	Reason string
+}
+
+const pageSize = 1024
+
+// A Shadow holds the last store to each byte of one allocation.
+type Shadow struct{ pages []*[pageSize]uint32 }
+
+// NewShadow returns the shadow of an allocation that has not been written.
+func NewShadow(size int) *Shadow { return &Shadow{make([]*[pageSize]uint32, size/pageSize+1)} }
+
+// A History is the stores of one launch.
+type History struct{ stores []store }
+
+// Read judges a load of size bytes.
+func (h *History) Read(a *Access, s *Shadow, offset, size uint64) (conflict *Conflict) {
+	for at := offset; at < offset+size; at++ {
+		page := s.pages[at/pageSize]
+		if page == nil {
+			at |= pageSize - 1
+		} else if id := page[at%pageSize]; id != 0 && id != a.checked {
+			a.checked = id
+			if c := h.judge(a, &h.stores[id-1], false); c != nil {
+				conflict = c
+			}
+		}
+	}
+	return conflict
+}
+
+// Write judges and records a store or an atomic. changes says that the bytes now differ.
+func (h *History) Write(a *Access, s *Shadow, offset, size uint64, changes bool) (conflict *Conflict) {
+	if a.id == 0 {
+		h.add(a)
+	}
+	for at, end := offset, offset+size; at < end; {
+		page := s.pages[at/pageSize]
+		if page == nil {
+			page = new([pageSize]uint32)
+			s.pages[at/pageSize] = page
+		}
+		cells := page[at%pageSize : min(pageSize, at%pageSize+end-at)]
+		for i, id := range cells {
+			cells[i] = a.id
+			if id == 0 || id == a.id || id == a.checked || !changes && !a.Atomic {
+				continue
+			}
+			a.checked = id
+			earlier := &h.stores[id-1]
+			if c := h.judge(a, earlier, true); c != nil {
+				conflict = c
+			}
+			if a.Atomic && a.Single {
+				// Whoever sees a counter also comes after everyone who counted before.
+				this := &h.stores[a.id-1]
+				this.known = this.known.with(earlier.known.with(earlier.own)...)
+			}
+		}
+		at += uint64(len(cells))
+	}
+	return conflict
+}
+
+func (h *History) add(a *Access) {
+	w := a.Wave
+	w.stores++
+	w.group.changed = true
+	w.waiting = append(w.waiting, operation{ticket: a.Ticket, store: w.stores})
+	h.stores = append(h.stores, store{
+		Site: a.Site, Coherent: a.Coherent, Atomic: a.Atomic, Single: a.Single,
+		group: w.groupIndex, barriers: w.group.barriers, number: w.stores, own: w.own, known: w.known,
+	})
+	a.id = uint32(len(h.stores))
+}
+
+func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
+	w := a.Wave
+	if a.Coherent && s.Coherent && (a.Atomic || a.Single) && (s.Atomic || s.Single) {
+		if !writes || a.Returns {
+			w.waiting = append(w.waiting, operation{ticket: a.Ticket, brings: s.known.with(s.own)})
+		}
+		return nil
+	}
+	var reason string
+	switch {
+	case s.own.wave == w.own.wave:
+		return nil
+	case s.group == w.groupIndex:
+		if s.barriers != w.group.barriers {
+			return nil
+		}
+		reason = "no barrier lies between the two waves"
+	case w.known.covers(s):
+		if a.Coherent || writes || w.fresh.covers(s) {
+			return nil
+		}
+		reason = "this load may hit a stale cache line: it is not coherent, and no invalidation follows the flag"
+	case !s.Coherent:
+		reason = "the store may still be in that workgroup's L2 cache: it has no sc1, and no buffer_wbl2 had finished before a flag that this wave has seen"
+	case s.Single && !a.Coherent:
+		reason = "this access is not coherent, and the store had not finished before a flag that this wave has seen"
+	default:
+		reason = "the store had not finished before a flag that this wave has seen"
+	}
+	return &Conflict{s.Site, int(s.group), reason}
+}

@@ -1,0 +1,58 @@
+package machine
+
+import (
+	"slices"
+
+	"rules_rocm/simulator/internal/lds"
+)
+
+// Counters are totals over all the waves of a launch.
+type Counters struct {
+	Instructions, MFMAs int64
+	LDSReads, LDSWrites Banking
+	// GlobalLoads and LDSLoads are the distances from loads to the waits that cover them.
+	GlobalLoads, LDSLoads Distances
+}
+
+// Banking counts the cycles that LDS's banks spend on instructions.
+type Banking struct{ Cycles, Conflicts int64 }
+
+// Distances are counted in the wave's own instructions and MFMAs.
+type Distances struct{ Loads, Instructions, MFMAs int64 }
+
+type timedLoad struct {
+	ticket              ticket
+	instructions, mfmas int64
+}
+
+func (w *wave) timeLoad(t ticket, isLoad bool) {
+	if w.Measure && isLoad {
+		w.timed = append(w.timed, timedLoad{t, w.executed, w.mfmas})
+	}
+}
+
+func (w *wave) measureWait() {
+	w.timed = slices.DeleteFunc(w.timed, func(load timedLoad) bool {
+		if !w.isFinished(load.ticket) {
+			return false
+		}
+		d := &w.counters.GlobalLoads
+		if queueOf(load.ticket) == ldsQueue {
+			d = &w.counters.LDSLoads
+		}
+		d.Loads++
+		d.Instructions += w.executed - load.instructions - 1
+		d.MFMAs += w.mfmas - load.mfmas
+		return true
+	})
+}
+
+func (w *wave) measureBanks(a *lds.Access) {
+	b := &w.counters.LDSReads
+	if a.Write {
+		b = &w.counters.LDSWrites
+	}
+	cycles, conflicts := a.BankCycles(w.target.LDSBanks)
+	b.Cycles += int64(cycles)
+	b.Conflicts += int64(conflicts)
+}

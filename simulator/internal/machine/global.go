@@ -1,0 +1,179 @@
+package machine
+
+import (
+	"math/bits"
+
+	"rules_rocm/simulator/internal/coherence"
+	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/memory"
+)
+
+// A request is where the lanes of one instruction go in global memory.
+type request struct {
+	lanes uint64
+	addr  [64]uint64
+	// size is how many of a lane's bytes pass the buffer's range check.
+	size [64]uint8
+}
+
+// A region is an allocation, and the launch's stores to it.
+type region struct {
+	*memory.Block
+	shadow *coherence.Shadow
+}
+
+// locate returns size bytes of global memory and leaves their allocation in w.region. If there are
+// none it stops the launch.
+func (w *wave) locate(addr, size uint64) []byte {
+	if r := w.region; r.Holds(addr, size) {
+		return r.Data[addr-r.Base:][:size]
+	}
+	block := w.memory.Find(addr, size)
+	if block == nil {
+		w.stop(OutOfBounds, "%s", w.memory.DescribeMiss(addr, size))
+		return nil
+	}
+	if w.region = w.regions[block]; w.region == nil {
+		w.region = &region{Block: block}
+		w.regions[block] = w.region
+	}
+	return block.Data[addr-block.Base:][:size]
+}
+
+func (w *wave) newOrderedAccess(t *transfer, ticket ticket, single bool) coherence.Access {
+	return coherence.Access{
+		Wave: w.order, Site: w.site, Ticket: ticket, Single: single && t.size <= 8,
+		Coherent: t.coherent, Atomic: t.atomic != nil, Returns: t.dst.Count > 0,
+	}
+}
+
+// read returns bytes of global memory for a load, or nil if the launch has stopped.
+func (w *wave) read(a *coherence.Access, addr, size uint64) []byte {
+	bytes := w.locate(addr, size)
+	if r := w.region; bytes != nil && r.shadow != nil {
+		w.reportConflict(w.stores.Read(a, r.shadow, addr-r.Base, size), addr)
+	}
+	return bytes
+}
+
+// writable returns bytes of global memory for a store, or nil if the launch has stopped.
+func (w *wave) writable(addr, size uint64) []byte {
+	bytes := w.locate(addr, size)
+	if bytes != nil && w.region.ReadOnly {
+		w.stop(OutOfBounds, "%#x is read-only: it holds the code or the kernel's arguments", addr)
+		return nil
+	}
+	return bytes
+}
+
+// wrote follows a store to the bytes that writable last returned.
+func (w *wave) wrote(a *coherence.Access, addr, size uint64, changed bool) {
+	w.progress += bit(changed)
+	if !w.checked {
+		return
+	}
+	r := w.region
+	if r.shadow == nil {
+		r.shadow = coherence.NewShadow(len(r.Data))
+	}
+	w.reportConflict(w.stores.Write(a, r.shadow, addr-r.Base, size, changed), addr)
+}
+
+func (w *wave) reportConflict(c *coherence.Conflict, addr uint64) {
+	if c != nil {
+		w.report(Visibility, "%#x was written by %s in workgroup %v, and %s", addr, w.describe(c.Site), w.groupID(c.Group), c.Reason)
+	}
+}
+
+// isSingle reports whether all lanes that are in range use one address, and returns it.
+func (r *request) isSingle() (addr uint64, single bool) {
+	for lane := range each(r.lanes) {
+		if r.size[lane] == 0 {
+			continue
+		}
+		if single && r.addr[lane] != addr {
+			return 0, false
+		}
+		addr, single = r.addr[lane], true
+	}
+	return addr, single
+}
+
+func (w *wave) accessGlobal(t *transfer, r *request, ticket ticket) {
+	addr, single := r.isSingle()
+	a := w.newOrderedAccess(t, ticket, single)
+	if t.data.Count > 0 {
+		w.storeGlobal(t, r, &a)
+	} else {
+		dst := w.vectors(t.dst)
+		for lane := range each(r.lanes) {
+			var bytes []byte
+			if size := r.size[lane]; size != 0 {
+				if bytes = w.read(&a, r.addr[lane], uint64(size)); bytes == nil {
+					return
+				}
+			}
+			w.receive(t, dst, lane, bytes)
+		}
+	}
+	w.defineLoaded(t, r.lanes)
+	if a.Single && a.Coherent && a.Returns {
+		w.polled(addr)
+	}
+}
+
+func (w *wave) storeGlobal(t *transfer, r *request, a *coherence.Access) {
+	data, dst := w.vectors(t.data), w.vectors(t.dst)
+	for lane := range each(r.lanes & (w.undefinedLanes(t.data) | w.undefinedLanes(t.compare))) {
+		if undefined := w.undefinedSent(t, lane) & (1<<r.size[lane] - 1); undefined != 0 {
+			w.requireDefined(isa.One(t.data.First+isa.Reg(bits.TrailingZeros32(undefined)/4)), 1<<lane, "global memory")
+		}
+		w.requireDefined(t.compare, 1<<lane, "global memory")
+	}
+	for lane := range each(r.lanes) {
+		var old [8]byte
+		if addr, size := r.addr[lane], uint64(r.size[lane]); size != 0 {
+			bytes, changed := w.writable(addr, size), false
+			if bytes == nil {
+				return
+			} else if t.atomic != nil {
+				old, changed = w.update(t, lane, bytes)
+			} else {
+				changed = w.send(t, data, lane, bytes)
+			}
+			w.wrote(a, addr, size, changed)
+		}
+		if dst != nil {
+			w.receive(t, dst, lane, old[:])
+		}
+	}
+}
+
+// loadIntoLDS is a load whose lanes land side by side in LDS, from the address in M0.
+func (w *wave) loadIntoLDS(t *transfer, r *request, ticket ticket, offset uint32) {
+	ordered, a := w.newOrderedAccess(t, ticket, false), w.newAccess(ticket, r.lanes)
+	w.requireDefined(isa.One(isa.M0), 0, "an address")
+	a.Size, a.Write = max(t.size, 4), true
+	stride := uint32(4)
+	if t.size > 4 {
+		stride = 16
+	}
+	for lane := range a.Addr {
+		a.Addr[lane] = w.s[isa.M0]&(1<<18-1) + offset + uint32(lane)*stride
+	}
+	w.dropOutsideLDS(t, a)
+	shared := &w.group.shared
+	for lane := range each(a.Lanes) {
+		var loaded [16]byte
+		if size := r.size[lane]; size != 0 {
+			copy(loaded[:], w.read(&ordered, r.addr[lane], uint64(size)))
+		}
+		bytes := shared.Data[a.Addr[lane]:][:a.Size]
+		a.Harmless |= bit(string(bytes) == string(loaded[:a.Size])) << lane
+		copy(bytes, loaded[:])
+		shared.SetUndefined(a.Addr[lane], a.Size, 0)
+	}
+	if w.noteShared(a); w.checked {
+		w.inbound = append(w.inbound, *a)
+	}
+}

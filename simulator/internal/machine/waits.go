@@ -1,0 +1,115 @@
+package machine
+
+import (
+	"fmt"
+
+	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/lds"
+)
+
+// A queue is a set of memory operations that a wait counter can tell about.
+type queue uint8
+
+const (
+	noQueue queue = iota
+	// vmQueue, ldsQueue and storeQueue each finish in order.
+	vmQueue
+	ldsQueue
+	storeQueue
+	// scalarQueue finishes in any order, so that only lgkmcnt(0) says anything of it. It shares its
+	// counter with ldsQueue, which is still sound: at most n unfinished operations in all means at
+	// most n in LDS.
+	scalarQueue
+	queues
+)
+
+var queueCounters = [queues]string{vmQueue: "vmcnt", ldsQueue: "lgkmcnt", storeQueue: "vscnt", scalarQueue: "lgkmcnt"}
+
+// A ticket is an operation's queue and its number there, counted from 1.
+type ticket = uint64
+
+func queueOf(t ticket) queue { return queue(t & 7) }
+
+// waitCounters tracks what a wave's waits have proved finished. The simulator itself finishes
+// every operation at once, so a missing wait is found whatever the timing.
+type waitCounters struct {
+	issued, finished [8]uint64
+	// arriving is the last load into each register, and arrivingFrom its site.
+	arriving     [isa.Regs]ticket
+	arrivingFrom [isa.Regs]uint32
+	// inbound is the loads straight into LDS that may be unfinished.
+	inbound []lds.Access
+	// timed is the loads whose distance to their wait is being measured.
+	timed []timedLoad
+}
+
+func (w *wave) isFinished(t ticket) bool { return t>>3 <= w.finished[t&7] }
+
+// issue enters an operation in a queue. dst is where its result will arrive.
+func (w *wave) issue(q queue, dst isa.Span) ticket {
+	w.issued[q]++
+	// The hardware holds back an operation that would overflow its counter.
+	if q == ldsQueue {
+		w.allowUnfinished(q, w.target.MaxLGKM)
+	} else if q != scalarQueue {
+		w.allowUnfinished(q, w.target.MaxVM)
+	}
+	t := w.issued[q]<<3 | uint64(q)
+	for r := dst.First; r < dst.End(); r++ {
+		w.arriving[r], w.arrivingFrom[r] = t, uint32(w.site)
+	}
+	return t
+}
+
+func (w *wave) allowUnfinished(q queue, n int) {
+	if w.issued[q]-w.finished[q] > uint64(n) {
+		w.finished[q] = w.issued[q] - uint64(n)
+	}
+}
+
+func (w *wave) wait(vm, lgkm, stores int) {
+	w.allowUnfinished(vmQueue, vm)
+	w.allowUnfinished(ldsQueue, lgkm)
+	w.allowUnfinished(storeQueue, stores)
+	if lgkm == 0 {
+		w.allowUnfinished(scalarQueue, 0)
+	}
+	w.order.Settle(w.isFinished)
+	for len(w.inbound) > 0 && w.isFinished(w.inbound[0].Ticket) {
+		w.inbound = w.inbound[1:]
+	}
+	if len(w.timed) > 0 {
+		w.measureWait()
+	}
+}
+
+func (w *wave) checkWaits(in *inst) {
+	for _, span := range in.Reads {
+		for r := span.First; r < span.End(); r++ {
+			if !w.isFinished(w.arriving[r]) {
+				w.reportEarlyUse(r, "read")
+			}
+		}
+	}
+	for _, span := range in.Writes {
+		for r := span.First; r < span.End(); r++ {
+			// A later load in the same queue is sure to land last.
+			if t := w.arriving[r]; !w.isFinished(t) && queueOf(t) != in.queue {
+				w.reportEarlyUse(r, "overwritten")
+			}
+		}
+	}
+}
+
+func (w *wave) reportEarlyUse(r isa.Reg, use string) {
+	w.report(MissingWait, "%v is %s before %s covers %s", r, use, w.neededWait(w.arriving[r]), w.describe(uint64(w.arrivingFrom[r])))
+	w.arriving[r] = 0
+}
+
+func (w *wave) neededWait(t ticket) string {
+	q, later := queueOf(t), w.issued[queueOf(t)]-t>>3
+	if q == scalarQueue {
+		later = 0
+	}
+	return fmt.Sprintf("%s(%d)", queueCounters[q], later)
+}

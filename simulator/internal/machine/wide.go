@@ -1,0 +1,149 @@
+package machine
+
+import (
+	"math"
+	"math/bits"
+
+	"rules_rocm/simulator/internal/isa"
+)
+
+// A wideOp has a 64-bit operand, or a lane mask beside its result.
+type wideOp struct {
+	signature string
+	do        func(a, b, c uint64) uint64
+	// flagged takes do's place for an operation that reads a bit of VCC, or writes a lane mask.
+	flagged               func(a, b, c uint64, vcc bool) (uint64, bool)
+	traits                isa.Traits
+	accumulates, setsMask bool
+}
+
+var wideOps = func() map[string]wideOp {
+	op := func(signature string, do func(a, b, c uint64) uint64) wideOp {
+		return wideOp{signature: signature, do: do}
+	}
+	ops := map[string]wideOp{
+		"mov_b64":           op("qq", func(a, _, _ uint64) uint64 { return a }),
+		"lshlrev_b64":       op("qiq", func(a, b, _ uint64) uint64 { return b << (a & 63) }),
+		"lshrrev_b64":       op("qiq", func(a, b, _ uint64) uint64 { return b >> (a & 63) }),
+		"ashrrev_i64":       op("qil", func(a, b, _ uint64) uint64 { return uint64(int64(b) >> (a & 63)) }),
+		"lshl_add_u64":      op("qqiq", func(a, b, c uint64) uint64 { return a<<(b&7) + c }),
+		"cvt_f64_f32":       op("df", func(a, _, _ uint64) uint64 { return b64(float64(f32(uint32(a)))) }),
+		"cvt_f32_f64":       op("fd", func(a, _, _ uint64) uint64 { return uint64(b32(float32(f64(a)))) }),
+		"cvt_f64_i32":       op("di", func(a, _, _ uint64) uint64 { return b64(float64(int32(a))) }),
+		"cvt_f64_u32":       op("di", func(a, _, _ uint64) uint64 { return b64(float64(uint32(a))) }),
+		"cvt_i32_f64":       op("id", func(a, _, _ uint64) uint64 { return uint64(truncate(f64(a), math.MinInt32, math.MaxInt32)) }),
+		"cvt_u32_f64":       op("id", func(a, _, _ uint64) uint64 { return uint64(truncate(f64(a), 0, math.MaxUint32)) }),
+		"fract_f64":         op("dd", func(a, _, _ uint64) uint64 { return b64(min(fraction(f64(a)), 1-0x1p-53)) }),
+		"ldexp_f64":         op("ddi", func(a, b, _ uint64) uint64 { return b64(math.Ldexp(f64(a), int(int32(b)))) }),
+		"frexp_exp_i32_f64": op("id", func(a, _, _ uint64) uint64 { return uint64(exponentOf(f64(a))) }),
+		"trig_preop_f64":    op("ddi", segmentOfTwoOverPi),
+		"mad_u64_u32": {signature: "qiiq", setsMask: true, flagged: func(a, b, c uint64, _ bool) (uint64, bool) {
+			sum, carry := bits.Add64(a*b, c, 0)
+			return sum, carry != 0
+		}},
+		"mad_i64_i32": {signature: "qiil", setsMask: true, flagged: func(a, b, c uint64, _ bool) (uint64, bool) {
+			product := uint64(int64(int32(a)) * int64(int32(b)))
+			sum, carry := bits.Add64(product, c, 0)
+			return sum, product>>63^c>>63^carry != 0
+		}},
+		"div_scale_f32": {signature: "ffff", setsMask: true, flagged: singleDivision.scale},
+		"div_scale_f64": {signature: "dddd", setsMask: true, flagged: doubleDivision.scale},
+		"div_fmas_f32":  {signature: "ffff", traits: isa.DivFMAS, flagged: singleDivision.finish},
+		"div_fmas_f64":  {signature: "dddd", traits: isa.DivFMAS, flagged: doubleDivision.finish},
+	}
+	for name, op := range realOps {
+		ops[name+"_f64"] = wideOp{signature: "dddd"[:op.sources+1], traits: op.traits, do: func(a, b, c uint64) uint64 {
+			return b64(op.do(f64(a), f64(b), f64(c)))
+		}}
+	}
+	fma := ops["fma_f64"]
+	fma.traits |= isa.DoubleFMA
+	ops["fma_f64"] = fma
+	fma.accumulates = true
+	ops["fmac_f64"] = fma
+	return ops
+}()
+
+func (d *decoder) wide(op wideOp) func(*wave) {
+	d.Traits |= op.traits
+	dst := d.destination()
+	var maskOut isa.Span
+	var maskIn scalar
+	if op.setsMask {
+		maskOut = d.destination()
+	}
+	if op.traits&isa.DivFMAS != 0 {
+		maskIn.Span = d.reads(d.laneMask(isa.VCC))
+	}
+	if op.accumulates {
+		d.Operands = append(d.Operands, isa.Operand{Kind: isa.Register, Span: dst})
+	}
+	sources := make([]wideSource, len(op.signature)-1)
+	for i := range sources {
+		sources[i] = d.wideSource(valueType(op.signature[i+1]))
+	}
+	do, flagged := op.do, op.flagged
+	return func(w *wave) {
+		for i := range sources {
+			w.fetchWide(&sources[i], &w.wideTmp[i])
+		}
+		a, b, c := &w.wideTmp[0], &w.wideTmp[1], &w.wideTmp[2]
+		low, high, vcc := w.vector(dst.First), w.vector(dst.End()-1), w.scalar(maskIn)
+		var mask uint64
+		for lane := range each(w.exec()) {
+			var r uint64
+			if do != nil {
+				r = do(a[lane], b[lane], c[lane])
+			} else {
+				var flag bool
+				r, flag = flagged(a[lane], b[lane], c[lane], vcc>>lane&1 != 0)
+				mask |= bit(flag) << lane
+			}
+			high[lane] = uint32(r >> 32)
+			low[lane] = uint32(r)
+		}
+		w.setScalar(maskOut, mask)
+	}
+}
+
+// A carryOp adds or subtracts 32-bit integers, and writes the carries to a lane mask.
+type carryOp struct{ subtracts, reversed, carriesIn bool }
+
+var carryOps = map[string]carryOp{
+	"add_co_u32":     {},
+	"sub_co_u32":     {subtracts: true},
+	"subrev_co_u32":  {subtracts: true, reversed: true},
+	"addc_co_u32":    {carriesIn: true},
+	"subb_co_u32":    {subtracts: true, carriesIn: true},
+	"subbrev_co_u32": {subtracts: true, reversed: true, carriesIn: true},
+}
+
+func (d *decoder) carry(op carryOp) func(*wave) {
+	out, carryOut := result{reg: d.destination().First}, d.destination()
+	d.placeResult(&out, false, false)
+	var sources [2]source
+	for i := range sources {
+		sources[i] = d.source(d.next(), word, 0)
+		sources[i].field = d.sourceField(i)
+	}
+	if op.reversed {
+		sources[0], sources[1] = sources[1], sources[0]
+	}
+	var carryIn scalar
+	if op.carriesIn {
+		carryIn = d.scalarSource(long)
+	}
+	sign := 1 - 2*bit(op.subtracts)
+	return func(w *wave) {
+		a, b, sums := w.fetch(&sources[0], &w.tmp[0]), w.fetch(&sources[1], &w.tmp[1]), &w.tmp[3]
+		in, lanes := w.scalar(carryIn), w.exec()
+		var carries uint64
+		for i := range sums {
+			sum := uint64(a[i]) + sign*(uint64(b[i])+in>>i&1)
+			sums[i] = uint32(sum)
+			carries |= sum >> 32 & 1 << i
+		}
+		w.place(&out, sums, lanes)
+		w.setScalar(carryOut, carries&lanes)
+	}
+}

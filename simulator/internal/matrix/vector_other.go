@@ -1,0 +1,14 @@
+//go:build !amd64
+
+package matrix
+
+func addTile16(d *[4]Vector, lane int, a, b []float32, k, stride int) {
+	addTile(d, lane, 16, a, b, k, stride)
+}
+
+func unpackHalf(values []float32, registers []Vector) { unpackHalfPortable(values, registers) }
+
+func unpackBFloat(values []float32, registers []Vector) { unpackBFloatPortable(values, registers) }
+
+// FusedMultiplyAdd sets each lane of d to the float32 a*b + c, rounded once.
+func FusedMultiplyAdd(d, a, b, c *Vector) { fusedMultiplyAddPortable(d, a, b, c) }
