@@ -3,6 +3,7 @@
 package gemmcheck
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/internal/bundle"
 )
 
 // A Kernel is a GEMM kernel with all the solutions of one problem type that name it.
@@ -61,7 +63,7 @@ func openTarget(llvm, master, target string) ([]*Kernel, error) {
 	}
 	dir := filepath.Dir(master)
 	helpers := sync.OnceValues(func() (*simulator.Module, error) {
-		module, err := simulator.Open(llvm, findCodeObject(dir, "Kernels.so-000-"+target, ".hsaco"))
+		module, err := loadCodeObject(llvm, findCodeObject(dir, "Kernels.so-000-"+target, ".hsaco"), target)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil // The host misses it only when it needs a helper.
 		}
@@ -96,6 +98,28 @@ func findCodeObject(dir, stem, extension string) string {
 		}
 	}
 	return filepath.Join(dir, stem+extension)
+}
+
+// loadCodeObject reads an ELF file or, as AMD ships them, an offload bundle.
+func loadCodeObject(llvm, path, target string) (*simulator.Module, error) {
+	image, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	code, err := bundle.Extract(bytes.NewReader(image), target)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	module, err := simulator.Load(llvm, code)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return module, nil
+}
+
+// Load reads the kernel's code object.
+func (k *Kernel) Load() (*simulator.Module, error) {
+	return loadCodeObject(k.llvm, k.CodeObject, k.Target)
 }
 
 // ProblemType returns a text that is the same for kernels that serve the same problems on the same target.

@@ -34,7 +34,7 @@ type Result struct {
 // waveInstructions is far more than a wave runs in any case, and stops an endless loop soon.
 const waveInstructions = 10_000_000
 
-// Run runs one of the kernel's cases on a new device. module is the kernel's CodeObject, or a variant of it.
+// Run runs one of the kernel's cases on a new device. module is what Load returned, or a variant of it.
 func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 	result := Result{Kernel: k, Case: c}
 	computeUnits := k.computeUnits(c.solution)

@@ -77,7 +77,7 @@ func sweepJobs(kernels []*Kernel, cases func(*Kernel) []Case, options Options) i
 
 // decode opens the code object that the kernels share, and disassembles them.
 func decode(kernels []*Kernel) (*simulator.Module, error) {
-	module, err := simulator.Open(kernels[0].llvm, kernels[0].CodeObject)
+	module, err := kernels[0].Load()
 	if err != nil {
 		return nil, err
 	}
