@@ -94,7 +94,8 @@ func (s *session) serve(sharedFD int) {
 		s.thread = s.threads[r.Thread]
 		f := functions[functionNames[r.Function]]
 		result := f.call(s, r.Args)
-		if result != success && !f.notAnError {
+		// A finding already fails the run. Kept as the last error, it would stop the client at its next, sound, case.
+		if result != success && result != errLaunchFailure && !f.notAnError {
 			s.thread.lastError = result
 		}
 		s.client.order(orderReturn, uint64(result), 0)

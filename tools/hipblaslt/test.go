@@ -47,6 +47,9 @@ func (f *testFlags) run(host hipblaslt.Host, args []string) error {
 	if len(args) != 1 {
 		return errors.New("name one file of test YAML, after the flags")
 	}
+	if host.Options.DryRun {
+		return errors.New("--dry-run would pass cases without judging them")
+	}
 	f.selection.Seed = host.Options.Seed
 	groups, err := host.Install.Select(args[0], host.Options.Target, f.selection)
 	if err != nil {
@@ -117,9 +120,15 @@ func (f *testFlags) report(g hipblaslt.Group, result hipblaslt.Result, err error
 		verdict = "FAIL"
 	}
 	fmt.Printf("%s %s: %d of %d%s\n", verdict, g.Name, result.Passed, len(g.Cases), leftOut(g))
-	if err != nil {
-		fmt.Println("    " + strings.ReplaceAll(err.Error(), "\n", "\n    "))
+	if err == nil {
+		return
 	}
+	const brief = 20
+	lines := strings.Split(err.Error(), "\n")
+	if !f.verbose && len(lines) > brief {
+		lines = append(lines[:brief], "(--verbose prints the rest)")
+	}
+	fmt.Println("    " + strings.Join(lines, "\n    "))
 }
 
 func leftOut(g hipblaslt.Group) string {
