@@ -6,6 +6,8 @@ type Counters struct {
 	LDSReads, LDSWrites Banking
 	// GlobalLoads and LDSLoads say how far loads were from the first wait that covered them.
 	GlobalLoads, LDSLoads Distances
+	// Executed counts the runs of each instruction that ran, by its Offset.
+	Executed map[int]int64
 }
 
 // Banking counts the cycles that LDS's banks need. Conflicts are the cycles beyond the fewest possible.
@@ -19,7 +21,7 @@ type Distances struct{ Loads, Instructions, MFMAs int64 }
 func (d *Device) Measure(k *Kernel, dispatch Dispatch) (Counters, error) {
 	c, err := d.run(k, dispatch, true)
 	return Counters{
-		Instructions: c.Instructions, MFMAs: c.MFMAs,
+		Instructions: c.Instructions, MFMAs: c.MFMAs, Executed: c.Executed,
 		LDSReads: Banking(c.LDSReads), LDSWrites: Banking(c.LDSWrites),
 		GlobalLoads: Distances(c.GlobalLoads), LDSLoads: Distances(c.LDSLoads),
 	}, err

@@ -12,6 +12,8 @@ type Counters struct {
 	LDSReads, LDSWrites Banking
 	// GlobalLoads and LDSLoads are the distances from loads to the waits that cover them.
 	GlobalLoads, LDSLoads Distances
+	// Executed counts the runs of each instruction, by its distance from the entry point.
+	Executed map[int]int64
 }
 
 // Banking counts the cycles that LDS's banks spend on instructions.

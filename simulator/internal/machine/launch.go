@@ -105,6 +105,9 @@ func (p *Program) Run(k *object.Kernel, space *memory.Space, config Config) (Cou
 
 	l.workspace = workspaces.Get().(*workspace)
 	defer workspaces.Put(l.workspace)
+	if l.Measure {
+		l.counters.Executed = map[int]int64{}
+	}
 	l.schedule()
 	return l.counters, l.findings, l.err
 }

@@ -75,6 +75,9 @@ func (w *wave) run() {
 			}
 		}
 		w.site, w.pc = w.pc, w.pc+uint64(s.inst.Size)
+		if w.Measure {
+			w.counters.Executed[int(w.site-w.kernel.Code.Start)]++
+		}
 		if w.checked {
 			w.stepChecked(s)
 		} else {
