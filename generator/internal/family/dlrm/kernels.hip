@@ -23,9 +23,14 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
 
   DEVICE static Sums multiply(Fragment a, Fragment b, Sums sums) {
     if constexpr (sizeof(T) == 4) {
-      UNROLL for (u32 e = 0; e < Held; e++) {
-        if constexpr (Tile == 16) sums = __builtin_amdgcn_mfma_f32_16x16x4f32(a[e], b[e], sums, 0, 0, 0);
-        else sums = __builtin_amdgcn_mfma_f32_32x32x2f32(a[e], b[e], sums, 0, 0, 0);
+      // An f32 result shows all the rounding of its sum. Sums of 16 products from zero have about half that of one long chain.
+      UNROLL for (u32 first = 0; first < Held; first += Tile / 4) {
+        Sums part = 0;
+        UNROLL for (u32 e = first; e < first + Tile / 4; e++) {
+          if constexpr (Tile == 16) part = __builtin_amdgcn_mfma_f32_16x16x4f32(a[e], b[e], part, 0, 0, 0);
+          else part = __builtin_amdgcn_mfma_f32_32x32x2f32(a[e], b[e], part, 0, 0, 0);
+        }
+        sums += part;
       }
     } else {
       UNROLL for (u32 e = 0; e < Held; e += 4) {
