@@ -1,38 +1,90 @@
 package amdgpu
 
-import "fmt"
+import (
+	"fmt"
+
+	"rules_rocm/generator/internal/target"
+)
 
 // Arch holds the facts about one architecture that shape its code.
 type Arch struct {
-	Name         string
-	WaveSize     int
-	LDSBytes     int
+	target.Processor
 	LDSBanks     int
 	PreloadWords int // argument words that can arrive in registers
+	Features     Feature
+	// DirectLoadBytes lists the widths, per lane, of the loads that can write LDS.
+	DirectLoadBytes []int
 
-	matrices  []*Matrix
-	cacheBits [3]string // spelling of each bit of a Cache
+	matrices     []*Matrix
+	cacheBits    [3]string         // spelling of each bit of a Cache
+	respelt      map[string]string // mnemonics that differ from gfx9's
+	bufferFormat int               // last word of a descriptor for untyped, range-checked accesses
+	padding      string            // what follows the last kernel, because instruction fetch reads ahead
 
-	scalarResultToVector int // wait states from a vector instruction's scalar result to a vector use
-	lateResultToVector   int // from a transcendental or partial result, or to a lane read
-	wideStoreToOverwrite int // from a store of over two words to a change of its data
+	hazards
 }
+
+// Feature is a set of abilities.
+type Feature uint16
+
+// What an architecture may be able to do.
+const (
+	// SharedMemoryModel marks the architectures on which Coherent accesses, Drain
+	// and atomics are enough to pass data between workgroups.
+	SharedMemoryModel Feature = 1 << iota
+	Dot4                      // v_dot4_i32_i8
+	Dot4InPlace               // v_dot4c_i32_i8
+	FNUZFloat8
+	OCPFloat8
+	BF16Conversion
+
+	accumulatorFile
+	scalarOffsetChecked // the range check of a buffer access counts its scalar offset
+	storesCountedApart  // vmcnt counts only loads
+	replaysLoads
+)
+
+// Has reports whether the architecture has all of the features.
+func (a *Arch) Has(f Feature) bool { return a.Features&f == f }
 
 // Limits that the supported architectures share.
 const (
 	scalarRegisters  = 102
 	registersPerFile = 256
-	registersPerSIMD = 512 // vector and accumulator registers together, per lane
-	registerGranule  = 8
-	simdsPerCU       = 4
-	maxWavesPerSIMD  = 8
 )
 
+func cdna(name string, differ func(a *Arch)) *Arch {
+	a := &Arch{
+		Processor: target.ID{Arch: name}.Processor(), LDSBanks: 32, PreloadWords: 14, DirectLoadBytes: []int{4},
+		Features:  SharedMemoryModel | Dot4 | Dot4InPlace | accumulatorFile | scalarOffsetChecked | replaysLoads,
+		cacheBits: [3]string{" sc0", " sc1", " nt"}, bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
+		hazards: hazards{
+			scalarResultToBuffer: 5, execToLaneOrMatrix: 4, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
+			scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2,
+		},
+	}
+	differ(a)
+	return a
+}
+
 var archs = map[string]*Arch{
-	"gfx942": {
-		Name: "gfx942", WaveSize: 64, LDSBytes: 64 << 10, LDSBanks: 32, PreloadWords: 14,
-		matrices: gfx942Matrices(), cacheBits: [3]string{" sc0", " sc1", " nt"},
-		scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2,
+	"gfx90a": cdna("gfx90a", func(a *Arch) {
+		a.matrices, a.cacheBits = gfx90aMatrices(), [3]string{" glc", " slc", ""}
+		a.scalarResultToVector, a.lateResultToVector, a.wideStoreToOverwrite = 0, 0, 1
+	}),
+	"gfx942": cdna("gfx942", func(a *Arch) {
+		a.matrices = gfx942Matrices()
+		a.Features |= FNUZFloat8
+	}),
+	"gfx950": cdna("gfx950", func(a *Arch) {
+		a.matrices, a.LDSBanks, a.DirectLoadBytes = gfx950Matrices(), 64, []int{4, 16}
+		a.Features |= OCPFloat8 | BF16Conversion
+	}),
+	"gfx1030": {
+		Processor: target.ID{Arch: "gfx1030"}.Processor(), LDSBanks: 32,
+		Features:  Dot4 | Dot4InPlace | storesCountedApart,
+		cacheBits: [3]string{" glc", " slc", ""}, bufferFormat: 0x31016000, padding: ".fill 48, 4, 0xbf9f0000",
+		respelt: map[string]string{"v_add_u32": "v_add_nc_u32", "v_sub_u32": "v_sub_nc_u32"},
 	},
 }
 
@@ -57,19 +109,9 @@ func (r Registers) PerLane() int {
 	return r.accumulatorOffset() + r.Accumulator
 }
 
-// WavesPerSIMD is how many waves of a kernel fit in one SIMD's registers.
-func (r Registers) WavesPerSIMD() int {
-	return min(maxWavesPerSIMD, registersPerSIMD/roundUp(r.PerLane(), registerGranule))
-}
-
-// WavesPerSIMDByLDS is how many waves a SIMD gets, at most, when LDS limits the workgroups of a compute unit.
-func (a *Arch) WavesPerSIMDByLDS(threads, ldsBytes int) int {
-	waves := a.LDSBytes / max(ldsBytes, 1) * (threads / a.WaveSize)
-	return min(maxWavesPerSIMD, roundUp(waves, simdsPerCU)/simdsPerCU)
-}
-
 func (a *Arch) checkFit(r Registers, threads int) error {
-	budget := registersPerSIMD / (roundUp(threads/a.WaveSize, simdsPerCU) / simdsPerCU) / registerGranule * registerGranule
+	sharing := roundUp(threads/a.WavefrontSize, target.SIMDsPerUnit) / target.SIMDsPerUnit
+	budget := a.VGPRs / sharing / a.VGPRGranule * a.VGPRGranule
 	for _, file := range []struct {
 		name       string
 		used, have int
@@ -80,7 +122,7 @@ func (a *Arch) checkFit(r Registers, threads int) error {
 		{"vector and accumulator", r.PerLane(), budget},
 	} {
 		if file.used > file.have {
-			return fmt.Errorf("the kernel needs %d %s registers, and %s has %d for a workgroup of %d threads", file.used, file.name, a.Name, file.have, threads)
+			return fmt.Errorf("the kernel needs %d %s registers, and %s has %d for a workgroup of %d threads", file.used, file.name, a.Arch, file.have, threads)
 		}
 	}
 	return nil

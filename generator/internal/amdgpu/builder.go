@@ -241,13 +241,22 @@ func (b *Builder) IfElse(compare *Op, x, y Operand, then, otherwise func()) {
 // Barrier waits for the wave's own LDS accesses, and then for the workgroup's other waves.
 func (b *Builder) Barrier() { b.add(instruction{op: opBarrier}) }
 
+// SetLanes switches on the lanes in a mask, a small constant, and switches off the rest.
+func (b *Builder) SetLanes(mask int) {
+	if b.arch.WavefrontSize == 32 {
+		b.Do(SMov, Exec, Int(mask))
+	} else {
+		b.Do(SMov64, Exec, Int(mask))
+	}
+}
+
 // End ends the wave.
 func (b *Builder) End() { b.add(instruction{op: opEnd}) }
 
 // Await asks that loads into registers be complete from here on, so that one wait serves several later uses.
 func (b *Builder) Await(registers Operand) { b.add(newInstruction(opAwait, registers)) }
 
-// Drain waits until all the wave's earlier buffer accesses are complete.
+// Drain waits until all the wave's earlier buffer loads are complete, and with the SharedMemoryModel its stores too.
 func (b *Builder) Drain() { b.add(instruction{op: opDrain}) }
 
 // Launch describes how a kernel is started.
@@ -271,7 +280,7 @@ type Kernel struct {
 // Finish runs the passes. It fails if the registers or the LDS do not suffice.
 func (b *Builder) Finish(launch Launch) (*Kernel, error) {
 	if launch.LDSBytes > b.arch.LDSBytes {
-		return nil, fmt.Errorf("the kernel needs %d bytes of LDS, and %s has %d", launch.LDSBytes, b.arch.Name, b.arch.LDSBytes)
+		return nil, fmt.Errorf("the kernel needs %d bytes of LDS, and %s has %d", launch.LDSBytes, b.arch.Arch, b.arch.LDSBytes)
 	}
 	registers, err := allocate(b.code, b.virtuals, b.labels)
 	if err != nil {
@@ -281,7 +290,7 @@ func (b *Builder) Finish(launch Launch) (*Kernel, error) {
 		return nil, err
 	}
 	// Waits go in first: each is a wait state that the hazard pass can count.
-	code := insertWaits(b.code, b.labels)
+	code := insertWaits(b.code, b.labels, b.arch)
 	code = insertNops(code, b.labels, b.arch)
 	return &Kernel{Launch: launch, Registers: registers, arch: b.arch, code: code, preloaded: b.preloaded}, nil
 }

@@ -2,14 +2,20 @@ package amdgpu
 
 import "slices"
 
-// Wait states that every supported target needs between two instructions.
+// hazards gives the wait states that an architecture needs between two instructions.
 // A wait state is one other instruction of the wave, or one cycle of a no-op.
-const (
-	scalarResultToBuffer = 5 // a vector instruction writes a scalar register that a buffer access reads
-	execToLaneOrMatrix   = 4 // a vector instruction writes EXEC, then a lane read or matrix instruction
-	vectorResultToMatrix = 2
-	maxNopStates         = 8
-)
+type hazards struct {
+	scalarResultToBuffer int // a vector instruction writes a scalar register that a buffer access reads
+	scalarResultToVector int // or that a vector instruction reads
+	execToLaneOrMatrix   int // it writes EXEC, and a lane read or matrix instruction follows
+	vectorResultToMatrix int
+	lateResultToVector   int // from a transcendental or partial result, or to a lane read
+	dotResultToOther     int
+	wideStoreToOverwrite int // from a store of over two words to a change of its data
+	m0ToDirectLoad       int
+}
+
+const maxNopStates = 8
 
 // recent is an instruction that may still hold up a later one.
 type recent struct {
@@ -23,9 +29,13 @@ func (a *Arch) reach(in *instruction) int {
 	case in.op.unit == unitMatrix:
 		return max(in.op.matrix.toVector, in.op.matrix.toMemory)
 	case in.op.unit == unitVector && in.operands[0].isScalar():
-		return scalarResultToBuffer
+		return a.scalarResultToBuffer
+	case in.op.has(dotProduct):
+		return a.dotResultToOther
+	case in.op.unit == unitScalar && in.operands[0] == M0:
+		return a.m0ToDirectLoad
 	case in.op.unit == unitVector:
-		return vectorResultToMatrix
+		return a.vectorResultToMatrix
 	case isWideStore(in):
 		return a.wideStoreToOverwrite
 	}
@@ -44,6 +54,11 @@ func (a *Arch) gap(first, second *instruction) int {
 		return gapAfterMatrix(first, second)
 	case unitVector:
 		return a.gapAfterVector(first, second)
+	case unitScalar:
+		if second.op.has(writesLDS) {
+			return a.m0ToDirectLoad
+		}
+		return 0
 	}
 	if (second.op.unit == unitVector || second.op.unit == unitMatrix) && touches(second.results(), first.operands[0].span()) {
 		return a.wideStoreToOverwrite
@@ -73,18 +88,20 @@ func (a *Arch) gapAfterVector(first, second *instruction) int {
 			gap = max(gap, states)
 		}
 	}
+	// A chain of one kind of dot product is forwarded.
+	need(first.op.has(dotProduct) && second.op != first.op && touches(second.all(), result.span()), a.dotResultToOther)
 	switch second.op.unit {
 	case unitBuffer:
-		need(reads && result.isScalar(), scalarResultToBuffer)
+		need(reads && result.isScalar(), a.scalarResultToBuffer)
 	case unitMatrix:
-		need(reads, vectorResultToMatrix)
-		need(first.op.has(writesExec), execToLaneOrMatrix)
+		need(reads, a.vectorResultToMatrix)
+		need(first.op.has(writesExec), a.execToLaneOrMatrix)
 	case unitVector:
 		need(reads && result.isScalar(), a.scalarResultToVector)
 		need(reads && second.op.has(readsLane), a.lateResultToVector)
 		need(reads && first.op.has(transcendental) && !second.op.has(transcendental), a.lateResultToVector)
 		need(first.op.has(partialWrite) && touches(second.all(), result.span()), a.lateResultToVector)
-		need(first.op.has(writesExec) && second.op.has(readsLane), execToLaneOrMatrix)
+		need(first.op.has(writesExec) && second.op.has(readsLane), a.execToLaneOrMatrix)
 	}
 	return gap
 }
@@ -100,7 +117,7 @@ func (c *clause) conflicts(in *instruction) bool {
 	if in.op.unit != c.unit || len(c.results) == 0 {
 		return false
 	}
-	if in.op.has(stores) {
+	if in.op.has(stores | writesLDS) {
 		return true
 	}
 	return slices.ContainsFunc(in.results(), func(o Operand) bool { return touches(c.sources, o.span()) })
@@ -164,7 +181,7 @@ func insertNops(code []instruction, labels int, a *Arch) []instruction {
 			for _, r := range state {
 				missing = max(missing, a.gap(r.in, in)-r.age)
 			}
-			if run.conflicts(in) {
+			if a.Has(replaysLoads) && run.conflicts(in) {
 				missing = max(missing, 1)
 			}
 			for left := missing; left > 0; left -= maxNopStates {

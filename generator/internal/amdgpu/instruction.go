@@ -22,9 +22,9 @@ func newInstruction(op *Op, operands ...Operand) instruction {
 func (in *instruction) all() []Operand     { return in.operands[:in.arity] }
 func (in *instruction) results() []Operand { return in.operands[:in.op.results] }
 
-// sources includes a destination that is only partly overwritten.
+// sources includes a destination that is only partly overwritten, or added to.
 func (in *instruction) sources() []Operand {
-	if in.op.has(partialWrite) {
+	if in.op.has(partialWrite | accumulates) {
 		return in.all()
 	}
 	return in.operands[in.op.results:in.arity]

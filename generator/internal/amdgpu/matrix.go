@@ -1,6 +1,9 @@
 package amdgpu
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Input is the element format that a matrix instruction multiplies.
 type Input string
@@ -63,7 +66,7 @@ func newMatrix(name string, a, b Input, s shape, delay int) *Matrix {
 		toVector: s.passes + delay, toMemory: s.passes + delay,
 	}
 	if a == F64 {
-		m.toVector, m.toMemory = s.passes+3, 18
+		m.toMemory = 18
 	}
 	m.op = &Op{name: name, unit: unitMatrix, results: 1, matrix: m}
 	return m
@@ -96,22 +99,63 @@ func cdna3Matrices(a, b Input, delay int, shapes ...shape) []*Matrix {
 	return matrices
 }
 
-func gfx942Matrices() []*Matrix {
-	var all []*Matrix
-	add := func(a, b Input, delay int, shapes ...shape) {
-		all = append(all, cdna3Matrices(a, b, delay, shapes...)...)
-	}
+// gfx942Family lists what gfx942 and gfx950 share. delay is that of the types narrower than f32.
+func gfx942Family(delay int) []*Matrix {
+	all := slices.Concat(
+		cdna3Matrices(F32, F32, 2, shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16}),
+		cdna3Matrices(I8, I8, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16}))
 	for _, in := range []Input{F16, BF16} {
-		add(in, in, 3, shape{16, 16, 1, 4}, shape{32, 8, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16})
+		all = append(all, cdna3Matrices(in, in, delay, shape{16, 16, 1, 4}, shape{32, 8, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16})...)
 	}
-	add(F32, F32, 2, shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16})
-	add(XF32, XF32, 3, shape{16, 8, 1, 4}, shape{32, 4, 1, 8})
-	add(F64, F64, 0, shape{16, 4, 1, 8})
-	add(I8, I8, 3, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16})
-	for _, a := range []Input{FP8, BF8} {
-		for _, b := range []Input{FP8, BF8} {
-			add(a, b, 3, shape{16, 32, 1, 4}, shape{32, 16, 1, 8})
+	for _, pair := range byteFloatPairs {
+		all = append(all, cdna3Matrices(pair[0], pair[1], delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8})...)
+	}
+	return all
+}
+
+var byteFloatPairs = [][2]Input{{FP8, FP8}, {FP8, BF8}, {BF8, FP8}, {BF8, BF8}}
+
+func gfx942Matrices() []*Matrix {
+	return slices.Concat(gfx942Family(3),
+		cdna3Matrices(XF32, XF32, 3, shape{16, 8, 1, 4}, shape{32, 4, 1, 8}),
+		cdna3Matrices(F64, F64, 3, shape{16, 4, 1, 8}))
+}
+
+func gfx950Matrices() []*Matrix {
+	const delay = 4
+	all := slices.Concat(gfx942Family(delay),
+		cdna3Matrices(F64, F64, 3, shape{16, 4, 1, 16}),
+		cdna3Matrices(F16, F16, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}),
+		cdna3Matrices(BF16, BF16, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}),
+		cdna3Matrices(I8, I8, delay, shape{16, 64, 1, 4}, shape{32, 32, 1, 8}))
+	// One opcode serves every pair of small floats, which two modifiers name.
+	for _, pair := range byteFloatPairs {
+		for _, s := range []shape{{16, 128, 1, 8}, {32, 64, 1, 16}} {
+			m := newMatrix(fmt.Sprintf("v_mfma_f32_%dx%dx%d_f8f6f4", s.size, s.size, s.depth), pair[0], pair[1], s, delay)
+			for i, modifier := range []string{" cbsz:1", " blgp:1"} {
+				if pair[i] == BF8 {
+					m.op.suffix += modifier
+				}
+			}
+			all = append(all, m)
 		}
 	}
+	return all
+}
+
+func gfx90aMatrices() []*Matrix {
+	var all []*Matrix
+	add := func(in Input, suffix string, shapes ...shape) {
+		for _, s := range shapes {
+			all = append(all, newMatrix(fmt.Sprintf("v_mfma_%s_%dx%dx%d%s", resultFormat(in), s.size, s.size, s.depth, suffix), in, in, s, 3))
+		}
+	}
+	fourDeep := []shape{{16, 16, 1, 8}, {32, 8, 1, 16}, {16, 4, 4, 8}, {32, 4, 2, 16}}
+	add(F16, "f16", fourDeep...)
+	add(BF16, "bf16_1k", fourDeep...)
+	add(BF16, "bf16", shape{16, 8, 1, 8}, shape{32, 4, 1, 16}, shape{16, 2, 4, 8}, shape{32, 2, 2, 16})
+	add(I8, "i8", fourDeep...)
+	add(F32, "f32", shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16})
+	add(F64, "f64", shape{16, 4, 1, 8})
 	return all
 }

@@ -22,13 +22,17 @@ const (
 type BufferAddress struct {
 	Descriptor Operand // four scalar registers
 	Lane       Operand // vector register; optional
-	Wave       Operand // scalar register; optional
+	Wave       Operand // scalar register; optional, and only with Lane
 	Offset     int
 	Cache      Cache
 }
 
 func loadOp(name string, u unit) *Op  { return &Op{name: name, unit: u, results: 1} }
 func storeOp(name string, u unit) *Op { return &Op{name: name, unit: u, traits: stores} }
+
+func directLoadOp(name string, u unit) *Op {
+	return &Op{name: name, unit: u, traits: writesLDS, suffix: " lds"}
+}
 
 func opsBySize(makeOp func(string, unit) *Op, u unit, prefix string, suffixes map[int]string) map[int]*Op {
 	ops := make(map[int]*Op, len(suffixes))
@@ -45,11 +49,12 @@ var (
 	bufferHighStores = opsBySize(storeOp, unitBuffer, "buffer_store_", map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
 	ldsReads         = opsBySize(loadOp, unitLDS, "ds_read_", map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
 	ldsWrites        = opsBySize(storeOp, unitLDS, "ds_write_", map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
+	directLoads      = opsBySize(directLoadOp, unitBuffer, "buffer_load_", map[int]string{4: "dword", 16: "dwordx4"})
 	opLanePermute    = loadOp("ds_bpermute_b32", unitLDS)
 )
 
 func atomicOp(name string) *Op {
-	return &Op{name: "buffer_atomic_" + name, unit: unitBuffer, results: 1, traits: stores | partialWrite}
+	return &Op{name: "buffer_atomic_" + name, unit: unitBuffer, results: 1, traits: stores | accumulates}
 }
 
 // Atomic operations. Those with a result put the old value in their data register.
@@ -69,6 +74,13 @@ func (b *Builder) ScalarLoad(to, base, offset Operand) {
 
 // Load reads 1, 2, 4, 8 or 16 bytes a lane. Less than a word is extended with zeros.
 func (b *Builder) Load(bytes int, to Operand, at BufferAddress) { b.buffer(bufferLoads[bytes], to, at) }
+
+// LoadToLDS loads 4 or 16 bytes a lane straight into LDS, where the lanes' data follow each other from the address in M0.
+// The address's constant offset must be 0.
+func (b *Builder) LoadToLDS(bytes int, at BufferAddress) { b.buffer(directLoads[bytes], Operand{}, at) }
+
+// AwaitEarlierLoadsToLDS waits for the loads to LDS that came before its previous use, and leaves later ones in flight.
+func (b *Builder) AwaitEarlierLoadsToLDS() { b.add(instruction{op: opAwaitDirect}) }
 
 // Store writes the first 1, 2, 4, 8 or 16 bytes of from.
 func (b *Builder) Store(bytes int, from Operand, at BufferAddress) {
@@ -90,6 +102,9 @@ func (b *Builder) Atomic(op *Op, data Operand, at BufferAddress) {
 }
 
 func (b *Builder) buffer(op *Op, data Operand, at BufferAddress) {
+	if at.Wave.Valid() && !b.arch.Has(scalarOffsetChecked) {
+		at.Lane, at.Wave = b.Value(VAdd, at.Wave, at.Lane), Operand{}
+	}
 	if !at.Wave.Valid() {
 		at.Wave = Int(0)
 	}
@@ -133,15 +148,12 @@ func (b *Builder) FromLane(address, value Operand) Operand {
 	return to
 }
 
-// rawBufferFormat is the last word of a descriptor for untyped, range-checked accesses.
-const rawBufferFormat = 0x20000
-
 // Descriptor makes a buffer descriptor for the bytes from base, a register pair, up to limit.
 func (b *Builder) Descriptor(base, limit Operand) Operand {
 	d := b.Scalars(4)
 	b.Do(SMov64, DescriptorBase(d), base)
 	b.Do(SMov, DescriptorLimit(d), limit)
-	b.Do(SMov, d.At(3), Int(rawBufferFormat))
+	b.Do(SMov, d.At(3), Int(b.arch.bufferFormat))
 	return d
 }
 

@@ -27,6 +27,7 @@ func WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error {
 		p.text = p.text[:0]
 	}
 	if len(kernels) > 0 {
+		p.printf(".text\n%s\n", p.arch.padding)
 		p.metadata(t, kernels)
 	}
 	_, err := w.Write(p.text)
@@ -73,7 +74,12 @@ func (p *printer) descriptor(k *Kernel) {
 	}
 	set("next_free_vgpr", k.Registers.PerLane())
 	set("next_free_sgpr", k.Registers.Scalar)
-	set("accum_offset", k.Registers.accumulatorOffset())
+	if k.arch.Has(accumulatorFile) {
+		set("accum_offset", k.Registers.accumulatorOffset())
+	}
+	if k.arch.WavefrontSize == 32 {
+		set("wavefront_size32", 1)
+	}
 	set("float_denorm_mode_32", 3) // keep subnormal numbers
 	p.word(".end_amdhsa_kernel\n")
 }
@@ -93,7 +99,7 @@ func (p *printer) metadata(t target.ID, kernels []*Kernel) {
 		set("group_segment_fixed_size", k.LDSBytes)
 		set("private_segment_fixed_size", 0)
 		set("max_flat_workgroup_size", k.Threads)
-		set("wavefront_size", k.arch.WaveSize)
+		set("wavefront_size", k.arch.WavefrontSize)
 		set("sgpr_count", k.Registers.Scalar+reservedScalars)
 		set("vgpr_count", k.Registers.PerLane())
 		set("agpr_count", k.Registers.Accumulator)

@@ -24,6 +24,9 @@ const (
 	writesExec
 	readsLane // moves one lane to a scalar register
 	stores
+	accumulates // reads its destination
+	dotProduct
+	writesLDS // a buffer load whose data go to LDS
 )
 
 // Op is an opcode, with all that the passes must know of it.
@@ -136,6 +139,14 @@ var (
 	VMaxF64    = vectorOp("v_max_f64", 2, 0)
 )
 
+// Multiply-accumulates without the matrix core. Those named InPlace have no operand for the addend.
+var (
+	VFmaF32InPlace = vectorOp("v_fmac_f32", 1, compact|accumulates)
+	VMad24Signed   = vectorOp("v_mad_i32_i24", 1, 0)
+	VDot4          = vectorOp("v_dot4_i32_i8", 1, dotProduct)
+	VDot4InPlace   = vectorOp("v_dot4c_i32_i8", 1, compact|accumulates|dotProduct)
+)
+
 // Vector comparisons, whose result is a lane mask. VKeepLess also narrows EXEC to it.
 var (
 	VLess         = vectorOp("v_cmp_lt_u32", 2, compact)
@@ -149,13 +160,14 @@ var (
 
 // Conversions.
 var (
-	VF32FromU32     = vectorOp("v_cvt_f32_u32", 1, compact)
-	VU32FromF32     = vectorOp("v_cvt_u32_f32", 1, compact)
-	VF32FromI32     = vectorOp("v_cvt_f32_i32", 1, compact)
-	VI32FromF32     = vectorOp("v_cvt_i32_f32", 1, compact)
-	VRoundF32       = vectorOp("v_rndne_f32", 1, compact)
-	VF16FromF32     = vectorOp("v_cvt_f16_f32", 1, compact)
-	VF16PairFromF32 = vectorOp("v_cvt_pkrtz_f16_f32", 1, 0) // truncates
+	VF32FromU32      = vectorOp("v_cvt_f32_u32", 1, compact)
+	VU32FromF32      = vectorOp("v_cvt_u32_f32", 1, compact)
+	VF32FromI32      = vectorOp("v_cvt_f32_i32", 1, compact)
+	VI32FromF32      = vectorOp("v_cvt_i32_f32", 1, compact)
+	VRoundF32        = vectorOp("v_rndne_f32", 1, compact)
+	VF16FromF32      = vectorOp("v_cvt_f16_f32", 1, compact)
+	VF16PairFromF32  = vectorOp("v_cvt_pkrtz_f16_f32", 1, 0) // truncates
+	VBF16PairFromF32 = vectorOp("v_cvt_pk_bf16_f32", 1, 0)
 
 	// VF32FromF16 is indexed by the half that it reads.
 	VF32FromF16 = [2]*Op{
@@ -193,10 +205,11 @@ var (
 )
 
 var (
-	opLabel   = &Op{name: "label"}
-	opDeclare = &Op{name: "declare", results: 1}
-	opAwait   = &Op{name: "await"}
-	opDrain   = &Op{name: "drain"}
+	opLabel       = &Op{name: "label"}
+	opDeclare     = &Op{name: "declare", results: 1}
+	opAwait       = &Op{name: "await"}
+	opAwaitDirect = &Op{name: "await direct loads"}
+	opDrain       = &Op{name: "drain"}
 
 	opJump          = &Op{name: "s_branch", unit: unitControl}
 	opBranchIfSet   = &Op{name: "s_cbranch_scc1", unit: unitControl}

@@ -1,6 +1,9 @@
 package amdgpu
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 // printer turns one kernel's finished instructions into text.
 type printer struct {
@@ -24,9 +27,13 @@ func (p *printer) instruction(in *instruction) {
 		return
 	}
 	p.word("\t")
-	p.word(in.op.name)
-	separator := " "
-	for _, o := range in.all() {
+	p.word(cmp.Or(p.arch.respelt[in.op.name], in.op.name))
+	operands, separator := in.all(), " "
+	// A load to LDS names no data, and a wave32 comparison that writes EXEC names no result.
+	if in.op.has(writesLDS) || (in.op.has(writesExec) && p.arch.WavefrontSize == 32) {
+		operands = operands[1:]
+	}
+	for _, o := range operands {
 		p.word(separator)
 		p.operand(o)
 		separator = ", "
@@ -90,7 +97,10 @@ func (p *printer) operand(o Operand) {
 	case kindAccumulator:
 		p.registers("a", int(o.value)-firstAccumulator, o.Len())
 	case kindSpecial:
-		p.word(specialNames[o.span()])
+		p.word(specialNames[o.value])
+		if o.count == 2 && p.arch.WavefrontSize == 32 {
+			p.word("_lo")
+		}
 	case kindConstant:
 		if o.value >= -16 && o.value < 1<<16 {
 			p.number(int(o.value))
@@ -100,9 +110,7 @@ func (p *printer) operand(o Operand) {
 	}
 }
 
-var specialNames = map[span]string{
-	VCC.span(): "vcc", VCC.At(0).span(): "vcc_lo", Exec.span(): "exec", Exec.At(0).span(): "exec_lo", M0.span(): "m0",
-}
+var specialNames = map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"}
 
 func (p *printer) registers(file string, first, count int) {
 	p.word(file)

@@ -32,6 +32,12 @@ type access struct {
 	younger uint8 // how many later accesses are certainly in its queue
 }
 
+// Loads to LDS have no register for a result, so numbers that no register has stand in.
+var (
+	newDirectLoads     = span{firstVector - 1, firstVector}
+	earlierDirectLoads = span{firstVector - 2, firstVector - 1}
+)
+
 type outstanding []access
 
 func queueOf(op *Op) (queue, bool) {
@@ -53,6 +59,8 @@ func (a access) blocks(in *instruction) bool {
 		return a.queue == queueLDS
 	case opDrain:
 		return a.queue == queueBuffer
+	case opAwaitDirect:
+		return a.result == earlierDirectLoads
 	case opDeclare:
 		return false
 	}
@@ -97,9 +105,16 @@ func (o outstanding) after(w waitCounts) outstanding {
 	})
 }
 
-func (o outstanding) issue(in *instruction) outstanding {
+func (o outstanding) issue(in *instruction, arch *Arch) outstanding {
+	if in.op == opAwaitDirect {
+		for i := range o {
+			if o[i].result == newDirectLoads {
+				o[i].result = earlierDirectLoads
+			}
+		}
+	}
 	q, isMemory := queueOf(in.op)
-	if !isMemory {
+	if !isMemory || (q == queueBuffer && in.op.results == 0 && arch.Has(storesCountedApart)) {
 		return o
 	}
 	limit := [...]uint8{queueBuffer: maxBufferCount, queueLDS: maxLDSCount, queueScalar: 0}[q]
@@ -111,6 +126,8 @@ func (o outstanding) issue(in *instruction) outstanding {
 	a := access{queue: q}
 	if in.op.results > 0 {
 		a.result = in.operands[0].span()
+	} else if in.op.has(writesLDS) {
+		a.result = newDirectLoads
 	}
 	o, _ = o.join(a)
 	return o
@@ -129,7 +146,7 @@ func (o outstanding) join(a access) (outstanding, bool) {
 }
 
 // insertWaits puts the weakest sufficient wait before each instruction that depends on a memory access.
-func insertWaits(code []instruction, labels int) []instruction {
+func insertWaits(code []instruction, labels int, arch *Arch) []instruction {
 	atLabel := make([]outstanding, labels)
 	positions := labelPositions(code, labels)
 	out := make([]instruction, 0, len(code)+len(code)/4)
@@ -148,7 +165,7 @@ func insertWaits(code []instruction, labels int) []instruction {
 			if w := state.needs(in); w != (waitCounts{noWait, noWait}) {
 				state, out = state.after(w), appendWait(out, w)
 			}
-			state = state.issue(in)
+			state = state.issue(in, arch)
 			if in.op.unit != unitPseudo || in.op == opLabel {
 				out = append(out, *in)
 			}

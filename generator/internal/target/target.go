@@ -31,22 +31,28 @@ type Processor struct {
 	WavefrontSize int
 	LDSBytes      int // the most that one workgroup can have
 	VGPRs         int // per lane of a SIMD, shared by its waves
+	VGPRGranule   int
 	WavesPerSIMD  int
 	HasSRAMECC    bool
 	HasXNACK      bool
 }
 
 var processors = []Processor{
-	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, VGPRs: 512, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx90a", WavefrontSize: 64, LDSBytes: 64 << 10, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx950", WavefrontSize: 64, LDSBytes: 160 << 10, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx1030", WavefrontSize: 32, LDSBytes: 64 << 10, VGPRs: 1024, VGPRGranule: 16, WavesPerSIMD: 16},
 }
+
+// SIMDsPerUnit is how many SIMDs share a workgroup and its LDS.
+const SIMDsPerUnit = 4
 
 // Occupancy is how many of a kernel's waves fit on a SIMD, by its registers and LDS.
 func (p Processor) Occupancy(vgprs, ldsBytes, threads int) int {
-	const vgprGranule, simdsPerUnit = 8, 4
 	roundUp := func(n, unit int) int { return (n + unit - 1) / unit }
-	waves := min(p.WavesPerSIMD, p.VGPRs/(roundUp(max(vgprs, 1), vgprGranule)*vgprGranule))
+	waves := min(p.WavesPerSIMD, p.VGPRs/(roundUp(max(vgprs, 1), p.VGPRGranule)*p.VGPRGranule))
 	if ldsBytes > 0 {
-		waves = min(waves, roundUp(p.LDSBytes/ldsBytes*roundUp(threads, p.WavefrontSize), simdsPerUnit))
+		waves = min(waves, roundUp(p.LDSBytes/ldsBytes*roundUp(threads, p.WavefrontSize), SIMDsPerUnit))
 	}
 	return waves
 }

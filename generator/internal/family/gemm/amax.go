@@ -33,8 +33,8 @@ func (f *finisher) trackAmax() func() {
 func (f *finisher) publishAmax(greatest value) {
 	output, synchronizer := f.argument(hostabi.ArgAmax), f.argument(hostabi.ArgAmaxSynchronizer)
 	f.ifGiven(output, func() {
-		own := f.LaneScaleAdd(f.threadDigit(1, f.arch.WaveSize), wordBytes, value{})
-		for distance := 1; distance < f.arch.WaveSize; distance *= 2 {
+		own := f.LaneScaleAdd(f.threadDigit(1, f.arch.WavefrontSize), wordBytes, value{})
+		for distance := 1; distance < f.arch.WavefrontSize; distance *= 2 {
 			other := f.FromLane(f.Value(amdgpu.VXor, number(distance*wordBytes), own), greatest)
 			f.Do(amdgpu.VMaxF32, greatest, other, greatest)
 		}

@@ -41,7 +41,7 @@ func (o *operand) positions() []position {
 	for tile := range o.Tiles {
 		for block := range o.Blocks {
 			for r := range results {
-				row := block*o.MatrixSize + r/run*run*o.arch.WaveSize/o.MatrixSize + r%run
+				row := block*o.MatrixSize + r/run*run*o.lanes/o.MatrixSize + r%run
 				all = append(all, position{o.rowOfTile(tile) + row*o.Interleave, tile, block*o.blockUnit()*o.blockResults() + r})
 			}
 		}
@@ -53,7 +53,7 @@ func (o *operand) positions() []position {
 // resultRow is the thread's first row or column.
 func (e *emitter) resultRow(o *operand) value {
 	if o.inRegisters() {
-		return e.weighted(e.threadDigit(e.MatrixSize, e.arch.WaveSize/e.MatrixSize), e.resultRun()*o.Interleave, e.waveRow(o))
+		return e.weighted(e.threadDigit(e.MatrixSize, e.lanes/e.MatrixSize), e.resultRun()*o.Interleave, e.waveRow(o))
 	}
 	return e.weighted(e.threadDigit(1, e.MatrixSize), o.Interleave, e.waveRow(o))
 }

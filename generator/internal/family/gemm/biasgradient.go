@@ -31,7 +31,7 @@ func (e *emitter) biasSummer() func(product [2]*fragment, slot int) {
 		return func([2]*fragment, int) {}
 	}
 	format := matrixInput(e.problem, o.input)
-	matrix := e.arch.Matrix(format, format, e.MatrixSize, e.MatrixDepth, e.matrix.Blocks)
+	matrix := e.arch.Matrix(format, format, e.MatrixSize, e.MatrixDepth, e.blocks())
 	ones := e.Vectors(words(e.laneDepth * o.input.Bytes()))
 	e.Copy(ones, number(onesWord[o.input]))
 	return func(product [2]*fragment, slot int) {
@@ -56,8 +56,8 @@ func (e *epilogue) storeBiasSums() {
 			e.Copy(sums.At(tile), sum.At(0))
 		}
 		// Each block of the instruction has its own results, and a lane supplied only one block.
-		for block := 1; block < e.matrix.Blocks; block++ {
-			e.Do(amdgpu.VLess, amdgpu.VCC, number(block*e.MatrixSize-1), e.threadDigit(1, e.arch.WaveSize))
+		for block := 1; block < e.blocks(); block++ {
+			e.Do(amdgpu.VLess, amdgpu.VCC, number(block*e.MatrixSize-1), e.threadDigit(1, e.arch.WavefrontSize))
 			for tile, sum := range e.biasSums {
 				e.Do(amdgpu.VSelect, sums.At(tile), sums.At(tile), sum.At(block*e.blockResults()), amdgpu.VCC)
 			}

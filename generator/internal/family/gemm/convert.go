@@ -30,22 +30,29 @@ func (e *emitter) widen(to, packed value, t logic.DataType) {
 	for i := range to.Len() {
 		offset := i * t.Bytes()
 		word, at := packed.At(offset/wordBytes), offset%wordBytes
+		ops, _ := byteFloat(t)
 		switch {
-		case t == logic.Half:
-			e.Do(amdgpu.VF32FromF16[at/2], to.At(i), word)
-		case t == logic.BFloat16 && at == 0:
-			e.Do(amdgpu.VShiftL, to.At(i), number(16), word)
-		case t == logic.BFloat16:
-			e.Do(amdgpu.VAnd, to.At(i), number(0xffff0000), word)
-		case t == logic.Int8:
-			e.Do(amdgpu.VFieldSigned, to.At(i), word, number(8*at), number(8))
+		case !t.IsFloat8():
+			e.widenOne(to.At(i), word, at, t)
 		case to.Len() == 1:
-			ops, _ := byteFloat(t)
 			e.Do(ops.WidenFirst, to, word)
 		case i%2 == 0:
-			ops, _ := byteFloat(t)
 			e.Do(ops.WidenPair[at/2], to.Slice(i, 2), word)
 		}
+	}
+}
+
+// widenOne unpacks the Half, BFloat16 or Int8 that starts at a byte of word.
+func (e *emitter) widenOne(to, word value, at int, t logic.DataType) {
+	switch {
+	case t == logic.Half:
+		e.Do(amdgpu.VF32FromF16[at/2], to, word)
+	case t == logic.Int8:
+		e.Do(amdgpu.VFieldSigned, to, word, number(8*at), number(8))
+	case at == 0:
+		e.Do(amdgpu.VShiftL, to, number(16), word)
+	default:
+		e.Do(amdgpu.VAnd, to, number(0xffff0000), word)
 	}
 }
 
@@ -93,6 +100,10 @@ func (e *emitter) packHalves(to, values value, mode rounding) {
 }
 
 func (e *emitter) packBFloats(to, values value, mode rounding) {
+	if e.arch.Has(amdgpu.BF16Conversion) {
+		e.Do(amdgpu.VBF16PairFromF32, to, values.At(0), values.At(values.Len()-1))
+		return
+	}
 	rounded := func(x value) value {
 		if mode == exact {
 			return x

@@ -24,10 +24,10 @@ type Choice struct {
 
 // Design chooses the kernel for a solution, without generating it.
 func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error) {
-	if err := checkSupport(p, s); err != nil {
+	spec, notes, err := draft(p, s, t)
+	if err != nil {
 		return Choice{}, err
 	}
-	spec, notes := draft(p, s, t)
 	l, err := settle(&spec, s)
 	if err != nil {
 		return Choice{}, err
@@ -47,14 +47,14 @@ func Name(p *logic.ProblemType, s *logic.Solution, t target.ID) string {
 	if choice, err := Design(p, s, t); err == nil {
 		return choice.Spec.Name()
 	}
-	spec, _ := draft(p, s, t)
+	spec, _, _ := draft(p, s, t)
 	return spec.Name()
 }
 
-// draft copies the solution's recipe as it stands.
-func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string) {
+// draft copies the solution's recipe as it stands. The Spec has a name even if there is an error.
+func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string, error) {
 	spec := Spec{
-		Arch: t.Arch, Problem: *p,
+		Arch: t.Arch, Problem: *p, Multiplier: matrixCore, Prefetch: min(s.PrefetchGlobalRead, 2),
 		MatrixSize: s.MatrixInstruction[0], MatrixDepth: s.MatrixInstruction[2],
 		DepthU: s.DepthU, LocalSplitU: s.LocalSplitU, KMultiple: gcd(s.AssertSummationElementMultiple, s.DepthU),
 		ReadWidth: s.LocalReadVectorWidth, SourceSwap: s.SourceSwap, StoreWidth: s.StoreVectorWidth,
@@ -80,15 +80,30 @@ func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string
 	}
 	inA, inB := p.DataType.Split()
 	spec.ConvertAfterRead = s.ConvertAfterDS && (p.DataTypeA.Bytes() < inA.Bytes() || p.DataTypeB.Bytes() < inB.Bytes())
+	arch, err := amdgpu.LookupArch(t.Arch)
+	if err != nil {
+		return spec, nil, err
+	}
+	if err := checkSupport(arch, p, s); err != nil {
+		return spec, nil, err
+	}
+	m, err := chooseMultiplier(multipliers, arch, p, s)
+	if !s.UsesMatrixInstruction() {
+		spec.Multiplier, spec.MatrixSize, spec.MatrixDepth = m.name, 1, m.depth
+		spec.SourceSwap, spec.RaisePriority = false, s.AggressivePerfMode > 0
+		for i := range spec.Sides {
+			spec.Sides[i].Blocks, spec.Sides[i].Waves, spec.Sides[i].Tiles = 1, s.WorkGroup[i], s.ThreadTile[i]
+		}
+	}
 	var notes []string
-	spec.Accumulation, notes = accumulation(p, s)
-	return spec, notes
+	spec.Accumulation, notes = accumulation(arch, p, s)
+	return spec, notes, err
 }
 
 func cacheBits(nonTemporal int) amdgpu.Cache { return amdgpu.Cache(max(nonTemporal, 0) & 7) }
 
 // accumulation picks how the slices of a split K are summed, avoiding the host's broken paths.
-func accumulation(p *logic.ProblemType, s *logic.Solution) (mode int, notes []string) {
+func accumulation(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) (mode int, notes []string) {
 	const instead = "GlobalSplitUAlgorithm %s is built as MultipleBuffer, because %s"
 	scaled := p.UseScaleAB != "" || p.UseScaleCD || p.UseScaleAlphaVec != 0
 	reason := ""
@@ -102,6 +117,8 @@ func accumulation(p *logic.ProblemType, s *logic.Solution) (mode int, notes []st
 			notes = []string{"GlobalSplitU is built as 1, because the host's conversion kernel has no AmaxD"}
 		}
 	case algorithm == logic.MultipleBuffer:
+	case !sharesMemory(arch, s):
+		reason = "these workgroups cannot pass sums to each other on " + arch.Arch
 	case p.Gradient && p.UseBias != 0:
 		reason = "the host sums a bias gradient only in that mode"
 	case algorithm == logic.MultipleBufferSingleKernel:
@@ -130,6 +147,9 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if step := spec.MatrixDepth * spec.LocalSplitU; spec.DepthU%step != 0 {
 		return nil, fmt.Errorf("DepthU %d is not a multiple of %d, the matrix instruction's K times LocalSplitU", spec.DepthU, step)
 	}
+	if l.productsPerStep() > maxProducts {
+		return nil, fmt.Errorf("a DepthU step has %d multiplications, and the limit is %d", l.productsPerStep(), maxProducts)
+	}
 	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
 	steps := powerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
 	if !l.operands[0].kMajor && !l.operands[1].kMajor {
@@ -146,10 +166,17 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, direct := range []bool{s.DirectToLdsA, s.DirectToLdsB} {
+		// The loads run two tiles ahead, into the buffer that has just been read.
+		spec.Sides[i].Direct = direct && s.OneLDSBuffer != 1 && spec.Prefetch > 0 && l.operands[i].canLoadDirectly()
+	}
+	if l.loadsDirectly() {
+		spec.Prefetch = 2
+	}
 	if err := l.settleLDS(s); err != nil {
 		return nil, err
 	}
-	if !spec.SingleBuffer && !s.ClusterLocalRead {
+	if !l.usesMatrixCore() || (!spec.SingleBuffer && !l.loadsDirectly() && !s.ClusterLocalRead) {
 		spec.ReadAhead = min(spec.ReadAhead, 1+ceilDiv(max(s.PrefetchLocalRead, 1), steps))
 	}
 	return l, nil
@@ -173,7 +200,7 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		name    string
 		ignored bool
 	}{
-		{"DirectToLds", s.DirectToLds || s.DirectToLdsA || s.DirectToLdsB},
+		{"DirectToLds", s.DirectToLdsA != a.Direct || s.DirectToLdsB != b.Direct},
 		{"DirectToVgprA", s.DirectToVgprA},
 		{"DirectToVgprB", s.DirectToVgprB},
 		{"ExpandPointerSwap", s.ExpandPointerSwap},
@@ -188,7 +215,7 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"MIArchVgpr", s.MIArchVgpr},
 		{"NonTemporalWS", s.NonTemporalWS > 0},
 		{"NumElementsPerBatchStore", s.NumElementsPerBatchStore > 0 && s.NumElementsPerBatchStore != maxBatchWords},
-		{"PrefetchGlobalRead", s.PrefetchGlobalRead != 2},
+		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
 		{"ScheduleIterAlg", s.ScheduleIterAlg != 3},
 		{"StorePriorityOpt", s.StorePriorityOpt},

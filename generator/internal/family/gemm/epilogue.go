@@ -10,7 +10,6 @@ type epilogue struct {
 	*emitter
 	batching
 	work *work
-	part value // see localPart
 
 	counter value
 	results value    // the batch, column by column
@@ -32,13 +31,17 @@ type combiner interface {
 }
 
 func (e *emitter) storeResults(w *work) {
-	ep := &epilogue{emitter: e, batching: e.newBatching(), work: w, part: e.localPart(), head: e.NewLabel(), next: e.NewLabel(), done: e.NewLabel()}
+	ep := &epilogue{emitter: e, batching: e.newBatching(), work: w, head: e.NewLabel(), next: e.NewLabel(), done: e.NewLabel()}
 	ep.storeBiasSums()
 	e.Pooled(ep.run)
 }
 
 func (e *epilogue) run() {
-	first := [2]value{e.resultRow(e.operands[0]), e.resultRow(e.operands[1])}
+	first := [2]value{e.orZero(e.resultRow(e.operands[0])), e.orZero(e.resultRow(e.operands[1]))}
+	if e.splitsWave() {
+		// Threads that gave their sums away get rows past the tile, which are never stored.
+		first[0] = e.weighted(e.threadDigit(e.resultThreads(), e.LocalSplitU), e.extent(0), first[0])
+	}
 	e.results = e.Vectors(e.elements() * e.sumWords())
 	e.counter = e.Value(amdgpu.SMov, number(0))
 	for side := range e.shift {
@@ -52,7 +55,7 @@ func (e *epilogue) run() {
 
 	e.Mark(e.head)
 	e.takeBatch()
-	if e.secondRound.Valid() && e.part.Valid() {
+	if e.secondRound.Valid() && e.LocalSplitU > 1 {
 		e.If(amdgpu.SEqual, e.secondRound, number(0), func() { e.sumLocally(e.results, e.next) })
 	} else {
 		e.sumLocally(e.results, e.next)
@@ -73,8 +76,8 @@ func (e *epilogue) run() {
 		e.JumpIf(amdgpu.SLess, e.counter, number(e.count()), e.head)
 	}
 	// Waves without results are through, except that Stream-K's flags need them at a barrier.
-	if e.part.Valid() && e.StreamK == 0 {
-		e.JumpIf(amdgpu.SNotEqual, e.part, number(0), e.done)
+	if e.StreamK == 0 {
+		e.skipUnlessStoring(e.done)
 	}
 	for _, c := range combiners {
 		c.after()

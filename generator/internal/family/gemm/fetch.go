@@ -29,6 +29,7 @@ type fetcher struct {
 	laneOffsets []value
 	waveOffsets []value
 	ldsAddress  value
+	waveAddress value // see aimDirect
 	scale       value // applied before a narrowing conversion
 }
 
@@ -148,12 +149,16 @@ func (f *fetcher) newStaging() []value {
 	return staging
 }
 
-func (f *fetcher) load(to, descriptor value, p piece) {
+func (f *fetcher) address(descriptor value, p piece) amdgpu.BufferAddress {
 	group, perLane := p.line/f.o.linesPerLoad(), len(f.waveOffsets)
-	f.Load(f.o.loadBytes(), to, amdgpu.BufferAddress{
+	return amdgpu.BufferAddress{
 		Descriptor: descriptor, Lane: f.laneOffsets[group/perLane], Wave: f.waveOffsets[group%perLane],
 		Offset: p.place * f.o.stored.Bytes(), Cache: f.o.Cache,
-	})
+	}
+}
+
+func (f *fetcher) load(to, descriptor value, p piece) {
+	f.Load(f.o.loadBytes(), to, f.address(descriptor, p))
 }
 
 func (f *fetcher) loadTile(staging []value, descriptor value) {

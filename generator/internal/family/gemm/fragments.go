@@ -42,9 +42,15 @@ func (o *operand) isContiguous() bool {
 	return o.laneDepth == 1 || second-first == o.staged.Bytes()
 }
 
+// isUnpacked reports whether each value is widened to a word for the multiplier.
+func (o *operand) isUnpacked() bool { return o.multiplier.widens && o.staged.Bytes() < wordBytes }
+
 // preparedWords is the size of an instruction's input if it needs registers of its own, and else 0.
 func (o *operand) preparedWords() int {
-	if o.isContiguous() && o.staged == o.input {
+	switch {
+	case o.isUnpacked():
+		return 1
+	case o.isContiguous() && o.staged == o.input:
 		return 0
 	}
 	return words(o.laneDepth * o.input.Bytes())
@@ -147,6 +153,12 @@ func (f *fragment) element(k, count int) (value, int) {
 // prepare gathers and converts the fragment's values, if they need it.
 func (f *fragment) prepare() {
 	r, o := f.reader, f.reader.o
+	if o.isUnpacked() {
+		word, at := f.element(0, 1)
+		f.registers = r.Vectors(1)
+		r.widenOne(f.registers, word, at, o.staged)
+		return
+	}
 	count := words(o.laneDepth * o.staged.Bytes())
 	if o.isContiguous() {
 		f.registers, _ = f.element(0, count)

@@ -69,11 +69,14 @@ func (l *layout) expectedWaves(ring int) int {
 	const addressesAndTemporaries = 12
 	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.Sides[0].Tiles * l.Sides[1].Tiles * l.tileWords()}
 	for _, o := range l.operands {
-		registers.Vector += o.stagingWords() + ring*o.units()*o.unitWords()
+		registers.Vector += ring * o.units() * o.unitWords()
+		if !o.Direct {
+			registers.Vector += o.stagingWords()
+		}
 	}
 	inner, outer := l.multiplyOrder()
 	registers.Vector += inner.preparedWords()*(inner.Tiles+1) + 2*outer.preparedWords()
-	return min(registers.WavesPerSIMD(), l.arch.WavesPerSIMDByLDS(l.threads, l.stagingBytes()))
+	return l.arch.Occupancy(registers.PerLane(), l.stagingBytes(), l.threads)
 }
 
 func (l *layout) emit(name string, ring int, fusion Fusion) (*amdgpu.Kernel, error) {
@@ -108,7 +111,7 @@ func (e *emitter) computeTile(w *work) {
 
 // sync makes each wave's LDS accesses visible to the others. One wave's are in order anyway.
 func (e *emitter) sync() {
-	if e.threads > e.arch.WaveSize {
+	if e.threads > e.arch.WavefrontSize {
 		e.Barrier()
 	}
 }
@@ -148,4 +151,4 @@ func (e *emitter) waveRow(o *operand) value {
 // keepLanes switches off the lanes where x is not less than y, until allLanes.
 func (e *emitter) keepLanes(x, y value) { e.Do(amdgpu.VKeepLess, amdgpu.VCC, x, y) }
 
-func (e *emitter) allLanes() { e.Do(amdgpu.SMov64, amdgpu.Exec, number(-1)) }
+func (e *emitter) allLanes() { e.SetLanes(-1) }

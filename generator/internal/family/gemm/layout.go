@@ -2,7 +2,6 @@ package gemm
 
 import (
 	"fmt"
-	"strings"
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
@@ -11,18 +10,21 @@ import (
 const (
 	wordBytes      = 4
 	maxAccessBytes = 16
+	maxProducts    = 8192 // keeps the main loop within reach of its branch
 	maxThreads     = 1024
 )
 
 // layout is the geometry that follows from a Spec.
 type layout struct {
 	*Spec
-	arch      *amdgpu.Arch
-	matrix    *amdgpu.Matrix
-	operands  [2]*operand
-	threads   int
-	laneDepth int // values of K that one lane gives one matrix instruction
-	kGroups   int // groups of lanes that hold different values of K
+	arch       *amdgpu.Arch
+	multiplier multiplier
+	lanes      int // that work together in one instruction
+	matrix     *amdgpu.Matrix
+	operands   [2]*operand
+	threads    int
+	laneDepth  int // values of K that one lane gives one matrix instruction
+	kGroups    int // groups of lanes that hold different values of K
 }
 
 // operand is the geometry of A or B. Its tile has extent rows of DepthU values, and lies in
@@ -42,54 +44,22 @@ type operand struct {
 	lineLength int
 }
 
-func matrixInput(p *logic.ProblemType, t logic.DataType) amdgpu.Input {
-	switch t {
-	case logic.Float:
-		if p.F32XdlMathOp == logic.XFloat32 {
-			return amdgpu.XF32
-		}
-		return amdgpu.F32
-	case logic.Double:
-		return amdgpu.F64
-	case logic.Half:
-		return amdgpu.F16
-	case logic.BFloat16:
-		return amdgpu.BF16
-	case logic.Int8:
-		return amdgpu.I8
-	case logic.Float8FNUZ:
-		return amdgpu.FP8
-	case logic.BFloat8FNUZ:
-		return amdgpu.BF8
-	}
-	return amdgpu.Input(t.String())
-}
-
 func newLayout(s *Spec) (*layout, error) {
 	arch, err := amdgpu.LookupArch(s.Arch)
 	if err != nil {
 		return nil, err
 	}
+	l := &layout{Spec: s, arch: arch}
+	if err := l.findInstruction(); err != nil {
+		return nil, err
+	}
 	p := &s.Problem
 	inA, inB := p.DataType.Split()
-	formatA, formatB, blocks := matrixInput(p, inA), matrixInput(p, inB), s.Sides[0].Blocks*s.Sides[1].Blocks
-	l := &layout{Spec: s, arch: arch, matrix: arch.Matrix(formatA, formatB, s.MatrixSize, s.MatrixDepth, blocks)}
-	if s.SourceSwap {
-		l.matrix = arch.Matrix(formatB, formatA, s.MatrixSize, s.MatrixDepth, blocks)
-	}
-	if l.matrix == nil {
-		shapes := "none"
-		if all := arch.Shapes(formatA, formatB); len(all) > 0 {
-			shapes = strings.Join(all, ", ")
-		}
-		return nil, fmt.Errorf("%s has no MatrixInstruction [%[2]d, %[2]d, %d, %d] for %s; it has %s",
-			s.Arch, s.MatrixSize, s.MatrixDepth, blocks, p.DataType, shapes)
-	}
-	l.threads = arch.WaveSize * l.resultWaves() * s.LocalSplitU
+	l.threads = l.resultThreads() * s.LocalSplitU
 	if l.threads > maxThreads {
 		return nil, fmt.Errorf("the workgroup has %d threads, and the limit is %d", l.threads, maxThreads)
 	}
-	l.kGroups = arch.WaveSize / s.MatrixSize / blocks
+	l.kGroups = l.lanes / s.MatrixSize / s.blocks()
 	l.laneDepth = s.MatrixDepth / l.kGroups
 	l.operands = [2]*operand{l.newOperand(0, p.DataTypeA, inA, p.TransposeA), l.newOperand(1, p.DataTypeB, inB, !p.TransposeB)}
 	return l, nil
@@ -112,8 +82,14 @@ func orient[T any](o *operand, row, k T) (line, place T) {
 	return k, row
 }
 
-// resultWaves is the number of waves that share out the tile; LocalSplitU repeats them along K.
-func (l *layout) resultWaves() int { return l.Sides[0].Waves * l.Sides[1].Waves }
+// resultThreads is the number of threads that share out the tile; LocalSplitU repeats them along K.
+func (l *layout) resultThreads() int { return l.lanes * l.Sides[0].Waves * l.Sides[1].Waves }
+func (l *layout) resultWaves() int   { return ceilDiv(l.resultThreads(), l.arch.WavefrontSize) }
+
+// productsPerStep is how many instructions a wave multiplies with in one DepthU step.
+func (l *layout) productsPerStep() int {
+	return l.Sides[0].Tiles * l.Sides[1].Tiles * l.DepthU / l.LocalSplitU / l.MatrixDepth
+}
 
 // A chunk is the run of K that the lanes of a wave read from LDS together.
 func (l *layout) chunkDepth() int    { return l.ReadWidth * l.kGroups }
@@ -123,8 +99,8 @@ func (l *layout) stepsPerChunk() int { return l.ReadWidth / l.laneDepth }
 func (l *layout) sumWords() int { return accumulatorType(&l.Problem).Bytes() / wordBytes }
 
 // blockResults is how many results of one block of the matrix instruction a lane holds.
-func (l *layout) blockResults() int { return l.MatrixSize * l.MatrixSize / l.arch.WaveSize }
-func (l *layout) tileWords() int    { return l.blockResults() * l.matrix.Blocks * l.sumWords() }
+func (l *layout) blockResults() int { return l.MatrixSize * l.MatrixSize / l.lanes }
+func (l *layout) tileWords() int    { return l.blockResults() * l.blocks() * l.sumWords() }
 
 func (o *operand) name() string { return "AB"[o.index : o.index+1] }
 
@@ -151,7 +127,7 @@ func (o *operand) rowOfTile(tile int) int { return tile/o.Interleave*o.groupRows
 
 // blockUnit and waveUnit are the weights of this side's digit in the numbers of blocks and threads.
 func (o *operand) blockUnit() int { return [2]int{1, o.Sides[0].Blocks}[o.index] }
-func (o *operand) waveUnit() int  { return o.arch.WaveSize * [2]int{1, o.Sides[0].Waves}[o.index] }
+func (o *operand) waveUnit() int  { return o.lanes * [2]int{1, o.Sides[0].Waves}[o.index] }
 
 func (o *operand) lineBytes() int { return o.lineLength * o.staged.Bytes() }
 

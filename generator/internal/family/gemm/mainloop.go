@@ -5,9 +5,9 @@ import (
 	"rules_rocm/generator/internal/hostabi"
 )
 
-// pipeline is the state of the loop over K. While one tile is multiplied from LDS, the next
-// goes from registers to LDS and the one after is loaded. Loads past the last tile get a limit of
-// zero and touch no memory, so one copy of the loop serves to the end.
+// pipeline is the state of the loop over K. With a prefetch of 2, while one tile is multiplied
+// from LDS, the next goes from registers to LDS and the one after is loaded. Loads past the
+// last tile get a limit of zero and touch no memory, so one copy of the loop serves to the end.
 type pipeline struct {
 	*emitter
 	fetchers [2]*fetcher
@@ -64,36 +64,41 @@ func (p *pipeline) firstStep(w *work, steps value) value {
 }
 
 func (e *emitter) clearSums() {
-	newSum := func() value {
-		sum := e.Accumulators(e.tileWords())
-		e.Copy(sum, number(0))
-		return sum
-	}
 	e.sums = make([][]value, e.Sides[0].Tiles)
 	for i := range e.sums {
 		for range e.Sides[1].Tiles {
-			e.sums[i] = append(e.sums[i], newSum())
+			e.sums[i] = append(e.sums[i], e.newSum(e.usesMatrixCore()))
 		}
 	}
 	if o := e.summedOperand(); o != nil {
 		for range o.Tiles {
-			sum := e.Vectors(e.tileWords())
-			e.Copy(sum, number(0))
-			e.biasSums = append(e.biasSums, sum)
+			e.biasSums = append(e.biasSums, e.newSum(false))
 		}
 	}
 }
 
-// fill puts the first tile into LDS and starts the loads of the second.
+// fill puts the first tile into LDS and, with a prefetch of 2, starts the loads of the second.
 func (p *pipeline) fill(firstTile [2][]value) {
+	for i, f := range p.fetchers {
+		if f.o.Direct {
+			f.aimDirect()
+		} else {
+			p.staging[i] = f.newStaging()
+		}
+	}
 	loadSecond := func() {
+		if p.Prefetch < 2 {
+			return
+		}
 		for _, part := range p.advance() {
 			part()
 		}
 		for i, f := range p.fetchers {
-			p.staging[i] = f.newStaging()
-			f.loadTile(p.staging[i], f.steady)
+			for n, piece := range f.o.pieces() {
+				p.loadNext(i, n, piece)
+			}
 		}
+		p.AwaitEarlierLoadsToLDS()
 	}
 	// Both tiles can be in flight if the registers that will hold fragments can hold the first.
 	spare := 0
@@ -119,10 +124,23 @@ func (p *pipeline) fill(firstTile [2][]value) {
 	if !p.SingleBuffer {
 		p.toOther = p.Value(amdgpu.SMov, number(p.bufferBytes()))
 		for _, f := range p.fetchers {
-			p.Do(amdgpu.VAdd, f.ldsAddress, p.toOther, f.ldsAddress)
+			if f.o.Direct {
+				p.Do(amdgpu.SSub, f.waveAddress, f.waveAddress, p.toOther)
+			} else {
+				p.Do(amdgpu.VAdd, f.ldsAddress, p.toOther, f.ldsAddress)
+			}
 		}
 	}
 	p.sync()
+}
+
+// loadNext loads the n-th piece of an operand's next tile.
+func (p *pipeline) loadNext(operand, n int, piece piece) {
+	if f := p.fetchers[operand]; f.o.Direct {
+		f.loadDirectly(piece)
+	} else {
+		f.load(p.staging[operand][n], f.steady, piece)
+	}
 }
 
 // advance aims the descriptors at the next tile, in parts that can be spread between multiplications.
@@ -147,9 +165,14 @@ func (p *pipeline) advance() []func() {
 }
 
 func (p *pipeline) swapBuffers() {
-	for i := range p.operands {
+	for i, f := range p.fetchers {
 		p.Do(amdgpu.VAdd, p.readers[i].address, p.toOther, p.readers[i].address)
-		p.Do(amdgpu.VSub, p.fetchers[i].ldsAddress, p.fetchers[i].ldsAddress, p.toOther)
+		// Direct loads refill the buffer that was just read, and writes fill the other.
+		if f.o.Direct {
+			p.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, p.toOther)
+		} else {
+			p.Do(amdgpu.VSub, f.ldsAddress, f.ldsAddress, p.toOther)
+		}
 	}
 	p.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
 }
@@ -163,16 +186,11 @@ func (p *pipeline) loop() {
 	head := p.Here()
 	for slot, m := range s.products {
 		s.run(slot)
-		a, b := m[0], m[1]
-		if p.SourceSwap {
-			a, b = b, a
-		}
-		p.Multiply(p.matrix, p.sums[m[0].tile][m[1].tile], a.registers, b.registers)
+		p.addProduct(m, slot)
 		addBiasSum(m, slot)
 	}
 	s.run(len(s.products))
-	// The loads run two tiles ahead of the multiplication.
-	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-2), head)
+	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-max(p.Prefetch, 1)), head)
 	// What is still in flight is of no use. A wait for it in the epilogue's loop would hold each batch up for the last one's stores.
 	p.Drain()
 	for _, r := range s.nextReads {

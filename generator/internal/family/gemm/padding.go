@@ -22,16 +22,16 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 			continue
 		}
 		o.PadBytes = roundUp(pads[i]*o.staged.Bytes(), wordBytes)
-		o.PadLines = o.padLinesUpTo(blocks[i] / o.lineBytes())
+		o.PadLines = o.padLinesUpTo(max(blocks[i]/o.lineBytes(), o.leastPadLines()))
 		if blocks[i] == logic.Auto {
-			o.PadLines = o.padLinesUpTo(ceilDiv(l.arch.LDSBanks*wordBytes, o.lineBytes()))
+			o.PadLines = o.padLinesUpTo(max(ceilDiv(l.arch.LDSBanks*wordBytes, o.lineBytes()), o.leastPadLines()))
 		}
-		if o.PadBytes == 0 {
-			o.PadLines = 1
+		if o.PadBytes == 0 || o.PadLines < o.leastPadLines() {
+			o.PadLines, o.PadBytes = 1, 0
 		}
 	}
-	l.SingleBuffer = s.OneLDSBuffer == 1 || s.PrefetchGlobalRead == 0
-	if s.OneLDSBuffer == logic.Auto {
+	l.SingleBuffer = s.OneLDSBuffer == 1 || l.Prefetch == 0
+	if s.OneLDSBuffer == logic.Auto && !l.loadsDirectly() {
 		// Two buffers save a barrier, but are not worth a compute unit's second workgroup.
 		l.SingleBuffer = l.SingleBuffer || 4*l.bufferBytes() > l.arch.LDSBytes
 	}
@@ -69,7 +69,7 @@ func (o *operand) choosePadding() {
 	o.PadLines, o.PadBytes = 1, 0
 	best, bestCycles, bestBytes := *o.Side, o.readCycles(), o.ldsBytes()
 	alignment := min(maxAccessBytes, max(wordBytes, o.segmentBytes(), o.LoadWidth*o.staged.Bytes()))
-	for lines := o.padLinesUpTo(o.MatrixSize); lines > 0; lines /= 2 {
+	for lines := o.padLinesUpTo(max(o.MatrixSize, 16)); lines >= o.leastPadLines(); lines /= 2 {
 		for bytes := alignment; bytes <= o.arch.LDSBanks*wordBytes/2; bytes += alignment {
 			o.PadLines, o.PadBytes = lines, bytes
 			if cycles := o.readCycles(); cycles < bestCycles || (cycles == bestCycles && o.ldsBytes() < bestBytes) {
@@ -84,13 +84,14 @@ func (o *operand) choosePadding() {
 func (o *operand) readCycles() int {
 	banks := o.arch.LDSBanks
 	width := words(min(o.segmentBytes(), maxAccessBytes))
-	together := min(banks/width, o.arch.WaveSize)
+	together := min(banks/width, o.arch.WavefrontSize)
 	cycles := 0
-	for first := 0; first < o.arch.WaveSize; first += together {
+	for first := 0; first < o.arch.WavefrontSize; first += together {
 		var wanted []int
 		for lane := first; lane < first+together; lane++ {
-			group := lane / o.MatrixSize
-			row := (lane%o.MatrixSize + group/o.blockUnit()%o.Blocks*o.MatrixSize) * o.Interleave
+			group := lane % o.lanes / o.MatrixSize
+			block := lane/o.waveUnit()%o.Waves*o.Blocks + group/o.blockUnit()%o.Blocks
+			row := (block*o.MatrixSize + lane%o.MatrixSize) * o.Interleave
 			start := o.ldsAt(orient(o, row, group%o.kGroups*o.ReadWidth)) / wordBytes
 			for w := range width {
 				wanted = append(wanted, start+w)

@@ -6,7 +6,6 @@ import (
 )
 
 const (
-	cyclesPerPass = 4
 	// ldsLatency is a working figure, in cycles, for how far ahead of its use an LDS access should issue.
 	ldsLatency = 128
 	// prepareLead is how many slots before its use a fragment is gathered, which hides that hazard.
@@ -36,7 +35,7 @@ func (l *layout) multiplyOrder() (inner, outer *operand) {
 }
 
 func (p *pipeline) newSchedule() *schedule {
-	s := &schedule{pipeline: p, latency: ceilDiv(ldsLatency, cyclesPerPass*p.matrix.Passes)}
+	s := &schedule{pipeline: p, latency: ceilDiv(ldsLatency, p.productCycles())}
 	s.orderProducts()
 	s.slots = make([][]func(), len(s.products)+1)
 	s.findNeeds()
@@ -136,8 +135,7 @@ func (s *schedule) placeReads(perSlot int) (last int) {
 	return last
 }
 
-// placeHandover writes the next tile to LDS, reloads each register as soon as it is
-// written out, and then reads that tile's first chunk.
+// placeHandover makes the next tile visible in LDS, and then reads its first chunk.
 func (s *schedule) placeHandover(lastRead, perSlot int) {
 	end := len(s.products)
 	firstFree := end
@@ -145,32 +143,14 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 		firstFree = min(firstFree, s.freeAt(r))
 	}
 	handover := max(lastRead, firstFree, end/2, end-ceilDiv(len(s.nextReads), perSlot)-s.latency)
-	advance := s.advance()
-	firstWrite := min(len(advance), handover/4)
-	if s.SingleBuffer {
-		firstWrite = lastRead + min(s.latency, (handover-lastRead)/3)
+	if s.Prefetch == 0 {
+		handover = end
 	}
-	for i, part := range advance {
-		s.at(min(i, firstWrite), part)
-	}
-	if s.SingleBuffer {
-		s.at(firstWrite, s.sync)
-	}
-	span := handover - firstWrite
-	span -= min(s.latency, span/4)
-	count, n := len(s.staging[0])+len(s.staging[1]), 0
-	for i, f := range s.fetchers {
-		for k, p := range f.o.pieces() {
-			s.at(firstWrite+n*(span+1)/count, func() {
-				f.writePiece(s.staging[i][k], p)
-				f.load(s.staging[i][k], f.steady, p)
-			})
-			n++
-		}
-	}
+	s.placeTransfers(lastRead, handover)
 	if !s.SingleBuffer {
 		s.at(handover, s.swapBuffers)
 	}
+	s.at(handover, s.AwaitEarlierLoadsToLDS)
 	s.at(handover, s.sync)
 	for i, r := range s.nextReads {
 		slot := min(end, max(s.freeAt(r), handover+i/perSlot))
@@ -178,6 +158,51 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 		r.issue = slot - end
 	}
 	slices.SortStableFunc(s.nextReads, func(a, b *read) int { return cmp.Compare(a.issue, b.issue) })
+}
+
+// placeTransfers spreads the next tile's loads and LDS writes over the slots up to handover.
+func (s *schedule) placeTransfers(lastRead, handover int) {
+	advance := s.advance()
+	overwrites := s.SingleBuffer || s.loadsDirectly()
+	firstWrite := min(len(advance), handover/4)
+	if overwrites {
+		firstWrite = lastRead + min(s.latency, (handover-lastRead)/3)
+	}
+	// With a prefetch of 2, each register is reloaded as soon as it is written out. With
+	// less, the loads come first, and the writes as late as they can.
+	firstLoad := firstWrite
+	switch s.Prefetch {
+	case 0:
+		firstLoad, firstWrite = handover, handover
+	case 1:
+		firstLoad, firstWrite = min(len(advance), handover/8), max(firstWrite, handover*3/4)
+	}
+	for i, part := range advance {
+		s.at(min(i, firstLoad), part)
+	}
+	spread := func(first, last int, transfer func(operand, n int, p piece)) {
+		count, done := len(s.operands[0].pieces())+len(s.operands[1].pieces()), 0
+		for i, o := range s.operands {
+			for n, p := range o.pieces() {
+				s.at(first+done*(last-first+1)/count, func() { transfer(i, n, p) })
+				done++
+			}
+		}
+	}
+	if s.Prefetch < 2 {
+		spread(firstLoad, max(firstLoad, handover/4), s.loadNext)
+	}
+	if overwrites {
+		s.at(firstWrite, s.sync)
+	}
+	spread(firstWrite, handover-min(s.latency, (handover-firstWrite)/4), func(operand, n int, p piece) {
+		if f := s.fetchers[operand]; !f.o.Direct {
+			f.writePiece(s.staging[operand][n], p)
+		}
+		if s.Prefetch == 2 {
+			s.loadNext(operand, n, p)
+		}
+	})
 }
 
 // placeFragments readies each fragment. One wait also covers the chunk's other reads that should have arrived by then.

@@ -15,6 +15,7 @@ type Spec struct {
 	Arch    string
 	Problem logic.ProblemType
 
+	Multiplier  string
 	MatrixSize  int // rows and columns of one block of the matrix instruction
 	MatrixDepth int
 	Sides       [2]Side // A along M, B along N
@@ -22,6 +23,8 @@ type Spec struct {
 	LocalSplitU int
 	KMultiple   int // the catalog lets through only multiples of it
 
+	Prefetch         int // steps by which loads run ahead: 0, 1 or 2
+	RaisePriority    bool
 	ReadWidth        int // consecutive values of K that a lane takes from LDS together
 	ReadAhead        int // how many such reads may be held in registers
 	SingleBuffer     bool
@@ -40,15 +43,18 @@ type Spec struct {
 // Side is the part of a Spec that concerns one input and its dimension of the result.
 type Side struct {
 	Blocks     int // of a multi-block instruction
-	Waves      int
+	Waves      int // or threads, without the matrix core
 	Tiles      int // instructions a wave
 	Interleave int // adjacent rows that belong to one lane
 	LoadWidth  int // elements a lane loads from memory at once
 	Multiple   int // the catalog lets through only sizes that are multiples of it
 	PadLines   int // LDS has a gap of PadBytes after this many lines
 	PadBytes   int
+	Direct     bool // loads write LDS
 	Cache      amdgpu.Cache
 }
+
+func (s *Spec) blocks() int { return s.Sides[0].Blocks * s.Sides[1].Blocks }
 
 func (s *Spec) extent(side int) int {
 	return s.MatrixSize * s.Sides[side].Blocks * s.Sides[side].Waves * s.Sides[side].Tiles
@@ -59,6 +65,9 @@ func (s Spec) Name() string {
 	// Marshalling cannot fail: a Spec holds only numbers, strings and lists of them.
 	text, _ := json.Marshal(s)
 	digest := sha256.Sum256(text)
-	return fmt.Sprintf("%s_MT%dx%dx%d_MI%dx%dx%d_%x", s.Problem.Name(), s.extent(0), s.extent(1), s.DepthU,
-		s.MatrixSize, s.MatrixSize, s.Sides[0].Blocks*s.Sides[1].Blocks, digest[:6])
+	instruction := fmt.Sprintf("MI%dx%dx%d", s.MatrixSize, s.MatrixSize, s.blocks())
+	if s.Multiplier != matrixCore {
+		instruction = fmt.Sprintf("TT%d_%d", s.Sides[0].Tiles, s.Sides[1].Tiles)
+	}
+	return fmt.Sprintf("%s_MT%dx%dx%d_%s_%x", s.Problem.Name(), s.extent(0), s.extent(1), s.DepthU, instruction, digest[:6])
 }

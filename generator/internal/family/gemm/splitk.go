@@ -142,7 +142,7 @@ func (a *lastArriver) batch() {
 func (a *lastArriver) after() {
 	a.JumpIf(amdgpu.SEqual, a.work.slices, number(1), a.done)
 	a.JumpIf(amdgpu.SNotEqual, a.secondRound, number(0), a.done)
-	wave := a.weighted(a.threadDigit(a.arch.WaveSize, a.resultWaves()), wordBytes, value{})
+	wave := a.weighted(a.threadDigit(a.arch.WavefrontSize, a.resultWaves()), wordBytes, value{})
 	a.firstLaneOnly()
 	a.exitUnlessLast(amdgpu.BufferAddress{Descriptor: a.counters, Lane: wave}, a.work.slices)
 	a.allLanes()
@@ -151,7 +151,7 @@ func (a *lastArriver) after() {
 	a.Jump(a.head)
 }
 
-func (e *emitter) firstLaneOnly() { e.Do(amdgpu.SMov64, amdgpu.Exec, number(1)) }
+func (e *emitter) firstLaneOnly() { e.SetLanes(1) }
 
 // exitUnlessLast counts the wave in, once its writes are complete, and leaves the
 // epilogue unless it is the last of count. The counter then returns to zero.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -30,8 +31,20 @@ func convertible(t, compute logic.DataType) bool {
 // sumsInput reports whether the kernel sums A or B over K for a bias gradient.
 func sumsInput(p *logic.ProblemType) bool { return p.Gradient && p.UseBias != 0 && p.BiasSrc != "D" }
 
+func float8Feature(t logic.DataType) amdgpu.Feature {
+	if t >= logic.Float8 {
+		return amdgpu.OCPFloat8
+	}
+	return amdgpu.FNUZFloat8
+}
+
+// sharesMemory reports whether workgroups can pass sums to each other, which whole waves do.
+func sharesMemory(arch *amdgpu.Arch, s *logic.Solution) bool {
+	return arch.Has(amdgpu.SharedMemoryModel) && s.NumThreads/s.LocalSplitU%arch.WavefrontSize == 0
+}
+
 // checkSupport refuses, by name, what would change the result or the launch and is not built.
-func checkSupport(p *logic.ProblemType, s *logic.Solution) error {
+func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) error {
 	var refusals []error
 	refuse := func(applies bool, format string, args ...any) {
 		if applies {
@@ -42,7 +55,15 @@ func checkSupport(p *logic.ProblemType, s *logic.Solution) error {
 		return fmt.Errorf("the complex type %s is not supported", p.DataType)
 	}
 	compute := p.ComputeDataType
-	refuse(!s.UsesMatrixInstruction(), "a solution without a MatrixInstruction")
+	refuse(s.WavefrontSize != arch.WavefrontSize, "WavefrontSize %d on %s", s.WavefrontSize, arch.Arch)
+	types := []logic.DataType{p.DataType, p.DataTypeA, p.DataTypeB, p.DestDataType}
+	if p.UseE {
+		types = append(types, p.DataTypeE)
+	}
+	for _, t := range slices.Compact(slices.Sorted(slices.Values(append(types, p.BiasDataTypeList...)))) {
+		refuse(t.IsFloat8() && !arch.Has(float8Feature(t)), "the type %s on %s", t, arch.Arch)
+	}
+	refuse((s.StreamK > 0 || p.OutputAmaxD) && !sharesMemory(arch, s), "StreamK or OutputAmaxD with this WorkGroup on %s", arch.Arch)
 	refuse(s.MatrixInstruction[0] != s.MatrixInstruction[1], "a MatrixInstruction that is not square")
 	refuse(compute != accumulatorType(p) && (compute != logic.Float || !p.DataType.IsInteger()), "ComputeDataType %s with DataType %s", compute, p.DataType)
 	refuse(!convertible(p.DestDataType, compute), "DestDataType %s with ComputeDataType %s", p.DestDataType, compute)
@@ -62,7 +83,7 @@ func checkSupport(p *logic.ProblemType, s *logic.Solution) error {
 	refuse(p.Gradient && compute != logic.Float, "Gradient with ComputeDataType %s", compute)
 	refuse(p.OutputAmaxD && (compute != logic.Float || p.DataTypeAmaxD != logic.Float), "OutputAmaxD in a type other than Float")
 	refuse(p.OutputAmaxD && p.GroupedGemm, "OutputAmaxD with GroupedGemm")
-	refuse(sumsInput(p) && p.DataType.IsInteger(), "a bias gradient of %s with integers", p.BiasSrc)
+	refuse(sumsInput(p) && (p.DataType.IsInteger() || !s.UsesMatrixInstruction()), "a bias gradient of %s with integers or without a MatrixInstruction", p.BiasSrc)
 	if s.StreamK > 0 {
 		refuse(s.StreamK > 3, "StreamK %d", s.StreamK)
 		refuse(p.GroupedGemm || p.OutputAmaxD || sumsInput(p), "StreamK with GroupedGemm, OutputAmaxD or a bias gradient of A or B")
