@@ -59,7 +59,7 @@ func cdna(name string, differ func(a *Arch)) *Arch {
 		Features:  SharedMemoryModel | Dot4 | Dot4InPlace | accumulatorFile | scalarOffsetChecked | replaysLoads,
 		cacheBits: [3]string{" sc0", " sc1", " nt"}, bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
 		hazards: hazards{
-			scalarResultToBuffer: 5, execToLaneOrMatrix: 4, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
+			scalarResultToBuffer: 5, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
 			scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2,
 		},
 	}

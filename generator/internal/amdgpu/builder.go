@@ -241,12 +241,13 @@ func (b *Builder) IfElse(compare *Op, x, y Operand, then, otherwise func()) {
 // Barrier waits for the wave's own LDS accesses, and then for the workgroup's other waves.
 func (b *Builder) Barrier() { b.add(instruction{op: opBarrier}) }
 
-// SetLanes switches on the lanes in a mask, a small constant, and switches off the rest.
-func (b *Builder) SetLanes(mask int) {
+// SetLanes switches on the lanes in a mask, VCC or a small constant, and switches off the rest.
+// Going through the scalar unit avoids the hazards of a vector write to EXEC.
+func (b *Builder) SetLanes(mask Operand) {
 	if b.arch.WavefrontSize == 32 {
-		b.Do(SMov, Exec, Int(mask))
+		b.Do(SMov, exec, mask)
 	} else {
-		b.Do(SMov64, Exec, Int(mask))
+		b.Do(SMov64, exec, mask)
 	}
 }
 

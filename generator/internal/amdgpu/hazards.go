@@ -7,7 +7,6 @@ import "slices"
 type hazards struct {
 	scalarResultToBuffer int // a vector instruction writes a scalar register that a buffer access reads
 	scalarResultToVector int // or that a vector instruction reads
-	execToLaneOrMatrix   int // it writes EXEC, and a lane read or matrix instruction follows
 	vectorResultToMatrix int
 	lateResultToVector   int // from a transcendental or partial result, or to a lane read
 	dotResultToOther     int
@@ -95,13 +94,11 @@ func (a *Arch) gapAfterVector(first, second *instruction) int {
 		need(reads && result.isScalar(), a.scalarResultToBuffer)
 	case unitMatrix:
 		need(reads, a.vectorResultToMatrix)
-		need(first.op.has(writesExec), a.execToLaneOrMatrix)
 	case unitVector:
 		need(reads && result.isScalar(), a.scalarResultToVector)
 		need(reads && second.op.has(readsLane), a.lateResultToVector)
 		need(reads && first.op.has(transcendental) && !second.op.has(transcendental), a.lateResultToVector)
 		need(first.op.has(partialWrite) && touches(second.all(), result.span()), a.lateResultToVector)
-		need(first.op.has(writesExec) && second.op.has(readsLane), a.execToLaneOrMatrix)
 	}
 	return gap
 }

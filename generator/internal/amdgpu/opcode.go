@@ -21,8 +21,7 @@ const (
 	commutes                         // its first two sources can be swapped
 	transcendental                   // runs in the slower special-function pipe
 	partialWrite                     // writes part of its destination and keeps the rest
-	writesExec
-	readsLane // moves one lane to a scalar register
+	readsLane                        // moves one lane to a scalar register
 	stores
 	accumulates // reads its destination
 	dotProduct
@@ -147,15 +146,13 @@ var (
 	VDot4InPlace   = vectorOp("v_dot4c_i32_i8", 1, compact|accumulates|dotProduct)
 )
 
-// Vector comparisons, whose result is a lane mask. VKeepLess also narrows EXEC to it.
+// Vector comparisons, whose result is a lane mask.
 var (
 	VLess         = vectorOp("v_cmp_lt_u32", 2, compact)
 	VLessSigned   = vectorOp("v_cmp_lt_i32", 2, compact)
 	VLessF32      = vectorOp("v_cmp_lt_f32", 2, compact)
 	VLessF64      = vectorOp("v_cmp_lt_f64", 2, compact)
 	VUnorderedF32 = vectorOp("v_cmp_u_f32", 2, compact)
-	VClassF32     = vectorOp("v_cmp_class_f32", 2, compact)
-	VKeepLess     = vectorOp("v_cmpx_lt_i32", 2, compact|writesExec)
 )
 
 // Conversions.

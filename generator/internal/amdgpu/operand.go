@@ -39,7 +39,7 @@ type Operand struct {
 // The special registers.
 var (
 	VCC  = Operand{kind: kindSpecial, count: 2, value: vccIndex}
-	Exec = Operand{kind: kindSpecial, count: 2, value: execIndex}
+	exec = Operand{kind: kindSpecial, count: 2, value: execIndex}
 	M0   = Operand{kind: kindSpecial, count: 1, value: m0Index}
 )
 

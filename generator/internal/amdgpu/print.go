@@ -29,8 +29,7 @@ func (p *printer) instruction(in *instruction) {
 	p.word("\t")
 	p.word(cmp.Or(p.arch.respelt[in.op.name], in.op.name))
 	operands, separator := in.all(), " "
-	// A load to LDS names no data, and a wave32 comparison that writes EXEC names no result.
-	if in.op.has(writesLDS) || (in.op.has(writesExec) && p.arch.WavefrontSize == 32) {
+	if in.op.has(writesLDS) { // it names no data
 		operands = operands[1:]
 	}
 	for _, o := range operands {

@@ -149,6 +149,9 @@ func (e *emitter) waveRow(o *operand) value {
 }
 
 // keepLanes switches off the lanes where x is not less than y, until allLanes.
-func (e *emitter) keepLanes(x, y value) { e.Do(amdgpu.VKeepLess, amdgpu.VCC, x, y) }
+func (e *emitter) keepLanes(x, y value) {
+	e.Do(amdgpu.VLessSigned, amdgpu.VCC, x, y)
+	e.SetLanes(amdgpu.VCC)
+}
 
-func (e *emitter) allLanes() { e.SetLanes(-1) }
+func (e *emitter) allLanes() { e.SetLanes(number(-1)) }

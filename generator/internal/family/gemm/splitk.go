@@ -151,7 +151,7 @@ func (a *lastArriver) after() {
 	a.Jump(a.head)
 }
 
-func (e *emitter) firstLaneOnly() { e.SetLanes(1) }
+func (e *emitter) firstLaneOnly() { e.SetLanes(number(1)) }
 
 // exitUnlessLast counts the wave in, once its writes are complete, and leaves the
 // epilogue unless it is the last of count. The counter then returns to zero.
