@@ -35,9 +35,6 @@ func (r result) check() error {
 	rows, columns, batches := map[int]bool{}, map[int]bool{}, map[int]bool{}
 	t.each(func(row, column, batch int) {
 		got := t.take(row, column, batch)
-		if r.values == nil {
-			return
-		}
 		want := r.values[next]
 		next++
 		if got >= t.format.Round(want.low) && got <= t.format.Round(want.high) {

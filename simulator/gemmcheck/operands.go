@@ -35,7 +35,8 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 		return x
 	}
 	inputA, inputB := t.ComputeInput.Operands()
-	if g.Alpha != 0 && g.K > 0 {
+	// With alpha 0 only a bias gradient has a use for A and B.
+	if g.K > 0 && (g.Alpha != 0 || t.BiasSource() != host.SourceD) {
 		rows, columns := storedShape(g.M, g.K, t.TransA)
 		o.a = matrix("A", t.A, rows, columns, &g.A, place)
 		o.a.fill(inputValues(c, t.A, inputA, rng))
@@ -125,6 +126,9 @@ func narrows(stored, multiplied number.Type) bool {
 	return stored.Format().Size > multiplied.Format().Size
 }
 
+// losesBits reports whether conversion on load has to round, as it also does from Half to BFloat16.
+func losesBits(stored, multiplied *number.Format) bool { return multiplied.Unit() > stored.Unit() }
+
 func sign(rng *rand.Rand) float64 { return float64(int(rng.Uint64()&2) - 1) }
 
 // ordinaryValues draws numbers of about one size and never near zero, so that every term of a sum
@@ -151,7 +155,7 @@ func inputValues(c *Case, stored, multiplied number.Type, rng *rand.Rand) func()
 		}
 	case c.wideRange:
 		return func() float64 { return sign(rng) * math.Ldexp(1+rng.Float64(), rng.IntN(22)-12) }
-	case narrows(stored, multiplied):
+	case losesBits(format, multiplied.Format()):
 		// Catalogs do not say if a kernel rounds stochastically, so leave it nothing to round.
 		draw, narrow := ordinaryValues(stored, 2, rng), multiplied.Format()
 		return func() float64 { return narrow.Round(draw()) }

@@ -32,7 +32,6 @@ const (
 )
 
 // A result is the expected content of one tensor, in the order of tensor.each.
-// With no values, its elements may hold anything.
 type result struct {
 	tensor *tensor
 	values []interval
@@ -66,7 +65,7 @@ func (o *operands) panel(x, scale *tensor, multiplied number.Type, count, batch 
 		return p
 	}
 	format := multiplied.Format()
-	narrowing, truncating := x.format.Size > format.Size, o.typ.F32MathOp == number.XFloat32
+	narrowing, rounding, truncating := x.format.Size > format.Size, losesBits(x.format, format), o.typ.F32MathOp == number.XFloat32
 	for i := range count {
 		early := 1.0
 		if p.scales[i] = scale.elementOrOne(i); narrowing && o.typ.UseScaleAB == "Scalar" {
@@ -76,7 +75,7 @@ func (o *operands) panel(x, scale *tensor, multiplied number.Type, count, batch 
 		for k := range line {
 			v := x.element(i, k, batch, kIsContiguous)
 			switch {
-			case narrowing: // Stochastic rounding may take either neighbour.
+			case rounding: // Stochastic rounding may take either neighbour.
 				below, above := format.Neighbours(v * early)
 				v = (below + above) / 2
 				p.slack[i] += (above - v) * (above - v)
@@ -184,8 +183,6 @@ func (o *operands) biasGradient(d []interval) []interval {
 	terms, term := o.N, func(i, j int) interval { return d[j*o.M+i] }
 	switch source := t.BiasSource(); {
 	case source == host.SourceD:
-	case o.a == nil:
-		return nil // There is no A or B to sum.
 	case source == host.SourceA:
 		terms, term = o.K, func(i, k int) interval { return around(o.a.element(i, k, 0, t.TransA), 0) }
 	default:
