@@ -8,7 +8,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../setup/lib.sh"
 
 readonly root_module=$here/../../MODULE.bazel
-readonly bazel_module=$1/embedded_tools/MODULE.bazel
+readonly install_base=$1
+readonly bazel_module=$install_base/embedded_tools/MODULE.bazel
 
 # Prints "name version" for each bazel_dep of the given module files, but for their development dependencies.
 dependencies() {
@@ -55,18 +56,17 @@ assemble() {
   collect_sources "$registry/sources"
   echo '{}' >"$registry/bazel_registry.json"
   cp "$here/downloader.cfg" "$registry"
-  cat >"$registry/bazelrc" <<RC
-common --registry="file://$registry" --lockfile_mode=off --check_direct_dependencies=off
-common --downloader_config="$registry/downloader.cfg"
-common --repo_env=GO_REPOSITORY_USE_HOST_CACHE=1
-common --disk_cache="$RULES_ROCM_CACHE/disk" --experimental_disk_cache_gc_max_size=10G
-RC
+  local bazelrc
+  bazelrc=$(<"$here/bazelrc.in")
+  [[ $(<"$install_base/build-label.txt") != 7.* ]] || bazelrc=${bazelrc/--downloader_config/--experimental_downloader_config}
+  echo "${bazelrc//@REGISTRY@/"$registry"}" >"$registry/bazelrc"
   {
     dependencies "$root_module" "$bazel_module" "$registry"/sources/*/MODULE.bazel
     echo platforms 0.0.7 # Bazel 7's host platform module asks for it.
   } | while read -r name version; do
     source=$registry/sources/$name entry=$registry/modules/$name/$version
     mkdir -p "$source" "$entry"
+    touch "$source/WORKSPACE"
     [[ -e $source/MODULE.bazel ]] || echo "module(name = \"$name\")" >"$source/MODULE.bazel"
     sed -zE -e 's/((^|\n)module\([^)]*)\bversion = "[^"]*",?/\1/' -e "s/(^|\n)module\(/&version = \"$version\", /" \
       "$source/MODULE.bazel" >"$entry/MODULE.bazel"
