@@ -75,13 +75,31 @@ def assemble(ctx, target, source, name, flags = [], headers = depset()):
     inputs = depset([source], transitive = [headers])
     return _run(ctx, rocm_tools(ctx).assembler, args, ctx.actions.declare_file(name), inputs, "RocmAssemble", "Assembling")
 
-def link(ctx, objects, name):
+def build_generated_hip(ctx, target, source, folder):
+    """Compiles and assembles the generator's HIP, which includes no header.
+
+    Args:
+        ctx: The rule's context.
+        target: A parsed target ID.
+        source: A HIP file whose base name no other file of the code object has.
+        folder: Where to put the outputs.
+
+    Returns:
+        The relocatable object.
+    """
+    unit = source.basename.removesuffix(".hip")
+    stem = folder + "/" + unit
+    assembly = compile_hip(ctx, target, source, stem + ".s", unit, ["-nogpuinc", "-nogpulib", "-nostdinc"])
+    return assemble(ctx, target, assembly, stem + ".o")
+
+def link(ctx, objects, name, on_demand = ()):
     """Links objects, in their order, into a code object.
 
     Args:
         ctx: The rule's context.
         objects: A list of relocatable objects.
         name: The name of the output.
+        on_demand: Objects to link only if they define a symbol that the others refer to.
 
     Returns:
         The code object.
@@ -91,4 +109,6 @@ def link(ctx, objects, name):
     # The HIP runtime would report a missing symbol only when it loads the file.
     args.add_all(["-shared", "--threads=1", "--no-undefined"])
     args.add_all(objects)
-    return _run(ctx, rocm_tools(ctx).linker, args, ctx.actions.declare_file(name), objects, "RocmLink", "Linking")
+    args.add_all("--start-lib", on_demand, terminate_with = "--end-lib")
+    inputs = list(objects) + list(on_demand)
+    return _run(ctx, rocm_tools(ctx).linker, args, ctx.actions.declare_file(name), inputs, "RocmLink", "Linking")

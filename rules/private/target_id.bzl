@@ -59,9 +59,13 @@ TARGET_ATTRS = {
     "_targets": attr.label(default = "//rules:targets", providers = [TargetsInfo]),
 }
 
+def flag_targets(ctx):
+    """Returns the targets of the build flag, for a rule with TARGET_ATTRS."""
+    return ctx.attr._targets[TargetsInfo].targets
+
 def requested_targets(ctx, default = []):
     """Returns the sorted targets of a rule with TARGET_ATTRS: its own, else the flag's, else `default`."""
-    targets = _parse_all(ctx.attr.targets) or ctx.attr._targets[TargetsInfo].targets or _parse_all(default)
+    targets = _parse_all(ctx.attr.targets) or flag_targets(ctx) or _parse_all(default)
     if not targets:
         fail('no GPU target: set targets = ["gfx942"], or build with --@rules_rocm//rules:targets=gfx942')
     return targets

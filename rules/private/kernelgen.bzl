@@ -1,0 +1,27 @@
+"""The actions that run the generator."""
+
+visibility("//rules/...")
+
+KERNELGEN_ATTRS = {
+    "_kernelgen": attr.label(default = "//generator/cmd/kernelgen", executable = True, cfg = "exec"),
+}
+
+def kernelgen_args(ctx):
+    """Returns an empty argument list for run_kernelgen, which moves into a file when it is long."""
+    return ctx.actions.args().use_param_file("@%s").set_param_file_format("multiline")
+
+def target_args(ctx, target):
+    """Returns kernelgen_args that start with a GPU target."""
+    return kernelgen_args(ctx).add(target.id, format = "--target=%s")
+
+def run_kernelgen(ctx, verb, args, inputs, outputs, message):
+    """Runs one verb of the generator, under the mnemonic Rocm<Verb>."""
+    ctx.actions.run(
+        executable = ctx.executable._kernelgen,
+        arguments = [verb, args],
+        inputs = inputs,
+        outputs = outputs,
+        mnemonic = "Rocm" + verb.title().replace("-", ""),
+        progress_message = message,
+        toolchain = None,
+    )

@@ -1,0 +1,11 @@
+"""What the rules pass to one another."""
+
+visibility(["//rules/...", "//tests/..."])
+
+TensileLibraryInfo = provider(
+    "A hipBLASLt library folder, and the parts from which a library that depends on it makes its own.",
+    fields = {
+        "folder": "The library folder.",
+        "parts": "Dict from target ID to a depset of what each logic file was built into, those of `deps` included.",
+    },
+)

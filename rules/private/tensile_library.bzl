@@ -1,0 +1,123 @@
+"""The tensile_library rule."""
+
+load(":kernelgen.bzl", "KERNELGEN_ATTRS")
+load(":providers.bzl", "TensileLibraryInfo")
+load(":target_id.bzl", "TARGET_ATTRS", "flag_targets", "parse_target_id", "requested_targets")
+load(":tensile_actions.bzl", "build_custom_kernels", "build_helpers", "build_logic_file", "link_with_helpers", "verify_folder", "write_folder")
+load(":toolchain.bzl", "ROCM_TOOLCHAINS")
+
+visibility("//rules/...")
+
+_MAX_SHARDS = 1024
+
+def _shard_count(text, what):
+    if not text.isdigit() or int(text) < 1 or int(text) > _MAX_SHARDS:
+        fail("%s is %r: expected a number from 1 to %d" % (what, text, _MAX_SHARDS))
+    return int(text)
+
+def _shard_counts(ctx):
+    """Returns a dict from each logic file to its shard count."""
+    default = _shard_count(str(ctx.attr.shards), "shards")
+    counts = {logic: default for logic in ctx.files.srcs}
+    for source, text in ctx.attr.shards_by_src.items():
+        for logic in source[DefaultInfo].files.to_list():
+            if logic not in counts:
+                fail("shards_by_src names %s, which is not in srcs" % logic.short_path)
+            counts[logic] = _shard_count(text, "the shard count of " + logic.short_path)
+    return counts
+
+def _parts_of_deps(ctx, target):
+    """Returns a depset per dependency that has the target. One for other processors is left unbuilt."""
+    found = []
+    for dep in ctx.attr.deps:
+        parts = dep[TensileLibraryInfo].parts
+        if target.id in parts:
+            found.append(parts[target.id])
+        elif target.processor in [parse_target_id(id).processor for id in parts]:
+            fail("%s is built for %s, not for %s" % (dep.label, ", ".join(parts.keys()), target.id))
+    return found
+
+def _validation_group(ctx, targets):
+    """Bazel runs the validations of all dependencies, which would build the GPU targets that the flag leaves out.
+
+    A library with such targets uses the group that Bazel builds only for the command line's targets.
+    """
+    wanted = flag_targets(ctx) or targets
+    return "_validation" if all([target in wanted for target in targets]) else "_hidden_top_level_INTERNAL_"
+
+def _tensile_library_impl(ctx):
+    if not ctx.files.srcs and not ctx.attr.deps:
+        fail("no logic files: srcs and deps are both empty")
+    targets = requested_targets(ctx, default = [id for dep in ctx.attr.deps for id in dep[TensileLibraryInfo].parts])
+    shard_counts = _shard_counts(ctx)
+
+    parts, helpers, all_parts = {}, {}, []
+    for target in targets:
+        custom_objects = build_custom_kernels(ctx, target)
+        own = [build_logic_file(ctx, target, logic, count, custom_objects) for logic, count in shard_counts.items()]
+        parts[target.id] = depset(own, transitive = _parts_of_deps(ctx, target))
+
+        # Sorted, so that the order of srcs and deps changes no command line.
+        target_parts = sorted(parts[target.id].to_list(), key = lambda part: part.records.short_path)
+        if not target_parts:
+            fail("none of deps is built for %s" % target.id)
+        helpers[target.id] = build_helpers(ctx, target, target_parts)
+        if ctx.attr.base:
+            target_parts = [link_with_helpers(ctx, target, part, helpers[target.id]) for part in target_parts]
+        all_parts += target_parts
+
+    folder = write_folder(ctx, all_parts, helpers)
+    built = all_parts + helpers.values()
+    return [
+        DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder])),
+        TensileLibraryInfo(folder = folder, parts = parts),
+        OutputGroupInfo(
+            objects = [file for each in built for file in each.objects],
+            sources = [file for each in built for file in each.sources],
+            **{_validation_group(ctx, targets): [verify_folder(ctx, folder)]}
+        ),
+    ]
+
+tensile_library = rule(
+    doc = """Builds TensileLite logic files into a folder that hipBLASLt 7.1.1 loads.
+
+The output is the folder `<name>`; point `HIPBLASLT_TENSILE_LIBPATH` at it. A validation action
+checks every catalog entry and helper kernel against the linked symbols. The output group `sources`
+holds the generated assembly and HIP, and `objects` the objects before linking.
+""",
+    implementation = _tensile_library_impl,
+    attrs = {
+        "base": attr.label(
+            doc = """An installed hipBLASLt 7.1.1 library to overlay: the files of its folder. This library's solutions
+win for the sizes that they list, and the base serves the rest. The `base` of a dependency is not inherited.""",
+            allow_files = True,
+        ),
+        "custom_kernels": attr.label_list(
+            doc = "The hand-written kernels that solutions in `srcs` name with `CustomKernelName`, each as `<name>.s`.",
+            allow_files = [".s"],
+        ),
+        "deps": attr.label_list(
+            doc = """Libraries whose solutions this one includes, for the GPU targets that it shares with them.
+If neither `targets` nor the flag is set, this library has all their targets.""",
+            providers = [TensileLibraryInfo],
+        ),
+        "omit_missing_custom_kernels": attr.bool(
+            doc = "Leave out, and list, the solutions whose custom kernel is missing. Otherwise that is an error.",
+        ),
+        "shards": attr.int(
+            doc = "The number of assembly files per logic file. An edit to one solution assembles at most two again.",
+            default = 4,
+        ),
+        "shards_by_src": attr.label_keyed_string_dict(
+            doc = """Shard counts for single files of `srcs`, such as `{"large.yaml": "32"}`.""",
+            allow_files = True,
+        ),
+        "srcs": attr.label_list(
+            doc = "Logic files. Each is built for those of the GPU targets that have its architecture.",
+            allow_files = [".yaml", ".yml", ".json"],
+        ),
+        "strict": attr.bool(doc = "Make warnings about `srcs`, such as an unknown key, errors."),
+    } | KERNELGEN_ATTRS | TARGET_ATTRS,
+    provides = [TensileLibraryInfo],
+    toolchains = ROCM_TOOLCHAINS,
+)

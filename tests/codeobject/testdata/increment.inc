@@ -1,0 +1,1 @@
+.set INCREMENT, 7

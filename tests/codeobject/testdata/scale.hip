@@ -1,0 +1,3 @@
+#include "tests/codeobject/testdata/block.h"
+
+extern "C" __global__ void scale(unsigned *x) { x[blockIdx.x * BLOCK + threadIdx.x] *= FACTOR; }
