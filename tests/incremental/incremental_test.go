@@ -1,0 +1,200 @@
+// Package incremental_test edits a library step by step, and checks what Bazel does again.
+package incremental_test
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"rules_rocm/internal/logictest"
+	"rules_rocm/internal/testenv"
+	"rules_rocm/tests/internal/workspace"
+)
+
+// The steps share one Bazel server, and each starts from a library that is up to date.
+func TestEdits(t *testing.T) {
+	w := workspace.New(t)
+	w.WriteLibrary(t)
+	first := w.Build(t, workspace.LibraryLabel)
+	if len(first) != workspace.LibraryActions {
+		t.Fatalf("the first build ran %v", first.Counts())
+	}
+	t.Run("no output holds a path", func(t *testing.T) { noOutputHoldsAPath(t, w) })
+	t.Run("a comment", func(t *testing.T) { editComment(t, w) })
+	t.Run("one solution", func(t *testing.T) { editSolution(t, w, first.Outputs("RocmEmit")) })
+	t.Run("a size table", func(t *testing.T) { editTable(t, w) })
+	t.Run("the generator", func(t *testing.T) { editGenerator(t, w) })
+	t.Run("a new problem type", func(t *testing.T) { addProblemType(t, w) })
+	t.Run("the same bytes by every route", func(t *testing.T) { sameBytes(t, w) })
+	t.Run("several targets", func(t *testing.T) { severalTargets(t, w) })
+	t.Run("a fault", func(t *testing.T) { breakAndMend(t, w) })
+}
+
+func replace(t *testing.T, w *workspace.Workspace, name, old, replacement string) {
+	t.Helper()
+	text := w.Read(t, name)
+	if !strings.Contains(text, old) {
+		t.Fatalf("%s has no %q", name, old)
+	}
+	w.Write(t, name, strings.Replace(text, old, replacement, 1))
+}
+
+func wantNoLLVM(t *testing.T, actions workspace.Actions, expands int) {
+	t.Helper()
+	counts := actions.Counts()
+	if counts["RocmExpand"] != expands || counts["RocmAssemble"]+counts["RocmCompile"]+counts["RocmLink"] != 0 {
+		t.Errorf("ran %v, want %d RocmExpand and no LLVM tool", counts, expands)
+	}
+}
+
+func noOutputHoldsAPath(t *testing.T, w *workspace.Workspace) {
+	llvm, err := filepath.EvalSymlinks(filepath.Join(testenv.LLVM(t), "bin", "clang"))
+	workspace.Must(t, err)
+	paths := []string{filepath.Dir(w.Dir), filepath.Dir(filepath.Dir(llvm)), "bazel-out", "execroot", "external/"}
+	workspace.EachFile(t, w.Path("bazel-bin/lib"), func(name string, data []byte) {
+		for _, path := range paths {
+			if bytes.Contains(data, []byte(path)) && !strings.HasSuffix(name, ".params") {
+				t.Errorf("%s holds %q", name, path)
+			}
+		}
+	})
+}
+
+func editComment(t *testing.T, w *workspace.Workspace) {
+	w.Write(t, "lib/a.yaml", "# Every line below has moved.\n"+w.Read(t, "lib/a.yaml"))
+	actions := w.Build(t, workspace.LibraryLabel)
+	wantNoLLVM(t, actions, 1)
+	if emitted := actions.Outputs("RocmEmit"); len(emitted) > 0 {
+		t.Errorf("generated %v", emitted)
+	}
+}
+
+var kernelDirective = regexp.MustCompile(`\.amdhsa_kernel\s+(\S+)`)
+
+// objectOfEachKernel tells from the assembly, and not from the log, where each kernel is.
+func objectOfEachKernel(t *testing.T, w *workspace.Workspace, shards []string) map[string]string {
+	objects := map[string]string{}
+	for _, shard := range shards {
+		for _, match := range kernelDirective.FindAllStringSubmatch(w.Read(t, shard), -1) {
+			objects[match[1]] = strings.TrimSuffix(shard, ".s") + ".o"
+		}
+	}
+	return objects
+}
+
+func editSolution(t *testing.T, w *workspace.Workspace, shards []string) {
+	// Three solutions, one at a time, so that some kernel is likely to change its shard.
+	for range 3 {
+		before := objectOfEachKernel(t, w, shards)
+		replace(t, w, "lib/a.yaml", "DepthU: 32", "DepthU: 64")
+		actions := w.Build(t, workspace.LibraryLabel)
+		after := objectOfEachKernel(t, w, shards)
+
+		changed := maps.Clone(before)
+		maps.Copy(changed, after)
+		maps.DeleteFunc(changed, func(kernel, _ string) bool { return before[kernel] == after[kernel] })
+		if len(after) != 14 || len(changed) != 2 {
+			t.Fatalf("of %d kernels, these left or entered: %v; want 14, one out and one in", len(after), changed)
+		}
+		want := slices.Compact(slices.Sorted(maps.Values(changed)))
+		if diff := cmp.Diff(want, actions.Outputs("RocmAssemble")); diff != "" {
+			t.Errorf("assembled (-want +got):\n%s", diff)
+		}
+		wantCounts := map[string]int{
+			"RocmExpand": 1, "RocmEmit": len(want), "RocmAssemble": len(want), "RocmLink": 1, "RocmCatalog": 1, "RocmVerify": 1,
+		}
+		if diff := cmp.Diff(wantCounts, actions.Counts()); diff != "" {
+			t.Errorf("actions (-want +got):\n%s", diff)
+		}
+	}
+}
+
+func editTable(t *testing.T, w *workspace.Workspace) {
+	before := workspace.Digests(t, w.Path(workspace.LibraryFolder))
+	replace(t, w, "lib/a.yaml", "[[64, 64, 1, 64], 0]", "[[48, 64, 1, 64], 0]")
+	wantNoLLVM(t, w.Build(t, workspace.LibraryLabel), 1)
+	changed := workspace.Digests(t, w.Path(workspace.LibraryFolder))
+	maps.DeleteFunc(changed, func(name, digest string) bool { return before[name] == digest })
+	if names := slices.Collect(maps.Keys(changed)); len(names) != 1 || filepath.Ext(names[0]) != ".dat" {
+		t.Errorf("these files changed: %v; want one catalog", names)
+	}
+}
+
+func editGenerator(t *testing.T, w *workspace.Workspace) {
+	const program = workspace.RulesDir + "/generator/cmd/kernelgen/prebuilt"
+	w.Write(t, program, w.Read(t, program)+"another digest")
+	actions := w.Build(t, workspace.LibraryLabel)
+	wantNoLLVM(t, actions, 2)
+	if emitted := actions.Outputs("RocmEmit"); len(emitted) != 8 {
+		t.Errorf("generated %v, want all 8 shards", emitted)
+	}
+}
+
+func addProblemType(t *testing.T, w *workspace.Workspace) {
+	before := workspace.Digests(t, w.Path(workspace.LibraryFolder))
+	w.Write(t, "lib/c.yaml", strings.Replace(logictest.File{Solutions: 1}.String(), "TransposeA:", "UseScaleAlphaVec: 1, TransposeA:", 1))
+	counts := w.Build(t, workspace.LibraryLabel).Counts()
+	if compiled := counts["RocmCompile"]; counts["RocmExpand"] != 1 || compiled < 1 || compiled > 3 {
+		t.Errorf("ran %v, want 1 RocmExpand and 1 to 3 of the 8 helper compiles", counts)
+	}
+	after := workspace.Digests(t, w.Path(workspace.LibraryFolder))
+	for name, digest := range before {
+		if filepath.Ext(name) == ".co" && after[name] != digest {
+			t.Errorf("%s changed, though its logic did not", name)
+		}
+	}
+}
+
+func sameBytes(t *testing.T, w *workspace.Workspace) {
+	for name, reversed := range map[string]string{"a": "z", "b": "y", "c": "x"} {
+		w.Copy(t, "elsewhere/"+reversed+".yaml", w.Path("lib/"+name+".yaml"))
+	}
+	w.Write(t, "elsewhere/BUILD.bazel", workspace.Load+`
+tensile_library(name = "part", srcs = ["y.yaml", "z.yaml"], targets = ["gfx942"])
+tensile_library(name = "whole", srcs = ["x.yaml"], deps = [":part"])
+`)
+	w.Build(t, "--jobs=1", "//elsewhere:whole")
+	built := w.Path(workspace.LibraryFolder)
+	workspace.SameFiles(t, built, w.Path("bazel-bin/elsewhere/whole"))
+	for _, jobs := range []string{"--jobs=1", "--jobs=4"} {
+		workspace.SameFiles(t, built, workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942", jobs))
+	}
+}
+
+func severalTargets(t *testing.T, w *workspace.Workspace) {
+	w.Write(t, "fleet/old.yaml", logictest.File{Architecture: "gfx90a", Solutions: 1}.String())
+	w.Write(t, "fleet/new.yaml", logictest.File{Solutions: 1}.String())
+	w.Write(t, "fleet/BUILD.bazel", workspace.Load+`
+tensile_library(name = "gfx90a", srcs = ["old.yaml"], shards = 1, targets = ["gfx90a"])
+tensile_library(name = "all_gpus", deps = [":gfx90a", "//lib:gfx942"])
+tensile_library(name = "variants", srcs = ["new.yaml", "old.yaml"], shards = 1, targets = ["gfx942:xnack+", "gfx942:xnack-"])
+`)
+	for _, action := range w.Build(t, "--@rules_rocm//rules:targets=gfx942", "//fleet:all_gpus") {
+		if command := strings.Join(action.CommandArgs, " "); strings.Contains(command, "gfx90a") {
+			t.Errorf("a build for gfx942 ran %s", command)
+		}
+	}
+	workspace.SameFiles(t, w.Path("bazel-bin/fleet/all_gpus"), workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942"))
+
+	// The attribute wins over the flag.
+	if counts := w.Build(t, "--@rules_rocm//rules:targets=gfx942", "//fleet:variants").Counts(); counts["RocmVerify"] != 1 {
+		t.Errorf("the library was not verified: %v", counts)
+	}
+	workspace.SameFiles(t, w.Path("bazel-bin/fleet/variants"),
+		workspace.CreateLibrary(t, w.Path("fleet"), "--architecture=gfx942:xnack-,gfx942:xnack+", "--shards=1"))
+}
+
+func breakAndMend(t *testing.T, w *workspace.Workspace) {
+	w.Build(t, workspace.LibraryLabel)
+	sound := w.Read(t, "lib/b.yaml")
+	replace(t, w, "lib/b.yaml", "DepthU: 32", "DepthU: deep")
+	w.Fail(t, []string{"build", workspace.LibraryLabel}, "lib/b.yaml:5:", "solution 0", "DepthU")
+	w.Write(t, "lib/b.yaml", sound)
+	wantNoLLVM(t, w.Build(t, workspace.LibraryLabel), 1)
+}

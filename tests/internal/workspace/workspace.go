@@ -1,0 +1,188 @@
+// Package workspace runs Bazel, through bazelw, in workspaces that a test writes.
+package workspace
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"rules_rocm/internal/testenv"
+)
+
+// Load is the first line of a BUILD file that uses the rules.
+const Load = `load("@rules_rocm//rules:defs.bzl", "rocm_code_object", "rocm_kernel_test", "tensile_library")` + "\n"
+
+// A Workspace is a folder with its own output base and Bazel server.
+type Workspace struct {
+	Dir        string
+	OutputBase string
+	// BazelVersion is that of .bazelversion if it is empty. Set it before the first command.
+	BazelVersion string
+
+	uncached bool // so that a test sees every action run
+}
+
+// Empty returns a workspace with no files. Its server stops when the test ends.
+func Empty(tb testing.TB) *Workspace {
+	tb.Helper()
+	root := tb.TempDir()
+	w := &Workspace{Dir: filepath.Join(root, "workspace"), OutputBase: filepath.Join(root, "output")}
+	Must(tb, os.Mkdir(w.Dir, 0o777))
+	tb.Cleanup(func() {
+		if _, err := os.Stat(w.OutputBase); err == nil {
+			// It also makes the outputs removable, which are read-only.
+			w.Run(tb, "clean", "--expunge")
+		}
+	})
+	return w
+}
+
+// New returns a module that depends on the rules, with the Go programs prebuilt to save minutes.
+// They are in RulesDir, which a test may edit.
+func New(tb testing.TB) *Workspace {
+	tb.Helper()
+	w := Empty(tb)
+	w.uncached = true
+	w.Write(tb, "MODULE.bazel", Module)
+	w.Write(tb, ".bazelrc", "common --noshow_progress --incompatible_strict_action_env\n")
+	w.Write(tb, ".bazelignore", RulesDir+"\n")
+	w.Write(tb, RulesDir+"/MODULE.bazel", prebuiltModule)
+	w.Copy(tb, RulesDir+"/rules", filepath.Join(Source(tb), "rules"))
+	for name, pkg := range map[string]string{"KERNELGEN": "generator/cmd/kernelgen", "KERNELCHECK": "simulator/cmd/kernelcheck"} {
+		w.Copy(tb, filepath.Join(RulesDir, pkg, "prebuilt"), testenv.Built(tb, name))
+		w.Write(tb, filepath.Join(RulesDir, pkg, "BUILD.bazel"),
+			`filegroup(name = "`+filepath.Base(pkg)+`", srcs = ["prebuilt"], visibility = ["//visibility:public"])`)
+	}
+	return w
+}
+
+// RulesDir is where New puts the module rules_rocm.
+const RulesDir = "third_party/rules_rocm"
+
+// Module is the MODULE.bazel that New writes.
+const Module = `bazel_dep(name = "rules_rocm", version = "0")
+local_path_override(module_name = "rules_rocm", path = "` + RulesDir + `")
+`
+
+const prebuiltModule = `module(name = "rules_rocm")
+bazel_dep(name = "bazel_skylib", version = "1.7.1")
+bazel_dep(name = "platforms", version = "1.0.0")
+use_repo(use_extension("//rules:extensions.bzl", "rocm"), "rocm_sdk")
+register_toolchains("//rules/private:sdk_toolchain")
+`
+
+// Source returns the project's top folder, which holds at least bazelw, rules/ and the set-up scripts.
+func Source(tb testing.TB) string {
+	tb.Helper()
+	return filepath.Dir(testenv.Built(tb, "BAZELW"))
+}
+
+// Must ends the test if there is an error.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// Path returns the absolute path of a file of the workspace.
+func (w *Workspace) Path(name string) string { return filepath.Join(w.Dir, name) }
+
+// Read returns a file of the workspace.
+func (w *Workspace) Read(tb testing.TB, name string) string {
+	tb.Helper()
+	data, err := os.ReadFile(w.Path(name))
+	Must(tb, err)
+	return string(data)
+}
+
+// Write makes or replaces a file of the workspace. It is executable, as some need to be.
+func (w *Workspace) Write(tb testing.TB, name, text string) {
+	tb.Helper()
+	Must(tb, os.MkdirAll(filepath.Dir(w.Path(name)), 0o777))
+	Must(tb, os.WriteFile(w.Path(name), []byte(text), 0o777))
+}
+
+// Copy copies a file or a folder into the workspace.
+func (w *Workspace) Copy(tb testing.TB, name, from string) {
+	tb.Helper()
+	EachFile(tb, from, func(relative string, data []byte) { w.Write(tb, filepath.Join(name, relative), string(data)) })
+}
+
+// EachFile reads a file, or each file below a folder. It follows links to files, as runfiles are.
+func EachFile(tb testing.TB, root string, visit func(relative string, data []byte)) {
+	tb.Helper()
+	root, err := filepath.EvalSymlinks(root)
+	Must(tb, err)
+	Must(tb, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		relative, err := filepath.Rel(root, path)
+		visit(relative, data)
+		return err
+	}))
+}
+
+// Command returns a Bazel command that has not started.
+func (w *Workspace) Command(tb testing.TB, args ...string) *exec.Cmd {
+	tb.Helper()
+	startup := []string{"--output_base=" + w.OutputBase, "--nohome_rc", "--max_idle_secs=600"}
+	if w.uncached {
+		// In a .bazelrc it would lose to bazelw's.
+		args = slices.Insert(slices.Clone(args), 1, "--disk_cache=")
+	}
+	cmd := exec.Command(testenv.Built(tb, "BAZELW"), append(startup, args...)...)
+	cmd.Dir = w.Dir
+	cmd.Env = append(os.Environ(), "USE_BAZEL_VERSION="+w.BazelVersion, "RULES_ROCM_HIPBLASLT=")
+	return cmd
+}
+
+// Run runs a Bazel command that must succeed, and returns what it printed.
+func (w *Workspace) Run(tb testing.TB, args ...string) string {
+	tb.Helper()
+	return Output(tb, w.Command(tb, args...))
+}
+
+// Fail runs a Bazel command that must fail and print each of the messages.
+func (w *Workspace) Fail(tb testing.TB, args []string, messages ...string) {
+	tb.Helper()
+	output, err := w.Command(tb, args...).CombinedOutput()
+	if err == nil {
+		tb.Fatalf("bazel %q succeeded:\n%s", args, output)
+	}
+	for _, message := range messages {
+		if !bytes.Contains(output, []byte(message)) {
+			tb.Errorf("bazel %q did not say %q:\n%s", args, message, output)
+		}
+	}
+}
+
+// Output runs a command that must succeed, and returns what it printed.
+func Output(tb testing.TB, cmd *exec.Cmd) string {
+	tb.Helper()
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		tb.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+	return string(output)
+}
+
+// ServerPID returns the process ID of the workspace's Bazel server, which it starts if need be.
+func (w *Workspace) ServerPID(tb testing.TB) int {
+	tb.Helper()
+	output, err := w.Command(tb, "info", "server_pid").Output()
+	Must(tb, err)
+	pid, err := strconv.Atoi(string(bytes.TrimSpace(output)))
+	Must(tb, err)
+	return pid
+}
