@@ -43,7 +43,7 @@ func buildFlags(flags *flag.FlagSet) func(con console, logicDir string) (*pipeli
 		if b.Targets, err = parseTargets(*architectures); err != nil {
 			return nil, usageError{err}
 		}
-		b.Progress = newProgress(con.err)
+		b.Root, b.Progress = logicDir, newProgress(con.err)
 		var errs [3]error
 		b.Plan, errs[0] = planOptions()
 		b.Logic, errs[1] = selectLogic(logicDir, *filter, *experimental)

@@ -36,6 +36,7 @@ type Progress interface {
 // Build is a library to build.
 type Build struct {
 	Logic   []string
+	Root    string      // the folder to which the report's paths are relative
 	Targets []target.ID // if empty, each supported architecture that has logic
 	Plan    plan.Options
 	Base    string // the library folder to overlay, if any
@@ -201,6 +202,11 @@ func (b *Build) expand(i int, work string) ([]*unit, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if relative, err := filepath.Rel(b.Root, path); err == nil && relative != "." {
+			p.Record.Source = relative
+		} else {
+			p.Record.Source = filepath.Base(path)
 		}
 		u := &unit{logic: path, id: id, dir: filepath.Join(work, id.String(), fmt.Sprintf("%d_%.50s", i, filepath.Base(path)))}
 		u.solutions, u.kernels, u.omitted = len(p.Record.Entries), len(p.Kernels), len(p.Record.Provenance.Omitted)

@@ -61,7 +61,7 @@ func (ds Diagnostics) sorted(warnings bool) Diagnostics {
 
 // Suggest returns "; did you mean X?" for the known word nearest to word, or "" if none is near.
 func Suggest(word string, known []string) string {
-	best, bestDistance := "", len(word)/3+2
+	best, bestDistance := "", len(word)/4+2
 	if len(word) > 100 {
 		return ""
 	}
