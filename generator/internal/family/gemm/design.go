@@ -28,7 +28,19 @@ func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error
 	if err != nil {
 		return Choice{}, err
 	}
+	asked := spec
 	l, err := settle(&spec, s)
+	// A solution that keeps an operand out of LDS may have no room for it there.
+	if overflow := new(ldsOverflow); errors.As(err, overflow) && (s.DirectToVgprA || s.DirectToVgprB) {
+		single := *s
+		single.OneLDSBuffer, spec = 1, asked
+		if l, err = settle(&spec, &single); errors.As(err, overflow) && s.StreamK == 0 {
+			spec = asked
+			spec.DepthU /= 2
+			spec.KMultiple = gcd(spec.KMultiple, spec.DepthU)
+			l, err = settle(&spec, &single)
+		}
+	}
 	if err != nil {
 		return Choice{}, err
 	}
@@ -161,10 +173,7 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	for _, o := range l.operands {
 		o.Interleave = powerOfTwoIn(o.Tiles, o.Interleave)
 		o.Multiple = powerOfTwoIn(o.Multiple, maxBatchRows)
-		err = errors.Join(err, o.settleLoadWidth())
-	}
-	if err != nil {
-		return nil, err
+		o.settleLoadWidth()
 	}
 	for i, direct := range []bool{s.DirectToLdsA, s.DirectToLdsB} {
 		// The loads run two tiles ahead, into the buffer that has just been read.
@@ -183,13 +192,17 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 }
 
 // settleLoadWidth finds the widest load, up to the solution's, with which the threads cover the tile evenly.
-func (o *operand) settleLoadWidth() error {
-	for o.LoadWidth = powerOfTwoIn(o.lineLength, min(o.LoadWidth, maxAccessBytes/o.stored.Bytes())); o.LoadWidth > 0; o.LoadWidth /= 2 {
-		if o.lines%o.linesPerLoad() == 0 {
-			return nil
+// If there is none, the last load runs on past the tile's lines, where it reads zeros.
+func (o *operand) settleLoadWidth() {
+	widest := powerOfTwoIn(o.lineLength, min(o.LoadWidth, maxAccessBytes/o.stored.Bytes()))
+	for o.LoadWidth = widest; o.LoadWidth > 0; o.LoadWidth /= 2 {
+		if o.loadedLines() == o.lines {
+			return
 		}
 	}
-	return fmt.Errorf("%d threads cannot share the loading of %s's %d x %d tile evenly", o.threads, o.name(), o.extent, o.DepthU)
+	for o.LoadWidth = widest; o.LoadWidth > 1 && o.loadedLines() >= 2*o.lines; {
+		o.LoadWidth /= 2
+	}
 }
 
 // notFollowed lists the speed-only parameters whose value asks for something that the kernel does not do.
@@ -200,6 +213,8 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		name    string
 		ignored bool
 	}{
+		{"1LDSBuffer", s.OneLDSBuffer == 0 && l.SingleBuffer && l.Prefetch > 0},
+		{"DepthU", s.DepthU != l.DepthU},
 		{"DirectToLds", s.DirectToLdsA != a.Direct || s.DirectToLdsB != b.Direct},
 		{"DirectToVgprA", s.DirectToVgprA},
 		{"DirectToVgprB", s.DirectToVgprB},

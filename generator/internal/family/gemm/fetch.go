@@ -47,7 +47,7 @@ func (o *operand) pieces() []piece {
 }
 
 func (o *operand) stagingWords() int {
-	return o.lines * o.lineLength / o.threads / o.LoadWidth * words(o.loadBytes())
+	return o.loadedLines() * o.lineLength / o.threads / o.LoadWidth * words(o.loadBytes())
 }
 
 // scalesOnLoad reports whether the operand's scale must come before its conversion, to keep values in range.
@@ -114,7 +114,7 @@ func (f *fetcher) aimLanes() {
 	f.place = f.orZero(f.weighted(f.threadDigit(1, o.lanesPerLine()), o.LoadWidth, value{}))
 	f.laneOffsets = []value{f.memoryOffset(line, f.place)}
 	f.waveOffsets = []value{{}}
-	groups := o.lines / o.linesPerLoad()
+	groups := o.loadedLines() / o.linesPerLoad()
 	perLane := ceilDiv(groups, ceilDiv(groups, maxLineOffsets+1))
 	for g := 1; g < groups; g++ {
 		if g < perLane {

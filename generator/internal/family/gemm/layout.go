@@ -106,6 +106,7 @@ func (o *operand) name() string { return "AB"[o.index : o.index+1] }
 
 func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.LoadWidth, o.threads) }
 func (o *operand) linesPerLoad() int { return o.threads / o.lanesPerLine() }
+func (o *operand) loadedLines() int  { return roundUp(o.lines, o.linesPerLoad()) }
 func (o *operand) loadBytes() int    { return o.LoadWidth * o.stored.Bytes() }
 
 // granule is the number of elements that the range check of a load accepts or rejects together.
@@ -136,7 +137,9 @@ func (o *operand) ldsAt(line, place int) int {
 	return line*o.lineBytes() + line/o.PadLines*o.PadBytes + place*o.staged.Bytes()
 }
 
-func (o *operand) ldsBytes() int { return roundUp(o.ldsAt(o.lines-1, o.lineLength), maxAccessBytes) }
+func (o *operand) ldsBytes() int {
+	return roundUp(o.ldsAt(o.loadedLines()-1, o.lineLength), maxAccessBytes)
+}
 
 func (o *operand) ldsStart() int { return o.index * o.operands[0].ldsBytes() }
 

@@ -8,6 +8,8 @@ import (
 	"rules_rocm/generator/internal/logic"
 )
 
+type ldsOverflow struct{ error }
+
 // settleLDS fixes the padding and the number of buffers.
 func (l *layout) settleLDS(s *logic.Solution) error {
 	pads := [2]int{s.LdsPadA, s.LdsPadB}
@@ -41,8 +43,8 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 		}
 	}
 	if need := l.stagingBytes(); need > l.arch.LDSBytes {
-		return fmt.Errorf("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d",
-			l.extent(0), l.extent(1), l.DepthU, need, l.bufferBytes(), l.Arch, l.arch.LDSBytes)
+		return ldsOverflow{fmt.Errorf("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d",
+			l.extent(0), l.extent(1), l.DepthU, need, l.bufferBytes(), l.Arch, l.arch.LDSBytes)}
 	}
 	return nil
 }
