@@ -26,8 +26,16 @@ func (e *emitter) multiply(w *work) {
 	for i, o := range e.operands {
 		p.fetchers[i] = e.newFetcher(o)
 	}
-	// A and B may be null when alpha is zero.
-	steps := e.Choose(amdgpu.SEqual, e.compute().magnitude(alpha), number(0), number(0), w.steps)
+	// A and B may be null when alpha is zero. A bias gradient does not depend on alpha, and needs them all the same.
+	wanted := e.compute().magnitude(alpha)
+	if sumsInput(e.problem) {
+		given := number(1)
+		for _, pointer := range []value{e.argument(hostabi.ArgBias), p.fetchers[0].pointer, p.fetchers[1].pointer} {
+			given = e.Choose(amdgpu.SEqual64, pointer, number(0), number(0), given)
+		}
+		wanted = e.Value(amdgpu.SOr, wanted, given)
+	}
+	steps := e.Choose(amdgpu.SEqual, wanted, number(0), number(0), w.steps)
 	first := p.firstStep(w, steps)
 	passed := e.Scale(e.Value(amdgpu.SAdd, w.firstStep, first), e.DepthU)
 	depth := e.Value(amdgpu.SMin, e.Value(amdgpu.SSub, w.k, passed), number(e.DepthU))
