@@ -18,6 +18,22 @@ func betaOnly(p *logic.ProblemType, toWorkspace bool) Helper {
 	return h
 }
 
+// plainest is the simplest kernel of the same name. One that is listed but never launched takes this form,
+// so that options which its name leaves out cannot keep two problem types from sharing a library.
+func (h Helper) plainest() Helper {
+	h.ScaleAB, h.ScaleCD = "", false
+	if h.AlphaVector == AlongM {
+		h.AlphaVector = Absent
+	}
+	switch {
+	case h.Dest.IsInteger():
+		h.Compute = logic.Int32
+	case h.Dest != logic.Double:
+		h.Compute = logic.Float
+	}
+	return h
+}
+
 func betaOnlyName(h Helper) string {
 	return "Cijk_" + h.Dest.Letter() + h.batchSuffix() + when(h.Bias != Absent, "_Bias"+h.BiasType.Letter()) +
 		(h.Bias | h.AlphaVector).suffix() + when(h.ToWorkspace, "_GA")

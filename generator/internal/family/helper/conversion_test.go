@@ -197,6 +197,10 @@ func (b *bench) newGemm(c conversionCase, r request) *gemm {
 		g.scaleD.want[0] = format(p.DestDataType).Max / 4 // so that some results saturate
 		b.send(g.scaleD)
 	}
+	if p.DestDataType == bf8 {
+		g.workspace.want[0] = math.Inf(-1)
+		b.send(g.workspace)
+	}
 	if r.bare {
 		g.beta = 0
 		for i := range g.c.want {

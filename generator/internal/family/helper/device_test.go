@@ -146,9 +146,13 @@ func (x *tensor) at(i, j, batch int, absent float64) float64 {
 
 // expect records that an element should become value, give or take tolerance before it is rounded.
 func (x *tensor) expect(i, j, batch int, value, tolerance float64) {
-	if x != nil {
-		x.want[x.index(i, j, batch)], x.error[x.index(i, j, batch)] = value, tolerance
+	if x == nil {
+		return
 	}
+	if x.format.Size == 1 && math.IsInf(value, 0) { // 8-bit floats saturate only finite values
+		value = math.NaN()
+	}
+	x.want[x.index(i, j, batch)], x.error[x.index(i, j, batch)] = value, tolerance
 }
 
 // verify compares all of a tensor, so its padding must be unchanged.

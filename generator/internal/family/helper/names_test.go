@@ -168,6 +168,21 @@ func TestOneNameWithTwoBodiesIsRefused(t *testing.T) {
 	}
 }
 
+func TestKernelsThatAreNeverLaunchedDoNotClash(t *testing.T) {
+	split := &logic.Solution{GlobalSplitU: 2, GlobalSplitUAlgorithm: logic.SingleBuffer}
+	var helpers []helper.Helper
+	for _, p := range []logic.ProblemType{
+		problem(i8, i8, options{ComputeDataType: i32}), problem(i8, i8, options{ActivationType: usual}),
+		problem(f32, f32, options{}), problem(f32, f32, options{UseScaleAlphaVec: 1, UseScaleCD: true}),
+	} {
+		helpers = append(helpers, helper.Needed(&p, split, hostabi.AccumulateMultipleBuffer)...)
+	}
+	helpers, err := helper.Unique(helpers)
+	if names := namesOf(helpers); err != nil || !slices.Contains(names, "Cijk_I8_GA") || !slices.Contains(names, "Cijk_S") {
+		t.Errorf("got %v, %v", names, err)
+	}
+}
+
 func TestSourceSurvivesJSONAndReordering(t *testing.T) {
 	var helpers, decoded []helper.Helper
 	for _, c := range conversionCases {

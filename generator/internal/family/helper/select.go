@@ -64,7 +64,7 @@ func Listed(p *logic.ProblemType, s *logic.Solution) []Helper {
 func listedBetaOnly(p *logic.ProblemType, s *logic.Solution) []Helper {
 	inPlace := s.StreamK > 0 && s.StreamKAtomic ||
 		s.StreamK == 0 && s.GlobalSplitUAlgorithm == logic.SingleBuffer && p.ComputeDataType == p.DestDataType
-	h := betaOnly(p, !inPlace)
+	h := betaOnly(p, !inPlace).plainest()
 	if p.UseBias == 0 {
 		return []Helper{h}
 	}
@@ -83,7 +83,17 @@ func listedBetaOnly(p *logic.ProblemType, s *logic.Solution) []Helper {
 // accumulation mode: those listed, and all that the host can ask for. A caller may split K at run time,
 // so GlobalSplitU plays no part in the latter. There may be repeats.
 func Needed(p *logic.ProblemType, s *logic.Solution, accumulation int) []Helper {
-	needed := Listed(p, s)
+	needed := launched(p, accumulation)
+	for _, h := range Listed(p, s) {
+		sameName := func(other Helper) bool { return other == h || other.Family == BetaOnly && other.Name() == h.Name() }
+		if !slices.ContainsFunc(needed, sameName) {
+			needed = append(needed, h)
+		}
+	}
+	return needed
+}
+
+func launched(p *logic.ProblemType, accumulation int) (needed []Helper) {
 	biasTypes := launchedBiasTypes(p)
 	switch accumulation {
 	case hostabi.AccumulateInD:
