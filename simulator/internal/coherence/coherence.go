@@ -38,6 +38,8 @@ type Conflict struct {
 	Site   uint64
 	Group  int
 	Reason string
+	// Atomic says that the store was an atomic.
+	Atomic bool
 }
 
 const pageSize = 1024
@@ -141,5 +143,5 @@ func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 	default:
 		reason = "the store had not finished before a flag that this wave has seen"
 	}
-	return &Conflict{s.Site, int(s.group), reason}
+	return &Conflict{s.Site, int(s.group), reason, s.Atomic}
 }

@@ -103,7 +103,7 @@ const scratchBase = 0xffff_0000_0000
 func (w *wave) start(size [3]int) {
 	k := w.kernel
 	w.state, w.pc, w.code, w.mode = running, k.Code.Start, w.entry, k.Mode
-	w.executed, w.mfmas = 0, 0
+	w.executed, w.mfmas, w.guesses = 0, 0, nil
 	if k.PreloadDwords > 0 {
 		w.pc += PreloadHeaderSize
 	}

@@ -20,7 +20,7 @@ func (d *decoder) control(name string) func(*wave) {
 		d.next()
 		return func(w *wave) { w.state = yielded }
 	case "endpgm":
-		return func(w *wave) { w.state = ended }
+		return (*wave).end
 	case "barrier":
 		return func(w *wave) { w.state = atBarrier }
 	case "trap":

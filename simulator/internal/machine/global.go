@@ -2,6 +2,7 @@ package machine
 
 import (
 	"math/bits"
+	"slices"
 
 	"rules_rocm/simulator/internal/coherence"
 	"rules_rocm/simulator/internal/isa"
@@ -51,7 +52,11 @@ func (w *wave) newOrderedAccess(t *transfer, ticket ticket, single bool) coheren
 func (w *wave) read(a *coherence.Access, addr, size uint64) []byte {
 	bytes := w.locate(addr, size)
 	if r := w.region; bytes != nil && r.shadow != nil {
-		w.reportConflict(w.stores.Read(a, r.shadow, addr-r.Base, size), addr)
+		if c := w.stores.Read(a, r.shadow, addr-r.Base, size); c != nil && c.Atomic {
+			w.guesses = append(w.guesses, guess{w.site, addr, size, c})
+		} else {
+			w.reportConflict(c, w.site, addr)
+		}
 	}
 	return bytes
 }
@@ -76,12 +81,31 @@ func (w *wave) wrote(a *coherence.Access, addr, size uint64, changed bool) {
 	if r.shadow == nil {
 		r.shadow = coherence.NewShadow(len(r.Data))
 	}
-	w.reportConflict(w.stores.Write(a, r.shadow, addr-r.Base, size, changed), addr)
+	w.reportConflict(w.stores.Write(a, r.shadow, addr-r.Base, size, changed), w.site, addr)
 }
 
-func (w *wave) reportConflict(c *coherence.Conflict, addr uint64) {
+// A guess is an unordered load of what an atomic wrote. A compare-and-swap loop may start with one,
+// since a stale value only costs it a pass, so it is reported only if no such swap has followed
+// when the wave ends.
+type guess struct {
+	site, addr, size uint64
+	conflict         *coherence.Conflict
+}
+
+func (w *wave) confirmGuess(addr uint64) {
+	w.guesses = slices.DeleteFunc(w.guesses, func(g guess) bool { return addr-g.addr < g.size })
+}
+
+func (w *wave) end() {
+	w.state = ended
+	for _, g := range w.guesses {
+		w.reportConflict(g.conflict, g.site, g.addr)
+	}
+}
+
+func (w *wave) reportConflict(c *coherence.Conflict, site, addr uint64) {
 	if c != nil {
-		w.report(Visibility, "%#x was written by %s in workgroup %v, and %s", addr, w.describe(c.Site), w.groupID(c.Group), c.Reason)
+		w.reportAt(site, Visibility, "%#x was written by %s in workgroup %v, and %s", addr, w.describe(c.Site), w.groupID(c.Group), c.Reason)
 	}
 }
 
@@ -137,7 +161,9 @@ func (w *wave) storeGlobal(t *transfer, r *request, a *coherence.Access) {
 			if bytes == nil {
 				return
 			} else if t.atomic != nil {
-				old, changed = w.update(t, lane, bytes)
+				if old, changed = w.update(t, lane, bytes); t.compare.Count > 0 {
+					w.confirmGuess(addr)
+				}
 			} else {
 				changed = w.send(t, data, lane, bytes)
 			}

@@ -16,9 +16,6 @@ func (d *decoder) dataShare() func(*wave) {
 	case "bpermute", "permute", "swizzle":
 		return d.permuteThroughLDS(verb)
 	case "read", "read2", "read2st64":
-		if strings.Contains(rest, "_tr_") {
-			return d.transposingRead(rest)
-		}
 		d.Traits |= isa.Loads
 		t, dst := d.format(rest), d.destination()
 		address, t.dst = d.reads(d.next().Span), dst
@@ -104,7 +101,6 @@ func (w *wave) accessShared(t *transfer, a *lds.Access) {
 }
 
 // dropOutsideLDS does as the hardware does beyond the allocation: it ignores writes and reads zeros.
-// Loops that prefetch read there and drop the values, so a read is judged by where its value goes.
 func (w *wave) dropOutsideLDS(t *transfer, a *lds.Access) {
 	for lane := range each(a.Lanes) {
 		if w.group.shared.Holds(a.Addr[lane], a.Size) {
@@ -231,5 +227,3 @@ func (d *decoder) permuteThroughLDS(verb string) func(*wave) {
 		}
 	}
 }
-
-func (d *decoder) transposingRead(string) func(*wave) { return nil }

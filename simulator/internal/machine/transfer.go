@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"strings"
 
@@ -174,6 +175,8 @@ var atomics = map[string]func(old, data, compare uint64) uint64{
 	"pk_add_bf16": addPairs(number.FromBFloat, number.ToBFloat),
 }
 
+var rdnaAtomics = map[string]string{"fmin": "min_f32", "fmax": "max_f32", "fmin_x2": "min_f64", "fmax_x2": "max_f64"}
+
 func addPairs(widen func(uint32) float32, narrow func(float32) uint32) func(old, data, _ uint64) uint64 {
 	return func(old, data, _ uint64) uint64 {
 		a, b := uint32(old), uint32(data)
@@ -185,6 +188,7 @@ func addPairs(widen func(uint32) float32, narrow func(float32) uint32) func(old,
 // is followed by the value to compare with.
 func (d *decoder) atomicTransfer(name string, operands isa.Span) transfer {
 	d.Traits |= isa.Loads | isa.Stores
+	name = cmp.Or(rdnaAtomics[name], name)
 	t := transfer{atomic: atomics[name], data: d.reads(operands), coherent: true}
 	if t.atomic == nil {
 		t.atomic = atomics[strings.TrimSuffix(name, "_x2")]

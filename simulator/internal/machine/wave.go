@@ -41,9 +41,10 @@ type wave struct {
 	undefinedValues
 	history hazard.History
 	// path is a hash of the last 32 instructions.
-	path  uint64
-	order *coherence.Wave
-	poll  poll
+	path    uint64
+	order   *coherence.Wave
+	poll    poll
+	guesses []guess
 }
 
 func (w *wave) exec() uint64 { return w.pair(isa.Exec) & w.allLanes }

@@ -1,0 +1,111 @@
+package simulator_test
+
+import (
+	_ "embed"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"rules_rocm/simulator"
+)
+
+var (
+	//go:embed testdata/folding.hip
+	foldingSource string
+	//go:embed testdata/programs.hip
+	programsSource string
+)
+
+// TestAgainstConstantFolding has LLVM say what the instructions that it selects must compute.
+func TestAgainstConstantFolding(t *testing.T) {
+	const sets = 16
+	for _, target := range targets {
+		t.Run(target, func(t *testing.T) {
+			kernels := load(t, link(t, target, "k.hip", foldingSource, "-ffp-contract=off", "-w")).Kernels()
+			if len(kernels) < 70 {
+				t.Fatalf("only %d kernels were compiled", len(kernels))
+			}
+			for _, k := range kernels {
+				words, err := trial{target: target, items: sets}.run(k)
+				if err != nil {
+					t.Error(err)
+					continue
+				}
+				value := func(i int) uint64 { return uint64(words[2*i]) | uint64(words[2*i+1])<<32 }
+				for set := range sets {
+					if folded, vector, scalar := value(set), value(sets+set), value(2*sets+set); vector != folded || scalar != folded {
+						at := 3*sets + 3*set
+						t.Errorf("%s(%#x, %#x, %#x) = %#x by lane and %#x shared, want %#x",
+							k.Name(), value(at), value(at+1), value(at+2), vector, scalar, folded)
+						break
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestCompiledPrograms(t *testing.T) {
+	const groups, items, results = 5, 256, 2048
+	random := rand.New(rand.NewPCG(1, 2))
+	input := make([]uint32, groups*items)
+	for i := range input {
+		input[i] = random.Uint32()
+	}
+	// Each reference changes the buffer as its kernel should, for one work-item after another.
+	references := map[string]func(words []uint32, i int){
+		"sum": func(words []uint32, i int) {
+			words[results], words[results+1] = groups, words[results+1]+input[i]
+			words[results+2+i/items] += input[i]
+		},
+		"chain": func(words []uint32, i int) {
+			if words[results+i/items] = 1; i >= items {
+				words[i] += words[i-items]
+			}
+		},
+		"pointers": func(words []uint32, i int) {
+			words[i] += input[i]*(input[i]%8) + input[i^255] + []uint32{2, 3, 5, 7, 11, 13, 17, 19}[input[i]%8]
+		},
+		"histogram": func(words []uint32, i int) {
+			words[results+input[i]%16]++
+			if words[results+16] = max(words[results+16], input[i]); i%64 == 0 {
+				words[results+17] = max(words[results+17], math.Float32bits(float32(input[i]%1000)))
+			}
+		},
+		"lanes": func(words []uint32, i int) {
+			for _, word := range input[i&^15 : i] {
+				words[i] += word
+			}
+			words[i] += input[i^21] + input[i^6]
+		},
+	}
+	for _, target := range targets {
+		m := load(t, link(t, target, "k.hip", programsSource, "-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP"))
+		for name, reference := range references {
+			t.Run(target+"/"+name, func(t *testing.T) {
+				want := append(slices.Clone(input), make([]uint32, bufferSize/4-len(input))...)
+				for i := range input {
+					reference(want, i)
+				}
+				for seed := range uint64(4) {
+					options := simulator.Options{Seed: seed, Unchecked: seed == 3}
+					got, err := trial{target, options, groups, items, input}.run(m.Kernel(name))
+					if err != nil {
+						t.Fatalf("seed %d: %v", seed, err)
+					}
+					sameWords(t, got, want)
+				}
+			})
+		}
+	}
+}
+
+func sameWords(t *testing.T, got, want []uint32) {
+	t.Helper()
+	for i := range want {
+		if got[i] != want[i] {
+			t.Fatalf("word %d is %#x, want %#x", i, got[i], want[i])
+		}
+	}
+}
