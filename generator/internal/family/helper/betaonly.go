@@ -21,9 +21,12 @@ func betaOnly(p *logic.ProblemType, toWorkspace bool) Helper {
 // plainest is the simplest kernel of the same name. One that is listed but never launched takes this form,
 // so that options which its name leaves out cannot keep two problem types from sharing a library.
 func (h Helper) plainest() Helper {
-	h.ScaleAB, h.ScaleCD = "", false
-	if h.AlphaVector == AlongM {
-		h.AlphaVector = Absent
+	axis := h.Bias | h.AlphaVector
+	h.ScaleAB, h.ScaleCD, h.AlphaVector, h.FactorDim = "", false, Absent, axis == AlongEither
+	if h.Bias != Absent {
+		h.Bias = axis
+	} else if axis != AlongM {
+		h.AlphaVector = axis
 	}
 	switch {
 	case h.Dest.IsInteger():

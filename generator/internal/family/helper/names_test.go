@@ -169,16 +169,20 @@ func TestOneNameWithTwoBodiesIsRefused(t *testing.T) {
 }
 
 func TestKernelsThatAreNeverLaunchedDoNotClash(t *testing.T) {
-	split := &logic.Solution{GlobalSplitU: 2, GlobalSplitUAlgorithm: logic.SingleBuffer}
-	var helpers []helper.Helper
-	for _, p := range []logic.ProblemType{
-		problem(i8, i8, options{ComputeDataType: i32}), problem(i8, i8, options{ActivationType: usual}),
-		problem(f32, f32, options{}), problem(f32, f32, options{UseScaleAlphaVec: 1, UseScaleCD: true}),
-	} {
-		helpers = append(helpers, helper.Needed(&p, split, hostabi.AccumulateMultipleBuffer)...)
+	problems := []logic.ProblemType{problem(i8, i8, options{ComputeDataType: i32}), problem(i8, i8, options{}), problem(h, h, options{ComputeDataType: h}), problem(h, h, options{})}
+	for i := range 32 {
+		bias, alphaVector := i%4, i/4%4
+		problems = append(problems, problem(f32, f32, options{UseBias: bias, BetaOnlyUseBias: bias != 0, BiasDataTypeList: types(f32),
+			UseScaleAlphaVec: alphaVector, UseScaleCD: i >= 16}))
 	}
-	helpers, err := helper.Unique(helpers)
-	if names := namesOf(helpers); err != nil || !slices.Contains(names, "Cijk_I8_GA") || !slices.Contains(names, "Cijk_S") {
+	var helpers []helper.Helper
+	for _, p := range problems {
+		for _, algorithm := range []string{logic.SingleBuffer, logic.MultipleBuffer} {
+			helpers = append(helpers, helper.Listed(&p, &logic.Solution{GlobalSplitU: 2, GlobalSplitUAlgorithm: algorithm})...)
+		}
+	}
+	helpers, err := helper.Unique(slices.DeleteFunc(helpers, func(h helper.Helper) bool { return h.Family != helper.BetaOnly }))
+	if names := namesOf(helpers); err != nil || !slices.Contains(names, "Cijk_I8_GA") || !slices.Contains(names, "Cijk_S_BiasS_FDN") {
 		t.Errorf("got %v, %v", names, err)
 	}
 }

@@ -64,16 +64,16 @@ func Listed(p *logic.ProblemType, s *logic.Solution) []Helper {
 func listedBetaOnly(p *logic.ProblemType, s *logic.Solution) []Helper {
 	inPlace := s.StreamK > 0 && s.StreamKAtomic ||
 		s.StreamK == 0 && s.GlobalSplitUAlgorithm == logic.SingleBuffer && p.ComputeDataType == p.DestDataType
-	h := betaOnly(p, !inPlace).plainest()
+	h := betaOnly(p, !inPlace)
 	if p.UseBias == 0 {
-		return []Helper{h}
+		return []Helper{h.plainest()}
 	}
 	var list []Helper
 	for _, t := range p.BiasDataTypeList {
 		if p.BetaOnlyUseBias {
-			list = append(list, h.withBias(p, t))
+			list = append(list, h.withBias(p, t).plainest())
 		} else {
-			list = append(list, h)
+			list = append(list, h.plainest())
 		}
 	}
 	return list
