@@ -113,11 +113,16 @@ def link_with_helpers(ctx, target, part, helpers):
     code_object = link(ctx, list(part.objects) + helpers.objects, name, part.custom_objects)
     return struct(**(structs.to_dict(part) | {"code_object": code_object}))
 
-def _base_folder(files):
-    folders = depset([file.path if file.is_directory else file.dirname for file in files]).to_list()
-    if len(folders) != 1:
-        fail("base must be one library folder, or the files of one; its files are in %s" % folders)
-    return folders[0]
+def _add_library(ctx, args, parts):
+    """Adds the arguments that describe a whole library, and returns their files."""
+    if ctx.attr.base:
+        folders = depset([file.path if file.is_directory else file.dirname for file in ctx.files.base]).to_list()
+        if len(folders) != 1:
+            fail("base must be one library folder, or the files of one; its files are in %s" % folders)
+        args.add(folders[0], format = "--base=%s")
+    pairs = [file for part in parts for file in (part.records, part.code_object)]
+    args.add_all(pairs)
+    return ctx.files.base + pairs
 
 def write_folder(ctx, parts, helpers):
     """Writes the catalogs, and gathers them with the code objects.
@@ -125,24 +130,34 @@ def write_folder(ctx, parts, helpers):
     Args:
         ctx: The rule's context.
         parts: A list of results of build_logic_file.
-        helpers: A dict from target ID to the result of build_helpers.
+        helpers: A dict from target ID to the code object of its helper kernels. Empty for an overlay.
 
     Returns:
         The library folder, which is named after the rule.
     """
     folder = ctx.actions.declare_directory(ctx.label.name)
     args = kernelgen_args(ctx).add_all([folder], format_each = "--out=%s", expand_directories = False)
-    if ctx.attr.base:
-        inputs = ctx.files.base
-        args.add(_base_folder(inputs), format = "--base=%s")
-    else:
-        inputs = [built.code_object for built in helpers.values()]
-        for id, built in helpers.items():
-            args.add(built.code_object, format = "--helpers=" + id + "=%s")
-    pairs = [file for part in parts for file in (part.records, part.code_object)]
-    args.add_all(pairs)
-    run_kernelgen(ctx, "catalog", args, inputs + pairs, [folder], "Writing the catalogs of %{label}")
+    for id, code_object in helpers.items():
+        args.add(code_object, format = "--helpers=" + id + "=%s")
+    inputs = helpers.values() + _add_library(ctx, args, parts)
+    run_kernelgen(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}")
     return folder
+
+def write_report(ctx, parts):
+    """Describes what was built.
+
+    Args:
+        ctx: The rule's context.
+        parts: A list of results of build_logic_file.
+
+    Returns:
+        The report, as JSON and as a page.
+    """
+    data = ctx.actions.declare_file(ctx.label.name + ".report.json")
+    page = ctx.actions.declare_file(ctx.label.name + ".report.html")
+    args = kernelgen_args(ctx).add(data, format = "--json=%s").add(page, format = "--html=%s")
+    run_kernelgen(ctx, "report", args, _add_library(ctx, args, parts), [data, page], "Writing the report of %{label}")
+    return [data, page]
 
 def verify_folder(ctx, folder):
     """Checks a library folder's catalogs against its symbols.

@@ -3,7 +3,7 @@
 load(":kernelgen.bzl", "KERNELGEN_ATTRS")
 load(":providers.bzl", "TensileLibraryInfo")
 load(":target_id.bzl", "TARGET_ATTRS", "flag_targets", "parse_target_id", "requested_targets")
-load(":tensile_actions.bzl", "build_custom_kernels", "build_helpers", "build_logic_file", "link_with_helpers", "verify_folder", "write_folder")
+load(":tensile_actions.bzl", "build_custom_kernels", "build_helpers", "build_logic_file", "link_with_helpers", "verify_folder", "write_folder", "write_report")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 
 visibility("//rules/...")
@@ -66,13 +66,14 @@ def _tensile_library_impl(ctx):
             target_parts = [link_with_helpers(ctx, target, part, helpers[target.id]) for part in target_parts]
         all_parts += target_parts
 
-    folder = write_folder(ctx, all_parts, helpers)
+    folder = write_folder(ctx, all_parts, {} if ctx.attr.base else {id: each.code_object for id, each in helpers.items()})
     built = all_parts + helpers.values()
     return [
         DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder])),
         TensileLibraryInfo(folder = folder, parts = parts),
         OutputGroupInfo(
             objects = [file for each in built for file in each.objects],
+            report = write_report(ctx, all_parts),
             sources = [file for each in built for file in each.sources],
             **{_validation_group(ctx, targets): [verify_folder(ctx, folder)]}
         ),
@@ -83,7 +84,8 @@ tensile_library = rule(
 
 The output is the folder `<name>`; point `HIPBLASLT_TENSILE_LIBPATH` at it. A validation action
 checks every catalog entry and helper kernel against the linked symbols. The output group `sources`
-holds the generated assembly and HIP, and `objects` the objects before linking.
+holds the generated assembly and HIP, `objects` the objects before linking, and `report` a
+description of every kernel, as `<name>.report.json` and `<name>.report.html`.
 """,
     implementation = _tensile_library_impl,
     attrs = {
