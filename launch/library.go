@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,30 +28,36 @@ type Module interface {
 // A Library is a manifest whose code object is loaded on a device.
 type Library struct {
 	*Manifest
-	device Device
-	module Module
+	device  Device
+	modules map[string]Module // by file name
 }
 
-// Open reads a manifest and loads the code object beside it.
+// Open reads a manifest and loads the code objects beside it.
 func Open(device Device, manifestPath string) (*Library, error) {
 	manifest, err := ReadManifest(manifestPath)
 	if err != nil {
 		return nil, err
 	}
-	codeObject, err := os.ReadFile(filepath.Join(filepath.Dir(manifestPath), manifest.CodeObject))
-	if err != nil {
-		return nil, err
-	}
-	return Load(device, manifest, codeObject)
+	return load(device, manifest, func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(filepath.Dir(manifestPath), name)) })
 }
 
-// Load loads a code object that the manifest describes, such as one from [Assemble].
+// Load loads a code object that the manifest describes, such as one from [Assemble]. It must hold all the kernels.
 func Load(device Device, manifest *Manifest, codeObject []byte) (*Library, error) {
-	module, err := device.Load(codeObject)
-	if err != nil {
-		return nil, fmt.Errorf("loading the code object: %w", err)
+	return load(device, manifest, func(string) ([]byte, error) { return codeObject, nil })
+}
+
+func load(device Device, manifest *Manifest, read func(name string) ([]byte, error)) (*Library, error) {
+	l := &Library{manifest, device, map[string]Module{}}
+	for _, name := range manifest.codeObjects() {
+		codeObject, err := read(name)
+		if err != nil {
+			return nil, err
+		}
+		if l.modules[name], err = device.Load(codeObject); err != nil {
+			return nil, fmt.Errorf("loading the code object %s: %w", name, err)
+		}
 	}
-	return &Library{manifest, device, module}, nil
+	return l, nil
 }
 
 // Launch puts a plan's kernels on a stream. If a predicate fails, or an argument is wrong, it launches none.
@@ -73,7 +80,11 @@ func (l *Library) Time(stream Stream, plan *Plan, args Args) (time.Duration, err
 
 func (l *Library) enqueue(stream Stream, invocations []Invocation) error {
 	for _, invocation := range invocations {
-		if err := l.module.Launch(stream, invocation); err != nil {
+		module := l.modules[cmp.Or(invocation.CodeObject, l.CodeObject)]
+		if module == nil {
+			return fmt.Errorf("launching %s: the library has no code object %s", invocation.Kernel, invocation.CodeObject)
+		}
+		if err := module.Launch(stream, invocation); err != nil {
 			return fmt.Errorf("launching %s: %w", invocation.Kernel, err)
 		}
 	}

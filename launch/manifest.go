@@ -32,8 +32,11 @@ type Expression string
 
 // A Kernel is one entry point, and the way to launch it.
 type Kernel struct {
-	// Name is the kernel's symbol.
 	Name string `json:"name"`
+	// Symbol is the entry point, if it is not Name. Kernels that launch one in different ways share it.
+	Symbol string `json:"symbol,omitempty"`
+	// CodeObject is the file that defines the entry point, if it is not the manifest's.
+	CodeObject string `json:"codeObject,omitempty"`
 	// Parameters are what the caller supplies.
 	Parameters []Parameter `json:"parameters"`
 	// Arguments are what the kernel receives, by rising offset.
@@ -83,6 +86,8 @@ type Solution struct {
 	// Properties say what the solution computes and how, for [Manifest.Select].
 	Properties map[string]string `json:"properties,omitempty"`
 	Kernels    []string          `json:"kernels"`
+	// TunedFor lists the values of integer parameters at which the solution is the best, for [Manifest.Choose].
+	TunedFor []map[string]int `json:"tunedFor,omitempty"`
 }
 
 // ReadManifest reads and checks the manifest in a file.
@@ -133,13 +138,26 @@ func checkName(name string) error {
 	return nil
 }
 
+// codeObjects lists the manifest's own, and then the others that its kernels name.
+func (m *Manifest) codeObjects() []string {
+	names := []string{m.CodeObject}
+	for _, k := range m.Kernels {
+		if k.CodeObject != "" && !slices.Contains(names, k.CodeObject) {
+			names = append(names, k.CodeObject)
+		}
+	}
+	return names
+}
+
 // Validate checks the manifest's names, layouts and expressions, and the types of the latter.
 func (m *Manifest) Validate() error {
 	if m.Version != Version {
 		return versionError(m.Version)
 	}
-	if !filepath.IsLocal(m.CodeObject) || filepath.Base(m.CodeObject) != m.CodeObject {
-		return fmt.Errorf("codeObject %q is not the name of a file beside the manifest", m.CodeObject)
+	for _, name := range m.codeObjects() {
+		if !filepath.IsLocal(name) || filepath.Base(name) != name {
+			return fmt.Errorf("codeObject %q is not the name of a file beside the manifest", name)
+		}
 	}
 	kernels := map[string]*Kernel{}
 	for i := range m.Kernels {

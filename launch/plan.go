@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -135,7 +136,8 @@ func describe(names []string, args Args) string {
 
 // An Invocation is one launch of one kernel.
 type Invocation struct {
-	Kernel                    string
+	// Kernel is the symbol. CodeObject is empty unless it is in another file than the manifest's own.
+	Kernel, CodeObject        string
 	Workgroups, WorkgroupSize [3]int
 	DynamicLDS                int
 	// Arguments is the packed argument buffer.
@@ -178,7 +180,9 @@ func (p *Plan) checkScratch(args Args) error {
 }
 
 func (p *Plan) invocation(k *compiled, args Args) (Invocation, error) {
-	invocation := Invocation{Kernel: k.Name, WorkgroupSize: k.WorkgroupSize, Arguments: make([]byte, k.argumentBytes)}
+	invocation := Invocation{
+		Kernel: cmp.Or(k.Symbol, k.Name), CodeObject: k.CodeObject, WorkgroupSize: k.WorkgroupSize, Arguments: make([]byte, k.argumentBytes),
+	}
 	for i, node := range k.workgroups {
 		// The hardware counts work-items in 32 bits.
 		workgroups, err := p.count("workgroups", node, args, math.MaxUint32/int64(k.WorkgroupSize[i]))
