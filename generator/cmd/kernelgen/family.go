@@ -7,11 +7,13 @@ import (
 	"sync"
 
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/classic"
 	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/launch"
 )
 
 // tensileFamily joins the GEMM and helper families to the steps of a build.
@@ -34,8 +36,17 @@ func (*tensileFamily) Design(p *logic.ProblemType, s *logic.Solution, t target.I
 }
 
 func (f *tensileFamily) Helpers(p *logic.ProblemType, s *logic.Solution, accumulation int) []kernel.Spec {
+	return f.specs(helper.Needed(p, s, accumulation))
+}
+
+func (f *tensileFamily) Steps(p *logic.ProblemType, s *logic.Solution, d kernel.Design) ([]launch.Kernel, []kernel.Spec) {
+	steps, helpers := classic.Steps(p, s, d)
+	return steps, f.specs(helpers)
+}
+
+func (f *tensileFamily) specs(helpers []helper.Helper) []kernel.Spec {
 	var specs []kernel.Spec
-	for _, h := range helper.Needed(p, s, accumulation) {
+	for _, h := range helpers {
 		spec, ok := f.helperSpecs.Load(h)
 		if !ok {
 			body, _ := json.Marshal(h) // a struct of numbers and strings

@@ -33,6 +33,7 @@ type Part struct {
 // Layout is where every solution of a library goes. It follows from the records' content, never from their order.
 type Layout struct {
 	Parts   []*Part // in the order in which the host should try them
+	Classic []*Part // those with a manifest, which the host never sees
 	Emptied []*Part // files whose every solution was left out
 	base    *base
 }
@@ -65,6 +66,9 @@ func Lay(inputs []Input, baseDir string) (*Layout, error) {
 	slices.SortFunc(parts, func(a, b *Part) int {
 		return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), b.CUCount-a.CUCount, int(a.Kind-b.Kind), cmp.Compare(a.Prefix, b.Prefix))
 	})
+	if err := layout.setClassicAside(); err != nil {
+		return nil, err
+	}
 	return layout, layout.number()
 }
 
@@ -166,7 +170,14 @@ func (l *Layout) number() error {
 		part.FirstIndex = next
 		next += part.entries()
 	}
-	l.Parts[len(l.Parts)-1].padding = (indexBatch - next%indexBatch) % indexBatch
+	if len(l.Parts) > 0 {
+		l.Parts[len(l.Parts)-1].padding = (indexBatch - next%indexBatch) % indexBatch
+		next += l.Parts[len(l.Parts)-1].padding
+	}
+	for _, part := range l.Classic { // only reports show these
+		part.FirstIndex = next
+		next += part.entries()
+	}
 	if err == nil && next > math.MaxInt32-indexBatch {
 		return fmt.Errorf("the base library leaves too few solution indices: they end at %d", math.MaxInt32)
 	}

@@ -163,8 +163,14 @@ func (e *Entry) launchPredicates() []any {
 	if e.Accumulation == hostabi.AccumulateSingleKernel {
 		all = append(all, isAt("SynchronizerSizeCheck", 0, []int{s.MacroTile0, s.MacroTile1, max(e.CountersPerTile, 1), 1, 1, s.GlobalSplitU}))
 	}
-	if s.StreamKAtomic || s.StreamK == 0 && s.GlobalSplitU != 1 && e.Accumulation <= hostabi.AccumulateSingleBuffer {
+	if !e.isDeterministic() {
 		all = append(all, is("DeterministicMode", false))
 	}
 	return all
+}
+
+// isDeterministic reports whether the order of additions is fixed, which it is not with atomics.
+func (e *Entry) isDeterministic() bool {
+	s := e.Solution
+	return !s.StreamKAtomic && (s.StreamK != 0 || s.GlobalSplitU == 1 || e.Accumulation > hostabi.AccumulateSingleBuffer)
 }

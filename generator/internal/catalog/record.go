@@ -15,7 +15,7 @@ import (
 // the order of the fields, so that a step reads no further than it needs.
 type Record struct {
 	Header
-	Entries    [][]byte // from Entry.Encode, group after group
+	Entries    [][]byte // from Entry.Encode or EncodeClassic, group after group
 	Provenance Provenance
 }
 
@@ -26,6 +26,7 @@ type Header struct {
 	Target       target.ID
 	Kind         logic.Kind
 	CUCount      int
+	Classic      bool // it gives a launch manifest, not a catalog
 	Groups       []Group
 	Helpers      []string // the helper symbols that the entries need
 	Digest       [sha256.Size]byte

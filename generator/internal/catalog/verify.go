@@ -19,7 +19,7 @@ import (
 // Placeholder is a catalog that a master catalog names.
 type Placeholder struct{ Arch, Prefix string }
 
-// Placeholders reads the master catalogs in dir.
+// Placeholders reads the master catalogs in dir. A library of classic logic alone has none.
 func Placeholders(dir string) ([]Placeholder, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -42,7 +42,7 @@ func Placeholders(dir string) ([]Placeholder, error) {
 			found = append(found, Placeholder{arch, prefix})
 		}
 	}
-	if len(found) == 0 {
+	if manifests, _ := Manifests(dir); len(found) == 0 && len(manifests) == 0 {
 		return nil, fmt.Errorf("%s has no master catalog (%s) that names any solutions", dir, masterFile("<arch>"))
 	}
 	return found, nil
@@ -79,6 +79,9 @@ type kernelPlace struct{ arch, variant, name string }
 func Verify(ctx context.Context, dir string) error {
 	placeholders, err := Placeholders(dir)
 	if err != nil {
+		return err
+	}
+	if err := verifyManifests(ctx, dir); err != nil || len(placeholders) == 0 {
 		return err
 	}
 	parts := make([]verified, len(placeholders))

@@ -71,8 +71,13 @@ func (l *Layout) Write(ctx context.Context, dir string, helpers map[target.ID]st
 	}
 	delete(copies, MappingFile)
 	names, jobs := slices.Sorted(maps.Keys(copies)), runtime.GOMAXPROCS(0)
+	if len(mapping) > 0 {
+		if err := marshalFile(filepath.Join(dir, MappingFile), mapping); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
-		marshalFile(filepath.Join(dir, MappingFile), mapping),
+		parallel.Each(ctx, jobs, len(l.Classic), func(i int) error { return l.Classic[i].writeManifests(dir) }),
 		parallel.Each(ctx, jobs, len(l.Parts), func(i int) error { return l.Parts[i].writeCatalog(dir) }),
 		parallel.Each(ctx, jobs, len(names), func(i int) error { return copyFile(copies[names[i]], filepath.Join(dir, names[i])) }),
 	)

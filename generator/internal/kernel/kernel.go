@@ -14,6 +14,7 @@ import (
 
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/launch"
 )
 
 // Spec is a kernel or a helper. It holds all that shapes the code and nothing else.
@@ -60,6 +61,8 @@ type Family interface {
 	Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Design, error)
 	// Helpers lists what must accompany a solution; there may be repeats.
 	Helpers(p *logic.ProblemType, s *logic.Solution, accumulation int) []Spec
+	// Steps takes the place of Helpers for classic logic. It also lists the solution's launches, in order.
+	Steps(p *logic.ProblemType, s *logic.Solution, d Design) ([]launch.Kernel, []Spec)
 	// Try generates a kernel, to find the faults that Design cannot foresee.
 	Try(kernel Spec) error
 	// WriteKernels writes one assembly file.

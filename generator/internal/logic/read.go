@@ -96,7 +96,7 @@ type sections struct {
 	version, architecture, cuCount, problemType, defaults, solutions, indexOrder, table, rangeLogic, kind *yaml.Node
 }
 
-// Places in the positional layout. A classic file has its library type where TensileLite has defaults.
+// Places in the positional layout.
 const (
 	versionItem      = 0
 	architectureItem = 2
@@ -121,6 +121,9 @@ func (r *reader) positional(root *yaml.Node) *sections {
 		r.Errorf(lastNode(root), "the file is cut short: its list has %d items, and a logic file has at least %d", len(items), rangeLogicItem+1)
 		return nil
 	}
+	if isClassicList(items) {
+		items = r.classicList(items)
+	}
 	if extra := item(defaultsItem + 1); extra != nil {
 		r.Errorf(extra, "the file's list has %d items, and a logic file has at most %d", len(items), defaultsItem+1)
 		return nil
@@ -133,12 +136,9 @@ func (r *reader) positional(root *yaml.Node) *sections {
 		fields, _ := r.Fields(s.version, "the version")
 		s.version = fields.Get("MinimumRequiredVersion")
 	}
-	if yamldoc.IsNull(s.kind) {
-		if hasAnyKey(s.problemType, tensileLiteKeys) {
-			r.Errorf(lastNode(root), "the file is cut short: item %d of its list, the library type, is missing", kindItem+1)
-		}
-		r.file.Classic = !hasAnyKey(s.problemType, tensileLiteKeys)
-		s.kind, s.defaults = s.defaults, nil
+	if yamldoc.IsNull(s.kind) && !r.file.Classic {
+		r.Errorf(lastNode(root), "the file is cut short: item %d of its list, the library type, is missing", kindItem+1)
+		s.defaults = nil
 	}
 	return s
 }

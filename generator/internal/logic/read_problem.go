@@ -119,6 +119,9 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 	if r.Errors() == before {
 		r.completeTypes(&d, given)
 		r.completeEpilogue(&d, given)
+		if r.file.Classic {
+			r.settleClassicProblem(&d, fields)
+		}
 	}
 	return d, r.Errors() == before
 }

@@ -31,6 +31,9 @@ func (r *reader) defaultSolution() solutionDraft {
 	d := solutionDraft{given: map[string]*yaml.Node{}}
 	d.InternalSupportParams = InternalSupportParams{2, true, true, true, true}
 	r.setDefaults(solutionSchema(), &d)
+	if r.file.Classic {
+		r.setClassicDefaults(&d)
+	}
 	return d
 }
 
@@ -117,7 +120,7 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 		if r.Errors() != before {
 			return
 		}
-		s, fault := d.derive(&group.Problem, r.wavefrontSize())
+		s, fault := r.derive(&d, &group.Problem)
 		if fault != nil {
 			r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)
 			return
@@ -130,7 +133,7 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 
 // checkOwnProblemType holds a solution's copy of the problem type to the file's. From 5.0.0 on, the copy is a leftover.
 func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
-	if yamldoc.IsNull(n) || r.version >= 5 || r.file.Classic {
+	if yamldoc.IsNull(n) || r.version >= 5 || r.file.Classic && n.Value == "derive" {
 		return
 	}
 	if own, ok := r.problemType(n); ok {

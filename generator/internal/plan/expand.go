@@ -48,7 +48,7 @@ type planner struct {
 	target target.ID
 	faults yamldoc.Diagnostics
 	tried  map[string]error
-	names  map[string]bool // of a sweep's solutions so far
+	names  map[string]bool // of a sweep's or a classic file's solutions so far
 }
 
 // Expand reads and plans the file at path. A file for another architecture gives an empty plan.
@@ -67,7 +67,7 @@ func ExpandFile(file *logic.File, t target.ID, options Options) (*Plan, error) {
 	p.faults = slices.Clone(file.Diagnostics)
 	p.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
 	p.Kernels, p.Helpers = kernel.Set{}, kernel.Set{}
-	p.Record.Header = catalog.Header{Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, Kind: file.Kind, CUCount: file.CUCount}
+	p.Record.Header = catalog.Header{Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, Kind: file.Kind, CUCount: file.CUCount, Classic: file.Classic}
 	p.Record.Provenance.Specs = map[string][]byte{}
 	for i := range file.Groups {
 		p.addGroup(&file.Groups[i])
@@ -134,24 +134,23 @@ func (p *planner) addSolution(problem *logic.ProblemType, s logic.Solution) erro
 		Problem: problem, Solution: &s, KernelName: design.Kernel.Name, Launch: design.Launch,
 		Architecture: p.target.Arch, CUCount: p.file.CUCount,
 	}
-	name := entry.Name()
-	if p.file.Sweep {
+	if name := entry.Name(); p.file.Sweep {
 		if p.names[name] {
 			return errors.New("it builds and launches as an earlier one does")
 		}
 		p.names[name] = true
 	}
-	encoded, err := entry.Encode()
+	encoded, err := p.encode(&entry, design)
 	errs := []error{err, p.Kernels.Add(design.Kernel)}
-	for _, helper := range p.Family.Helpers(problem, &s, design.Accumulation) {
+	for _, helper := range encoded.helpers {
 		errs = append(errs, p.Helpers.Add(helper))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	p.Record.Entries = append(p.Record.Entries, encoded)
+	p.Record.Entries = append(p.Record.Entries, encoded.entry)
 	origin := catalog.Origin{
-		Position: s.Position, Line: s.Pos.Line, Name: name, Kernel: design.Kernel.Name,
+		Position: s.Position, Line: s.Pos.Line, Name: encoded.name, Kernel: design.Kernel.Name,
 		Tile: [3]int{s.MacroTile0, s.MacroTile1, s.DepthU}, Notes: design.Notes,
 		SizeMultiple: [3]int{s.AssertFree0ElementMultiple, s.AssertFree1ElementMultiple, s.AssertSummationElementMultiple}, GlobalSplitU: s.GlobalSplitU,
 	}
@@ -184,6 +183,9 @@ func handWrittenLaunch(p *logic.ProblemType, s *logic.Solution) kernel.Launch {
 
 func (p *planner) design(problem *logic.ProblemType, s *logic.Solution) (kernel.Design, error) {
 	if name := s.CustomKernelName; name != "" {
+		if p.file.Classic {
+			return kernel.Design{}, fmt.Errorf("%w: CustomKernelName is not supported in classic logic; ask for such solutions to be left out", errMissingCustomKernel)
+		}
 		if p.CustomKernels[name] == "" {
 			return kernel.Design{}, fmt.Errorf("%w: supply %s.s, or ask for such solutions to be left out", errMissingCustomKernel, name)
 		}

@@ -49,8 +49,9 @@ func Diff(ctx context.Context, oldDir, newDir string) ([]string, error) {
 			lines = append(append(lines, purpose), changes...)
 		}
 	}
+	manifestChanges, manifestErr := compareManifests(oldDir, newDir)
 	helperChanges, err := compareHelpers(oldDir, newDir)
-	return append(lines, helperChanges...), err
+	return slices.Concat(lines, manifestChanges, helperChanges), errors.Join(manifestErr, err)
 }
 
 // fileChecksum is 0 for a file that is absent.

@@ -98,7 +98,7 @@ func Write(layout *catalog.Layout, jsonPath, htmlPath string) (err error) {
 	asJSON, asHTML := outputs[0], outputs[1] // a bufio.Writer keeps its first error for Flush
 	fmt.Fprintf(asJSON, "{\"version\":%d,\"files\":[\n", Version)
 	fmt.Fprintf(asHTML, "%s[\n", beforeData)
-	for i, part := range slices.Concat(layout.Parts, layout.Emptied) {
+	for i, part := range slices.Concat(layout.Parts, layout.Classic, layout.Emptied) {
 		file, err := describe(part)
 		if err != nil {
 			return err

@@ -22,6 +22,7 @@ const (
 	Reduction          Family = "reduction"
 	Conversion         Family = "conversion"
 	BetaOnly           Family = "betaOnly"
+	StreamFlags        Family = "streamFlags"
 )
 
 // A family's members are spelt and written by these functions.
@@ -42,6 +43,8 @@ func (h Helper) family() family {
 		return family{2, reductionName, reductionSymbols, reductionText}
 	case Conversion:
 		return family{3, conversionName, conversionSymbols, conversionText}
+	case StreamFlags:
+		return family{5, flagsName, flagsSymbols, flagsText}
 	}
 	return family{4, betaOnlyName, betaOnlySymbols, betaOnlyText}
 }
