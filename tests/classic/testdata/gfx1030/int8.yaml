@@ -1,0 +1,14 @@
+# Bytes in waves of 32.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx1030
+- []
+- {DataType: 8, DestDataType: 6, ComputeDataType: 6, HighPrecisionAccumulate: true, TransposeA: [false, true], TransposeB: false}
+- - &dot4 {ThreadTile: [4, 4], WorkGroup: [8, 8, 1], DepthU: 16, LocalDotLayout: 4, InnerUnroll: 4, WavefrontSize: 32}
+  - {ThreadTile: [4, 2], WorkGroup: [8, 4, 1], DepthU: 8, WavefrontSize: 32}
+  - {<<: *dot4, GlobalSplitU: 2}
+- [2, 3, 0, 1]
+- []
+- null
+- null
+- DeviceEfficiency

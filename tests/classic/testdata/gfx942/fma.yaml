@@ -1,0 +1,14 @@
+# Floats without matrix instructions.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- - {DataType: 4}
+  - {DataType: 7, HighPrecisionAccumulate: true}
+  - {DataType: 0}
+  - {DataType: 1}
+- - {ThreadTile: [2, 2], WorkGroup: [8, 8, 1], DepthU: 8}
+  - {ThreadTile: [2, 2], WorkGroup: [8, 8, 2], DepthU: 8, GlobalSplitU: 2}
+- [2, 3, 0, 1]
+- []
+- null

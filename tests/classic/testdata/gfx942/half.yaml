@@ -1,0 +1,19 @@
+# Each way to split K, with strides and with arrays of pointers, in the layout of 13 items.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- {Architecture: gfx942, CUCount: 80, IsAPU: 0}
+- []
+- {DataType: 4, ComputeDataType: 0, HighPrecisionAccumulate: true, TransposeA: true, TransposeB: false, StridedBatched: [true, false]}
+- - &plain {MatrixInstruction: [16, 16, 16, 1], MIWaveTile: [1, 1], MIWaveGroup: [2, 1], DepthU: 32, TransposeLDS: 1, WorkGroupMapping: -2}
+  - {<<: *plain, GlobalSplitU: 4}
+  - {<<: *plain, GlobalSplitU: 3, GlobalSplitUAlgorithm: MultipleBuffer}
+  - {<<: *plain, AssertFree0ElementMultiple: 8, AssertSummationElementMultiple: 32}
+- [2, 3, 0, 1]
+- - [[64, 64, 1, 64], [0, 1.0]]
+  - [[64, 64, 1, 8192], [2, 1.0]]
+  - [[4096, 4096, 1, 4096, 4096, 4096, 4096, 4096], [3, 1.0]]
+- null
+- null
+- DeviceEfficiency
+- null
+- Equality

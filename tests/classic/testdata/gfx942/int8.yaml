@@ -1,0 +1,15 @@
+# One solution for each way to multiply bytes, in the layout of 11 items.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- {DataType: 8, DestDataType: 6, ComputeDataType: 6, HighPrecisionAccumulate: true, TransposeA: [false, true], TransposeB: [false, true]}
+- - {MatrixInstruction: [16, 16, 32, 1], ThreadTile: [1, 16], WorkGroup: [32, 8, 1], DepthU: 64}
+  - &dot4 {ThreadTile: [4, 4], WorkGroup: [8, 8, 1], DepthU: 16, LocalDotLayout: 4, InnerUnroll: 4}
+  - {ThreadTile: [4, 2], WorkGroup: [8, 16, 1], DepthU: 8, LocalDotLayout: 1}
+  - {<<: *dot4, AggressivePerfMode: 0, GlobalSplitU: 3}
+- [2, 3, 0, 1]
+- [[[64, 64, 1, 64], [0, 1.0]]]
+- null
+- null
+- DeviceEfficiency

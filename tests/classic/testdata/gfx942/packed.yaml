@@ -1,0 +1,11 @@
+# Four bytes along K in each element, in the layout of 9 items.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- {DataType: 5, DestDataType: 6, HighPrecisionAccumulate: true, TransposeA: [false, true], TransposeB: true}
+- - {ThreadTile: [4, 2], WorkGroup: [8, 8, 1], DepthU: 8}
+  - {ThreadTile: [2, 2], WorkGroup: [8, 8, 2], DepthU: 8, GlobalSplitU: 2}
+- [2, 3, 0, 1]
+- []
+- null

@@ -1,0 +1,16 @@
+# Every Stream-K mode, with partial tiles and with atomics.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- {DataType: 0, TransposeA: false, TransposeB: false}
+- - &basic {MatrixInstruction: [16, 16, 4, 1], MIWaveTile: [1, 1], MIWaveGroup: [2, 2], DepthU: 16, StreamK: 1}
+  - {<<: *basic, StreamK: 2}
+  - {<<: *basic, StreamK: 3}
+  - {<<: *basic, StreamK: 1, StreamKAtomic: 1}
+  - {<<: *basic, StreamK: 2, StreamKAtomic: 1}
+  - {<<: *basic, StreamK: 3, StreamKAtomic: 1, StreamKXCCMapping: 8}
+  - {<<: *basic, StreamK: 3, StreamKXCCMapping: 8}
+- [2, 3, 0, 1]
+- []
+- null

@@ -1,0 +1,12 @@
+# Stream-K with other sums and without matrix instructions.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- - {DataType: 8, DestDataType: 6, HighPrecisionAccumulate: true}
+  - {DataType: 1, TransposeA: true, StridedBatched: false}
+  - {DataType: 7, HighPrecisionAccumulate: true, TransposeB: false}
+- - {ThreadTile: [2, 2], WorkGroup: [8, 8, 1], DepthU: 8, StreamK: 2}
+- [2, 3, 0, 1]
+- []
+- null
