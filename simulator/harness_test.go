@@ -17,6 +17,13 @@ import (
 
 var targets = []string{"gfx90a", "gfx942", "gfx950", "gfx1030"}
 
+func waveSize(target string) int {
+	if target == "gfx1030" {
+		return 32
+	}
+	return 64
+}
+
 // link builds a code object from one source file, HIP or assembly by its name.
 func link(tb testing.TB, target, name, source string, flags ...string) []byte {
 	tb.Helper()
@@ -85,9 +92,8 @@ const prologue = `
 // accumulation registers, and 4096 bytes of LDS.
 func assembly(target string, bodies []string) string {
 	format, registers := 0x20000, ".amdhsa_next_free_vgpr 128\n.amdhsa_accum_offset 64"
-	waveSize := 64
 	if target == "gfx1030" {
-		format, registers, waveSize = 0x31014000, ".amdhsa_next_free_vgpr 64\n.amdhsa_wavefront_size32 1", 32
+		format, registers = 0x31014000, ".amdhsa_next_free_vgpr 64\n.amdhsa_wavefront_size32 1"
 	}
 	var code, metadata strings.Builder
 	for i, body := range bodies {
@@ -115,7 +121,7 @@ s_endpgm
 		fmt.Fprintf(&metadata, `  - {.name: k%[1]d, .symbol: k%[1]d.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,
      .group_segment_fixed_size: 4096, .private_segment_fixed_size: 0, .wavefront_size: %[2]d,
      .sgpr_count: 32, .vgpr_count: 64, .max_flat_workgroup_size: 256}
-`, i, waveSize)
+`, i, waveSize(target))
 	}
 	return code.String() + ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.kernels:\n" + metadata.String() + "...\n.end_amdgpu_metadata\n"
 }

@@ -188,9 +188,26 @@ func TestVisibility(t *testing.T) {
 		{name: "L1 invalidation", target: "gfx90a", groups: 2, body: passing("glc", store+wait, "{buffer_wbinvl1_vol|};"+load)},
 		{name: "counter", groups: 3, body: counting},
 		{name: "sums", groups: 2, body: "{buffer_atomic_add_f32 v8|v_mov_b32 v2, s2; buffer_store_dword v2}, v1, s[4:7], 0 offen"},
+		{name: "an atomic as data", groups: 3, body: "buffer_atomic_umax v0, off, s[4:7], 0 {" + wait + "|}; s_mov_b32 s9, 1; s_atomic_add s9, s[0:1], 4000 glc;" +
+			"s_waitcnt lgkmcnt(0); s_cmp_eq_u32 s9, 2; s_cbranch_scc0 1f; s_waitcnt vmcnt(0); buffer_load_dword v2, off, s[4:7], 0 sc1; 1:"},
 		{name: "a guess for a swap", groups: 2, body: loadV3 + "v_add_u32 v2, 1, v0" + wait + "buffer_atomic_{cmpswap v[2:3]|add v2}, v1, s[4:7], 0 offen"},
 		{name: "within a workgroup", items: 128, body: store + wait + "{s_barrier|}; v_xor_b32 v1, 256, v1;" + load},
 	})
+}
+
+func TestClearingAFlagTooSoon(t *testing.T) {
+	// Both waves poll, and the first clears the flag. It is a hang if the second has yet to look.
+	const clearFlag = "v_readfirstlane_b32 s8, v0; s_cmp_eq_u32 s8, 0; s_cbranch_scc0 2f; v_mov_b32 v2, 0; buffer_store_dword v2, off, s[4:7], 0 offset:4000 sc1; 2:"
+	kernels := assemble(t, "gfx942", passing("sc1", "", "s_barrier;"+clearFlag), passing("sc1", "", clearFlag))
+	for seed := range uint64(8) {
+		tr := trial{target: "gfx942", groups: 2, items: 128, options: simulator.Options{Seed: seed}}
+		if _, err := tr.run(kernels[0]); err != nil {
+			t.Errorf("seed %d, with the barrier: %v", seed, err)
+		}
+		if _, err := tr.run(kernels[1]); !breaks(err, "visibility") && !breaks(err, "deadlock") {
+			t.Errorf("seed %d, without the barrier: got %v, want a finding", seed, err)
+		}
+	}
 }
 
 func TestDeadlock(t *testing.T) {

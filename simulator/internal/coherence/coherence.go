@@ -24,12 +24,14 @@ type Access struct {
 }
 
 type store struct {
-	Site                     uint64
-	Coherent, Atomic, Single bool
-	group, barriers, number  uint32
+	Site                              uint64
+	Coherent, Atomic, Single, Returns bool
+	group, barriers, number           uint32
 	// own and known are what was ordered before the store.
 	own   frontier
 	known knowledge
+	// readers holds, for each wave that has loaded it as a flag, how many barriers it had passed.
+	readers map[uint32]uint32
 }
 
 // A Conflict is an access that meets an earlier store which is not safely ordered before it.
@@ -38,8 +40,8 @@ type Conflict struct {
 	Site   uint64
 	Group  int
 	Reason string
-	// Atomic says that the store was an atomic.
-	Atomic bool
+	// Guess says that a plain access met an atomic.
+	Guess bool
 }
 
 const pageSize = 1024
@@ -104,23 +106,20 @@ func (h *History) Write(a *Access, s *Shadow, offset, size uint64, changes bool)
 
 func (h *History) add(a *Access) {
 	w := a.Wave
-	w.stores++
+	number := w.own.issued + 1
 	w.group.changed = true
-	w.waiting = append(w.waiting, operation{ticket: a.Ticket, store: w.stores})
+	w.waiting = append(w.waiting, operation{ticket: a.Ticket, store: number})
 	h.stores = append(h.stores, store{
-		Site: a.Site, Coherent: a.Coherent, Atomic: a.Atomic, Single: a.Single,
-		group: w.groupIndex, barriers: w.group.barriers, number: w.stores, own: w.own, known: w.known,
+		Site: a.Site, Coherent: a.Coherent, Atomic: a.Atomic, Single: a.Single, Returns: a.Returns,
+		group: w.groupIndex, barriers: w.group.barriers, number: number, own: w.own, known: w.known,
 	})
-	a.id = uint32(len(h.stores))
+	w.own.issued, a.id = number, uint32(len(h.stores))
 }
 
 func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 	w := a.Wave
 	if a.Coherent && s.Coherent && (a.Atomic || a.Single) && (s.Atomic || s.Single) {
-		if !writes || a.Returns {
-			w.waiting = append(w.waiting, operation{ticket: a.Ticket, brings: s.known.with(s.own)})
-		}
-		return nil
+		return judgeFlag(a, s, writes)
 	}
 	var reason string
 	switch {
@@ -143,5 +142,36 @@ func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 	default:
 		reason = "the store had not finished before a flag that this wave has seen"
 	}
-	return &Conflict{s.Site, int(s.group), reason, s.Atomic}
+	return &Conflict{s.Site, int(s.group), reason, s.Atomic && !a.Coherent}
+}
+
+// judgeFlag handles two accesses that are each fit to be a flag's. They may race, but for two
+// patterns in which the kernel relies on an order that it does not have.
+func judgeFlag(a *Access, s *store, writes bool) *Conflict {
+	w := a.Wave
+	if a.Returns {
+		w.waiting = append(w.waiting, operation{ticket: a.Ticket, brings: s.known.with(s.own)})
+	}
+	var reason string
+	switch {
+	case s.group == w.groupIndex:
+	case a.Returns && !s.Returns && w.known.of(s.own.wave).issued >= s.number && !w.known.covers(s):
+		reason = "it had not finished before the later flag that this wave has seen"
+	case !writes:
+		if s.readers == nil {
+			s.readers = map[uint32]uint32{}
+		}
+		s.readers[w.own.wave] = w.group.barriers
+	case !a.Atomic:
+		for i := range w.group.Waves {
+			other := &w.group.Waves[i]
+			if barriers, read := s.readers[other.own.wave]; read && other != w && barriers == w.group.barriers {
+				reason = "another wave of this workgroup reads that flag, with no barrier before this store"
+			}
+		}
+	}
+	if reason == "" {
+		return nil
+	}
+	return &Conflict{Site: s.Site, Group: int(s.group), Reason: reason}
 }

@@ -8,13 +8,15 @@ import (
 // A frontier says how far one wave's stores, numbered from 1, have got.
 type frontier struct {
 	wave uint32
+	// issued stores came earlier in program order, which by itself promises nothing.
+	issued uint32
 	// finished stores have been waited for. Those that write through are then visible to the device.
 	finished uint32
 	// flushed stores have been written back from the L2 cache, and are visible whatever their scope.
 	flushed uint32
 }
 
-// Knowledge is the stores that are ordered before some point: a vector clock, sorted by wave.
+// knowledge is the stores that are ordered before some point: a vector clock, sorted by wave.
 // A value is never changed, so it may be shared.
 type knowledge []frontier
 
@@ -33,7 +35,7 @@ func (k knowledge) with(other ...frontier) knowledge {
 		case b.wave < a.wave:
 			merged, other = append(merged, b), other[1:]
 		default:
-			merged = append(merged, frontier{a.wave, max(a.finished, b.finished), max(a.flushed, b.flushed)})
+			merged = append(merged, frontier{a.wave, max(a.issued, b.issued), max(a.finished, b.finished), max(a.flushed, b.flushed)})
 			k, other = k[1:], other[1:]
 		}
 	}

@@ -29,7 +29,7 @@ func (g *Group) Barrier() {
 	for i := range g.Waves {
 		w := &g.Waves[i]
 		known, fresh, own = known.with(w.known...), fresh.with(w.fresh...), append(own, w.own)
-		w.storesAtBarrier = w.stores
+		w.storesAtBarrier = w.own.issued
 	}
 	known = known.with(own...)
 	for i := range g.Waves {
@@ -42,8 +42,8 @@ type Wave struct {
 	group      *Group
 	groupIndex uint32
 
-	stores, storesAtBarrier uint32
-	own                     frontier
+	storesAtBarrier uint32
+	own             frontier
 	// known is ordered before now. fresh is what was known at the last cache invalidation, and so
 	// is safe for a load that goes through the caches.
 	known, fresh knowledge
@@ -66,7 +66,7 @@ func (w *Wave) WriteBack(ticket uint64) {
 		other := &w.group.Waves[i]
 		f := frontier{wave: other.own.wave, flushed: other.storesAtBarrier}
 		if other == w {
-			f.flushed = w.stores
+			f.flushed = w.own.issued
 		}
 		flushed = append(flushed, f)
 	}
@@ -81,7 +81,7 @@ func (w *Wave) Settle(finished func(ticket uint64) bool) {
 	if len(w.waiting) == 0 {
 		return
 	}
-	w.group.changed, w.own.finished = true, w.stores
+	w.group.changed, w.own.finished = true, w.own.issued
 	w.waiting = slices.DeleteFunc(w.waiting, func(op operation) bool {
 		if finished(op.ticket) {
 			w.known = w.known.with(op.brings...)

@@ -52,7 +52,7 @@ func (w *wave) newOrderedAccess(t *transfer, ticket ticket, single bool) coheren
 func (w *wave) read(a *coherence.Access, addr, size uint64) []byte {
 	bytes := w.locate(addr, size)
 	if r := w.region; bytes != nil && r.shadow != nil {
-		if c := w.stores.Read(a, r.shadow, addr-r.Base, size); c != nil && c.Atomic {
+		if c := w.stores.Read(a, r.shadow, addr-r.Base, size); c != nil && c.Guess {
 			w.guesses = append(w.guesses, guess{w.site, addr, size, c})
 		} else {
 			w.reportConflict(c, w.site, addr)
