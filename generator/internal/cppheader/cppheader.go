@@ -13,7 +13,7 @@ import (
 	"rules_rocm/launch"
 )
 
-//go:embed runtime.hpp
+//go:embed runtime.hpp.in
 var runtime string
 
 var typeNames = map[launch.Type]string{
