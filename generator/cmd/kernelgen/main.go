@@ -45,6 +45,7 @@ var steps = []verb{
 	{"custom", "FILE", "prepare a hand-written kernel for linking", custom},
 	{"helpers", "NEEDS...", "write the helper kernels' HIP", helpers},
 	{"catalog", "RECORD CODE_OBJECT...", "write the library folder", writeCatalog},
+	{"parameters", "", "print docs/parameters.md", parameters},
 	{"report", "RECORD CODE_OBJECT...", "write the build report", writeReport},
 	{"kernel-library", "FILE...", "write a rocm_kernel_library HIP, manifest and header", kernelLibrary},
 	{"verify-manifest", "MANIFEST CODE_OBJECT", "check a manifest against its code object", verifyManifest},

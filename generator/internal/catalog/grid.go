@@ -52,7 +52,8 @@ type sizeRange struct {
 }
 
 // region is the predicate for the sizes that go to part, among those that reach g by the earlier dimensions.
-// The host rounds M, N and batch up to the next row, or down to the last, and then takes the nearest K.
+// The host rounds M, N and batch up to the next row, or down to the last, and then takes the nearest K,
+// or the greater of two that are equally near.
 func (g grid) region(part *Part, dimension int) any {
 	if !g.isShared() && g[0].part == part {
 		return bare{Type: "TruePred"}
@@ -66,7 +67,7 @@ func (g grid) region(part *Part, dimension int) any {
 		case end < 0:
 			end, high = len(g), 0
 		case dimension == len(logic.Size{})-1:
-			high = (value+g[end].size[dimension])/2 + 1
+			high = (value + g[end].size[dimension] + 1) / 2
 		}
 		if cell := g[:end]; slices.ContainsFunc(cell, func(p gridPoint) bool { return p.part == part }) {
 			alternatives = append(alternatives, and(isAt("SizeInRange", dimension, sizeRange{low, high}), cell.region(part, dimension+1)))

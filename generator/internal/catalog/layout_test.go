@@ -163,7 +163,7 @@ func lookUp(g grid, size logic.Size) gridPoint {
 		}
 		g = slices.DeleteFunc(slices.Clone(g), func(p gridPoint) bool { return p.size[d] != value })
 	}
-	distance := func(p gridPoint) int { return max(p.size[3]-size[3], size[3]-p.size[3]) }
+	distance := func(p gridPoint) int { return max(2*(p.size[3]-size[3]), 2*(size[3]-p.size[3])+1) } // a tie goes up
 	return slices.MinFunc(g, func(a, b gridPoint) int { return distance(a) - distance(b) })
 }
 

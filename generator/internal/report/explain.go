@@ -132,7 +132,7 @@ func nearest(rows []candidate, size [4]int) candidate {
 				key = append(key, 1, -c.size[d])
 			}
 		}
-		return append(key, max(c.size[3]-size[3], size[3]-c.size[3]), c.size[3])
+		return append(key, max(c.size[3]-size[3], size[3]-c.size[3]), -c.size[3])
 	}
 	return slices.MinFunc(rows, func(a, b candidate) int { return slices.Compare(rank(a), rank(b)) })
 }
