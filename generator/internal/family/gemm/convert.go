@@ -134,23 +134,24 @@ func (e *emitter) packBytes(to, values value) {
 }
 
 func (e *emitter) packByteFloats(to, values value, t logic.DataType, mode rounding) {
-	ops, greatest := byteFloat(t)
-	saturated := func(i int) value {
-		x := values.At(min(i, values.Len()-1))
-		limit := amdgpu.Float(greatest)
-		// Adding x times zero brings back a NaN, which the median drops.
-		return e.Value(amdgpu.VFmaF32, x, number(0), e.Value(amdgpu.VMedianF32, x, limit.Neg(), limit))
-	}
+	ops, _ := byteFloat(t)
 	for i := range values.Len() {
 		switch {
 		case mode == stochastic:
-			e.Do(ops.Stochastic[i], to, saturated(i), e.noise(values.At(i)))
+			e.Do(ops.Stochastic[i], to, e.saturate(values.At(i), t), e.noise(values.At(i)))
 		case values.Len() == 1:
-			e.Do(ops.NarrowPair[0], to, saturated(0), number(0))
+			e.Do(ops.NarrowPair[0], to, e.saturate(values, t), number(0))
 		case i%2 == 0:
-			e.Do(ops.NarrowPair[i/2], to, saturated(i), saturated(i+1))
+			e.Do(ops.NarrowPair[i/2], to, e.saturate(values.At(i), t), e.saturate(values.At(i+1), t))
 		}
 	}
+}
+
+// saturate limits x to the range of an 8-bit float type. Adding x times zero brings back a NaN, which the median drops.
+func (e *emitter) saturate(x value, t logic.DataType) value {
+	_, greatest := byteFloat(t)
+	limit := amdgpu.Float(greatest)
+	return e.Value(amdgpu.VFmaF32, x, number(0), e.Value(amdgpu.VMedianF32, x, limit.Neg(), limit))
 }
 
 // noise hashes a value with its thread and its place in the code. The host passes no seed.

@@ -218,13 +218,6 @@ func (f *fetcher) clearBeyondK(staging []value) {
 func (f *fetcher) mendLastWord() {
 	const reach = 4
 	o := f.o
-	if !o.splitsGranule() {
-		return
-	}
-	done := f.NewLabel()
-	f.Value(amdgpu.SAnd, f.firstLength, number(o.granule()-1))
-	f.JumpIfClear(done)
-	f.sync()
 	fromEnd := func(count, back value) value {
 		index := f.Value(amdgpu.VSub, f.Value(amdgpu.SSub, count, number(1)), back)
 		f.keepLanes(number(-1), index)
@@ -237,5 +230,4 @@ func (f *fetcher) mendLastWord() {
 	f.Load(o.stored.Bytes(), element, amdgpu.BufferAddress{Descriptor: f.first, Lane: f.memoryOffset(line, place)})
 	f.write(element, 1, f.ldsOffset(o, line, place), 0)
 	f.allLanes()
-	f.Mark(done)
 }

@@ -54,6 +54,8 @@ func (e *emitter) multiply(w *work) {
 		p.loop()
 	})
 	e.Mark(done)
+	// What is still in flight is of no use. A wait for it in the epilogue's loop would hold each batch up for the last one's stores.
+	e.Drain()
 }
 
 // firstStep picks the step to start at, counted from the work's lowest. Only the first tile
@@ -68,7 +70,9 @@ func (p *pipeline) firstStep(w *work, steps value) value {
 			ragged = p.Value(amdgpu.SOr, ragged, p.Value(amdgpu.SAnd, w.inside[o.index], number(o.granule()-1)))
 		}
 	}
-	return p.Choose(amdgpu.SEqual, ragged, number(0), p.stagger(w, steps), p.Value(amdgpu.SSub, steps, number(1)))
+	first := p.Choose(amdgpu.SEqual, ragged, number(0), p.stagger(w, steps), p.Value(amdgpu.SSub, steps, number(1)))
+	// Without steps it is -1, which would carry out of a descriptor's address.
+	return p.Value(amdgpu.SMin, first, steps)
 }
 
 func (e *emitter) clearSums() {
@@ -123,9 +127,7 @@ func (p *pipeline) fill(firstTile [2][]value) {
 			f.writePiece(firstTile[i][n], piece)
 		}
 	}
-	for _, f := range p.fetchers {
-		f.mendLastWord()
-	}
+	p.mendLastWords()
 	if spare < 0 {
 		loadSecond()
 	}
@@ -140,6 +142,31 @@ func (p *pipeline) fill(firstTile [2][]value) {
 		}
 	}
 	p.sync()
+}
+
+func (p *pipeline) mendLastWords() {
+	var splitting []*fetcher
+	var partial value
+	for _, f := range p.fetchers {
+		if !f.o.splitsGranule() {
+			continue
+		}
+		splitting = append(splitting, f)
+		if own := p.Value(amdgpu.SAnd, f.firstLength, number(f.o.granule()-1)); partial.Valid() {
+			partial = p.Value(amdgpu.SOr, partial, own)
+		} else {
+			partial = own
+		}
+	}
+	if len(splitting) == 0 {
+		return
+	}
+	p.If(amdgpu.SNotEqual, partial, number(0), func() {
+		p.sync()
+		for _, f := range splitting {
+			f.mendLastWord()
+		}
+	})
 }
 
 // loadNext loads the n-th piece of an operand's next tile.
@@ -199,8 +226,6 @@ func (p *pipeline) loop() {
 	}
 	s.run(len(s.products))
 	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-max(p.Prefetch, 1)), head)
-	// What is still in flight is of no use. A wait for it in the epilogue's loop would hold each batch up for the last one's stores.
-	p.Drain()
 	for _, r := range s.nextReads {
 		p.Await(r.to)
 	}

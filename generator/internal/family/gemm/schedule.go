@@ -205,14 +205,14 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	})
 }
 
-// placeFragments readies each fragment. One wait also covers the chunk's other reads that should have arrived by then.
+// placeFragments readies each fragment. One wait also covers the chunk's other reads that should have arrived by then and are needed soon.
 func (s *schedule) placeFragments() {
 	for _, f := range s.fragments {
 		slot, _ := s.needs(f)
 		s.at(slot, func() {
 			for _, needed := range f.sources() {
 				if !needed.awaited {
-					s.awaitChunk(f.chunk, max(needed.issue, slot-s.latency))
+					s.awaitChunk(f.chunk, max(needed.issue, slot-s.latency), slot+s.latency)
 				}
 			}
 			f.prepare()
@@ -220,10 +220,10 @@ func (s *schedule) placeFragments() {
 	}
 }
 
-func (s *schedule) awaitChunk(chunk, issuedBy int) {
+func (s *schedule) awaitChunk(chunk, issuedBy, neededBy int) {
 	for _, reader := range s.readers {
 		for _, r := range reader.reads[chunk] {
-			if !r.awaited && r.issue <= issuedBy {
+			if !r.awaited && r.issue <= issuedBy && r.firstNeed <= neededBy {
 				r.awaited = true
 				s.Await(r.to)
 			}
