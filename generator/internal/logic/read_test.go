@@ -267,3 +267,26 @@ func BenchmarkSweepRefusal(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkRead reads files whose solutions store every derived value, as shipped ones do.
+// Time and memory should grow in proportion to the size.
+func BenchmarkRead(b *testing.B) {
+	solution := "  - MatrixInstruction: [16, 16, 16, 1, 1, 2, 2, 2, 2]\n"
+	for _, p := range SolutionParameters {
+		if p.Class == Derived && p.Key != "CustomKernel" && !strings.HasPrefix(p.Key, "MacroTile") {
+			solution += "    " + p.Key + ": 0\n"
+		}
+	}
+	for _, megabytes := range []int{4, 40} {
+		text := []byte("ArchitectureName: gfx942\nLibraryType: FreeSize\nProblemType: {DataType: H}\nSolutions:\n" + strings.Repeat(solution, megabytes<<20/len(solution)))
+		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
+			b.ReportAllocs()
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if file, err := Parse("f", text, Options{}); err != nil || len(file.Diagnostics) > 0 {
+					b.Fatal(err, file)
+				}
+			}
+		})
+	}
+}

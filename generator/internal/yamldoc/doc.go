@@ -89,7 +89,7 @@ func Parse(path string, data []byte) (*Doc, error) {
 var syntaxErrorLine = regexp.MustCompile(`^line (\d+): `)
 
 func syntaxError(path string, err error) Diagnostic {
-	d := Diagnostic{File: path, Text: strings.TrimPrefix(err.Error(), "yaml: ")}
+	d := Diagnostic{File: path, Pos: Pos{Line: 1}, Text: strings.TrimPrefix(err.Error(), "yaml: ")}
 	if m := syntaxErrorLine.FindStringSubmatch(d.Text); m != nil {
 		d.Pos.Line, _ = strconv.Atoi(m[1])
 		d.Text = d.Text[len(m[0]):]
@@ -98,7 +98,9 @@ func syntaxError(path string, err error) Diagnostic {
 	case strings.Contains(d.Text, "max depth"):
 		d.Text = tooDeep
 	case strings.Contains(d.Text, "UTF-"):
-		d.Text += "; save the file as UTF-8"
+		d.Pos, d.Text = Pos{}, d.Text+"; save the file as UTF-8"
+	case strings.Contains(d.Text, "control characters"), strings.Contains(d.Text, "unknown anchor"): // the parser gives no place
+		d.Pos, d.Text = Pos{}, "not valid YAML: "+d.Text
 	case strings.Contains(d.Text, "cannot start any token"), strings.Contains(d.Text, "tab character"):
 		d.Text = "not valid YAML: " + d.Text + " (YAML is indented with spaces, never tabs)"
 	default:
