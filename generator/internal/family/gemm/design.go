@@ -1,7 +1,6 @@
 package gemm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -205,7 +204,7 @@ func (o *operand) settleLoadWidth() {
 	}
 }
 
-// notFollowed lists the speed-only parameters whose value asks for something that the kernel does not do.
+// notFollowed lists the parameters that are honoured as a rule, but whose value this kernel could not follow.
 func notFollowed(s *logic.Solution, l *layout) []string {
 	a, b := l.operands[0], l.operands[1]
 	var names []string
@@ -216,32 +215,14 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"1LDSBuffer", s.OneLDSBuffer == 0 && l.SingleBuffer && l.Prefetch > 0},
 		{"DepthU", s.DepthU != l.DepthU},
 		{"DirectToLds", s.DirectToLdsA != a.Direct || s.DirectToLdsB != b.Direct},
-		{"DirectToVgprA", s.DirectToVgprA},
-		{"DirectToVgprB", s.DirectToVgprB},
-		{"ExpandPointerSwap", s.ExpandPointerSwap},
-		{"GlobalReadPerMfma", cmp.Or(s.GlobalReadPerMfma, 1) != 1},
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.LoadWidth},
-		{"GlobalSplitUWorkGroupMappingRoundRobin", s.GlobalSplitUWorkGroupMappingRoundRobin},
-		{"InnerUnroll", s.InnerUnroll > 1},
 		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.ReadWidth},
-		{"LocalWritePerMfma", s.LocalWritePerMfma > 0},
-		{"MaxOccupancy", s.MaxOccupancy > 0 && s.MaxOccupancy < 32},
-		{"MIArchVgpr", s.MIArchVgpr},
-		{"NonTemporalWS", s.NonTemporalWS > 0},
-		{"NumElementsPerBatchStore", s.NumElementsPerBatchStore > 0 && s.NumElementsPerBatchStore != maxBatchWords},
 		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
-		{"ScheduleIterAlg", s.ScheduleIterAlg != 3},
-		{"StorePriorityOpt", s.StorePriorityOpt},
-		{"StoreRemapVectorWidth", s.StoreRemapVectorWidth > 0},
-		{"StoreSyncOpt", s.StoreSyncOpt > 0},
 		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor || s.UnrollMajorLDSB != b.kMajor},
-		{"UnrollLoopSwapGlobalReadOrder", s.UnrollLoopSwapGlobalReadOrder},
 		{"VectorWidthA", s.VectorWidthA != a.Interleave},
 		{"VectorWidthB", s.VectorWidthB != b.Interleave},
-		{"WaveSeparateGlobalReadA", s.WaveSeparateGlobalReadA > 0},
-		{"WaveSeparateGlobalReadB", s.WaveSeparateGlobalReadB > 0},
 	} {
 		if parameter.ignored {
 			names = append(names, parameter.name)
