@@ -11,13 +11,16 @@ import (
 
 	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/cppheader"
+	"rules_rocm/generator/internal/family/command"
 	"rules_rocm/generator/internal/family/dlrm"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/launch"
 )
 
 // kernelFamilies gives the family of each top-level key in a rocm_kernel_library's YAML.
-var kernelFamilies = map[string]kernellib.Family{"dlrm": dlrm.Read}
+var kernelFamilies = map[string]kernellib.Family{"commands": command.Read, "dlrm": dlrm.Read}
+
+var rocRollerSolution = kernellib.Format{Key: command.ShorthandKey, Family: command.Read}
 
 func kernelLibrary(flags *flag.FlagSet) action {
 	id := targetFlag(flags, targetUsage)
@@ -25,11 +28,12 @@ func kernelLibrary(flags *flag.FlagSet) action {
 	manifestPath := flags.String("manifest", "", "the manifest `file` to write")
 	headerPath := flags.String("header", "", "the C++ header `file` to write")
 	sources := repeated(flags, "hip", "a HIP `file` to write; may be repeated")
+	assemblyPaths := repeated(flags, "assembly", "an assembly `file` to write; may be repeated")
 	return func(_ context.Context, con console, files []string) error {
 		if err := require(flags, "target", "name", "manifest", "header", "hip"); err != nil {
 			return err
 		}
-		library, err := kernellib.Read(files, *id, kernelFamilies)
+		library, err := kernellib.Read(files, *id, kernelFamilies, rocRollerSolution)
 		if err != nil {
 			return err
 		}
@@ -38,6 +42,10 @@ func kernelLibrary(flags *flag.FlagSet) action {
 		}
 		manifest := library.Manifest(*name + ".co")
 		header, err := cppheader.Write(*name, manifest)
+		if err != nil {
+			return err
+		}
+		assembly, err := library.Assembly(len(*assemblyPaths))
 		if err != nil {
 			return err
 		}
@@ -51,6 +59,9 @@ func kernelLibrary(flags *flag.FlagSet) action {
 		err = errors.Join(os.WriteFile(*manifestPath, text.Bytes(), 0o666), os.WriteFile(*headerPath, []byte(header), 0o666))
 		for i, source := range library.HIP(len(*sources)) {
 			err = errors.Join(err, os.WriteFile((*sources)[i], []byte(source), 0o666))
+		}
+		for i, source := range assembly {
+			err = errors.Join(err, os.WriteFile((*assemblyPaths)[i], []byte(source), 0o666))
 		}
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/hip"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/generator/internal/yamldoc"
@@ -22,12 +23,19 @@ import (
 // A Family expands one entry into solutions. It reports faults to the document.
 type Family func(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []Solution
 
-// A Kernel is a manifest entry and its code.
+// A Format is another tool's kind of file, which a family reads as one entry. A top-level key marks it.
+type Format struct {
+	Key    string
+	Family Family
+}
+
+// A Kernel is a manifest entry and its code, which is HIP or assembly.
 type Kernel struct {
 	launch.Kernel
 	// Support is HIP that several kernels share. It is written once in each file that needs it.
-	Support string
-	HIP     string
+	Support  string
+	HIP      string
+	Assembly *amdgpu.Kernel
 }
 
 // A Solution is kernels to launch in order.
@@ -46,13 +54,13 @@ type Library struct {
 }
 
 // Read reads files for a target. Its error holds the faults of them all.
-func Read(paths []string, id target.ID, families map[string]Family) (*Library, error) {
+func Read(paths []string, id target.ID, families map[string]Family, formats ...Format) (*Library, error) {
 	l := &Library{target: id, kernels: map[string]Kernel{}, solutions: map[string]launch.Solution{}}
 	var faults []error
 	for _, path := range paths {
 		doc, err := yamldoc.Open(path)
 		if err == nil {
-			l.read(doc, families)
+			l.read(doc, families, formats)
 			l.Warnings = append(l.Warnings, doc.Diagnostics.Warnings()...)
 			err = doc.Diagnostics.Err()
 		}
@@ -67,11 +75,17 @@ func Read(paths []string, id target.ID, families map[string]Family) (*Library, e
 	return l, nil
 }
 
-func (l *Library) read(doc *yamldoc.Doc, families map[string]Family) {
+func (l *Library) read(doc *yamldoc.Doc, families map[string]Family, formats []Format) {
 	known := slices.Sorted(maps.Keys(families))
 	fields, ok := doc.Fields(doc.Root, "a kernel file")
 	if ok && len(fields) == 0 {
 		doc.Errorf(doc.Root, "the file declares no kernels")
+	}
+	for _, format := range formats {
+		if fields.Get(format.Key) != nil {
+			l.expand(doc, doc.Root, format.Family)
+			return
+		}
 	}
 	for _, field := range fields {
 		doc.Subject = ""
@@ -83,11 +97,15 @@ func (l *Library) read(doc *yamldoc.Doc, families map[string]Family) {
 		}
 		for i, entry := range OneOrMore(doc, field.Value, name) {
 			doc.Subject = fmt.Sprintf("%s entry %d", name, i)
-			for _, s := range families[name](doc, entry, l.target) {
-				if clash := l.add(s); clash != "" {
-					doc.Errorf(entry, "%s is already the name of something different", clash)
-				}
-			}
+			l.expand(doc, entry, families[name])
+		}
+	}
+}
+
+func (l *Library) expand(doc *yamldoc.Doc, entry *yaml.Node, family Family) {
+	for _, s := range family(doc, entry, l.target) {
+		if clash := l.add(s); clash != "" {
+			doc.Errorf(entry, "%s is already the name of something different", clash)
 		}
 	}
 }
@@ -144,13 +162,43 @@ func (l *Library) Manifest(codeObject string) *launch.Manifest {
 	return m
 }
 
+func (k Kernel) shard(count int) uint32 {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(k.Name)) // a hash's Write never fails
+	return hash.Sum32() % uint32(count)
+}
+
+// Assembly deals the assembly kernels into count files, as HIP does the others.
+func (l *Library) Assembly(count int) ([]string, error) {
+	shards := make([][]*amdgpu.Kernel, count)
+	for _, k := range sortedValues(l.kernels) {
+		if k.Assembly == nil {
+			continue
+		}
+		if count == 0 {
+			return nil, fmt.Errorf("kernel %s is assembly, and there is no file to write it to", k.Name)
+		}
+		shards[k.shard(count)] = append(shards[k.shard(count)], k.Assembly)
+	}
+	files := make([]string, count)
+	for i, kernels := range shards {
+		var text strings.Builder
+		if err := amdgpu.WriteModule(&text, l.target, kernels); err != nil {
+			return nil, err
+		}
+		files[i] = text.String()
+	}
+	return files, nil
+}
+
 // HIP deals the kernels into count self-contained files by their names, so that adding one changes one file.
 func (l *Library) HIP(count int) []string {
 	pieces := make([][]string, count)
 	for _, k := range sortedValues(l.kernels) {
-		hash := fnv.New32a()
-		_, _ = hash.Write([]byte(k.Name)) // a hash's Write never fails
-		file := &pieces[hash.Sum32()%uint32(count)]
+		if k.Assembly != nil {
+			continue
+		}
+		file := &pieces[k.shard(count)]
 		for _, shared := range []string{hip.Prelude, k.Support} {
 			if !slices.Contains(*file, shared) {
 				*file = append(*file, shared)

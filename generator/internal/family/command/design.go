@@ -1,0 +1,250 @@
+package command
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/gemm"
+	"rules_rocm/generator/internal/hostabi"
+	"rules_rocm/generator/internal/kernellib"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+// kernel builds one command.
+type kernel struct {
+	reader
+	*graph
+	*parameters
+	name string
+
+	extent   [2]int // of a tile
+	least    [2]int // rows and columns that the GEMM family's loads need
+	threads  int
+	spec     *gemm.Spec // nil without a contraction
+	solution *logic.Solution
+}
+
+func (k *kernel) build() kernellib.Kernel {
+	before := k.Errors()
+	var generate func(name string, fusion gemm.Fusion) (*amdgpu.Kernel, error)
+	if k.depth == "" {
+		generate = k.designElementwise().Build
+	} else if k.designContraction(); k.spec != nil {
+		generate = k.spec.BuildFused
+	}
+	if k.Errors() != before {
+		return kernellib.Kernel{}
+	}
+	m := k.describe()
+	code, err := generate(k.name, &lowering{graph: k.graph, arguments: m.own})
+	if err != nil {
+		code, err = generate(k.name, &lowering{graph: k.graph, arguments: m.own, frugal: true})
+	}
+	if err != nil {
+		k.Errorf(k.place("tile"), "%v", err)
+	}
+	return kernellib.Kernel{Kernel: m.Kernel, Assembly: code}
+}
+
+// threadGrid gives workgroupSize as x and y, or zeros if it was not given or cannot run.
+func (k *kernel) threadGrid() [2]int {
+	if k.workgroupSize == nil {
+		return [2]int{}
+	}
+	size := [3]int{1, 1, 1}
+	copy(size[:], k.workgroupSize)
+	if threads := size[0] * size[1]; size[2] != 1 || threads > maxThreads || threads%waveSize != 0 {
+		k.Errorf(k.place("workgroupSize"), "workgroupSize must be x by y threads, in whole waves of %d and at most %d", waveSize, maxThreads)
+		return [2]int{}
+	}
+	return [2]int(size[:2])
+}
+
+func (k *kernel) designElementwise() gemm.Elementwise {
+	const threads, rowsPerThread = 256, 8
+	for _, key := range contractionKeys {
+		if n := k.given[key]; n != nil {
+			k.Errorf(n, "%s needs a contraction, and the command has none", key)
+		}
+	}
+	s := gemm.Elementwise{Arch: k.target.Arch, Threads: k.threadGrid(), Tile: [2]int{0, 1}}
+	sides := min(len(k.shape), 2)
+	if k.tile != nil && len(k.tile) != sides {
+		k.Errorf(k.place("tile"), "tile must give an extent for each of %s", list(k.shape[:sides]))
+		return s
+	}
+	copy(s.Tile[:], k.tile)
+	if s.Threads[rows] == 0 {
+		s.Threads = [2]int{threads, 1}
+		if sides == 2 {
+			s.Threads = [2]int{threads / rowsPerThread, rowsPerThread}
+		}
+	}
+	if k.tile == nil {
+		s.Tile = [2]int{s.Threads[rows] * rowsPerThread, s.Threads[columns]}
+	}
+	switch {
+	case sides == 1 && s.Threads[columns] > 1:
+		k.Errorf(k.place("workgroupSize"), "workgroupSize must be one number, as the stored tensors have one size")
+	case s.Tile[rows]%s.Threads[rows] != 0 || s.Tile[columns]%s.Threads[columns] != 0:
+		k.Errorf(k.place("tile"), "tile %d x %d is not a multiple of workgroupSize %d x %d", s.Tile[0], s.Tile[1], s.Threads[0], s.Threads[1])
+	}
+	k.extent, k.threads = s.Tile, s.Threads[rows]*s.Threads[columns]
+	return s
+}
+
+// productType is the GEMM family's name for what the multiplier takes.
+func (g *graph) productType(factors [2]factor) (logic.DataType, bool) {
+	a, b := g.format(factors[0].input), g.format(factors[1].input)
+	for _, t := range []logic.DataType{a, logic.Float8BFloat8FNUZ, logic.BFloat8Float8FNUZ, logic.Float8BFloat8, logic.BFloat8Float8} {
+		if x, y := t.Split(); x == a && y == b {
+			return t, true
+		}
+	}
+	return 0, false
+}
+
+// usualInstructions are the shapes that rocRoller's client picks, with f64 and i8 added.
+var usualInstructions = map[dataType][]int{
+	f64: {16, 16, 4}, f32: {32, 32, 2}, f16: {32, 32, 8}, bf16: {32, 32, 8}, fp8: {16, 16, 32}, bf8: {16, 16, 32}, i8: {16, 16, 32},
+}
+
+// layWaves settles tile, waves and waveTiles from those that were given, and holds them to each other.
+func (k *kernel) layWaves() bool {
+	const usualExtent, usualWaves = 64, 2
+	before, grid := k.Errors(), k.threadGrid()
+	if k.instruction == nil {
+		k.instruction = usualInstructions[k.factors[0].input]
+	}
+	if len(k.instruction) == 4 && k.instruction[3] != 1 {
+		k.Errorf(k.place("matrixInstruction"), "a matrixInstruction of several blocks is not supported")
+	}
+	if k.tile != nil && len(k.tile) != 3 {
+		k.Errorf(k.place("tile"), "tile must give an extent for each of %s", list([]string{k.shape[rows], k.shape[columns], k.depth}))
+	}
+	if k.Errors() != before {
+		return false
+	}
+	tile, waves, waveTiles := [3]int{2: usualExtent}, [2]int{}, [2]int{}
+	copy(tile[:], k.tile)
+	copy(waves[:], k.waves)
+	copy(waveTiles[:], k.waveTiles)
+	for side, fromGrid := range [2]int{grid[rows] / waveSize, grid[columns]} {
+		size := k.instruction[side]
+		if waveTiles[side] != 0 {
+			waves[side] = cmp.Or(waves[side], tile[side]/size/waveTiles[side])
+		}
+		waves[side] = cmp.Or(waves[side], fromGrid, min(usualWaves, cmp.Or(tile[side], usualExtent)/size), 1)
+		tile[side] = cmp.Or(tile[side], size*waves[side]*waveTiles[side], usualExtent)
+		waveTiles[side] = cmp.Or(waveTiles[side], tile[side]/size/waves[side], 1)
+		if size*waves[side]*waveTiles[side] != tile[side] {
+			k.Errorf(k.place("tile", "wavefrontCounts", "workgroupSize"), "along %s the tile has %d, but %d waves with %d instructions of %d each cover %d",
+				k.shape[side], tile[side], waves[side], waveTiles[side], size, size*waves[side]*waveTiles[side])
+		}
+	}
+	k.threads = waves[rows] * waves[columns] * waveSize
+	flat, laidOut := grid == [2]int{k.threads, 1}, grid == [2]int{waves[rows] * waveSize, waves[columns]}
+	if k.workgroupSize != nil && !flat && !laidOut {
+		k.Errorf(k.place("workgroupSize"), "workgroupSize is %d x %d, and %d x %d waves need %d x %[4]d, or %[6]d x 1",
+			grid[rows], grid[columns], waves[rows], waves[columns], waves[rows]*waveSize, k.threads)
+	}
+	if tile[2]%k.instruction[2] != 0 {
+		k.Errorf(k.place("tile"), "along %s the tile has %d, which is not a multiple of the instruction's %d", k.depth, tile[2], k.instruction[2])
+	}
+	k.tile, k.waves, k.waveTiles, k.extent = tile[:], waves[:], waveTiles[:], [2]int(tile[:2])
+	return k.Errors() == before
+}
+
+// recipe states the contraction as logic, so that all that is left open is derived as it is for a logic file.
+func (k *kernel) recipe(pads [2]padding) map[string]any {
+	product, _ := k.productType(k.factors)
+	sum := gemm.Widened(product).Letter()
+	problem := map[string]any{
+		"DataType": product.Letter(), "DestDataType": sum, "ComputeDataType": sum, "UseBeta": false,
+		"TransposeA": k.factors[0].sizes[0] == k.depth, "TransposeB": k.factors[1].sizes[0] != k.depth,
+	}
+	depth := k.tile[2] * max(k.unrollK, 1)
+	solution := map[string]any{
+		"MatrixInstruction": append(slices.Clone(k.instruction[:3]), 1), "MIWaveGroup": k.waves, "MIWaveTile": k.waveTiles,
+		"DepthU": depth, "PrefetchGlobalRead": 0, "1LDSBuffer": logic.Auto, "StreamK": k.streamK, "StreamKXCCMapping": k.dies,
+	}
+	if k.prefetch {
+		solution["PrefetchGlobalRead"] = k.inFlight
+	}
+	if !k.tailLoops {
+		solution["AssertSummationElementMultiple"] = depth
+	}
+	for side, f := range k.factors {
+		letter, gap := "AB"[side:side+1], pads[side].gap
+		if gap > 0 {
+			gap /= elements[f.input].Bytes()
+		}
+		problem["DataType"+letter] = k.format(f.element).Letter()
+		solution["LdsPad"+letter], solution["LdsBlockSizePerPad"+letter] = gap, pads[side].run
+	}
+	return map[string]any{"ArchitectureName": k.target.Arch, "LibraryType": "FreeSize", "ProblemType": problem, "Solutions": []any{solution}}
+}
+
+func (k *kernel) designContraction() {
+	var pads [2]padding
+	for _, p := range k.padding {
+		side := slices.IndexFunc(k.factors[:], func(f factor) bool { return f.name == p.tensor.Value })
+		if side < 0 {
+			k.Errorf(p.tensor, "ldsPadding applies to %s and %s, not to %s", k.factors[0].name, k.factors[1].name, yamldoc.Describe(p.tensor))
+			continue
+		}
+		pads[side] = p
+	}
+	if !k.layWaves() {
+		return
+	}
+	spec, err := k.design(k.recipe(pads))
+	if err != nil {
+		if located := (yamldoc.Diagnostic{}); errors.As(err, &located) {
+			err = errors.New(located.Text) // its place is in the recipe, which the user never sees
+		}
+		k.Errorf(k.place("tile", "matrixInstruction"), "%v", err)
+		return
+	}
+	if k.streamK == 0 {
+		spec.Accumulation = hostabi.AccumulateInD // K is never split, and this mode has no code to join slices
+	}
+	k.spec = &spec
+	for side, p := range pads {
+		k.checkPadding(side, p)
+	}
+}
+
+func (k *kernel) design(recipe map[string]any) (gemm.Spec, error) {
+	text, err := json.Marshal(recipe)
+	if err != nil {
+		return gemm.Spec{}, err
+	}
+	file, err := logic.Parse(k.name, text, logic.Options{Strict: true})
+	if err == nil {
+		err = file.Diagnostics.Err()
+	}
+	if err != nil {
+		return gemm.Spec{}, err
+	}
+	k.solution = &file.Groups[0].Solutions[0]
+	choice, err := gemm.Design(&file.Groups[0].Problem, k.solution, k.target)
+	k.least = choice.LeastFreeSize
+	return choice.Spec, err
+}
+
+// checkPadding refuses a padding that the GEMM family would only come near.
+func (k *kernel) checkPadding(side int, p padding) {
+	f, got, line := k.factors[side], k.spec.Sides[side], k.extent[side]
+	if f.sizes[0] == k.depth {
+		line = k.spec.DepthU
+	}
+	if line *= elements[f.input].Bytes(); p.gap > 0 && (p.run != got.PadLines*line || p.gap != got.PadBytes) {
+		k.Errorf(p.at, "the padding [%d, %d] does not suit %s's tile, whose lines have %d bytes; [%d, %d] does",
+			p.run, p.gap, f.name, line, got.PadLines*line, max(got.PadBytes, wordBytes, elements[f.input].Bytes()))
+	}
+}
