@@ -29,6 +29,8 @@ type Case struct {
 
 	// padded leaves odd gaps between columns and between batches.
 	padded bool
+	// longColumns makes the leading dimensions thousands of elements, so that a step spans more than 16 bits.
+	longColumns bool
 	// farBatches puts batches gigabytes apart, so that offsets need 64 bits.
 	farBatches bool
 	// inPlace passes one buffer as both C and D.
@@ -76,7 +78,7 @@ func (c Case) String() string {
 		{c.bias != "", "bias=" + string(c.bias)}, {c.activation != "", string(c.activation)},
 		{c.scales&scaleA != 0, "scaleA"}, {c.scales&scaleB != 0, "scaleB"}, {c.scales&scaleC != 0, "scaleC"},
 		{c.scales&scaleD != 0, "scaleD"}, {c.scales&alphaVector != 0, "alphaVector"},
-		{c.vectorsAlongN, "along-N"}, {c.padded, "padded"}, {c.userArguments, "user-arguments"},
+		{c.vectorsAlongN, "along-N"}, {c.padded, "padded"}, {c.longColumns, "long-columns"}, {c.userArguments, "user-arguments"},
 		{c.streamKGrid > 0, fmt.Sprintf("grid=%d", c.streamKGrid)},
 	} {
 		if note.applies {
@@ -190,6 +192,9 @@ func storedShape(rows, columns int, transposed bool) (int, int) {
 // layout returns the strides of a matrix. Each matrix has its own gap, so that no two share a stride.
 func (c *Case) layout(rows, columns, gap int) host.Matrix {
 	m := host.Matrix{LD: max(1, rows), Stride: max(1, rows) * columns}
+	if c.longColumns {
+		rows += 4096
+	}
 	if c.padded {
 		m.LD = (rows + gap) | 1
 		m.Stride = m.LD*columns + gap

@@ -129,6 +129,8 @@ func (k *Kernel) ProblemType() string { return fmt.Sprint(k.Target, k.solutions[
 type Tile struct {
 	M, N, K int
 	Waves   int
+	// Threads is the workgroup's shape along M, N and K.
+	Threads [3]int
 	// Instruction is the matrix instruction's M, N, K and number of blocks.
 	Instruction [4]int
 }
@@ -136,7 +138,7 @@ type Tile struct {
 // Tile returns the kernel's tile, as its catalog gives it.
 func (k *Kernel) Tile() Tile {
 	m := &k.solutions[0].Mapping
-	tile := Tile{M: m.MacroTile[0], N: m.MacroTile[1], K: m.DepthU, Waves: m.Waves}
+	tile := Tile{M: m.MacroTile[0], N: m.MacroTile[1], K: m.DepthU, Waves: m.Waves, Threads: m.WorkGroup}
 	copy(tile.Instruction[:], m.MatrixInstruction)
 	return tile
 }

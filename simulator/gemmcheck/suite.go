@@ -153,6 +153,8 @@ func (s *suite) shapes() {
 	s.plain("odd-unpadded", m-1, n-1, d+1)
 	s.full("even-edge", (m/2+8)&^7, n/2+2, d+d/2).padded = false
 
+	s.full("long-columns", 19, 9, 2*d+1).longColumns = true
+
 	c := s.full("batches", m/2+1, n/2+3, d+2)
 	c.sizes[0].Batch, c.biasPerBatch = 3, true
 	c = s.full("batches-unpadded", m+2, n/2, 7)
@@ -165,6 +167,8 @@ func (s *suite) shapes() {
 func (s *suite) depths() {
 	m, n, d := s.m, s.n, s.depth
 	s.full("k-0", m-1, n-2, 0)
+	s.plain("k-0-beta-0", m, n, 0)
+	s.full("k-0-long-columns", 19, 9, 0).longColumns = true
 	s.plain("k-1", m, n, 1)
 	s.plain("k-tail", m, n, d-1)
 	for steps := 2; steps <= 6; steps++ {
@@ -178,9 +182,11 @@ func (s *suite) epilogues() {
 	t := &s.Type
 	ragged := func(name string) *Case { return s.full(name, s.m-1, s.n-1, 5) }
 	s.full("alpha-0", s.m-1, s.n-1, 2*s.depth+1).alpha = 0
+	c := s.full("alpha-0-long-columns", 19, 9, 2*s.depth)
+	c.alpha, c.longColumns = 0, true
 	ragged("beta-0").beta = 0
 	ragged("in-place").inPlace = true
-	c := ragged("null-operands")
+	c = ragged("null-operands")
 	c.scales, c.bias = 0, ""
 	if t.UseScaleAB != "" || t.UseScaleCD {
 		ragged("scales-a-d").scales = scaleA | scaleD

@@ -1,0 +1,186 @@
+// Package kerneltest builds GEMM libraries for the tests that judge their kernels.
+package kerneltest
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/testenv"
+	"rules_rocm/simulator"
+	"rules_rocm/simulator/gemmcheck"
+)
+
+// Keys is a YAML mapping of logic parameters.
+type Keys = map[string]any
+
+// WriteLogic writes a gfx942 logic file with no size table.
+func WriteLogic(tb testing.TB, path string, problem Keys, solutions ...Keys) {
+	tb.Helper()
+	text, err := json.MarshalIndent(Keys{"ArchitectureName": "gfx942", "LibraryType": "FreeSize", "ProblemType": problem, "Solutions": solutions}, "", " ")
+	Must(tb, err)
+	Must(tb, os.WriteFile(path, text, 0o666))
+}
+
+// Must ends the test if err is not nil.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// Kernelgen runs the generator and returns what it printed.
+func Kernelgen(tb testing.TB, args ...string) []byte {
+	tb.Helper()
+	var messages bytes.Buffer
+	cmd := exec.Command(testenv.Built(tb, "KERNELGEN"), args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "RULES_ROCM_LLVM="+testenv.LLVM(tb)), &messages
+	out, err := cmd.Output()
+	if err != nil {
+		tb.Fatalf("kernelgen %s: %v\n%s", strings.Join(args, " "), err, &messages)
+	}
+	return out
+}
+
+// Build makes a gfx942 library of a folder of logic, and returns its kernels.
+func Build(tb testing.TB, logicDir string, flags ...string) []*gemmcheck.Kernel {
+	tb.Helper()
+	out := tb.TempDir()
+	Kernelgen(tb, append([]string{"create-library", logicDir, out, "HIP", "--architecture=gfx942"}, flags...)...)
+	return Open(tb, filepath.Join(out, "library"))
+}
+
+// Open returns the kernels of a library folder.
+func Open(tb testing.TB, dir string) []*gemmcheck.Kernel {
+	tb.Helper()
+	kernels, err := gemmcheck.Open(testenv.LLVM(tb), dir)
+	Must(tb, err)
+	return kernels
+}
+
+// Figures returns what can be counted in each kernel's code, by name.
+func Figures(tb testing.TB, kernels []*gemmcheck.Kernel) map[string]simulator.Figures {
+	tb.Helper()
+	byFile := map[string][]*gemmcheck.Kernel{}
+	for _, k := range kernels {
+		byFile[k.CodeObject] = append(byFile[k.CodeObject], k)
+	}
+	figures := map[string]simulator.Figures{}
+	for _, sharing := range byFile {
+		module, err := sharing[0].Load()
+		Must(tb, err)
+		var codes []*simulator.Kernel
+		for _, k := range sharing {
+			codes = append(codes, module.Kernel(k.Name))
+		}
+		Must(tb, module.Decode(codes...))
+		for _, code := range codes {
+			figures[code.Name()], err = code.Figures()
+			Must(tb, err)
+		}
+	}
+	return figures
+}
+
+// MFMAsPerStep returns how many matrix instructions each wave needs for one step of a kernel's tile.
+func MFMAsPerStep(k *gemmcheck.Kernel) int {
+	tile := k.Tile()
+	mi := tile.Instruction
+	product := tile.M * tile.N * tile.K / (mi[0] * mi[1] * mi[2] * mi[3] * tile.Waves)
+	// The bias gradient of A or B is one more column or row of instructions, with ones for the other operand.
+	rows, depth := tile.M/tile.Threads[0], tile.K/mi[2]/tile.Threads[2]
+	switch {
+	case strings.Contains(k.Name, "_BiasSrcA"):
+		return product + rows*depth
+	case strings.Contains(k.Name, "_BiasSrcB"):
+		return product + product/rows
+	}
+	return product
+}
+
+// A Place is a solution's position in a logic file, which is named without its folder.
+type Place struct {
+	File     string
+	Position int
+}
+
+// KernelNames returns the name of the kernel for each solution in a folder of logic.
+func KernelNames(tb testing.TB, logicDir string) map[Place]string {
+	tb.Helper()
+	names := map[Place]string{}
+	for dec := json.NewDecoder(bytes.NewReader(Kernelgen(tb, "names", "--json", logicDir))); dec.More(); {
+		var solution struct {
+			Place
+			KernelName string
+		}
+		Must(tb, dec.Decode(&solution))
+		names[Place{filepath.Base(solution.File), solution.Position}] = solution.KernelName
+	}
+	return names
+}
+
+// Loader returns a function that gives a kernel's code object, and reads each only once.
+func Loader(tb testing.TB) func(*gemmcheck.Kernel) *simulator.Module {
+	modules := map[string]*simulator.Module{}
+	return func(k *gemmcheck.Kernel) *simulator.Module {
+		if modules[k.CodeObject] == nil {
+			module, err := k.Load()
+			Must(tb, err)
+			modules[k.CodeObject] = module
+		}
+		return modules[k.CodeObject]
+	}
+}
+
+// A BenchRow is a row of bench-static.tsv: the figures of AMD's kernel for one solution.
+type BenchRow struct {
+	// Kernel is the name of our kernel for that solution.
+	Kernel string
+	// Text holds each column by its heading.
+	Text map[string]string
+}
+
+// Int returns a column that holds a number.
+func (r BenchRow) Int(tb testing.TB, column string) int {
+	tb.Helper()
+	n, err := strconv.Atoi(r.Text[column])
+	Must(tb, err)
+	return n
+}
+
+// BenchRows returns AMD's figures for the kernels of the bench files.
+func BenchRows(tb testing.TB) []BenchRow {
+	tb.Helper()
+	names := KernelNames(tb, testenv.Data(tb, "corpus/bench"))
+	table, err := os.ReadFile(testenv.Data(tb, "expected/bench-static.tsv"))
+	Must(tb, err)
+	lines := strings.Split(strings.TrimSpace(string(table)), "\n")
+	headings := strings.Split(lines[0], "\t")
+	var rows []BenchRow
+	for _, line := range lines[1:] {
+		text := map[string]string{}
+		for i, field := range strings.Split(line, "\t") {
+			text[headings[i]] = field
+		}
+		row := BenchRow{Text: text}
+		row.Kernel = names[Place{text["file"], row.Int(tb, "position")}]
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// Measure runs a case, and returns the counters of the GEMM kernel's launch.
+func Measure(k *gemmcheck.Kernel, module *simulator.Module, c gemmcheck.Case, unchecked bool) (counters simulator.Counters, err error) {
+	launch := func(device *simulator.Device, code *simulator.Kernel, dispatch simulator.Dispatch) (err error) {
+		counters, err = device.Measure(code, dispatch)
+		return err
+	}
+	err = k.Run(module, c, gemmcheck.Options{Launch: launch, Unchecked: unchecked}).Err
+	return counters, err
+}

@@ -1,0 +1,152 @@
+package numerics
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rules_rocm/simulator/gemmcheck"
+	"rules_rocm/tests/internal/kerneltest"
+)
+
+type keys = kerneltest.Keys
+
+func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
+
+// A flavour is a choice of data types with the matrix instructions that multiply them.
+type flavour struct {
+	types keys
+	// bytes is the size of an element as it is multiplied, and widest the greater size in memory.
+	bytes, widest int
+	instructions  [][4]int
+}
+
+var (
+	for32Bits = [][4]int{{16, 16, 4, 1}, {32, 32, 2, 1}}
+	for16Bits = [][4]int{{16, 16, 16, 1}, {32, 32, 8, 1}}
+	for8Bits  = [][4]int{{16, 16, 32, 1}, {32, 32, 16, 1}}
+)
+
+var flavours = []flavour{
+	{keys{"DataType": "H", "DestDataType": "H"}, 2, 2, for16Bits},
+	{keys{"DataType": "B", "DestDataType": "B"}, 2, 2, for16Bits},
+	{keys{"DataType": "S", "DestDataType": "S"}, 4, 4, for32Bits},
+	{keys{"DataType": "H", "DestDataType": "S"}, 2, 2, append(for16Bits, [4]int{16, 16, 4, 4})},
+	{keys{"DataType": "S", "DestDataType": "S", "F32XdlMathOp": "X"}, 4, 4, [][4]int{{16, 16, 8, 1}, {32, 32, 4, 1}}},
+	{keys{"DataType": "D", "DestDataType": "D", "ComputeDataType": "D"}, 8, 8, [][4]int{{16, 16, 4, 1}}},
+	{keys{"DataType": "I8", "DestDataType": "I", "ComputeDataType": "I"}, 1, 1, for8Bits},
+	{keys{"DataType": "I8", "DestDataType": "I8", "ComputeDataType": "I"}, 1, 1, for8Bits},
+	{keys{"DataType": "F8N", "DestDataType": "F8N", "UseScaleAB": "Scalar", "UseScaleCD": true}, 1, 1, for8Bits},
+	{keys{"DataType": "F8B8N", "DestDataType": "B", "UseScaleAB": "Vector"}, 1, 1, for8Bits},
+	{keys{"DataType": "H", "DataTypeA": "F8N", "DestDataType": "H", "UseScaleAB": "Scalar"}, 2, 2, for16Bits},
+	{keys{"DataType": "F8N", "DataTypeA": "H", "DataTypeB": "H", "DestDataType": "H"}, 1, 2, for8Bits},
+}
+
+func randomProblem(rng *rand.Rand, f flavour) keys {
+	p := keys{"ComputeDataType": "S", "TransposeA": rng.IntN(2), "TransposeB": rng.IntN(2)}
+	maps.Copy(p, f.types)
+	direction := pick(rng, 0, 1, 1, 2, 3)
+	if p["ComputeDataType"] == "S" && direction > 0 {
+		p["UseBias"], p["BiasDataTypeList"] = direction, pick(rng, []string{"S"}, []string{"S", "H", "B"})
+	}
+	p["UseScaleAlphaVec"], p["Activation"] = pick(rng, 0, direction), p["ComputeDataType"] != "D" && rng.IntN(2) == 0
+	switch rng.IntN(6) {
+	case 0:
+		p["GroupedGemm"], p["SupportUserArgs"] = true, direction < 3
+	case 1:
+		p["StridedBatched"] = false
+	}
+	return p
+}
+
+// randomSolution returns a solution whose parts fit together, with a tile small enough to run quickly.
+func randomSolution(rng *rand.Rand, f flavour, problem keys) keys {
+	for {
+		mi, waves := pick(rng, f.instructions...), pick(rng, [2]int{1, 1}, [2]int{2, 1}, [2]int{1, 2}, [2]int{2, 2}, [2]int{4, 1}, [2]int{1, 4})
+		waveTile, split := [2]int{pick(rng, 1, 2, 3, 4), pick(rng, 1, 2, 3, 4)}, pick(rng, 1, 1, 1, 2, 4)
+		m, n := mi[0]*waveTile[0]*waves[0], mi[1]*mi[3]*waveTile[1]*waves[1]
+		depth, threads := mi[2]*split*pick(rng, 1, 2, 4, 8), 64*waves[0]*waves[1]*split
+		if threads > 256 || m*n*split > 96*64 || (m+n)*depth*f.bytes > 16<<10 || depth < 8 || min(m, n)*depth < threads {
+			continue
+		}
+		// width picks a power of two that divides all the counts, or leaves the choice to the generator.
+		width := func(bytes int, counts ...int) int {
+			w := min(pick(rng, 1, 2, 4, 8, 16), 16/bytes)
+			for _, count := range counts {
+				w = min(w, count&-count)
+			}
+			return pick(rng, w, w, -1)
+		}
+		s := keys{
+			"MatrixInstruction": mi, "MIWaveTile": waveTile, "MIWaveGroup": waves, "DepthU": depth, "LocalSplitU": split,
+			"GlobalReadVectorWidthA": width(f.widest, m, depth, m*depth/threads),
+			"GlobalReadVectorWidthB": width(f.widest, n, depth, n*depth/threads),
+			"VectorWidthA":           width(f.bytes, waveTile[0]), "VectorWidthB": width(f.bytes, waveTile[1]),
+			"PrefetchGlobalRead": rng.IntN(3), "PrefetchLocalRead": rng.IntN(3), "1LDSBuffer": rng.IntN(2),
+			"TransposeLDS": rng.IntN(3), "SourceSwap": rng.IntN(2), "PreloadKernArgs": rng.IntN(2),
+			"LdsPadA": pick(rng, -1, 0, 16/f.bytes), "LdsPadB": pick(rng, -1, 0, 16/f.bytes),
+			"NonTemporalA": pick(rng, 0, 0, 4), "NonTemporalD": pick(rng, 0, 0, 7),
+			"AssertFree0ElementMultiple": pick(rng, 1, 1, 1, 2, 8), "AssertSummationElementMultiple": pick(rng, 1, 1, 1, 2, 32),
+			"GlobalSplitU":          pick(rng, 1, 1, 3, -1),
+			"GlobalSplitUAlgorithm": pick(rng, "MultipleBuffer", "MultipleBufferSingleKernel", "SingleBuffer"),
+			"WorkGroupMapping":      pick(rng, 1, 4, -3), "WorkGroupMappingXCC": pick(rng, 1, 8), "StaggerU": pick(rng, 0, 8),
+		}
+		if problem["StridedBatched"] == false && s["GlobalSplitUAlgorithm"] == "MultipleBufferSingleKernel" {
+			continue // The host gives that mode no array of pointers to D.
+		}
+		return s
+	}
+}
+
+func TestRandomSolutions(t *testing.T) {
+	rng, dir := rand.New(rand.NewPCG(*seed, 0)), t.TempDir()
+	rounds := 1
+	if *full {
+		rounds = 4
+	}
+	for i, f := range slices.Repeat(flavours, rounds) {
+		problem := randomProblem(rng, f)
+		var solutions []keys
+		for range 4 {
+			solutions = append(solutions, randomSolution(rng, f, problem))
+		}
+		kerneltest.WriteLogic(t, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), problem, solutions...)
+	}
+	kernels := kerneltest.Build(t, dir, "--shards=1")
+	checkMFMAs(t, kernels)
+	check(t, kernels, shareOfCases(kernels, 6))
+}
+
+func TestPredicatesExcludeWhatASolutionAsserts(t *testing.T) {
+	dir := t.TempDir()
+	kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "H", "DestDataType": "H", "ComputeDataType": "S"}, keys{
+		"MatrixInstruction": for16Bits[0], "MIWaveTile": []int{2, 2}, "MIWaveGroup": []int{1, 1}, "DepthU": 32,
+		"AssertFree0ElementMultiple": 8, "AssertFree1ElementMultiple": 4, "AssertSummationElementMultiple": 16,
+	})
+	kernels := kerneltest.Build(t, dir)
+	for _, c := range []struct {
+		m, n, k, gsu int
+		want         string
+	}{
+		{40, 36, 48, 1, ""},
+		{41, 36, 48, 1, "Free0SizeMultiple [8] excludes M=41 N=36 K=48"},
+		{40, 38, 48, 1, "Free1SizeMultiple [4] excludes M=40 N=38 K=48"},
+		{40, 36, 40, 1, "BoundSizeMultiple [16] excludes M=40 N=36 K=40"},
+		{40, 36, 48, 2, "GlobalSplitUCheckMinK [32 1] excludes M=40 N=36 K=48"},
+	} {
+		one := func(k *gemmcheck.Kernel) []gemmcheck.Case {
+			return []gemmcheck.Case{k.PlainCase(c.m, c.n, c.k, 1, c.gsu)}
+		}
+		r := slices.Concat(slices.Collect(gemmcheck.Sweep(kernels, one, gemmcheck.Options{}))...)[0]
+		if r.Err != nil {
+			t.Errorf("%v: %v", r.Case, r.Err)
+		}
+		if excluded := slices.ContainsFunc(r.Exclusions, func(e string) bool { return strings.HasPrefix(e, c.want) }); excluded != (c.want != "") {
+			t.Errorf("%d x %d x %d: exclusions are %q, want %q", c.m, c.n, c.k, r.Exclusions, c.want)
+		}
+	}
+}
