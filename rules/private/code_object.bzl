@@ -1,5 +1,6 @@
 """The rocm_code_object rule."""
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
 load(":llvm_actions.bzl", "assemble", "compile_hip", "link")
 load(":paths.bzl", "source_folder")
 load(":target_id.bzl", "TARGET_ATTRS", "requested_targets")
@@ -18,6 +19,7 @@ def _rocm_code_object_impl(ctx):
     headers = depset(ctx.files.hdrs)
     hip_headers = depset([ctx.file._prelude], transitive = [headers, rocm_tools(ctx).compiler_headers])
     hip_flags = ["-nogpuinc", "-nogpulib", "-nostdlibinc", "-include", ctx.file._prelude.path]
+    hip_flags += ["-isystem", paths.dirname(ctx.file._prelude.dirname)]
     hip_flags += _include_flags(ctx, "-iquote") + ctx.attr.copts
 
     compiled, objects, code_objects = [], [], []
@@ -58,7 +60,7 @@ file, and `objects` the objects before linking.
             allow_empty = False,
             mandatory = True,
         ),
-        "_prelude": attr.label(default = ":hip_prelude.h", allow_single_file = True),
+        "_prelude": attr.label(default = ":include/hip/hip_runtime.h", allow_single_file = True),
     } | TARGET_ATTRS,
     toolchains = ROCM_TOOLCHAINS,
 )

@@ -70,7 +70,7 @@ local_path_override(module_name = "rules_rocm", path = "` + RulesDir + `")
 `
 
 const prebuiltModule = `module(name = "rules_rocm")
-bazel_dep(name = "bazel_skylib", version = "1.7.1")
+bazel_dep(name = "bazel_skylib", version = "1.8.2")
 bazel_dep(name = "platforms", version = "1.0.0")
 use_repo(use_extension("//rules:extensions.bzl", "rocm"), "rocm_sdk")
 register_toolchains("//rules/private:sdk_toolchain")

@@ -1,5 +1,8 @@
-// The core of the HIP language, on compiler builtins, for sources built without ROCm's headers.
+// The core of the HIP language, on compiler builtins, in place of ROCm's header, which needs the host's C++ library.
 #pragma once
+
+#include <stddef.h>
+#include <stdint.h>
 
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
@@ -22,6 +25,17 @@ struct dim3 {
 
 // The first hidden kernel arguments are the numbers of workgroups.
 #define gridDim (*(const dim3 *)__builtin_amdgcn_implicitarg_ptr())
+
+#ifdef __GFX9__
+constexpr int warpSize = 64;
+#else
+constexpr int warpSize = 32;
+#endif
+
+template <typename T>
+__device__ __forceinline__ T atomicAdd(T *address, __typeof__(*address) value) {
+  return __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
 
 __device__ __forceinline__ void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
