@@ -183,7 +183,8 @@ type ByteFloat struct {
 
 func byteFloat(format string) ByteFloat {
 	var f ByteFloat
-	f.WidenFirst = vectorOp("v_cvt_f32_"+format, 1, compact)
+	// The plain form of this one is unreliable on gfx942, so LLVM avoids it too.
+	f.WidenFirst = vectorOp("v_cvt_f32_"+format+"_sdwa", 1, 0).with(" src0_sel:BYTE_0")
 	f.WidenPair[0] = vectorOp("v_cvt_pk_f32_"+format, 2, compact)
 	f.WidenPair[1] = vectorOp("v_cvt_pk_f32_"+format+"_sdwa", 2, 0).with(" src0_sel:WORD_1")
 	f.NarrowPair[0] = vectorOp("v_cvt_pk_"+format+"_f32", 1, 0)
