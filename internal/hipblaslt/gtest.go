@@ -52,6 +52,12 @@ func (h Host) Test(g Group) (Result, error) {
 		return Result{}, err
 	}
 
+	if h.Runtime != nil {
+		if err := h.lendExtOps(dir); err != nil {
+			return Result{}, err
+		}
+	}
+
 	cmd := h.Command(h.Install.testFile("hipblaslt-test"),
 		"--data", dataFile, "--gtest_filter=*matmul_test*", "--gtest_output=json:"+reportFile)
 	// Bazel's settings for the calling test would make the client drop cases or mark the caller as ended.

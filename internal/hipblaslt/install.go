@@ -9,6 +9,10 @@ import (
 	"rules_rocm/simulator/hipruntime"
 )
 
+// The clients prepare their inputs on the device, and Debian builds those kernels for no later CDNA
+// processor than this.
+const shippedProcessor = "gfx90a"
+
 // An Install is the folder that tools/hipblaslt/fetch.sh prints.
 type Install string
 
@@ -73,7 +77,6 @@ func (h Host) Run(cmd *exec.Cmd) error {
 	if h.Runtime == nil {
 		return cmd.Run()
 	}
-	// The clients fill their matrices on the device, and Debian builds those kernels for no later CDNA.
-	h.Options.FallbackProcessor = "gfx90a"
+	h.Options.FallbackProcessor = shippedProcessor
 	return h.Runtime.Run(cmd, h.Options)
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"rules_rocm/simulator"
 )
 
 // Options describe the device that a program sees.
@@ -23,8 +25,8 @@ type Options struct {
 	// ComputeUnits is the count that it reports. Zero means that of the target's usual product.
 	ComputeUnits int
 	// FallbackProcessor is whose code runs when a kernel compiled into the program has none for Target.
-	// It does not apply to code objects that the program loads.
-	FallbackProcessor string
+	// Of the code objects that the program loads, it applies only to those in FallbackDir.
+	FallbackProcessor, FallbackDir string
 	// Unchecked and Seed are passed to the simulator.
 	Unchecked bool
 	Seed      uint64
@@ -32,6 +34,8 @@ type Options struct {
 	DryRun bool
 	// Trace, if set, is called before each launch.
 	Trace func(Launch)
+	// Inspect, if set, is called after each launch that has run, and may read the device's memory.
+	Inspect func(Launch, *simulator.Device)
 }
 
 // A Launch is one kernel launch, as the program asked for it.

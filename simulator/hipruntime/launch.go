@@ -103,8 +103,9 @@ func (s *session) launch(k kernel, d simulator.Dispatch, pointers, extra uint64)
 		s.fail(fmt.Errorf("launching %s: %w", k.Name(), err))
 		return errInvalidValue
 	}
+	launch := Launch{Kernel: k.Name(), File: k.file, Grid: d.Grid, Block: d.Block, Args: d.Args}
 	if s.options.Trace != nil {
-		s.options.Trace(Launch{Kernel: k.Name(), File: k.file, Grid: d.Grid, Block: d.Block, Args: d.Args})
+		s.options.Trace(launch)
 	}
 	if s.options.DryRun || s.client.err != nil {
 		return success
@@ -112,6 +113,9 @@ func (s *session) launch(k kernel, d simulator.Dispatch, pointers, extra uint64)
 	if err := s.device.Launch(k.Kernel, d); err != nil {
 		s.fail(err)
 		return errLaunchFailure
+	}
+	if s.options.Inspect != nil {
+		s.options.Inspect(launch, s.device)
 	}
 	return success
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"rules_rocm/simulator"
@@ -65,9 +67,12 @@ func (s *session) loadModuleData(a args) status {
 }
 
 func (s *session) addModule(result uint64, image io.ReaderAt, file string) status {
-	processor := processorOf(s.options.Target)
-	m, err := s.runtime.load(image, processor)
-	if errors.Is(err, bundle.ErrNoSuchTarget) || err == nil && m.Target() != processor {
+	processors := []string{processorOf(s.options.Target)}
+	if filepath.Dir(file) == s.options.FallbackDir {
+		processors = append(processors, s.options.FallbackProcessor)
+	}
+	m, err := s.runtime.load(image, processors...)
+	if errors.Is(err, bundle.ErrNoSuchTarget) || err == nil && !slices.Contains(processors, m.Target()) {
 		return errNoBinaryForGPU
 	}
 	if err != nil {

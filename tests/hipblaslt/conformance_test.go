@@ -1,0 +1,128 @@
+package hipblaslt_test
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/hipblaslt"
+	"rules_rocm/internal/testenv"
+	"rules_rocm/simulator"
+)
+
+// smallWork admits a GEMM of 129 in each size, and a group of seven.
+const smallWork = 20e6
+
+func selectCases(t *testing.T, host hipblaslt.Host, selection hipblaslt.Selection) []hipblaslt.Group {
+	t.Helper()
+	groups, err := host.Install.Select(testenv.Data(t, "conformance/matmul_gtest.yaml"), host.Options.Target, selection)
+	check(t, err)
+	return groups
+}
+
+// conform fails the test unless exactly want cases run and pass.
+func conform(t *testing.T, host hipblaslt.Host, groups []hipblaslt.Group, want int) {
+	t.Helper()
+	passed := 0
+	for _, g := range groups {
+		if len(g.Cases) == 0 {
+			continue
+		}
+		result, err := host.Test(g)
+		if err != nil {
+			t.Errorf("%s: %v", g.Name, err)
+		}
+		passed += result.Passed
+	}
+	if passed != want {
+		t.Errorf("%d cases passed, want %d", passed, want)
+	}
+}
+
+func TestQuickCasesAreCounted(t *testing.T) {
+	for target, want := range map[string]int{"gfx942": 1212, "gfx90a": 1203} {
+		got := 0
+		for _, g := range selectCases(t, simulated(t, target, ""), hipblaslt.Selection{Category: "quick"}) {
+			got += len(g.Cases)
+		}
+		if got != want {
+			t.Errorf("%s has %d quick cases, want %d", target, got, want)
+		}
+	}
+}
+
+// The simulator must raise no finding on code that is known to be right.
+func TestAMDsKernelsPass(t *testing.T) {
+	host := anyDevice(t, "gfx90a", hipblaslt.Install(testenv.HipBLASLt(t)).ShippedLibrary())
+	selection := hipblaslt.Selection{Groups: []string{"matmul_one", "matmul_small"}, Sample: 20, Seed: 1}
+	conform(t, host, selectCases(t, host, selection), 40)
+}
+
+func TestQuickCasesPass(t *testing.T) {
+	host := anyDevice(t, "gfx942", testenv.Built(t, "GFX942"))
+	selection := hipblaslt.Selection{Category: "quick", MaxWork: 512 * 512 * 512, Sample: 20, Seed: 1}
+	conform(t, host, selectCases(t, host, selection), 104)
+}
+
+func TestBrokenLibraryFails(t *testing.T) {
+	for _, test := range []struct {
+		name string
+		// opcodes replaces the upper half of each instruction's first word.
+		opcodes map[uint16]uint16
+		// rule is the simulator's finding, and message hipblaslt-test's own.
+		rule, message string
+	}{
+		{name: "bf16 for f16 MFMA", opcodes: map[uint16]uint16{0xd3cc: 0xd3e0, 0xd3cd: 0xd3e1}, message: "hGPU"},
+		{name: "s_nop for s_waitcnt", opcodes: map[uint16]uint16{0xbf8c: 0xbf80}, rule: "missing-wait"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			host := simulated(t, "gfx942", patchLibrary(t, testenv.Built(t, "GFX942"), test.opcodes))
+			selection := hipblaslt.Selection{Groups: []string{"matmul_8"}, Numbers: []int{0}}
+			result, err := host.Test(selectCases(t, host, selection)[0])
+			var findings simulator.Findings
+			rule := ""
+			if errors.As(err, &findings) {
+				rule = findings[0].Rule
+			}
+			if err == nil || len(result.Failed) != 1 || rule != test.rule || !strings.Contains(result.Failed[0].Message, test.message) {
+				t.Errorf("%d cases passed, with error %v", result.Passed, err)
+			}
+		})
+	}
+}
+
+// patchLibrary copies a library, and replaces opcodes in its GEMM kernels.
+func patchLibrary(t *testing.T, library string, opcodes map[uint16]uint16) string {
+	t.Helper()
+	files, err := os.ReadDir(library)
+	check(t, err)
+	patched := t.TempDir()
+	for _, file := range files {
+		data, err := os.ReadFile(filepath.Join(library, file.Name()))
+		check(t, err)
+		if filepath.Ext(file.Name()) == ".co" {
+			object, err := elf.NewFile(bytes.NewReader(data))
+			check(t, err)
+			text := object.Section(".text")
+			for at := text.Offset + 2; at < text.Offset+text.Size; at += 4 {
+				if opcode, ok := opcodes[binary.LittleEndian.Uint16(data[at:])]; ok {
+					binary.LittleEndian.PutUint16(data[at:], opcode)
+				}
+			}
+		}
+		check(t, os.WriteFile(filepath.Join(patched, file.Name()), data, 0o644))
+	}
+	return patched
+}
+
+// The quick cases are only plain floats. The other groups have the epilogues, the other types, grouped
+// GEMM and look-up by index.
+func TestEveryGroupPasses(t *testing.T) {
+	host := anyDevice(t, "gfx942", testenv.Built(t, "GFX942"))
+	conform(t, host, selectCases(t, host, hipblaslt.Selection{MaxWork: smallWork, Sample: 3, Seed: 1}), 156)
+}
