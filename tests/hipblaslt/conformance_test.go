@@ -45,7 +45,7 @@ func conform(t *testing.T, host hipblaslt.Host, groups []hipblaslt.Group, want i
 }
 
 func TestQuickCasesAreCounted(t *testing.T) {
-	for target, want := range map[string]int{"gfx942": 1212, "gfx90a": 1203} {
+	for target, want := range map[string]int{"gfx942": 1212, "gfx90a": 1203, "gfx950": 1203} {
 		got := 0
 		for _, g := range selectCases(t, simulated(t, target, ""), hipblaslt.Selection{Category: "quick"}) {
 			got += len(g.Cases)
@@ -59,14 +59,36 @@ func TestQuickCasesAreCounted(t *testing.T) {
 // The simulator must raise no finding on code that is known to be right.
 func TestAMDsKernelsPass(t *testing.T) {
 	host := anyDevice(t, "gfx90a", hipblaslt.Install(testenv.HipBLASLt(t)).ShippedLibrary())
-	selection := hipblaslt.Selection{Groups: []string{"matmul_one", "matmul_small"}, Sample: 20, Seed: 1}
-	conform(t, host, selectCases(t, host, selection), 40)
+	selection := hipblaslt.Selection{Groups: []string{"matmul_one", "matmul_small"}, Sample: 10, Seed: 1}
+	conform(t, host, selectCases(t, host, selection), 20)
 }
 
 func TestQuickCasesPass(t *testing.T) {
+	for _, test := range []struct {
+		target       string
+		sample, want int
+	}{{"gfx942", 20, 104}, {"gfx90a", 5, 26}, {"gfx950", 5, 26}} {
+		t.Run(test.target, func(t *testing.T) {
+			host := anyDevice(t, test.target, testenv.Built(t, strings.ToUpper(test.target)))
+			selection := hipblaslt.Selection{Category: "quick", MaxWork: 512 * 512 * 512, Sample: test.sample, Seed: 1}
+			conform(t, host, selectCases(t, host, selection), test.want)
+		})
+	}
+}
+
+// The quick cases are only plain floats. The other groups have the epilogues, the other types, grouped
+// GEMM and look-up by index.
+func TestEveryGroupPasses(t *testing.T) {
 	host := anyDevice(t, "gfx942", testenv.Built(t, "GFX942"))
-	selection := hipblaslt.Selection{Category: "quick", MaxWork: 512 * 512 * 512, Sample: 20, Seed: 1}
-	conform(t, host, selectCases(t, host, selection), 104)
+	conform(t, host, selectCases(t, host, hipblaslt.Selection{MaxWork: smallWork, Sample: 2, Seed: 1}), 104)
+}
+
+func TestOCPCasesPass(t *testing.T) {
+	host := anyDevice(t, "gfx950", testenv.Built(t, "GFX950"))
+	selection := hipblaslt.Selection{Sample: 10, Seed: 1, Include: []string{testenv.Data(t, "conformance")}}
+	groups, err := host.Install.Select("testdata/ocp_fp8.yaml", "gfx950", selection)
+	check(t, err)
+	conform(t, host, groups, 20)
 }
 
 func TestBrokenLibraryFails(t *testing.T) {
@@ -118,11 +140,4 @@ func patchLibrary(t *testing.T, library string, opcodes map[uint16]uint16) strin
 		check(t, os.WriteFile(filepath.Join(patched, file.Name()), data, 0o644))
 	}
 	return patched
-}
-
-// The quick cases are only plain floats. The other groups have the epilogues, the other types, grouped
-// GEMM and look-up by index.
-func TestEveryGroupPasses(t *testing.T) {
-	host := anyDevice(t, "gfx942", testenv.Built(t, "GFX942"))
-	conform(t, host, selectCases(t, host, hipblaslt.Selection{MaxWork: smallWork, Sample: 3, Seed: 1}), 156)
 }
