@@ -30,6 +30,8 @@ type store struct {
 	// own and known are what was ordered before the store.
 	own   frontier
 	known knowledge
+	// previous is the store that an atomic built on, or 0.
+	previous uint32
 	// readers holds, for each wave that has loaded it as a flag, how many barriers it had passed.
 	readers map[uint32]uint32
 }
@@ -96,7 +98,7 @@ func (h *History) Write(a *Access, s *Shadow, offset, size uint64, changes bool)
 			if a.Atomic && a.Single {
 				// Whoever sees a counter also comes after everyone who counted before.
 				this := &h.stores[a.id-1]
-				this.known = this.known.with(earlier.known.with(earlier.own)...)
+				this.known, this.previous = this.known.with(earlier.known.with(earlier.own)...), id
 			}
 		}
 		at += uint64(len(cells))
@@ -119,7 +121,7 @@ func (h *History) add(a *Access) {
 func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 	w := a.Wave
 	if a.Coherent && s.Coherent && (a.Atomic || a.Single) && (s.Atomic || s.Single) {
-		return judgeFlag(a, s, writes)
+		return h.judgeFlag(a, s, writes)
 	}
 	var reason string
 	switch {
@@ -147,16 +149,16 @@ func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 
 // judgeFlag handles two accesses that are each fit to be a flag's. They may race, but for two
 // patterns in which the kernel relies on an order that it does not have.
-func judgeFlag(a *Access, s *store, writes bool) *Conflict {
+func (h *History) judgeFlag(a *Access, s *store, writes bool) *Conflict {
 	w := a.Wave
 	if a.Returns {
 		w.waiting = append(w.waiting, operation{ticket: a.Ticket, brings: s.known.with(s.own)})
+		if late := h.overtaken(w, s); late != nil {
+			return &Conflict{Site: late.Site, Group: int(late.group), Reason: "it had not finished before the later flag that this wave has seen"}
+		}
 	}
-	var reason string
 	switch {
 	case s.group == w.groupIndex:
-	case a.Returns && !s.Returns && w.known.of(s.own.wave).issued >= s.number && !w.known.covers(s):
-		reason = "it had not finished before the later flag that this wave has seen"
 	case !writes:
 		if s.readers == nil {
 			s.readers = map[uint32]uint32{}
@@ -166,12 +168,24 @@ func judgeFlag(a *Access, s *store, writes bool) *Conflict {
 		for i := range w.group.Waves {
 			other := &w.group.Waves[i]
 			if barriers, read := s.readers[other.own.wave]; read && other != w && barriers == w.group.barriers {
-				reason = "another wave of this workgroup reads that flag, with no barrier before this store"
+				return &Conflict{Site: s.Site, Group: int(s.group), Reason: "another wave of this workgroup reads that flag, with no barrier before this store"}
 			}
 		}
 	}
-	if reason == "" {
-		return nil
+	return nil
+}
+
+// overtaken returns a part of the value in s that its wave sent before a flag that w has seen,
+// without waiting for it.
+func (h *History) overtaken(w *Wave, s *store) *store {
+	for len(w.known) > 0 && !s.Returns {
+		if s.group != w.groupIndex && w.known.of(s.own.wave).issued >= s.number && !w.known.covers(s) {
+			return s
+		}
+		if s.previous == 0 {
+			break
+		}
+		s = &h.stores[s.previous-1]
 	}
-	return &Conflict{Site: s.Site, Group: int(s.group), Reason: reason}
+	return nil
 }
