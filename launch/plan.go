@@ -47,6 +47,9 @@ func (m *Manifest) Plan(name string) (*Plan, error) {
 	return plan, nil
 }
 
+// Name is that of the solution or kernel.
+func (p *Plan) Name() string { return p.name }
+
 // Parameters lists what the caller must supply.
 func (p *Plan) Parameters() []Parameter { return slices.Clone(p.parameters) }
 

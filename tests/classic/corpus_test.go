@@ -11,7 +11,10 @@ import (
 	"rules_rocm/internal/testenv"
 )
 
-var all = flag.Bool("all", false, "run the whole suite on every solution of rocBLAS's logic, not one case on a sample")
+var (
+	all   = flag.Bool("all", false, "run the whole suite on every solution of rocBLAS's logic, not one case on a sample")
+	built = flag.String("library", "", "a built library `folder` for TestSolutionsAreRight to judge instead of the fixtures")
+)
 
 // refusedFiles gives, for each of rocBLAS's files that cannot be built, what its message must name.
 var refusedFiles = map[string]string{

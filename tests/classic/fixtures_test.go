@@ -13,10 +13,16 @@ import (
 	"rules_rocm/simulator"
 )
 
-func TestFixturesAreRight(t *testing.T) {
-	for _, arch := range []string{"gfx942", "gfx1030"} {
-		for _, s := range solutionsIn(t, fixtures(t, arch), 1) {
-			t.Run(arch+"/"+s.String(), s.runSuite)
+func TestSolutionsAreRight(t *testing.T) {
+	dirs := []string{*built}
+	if *built == "" {
+		dirs = []string{fixtures(t, "gfx942"), fixtures(t, "gfx1030")}
+	}
+	for _, dir := range dirs {
+		for _, path := range manifests(t, dir) {
+			for _, s := range open(t, path, 1).solutions() {
+				t.Run(s.Target+"/"+s.String(), s.runSuite)
+			}
 		}
 	}
 }

@@ -103,15 +103,6 @@ func (l *library) solutions() []solution {
 	return all
 }
 
-func solutionsIn(t *testing.T, dir string, seed uint64) []solution {
-	t.Helper()
-	var all []solution
-	for _, path := range manifests(t, dir) {
-		all = append(all, open(t, path, seed).solutions()...)
-	}
-	return all
-}
-
 func (s solution) number(property string) int {
 	n, _ := strconv.Atoi(s.Properties[property])
 	return n

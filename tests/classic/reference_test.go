@@ -199,6 +199,16 @@ func (s solution) run(t *testing.T, g gemm) *call {
 	return c
 }
 
+// multiplied gives inputs as the multiplier sees them.
+func (s solution) multiplied(values []float64) []float64 {
+	if s.Properties["multiplyType"] == string(number.XFloat32) {
+		for i := range values {
+			values[i] = number.TruncateXFloat32(values[i])
+		}
+	}
+	return values
+}
+
 // compare wants integers exact, and floats within the error of any order of summation and one rounding to D's type.
 func (c *call) compare() error {
 	got := make([]byte, len(c.d.bytes))
@@ -212,10 +222,10 @@ func (c *call) compare() error {
 	for b := range c.batch {
 		rows := make([][]float64, c.m)
 		for i := range rows {
-			rows[i] = c.a.line(i, b, c.is("transposeA"))
+			rows[i] = c.multiplied(c.a.line(i, b, c.is("transposeA")))
 		}
 		for j := range c.n {
-			column := c.b.line(j, b, !c.is("transposeB"))
+			column := c.multiplied(c.b.line(j, b, !c.is("transposeB")))
 			for i, row := range rows {
 				var want, magnitude float64
 				for k := range row {

@@ -10,8 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/generator/internal/family/classic"
 	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/family/helper"
+	"rules_rocm/generator/internal/hostabi"
+	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/plan"
@@ -138,7 +141,12 @@ func nameLines(path string) ([]nameLine, error) {
 			if name == "" {
 				name = gemm.Name(&g.Problem, &s, ownTarget(file, target.ID{}))
 			}
-			lines = append(lines, nameLine{path, s.Position, name, helper.Names(&g.Problem, &s)})
+			helpers := helper.Names(&g.Problem, &s)
+			if file.Classic {
+				_, launched := classic.Steps(&g.Problem, &s, kernel.Design{Launch: kernel.Launch{Accumulation: hostabi.DeclaredAccumulation(&s)}})
+				helpers = helper.NamesOf(launched)
+			}
+			lines = append(lines, nameLine{path, s.Position, name, helpers})
 		}
 	}
 	return lines, nil

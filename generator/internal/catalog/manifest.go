@@ -16,6 +16,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/launch"
@@ -33,8 +34,13 @@ type classicEntry struct {
 func (e *Entry) EncodeClassic(name string, steps []launch.Kernel) ([]byte, error) {
 	p, s := e.Problem, e.Solution
 	entry := classicEntry{Solution: launch.Solution{Name: name, Properties: map[string]string{}}}
+	multiplied := p.DataType
+	if multiplied == logic.Float {
+		multiplied = p.F32XdlMathOp
+	}
 	for key, value := range map[string]any{
-		"problem": p.Name(), "typeA": p.DataTypeA, "typeB": p.DataTypeB, "typeD": p.DestDataType, "computeType": p.ComputeDataType,
+		"problem": p.Name(), "typeA": p.DataTypeA, "typeB": p.DataTypeB, "typeD": p.DestDataType,
+		"multiplyType": multiplied, "computeType": p.ComputeDataType,
 		"transposeA": p.TransposeA, "transposeB": p.TransposeB, "stridedBatched": p.StridedBatched,
 		"position": s.Position, "tileM": s.MacroTile0, "tileN": s.MacroTile1, "depthU": s.DepthU, "globalSplitU": s.GlobalSplitU, "streamK": s.StreamK,
 		"deterministic": e.isDeterministic(), "cuCount": e.CUCount,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,17 +81,17 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 	var order []string
 	exact, grids := map[string][]candidate{}, map[string][]candidate{}
 	for file, p := range r.problems(problem) {
-		key := fmt.Sprint(file.Target.Arch, file.CUCount, p.Name)
+		key := fmt.Sprint(file.Target.Arch, file.CUCount, p.Name, file.Kind == classicKind)
 		if !slices.Contains(order, key) {
 			order = append(order, key)
 		}
 		for _, row := range p.Table {
 			at, found := slices.BinarySearchFunc(p.Solutions, row.Index, func(s Solution, index int) int { return s.Index - index })
-			if !found || !p.Solutions[at].takes(size) {
+			if !found || !p.Solutions[at].takes(size, file.Kind == classicKind) {
 				continue
 			}
 			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size}
-			if file.Kind == logic.GridBased.String() {
+			if file.Kind == logic.GridBased.String() || file.Kind == classicKind {
 				grids[key] = append(grids[key], c)
 			} else if row.Size == size {
 				exact[key] = append(exact[key], c)
@@ -112,18 +113,30 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 }
 
 // takes applies the predicates that depend on the size alone.
-func (s *Solution) takes(size [4]int) bool {
+func (s *Solution) takes(size [4]int, classic bool) bool {
 	const minKPerSplit = 32
 	for i, extent := range []int{size[0], size[1], size[3]} {
 		if extent%max(s.SizeMultiple[i], 1) != 0 {
 			return false
 		}
 	}
-	return s.GlobalSplitU <= 1 || size[3] >= minKPerSplit*s.GlobalSplitU
+	return classic || s.GlobalSplitU <= 1 || size[3] >= minKPerSplit*s.GlobalSplitU
 }
 
 // nearest picks as the host does: M, N and batch round up to the next row, or down to the last; K takes the nearest.
+// For classic logic it picks as launch.Manifest.Choose does.
 func nearest(rows []candidate, size [4]int) candidate {
+	if rows[0].File.Kind == classicKind {
+		distance := func(c candidate) (sum float64) {
+			for d := range size {
+				sum += math.Pow(float64(c.size[d]-size[d]), 2)
+			}
+			return sum
+		}
+		return slices.MinFunc(rows, func(a, b candidate) int {
+			return cmp.Or(cmp.Compare(distance(a), distance(b)), a.Solution.Index-b.Solution.Index)
+		})
+	}
 	rank := func(c candidate) (key []int) {
 		for d := range 3 {
 			if c.size[d] >= size[d] {

@@ -21,6 +21,9 @@ import (
 // Version is that of the JSON format.
 const Version = 1
 
+// classicKind is the Kind of a file whose solutions are chosen from a launch manifest.
+const classicKind = "Classic"
+
 // Report describes a library.
 type Report struct {
 	Version int    `json:"version"`
@@ -132,6 +135,9 @@ func describe(part *catalog.Part) (*File, error) {
 	file := &File{
 		Source: part.Source, Catalog: part.Prefix, Target: part.Target, CUCount: part.CUCount, Kind: part.Kind.String(),
 		Problems: []Problem{}, Kernels: map[string]Kernel{},
+	}
+	if part.Classic {
+		file.Kind = classicKind
 	}
 	for _, o := range provenance.Omitted {
 		file.Omitted = append(file.Omitted, Omitted{o.Position, o.Line, o.Kernel})

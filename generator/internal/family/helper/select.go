@@ -20,6 +20,11 @@ type NameLists struct {
 func Names(p *logic.ProblemType, s *logic.Solution) NameLists {
 	listed := Listed(p, s)
 	slices.Reverse(listed)
+	return NamesOf(listed)
+}
+
+// NamesOf sorts the names of helpers into their families.
+func NamesOf(listed []Helper) NameLists {
 	names := func(family Family) []string {
 		list := []string{}
 		for _, h := range listed {
