@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"rules_rocm/internal/logictest"
+	"rules_rocm/internal/testenv"
 	"rules_rocm/launch"
 )
 
@@ -86,6 +87,24 @@ func TestBothDialectsAndXnackVariantsShareAFolder(t *testing.T) {
 	expect(t, false, "cannot overlay a base library", "create-library", "--base", dir, logic, t.TempDir(), "HIP")
 }
 
+func TestTheRuleBuildsTheSameBytes(t *testing.T) {
+	byRule, byCommand := testenv.Built(t, "CLASSIC_GFX942"), fixtures(t, "gfx942")
+	files := must(os.ReadDir(byCommand))(t)
+	if count := len(must(os.ReadDir(byRule))(t)); count != len(files) {
+		t.Errorf("the rule built %d files, and create-library %d", count, len(files))
+	}
+	for _, file := range files {
+		requireSameFile(t, file.Name(), byRule, byCommand)
+	}
+}
+
+func requireSameFile(t *testing.T, name, dir, otherDir string) {
+	t.Helper()
+	if !slices.Equal(must(os.ReadFile(filepath.Join(dir, name)))(t), must(os.ReadFile(filepath.Join(otherDir, name)))(t)) {
+		t.Errorf("%s differs between %s and %s", name, dir, otherDir)
+	}
+}
+
 func TestDiffAndVerify(t *testing.T) {
 	text := fixture(t, "streamk.yaml")
 	before := build(t, logicFolder(t, text), t.TempDir())
@@ -96,9 +115,7 @@ func TestDiffAndVerify(t *testing.T) {
 	// The other files of a library leave this one's bytes alone.
 	name := filepath.Base(manifests(t, before)[0])
 	for _, name := range []string{name, strings.TrimSuffix(name, "json") + "co"} {
-		if !slices.Equal(must(os.ReadFile(filepath.Join(before, name)))(t), must(os.ReadFile(filepath.Join(fixtures(t, "gfx942"), name)))(t)) {
-			t.Errorf("%s depends on the library's other files", name)
-		}
+		requireSameFile(t, name, before, fixtures(t, "gfx942"))
 	}
 
 	expect(t, true, "", "verify", before)

@@ -45,6 +45,7 @@ func TestClassicKeysHaveTheirOwnMeaning(t *testing.T) {
 	if p, _ := read("HighPrecisionAccumulate: true", "HighPrecisionAccumulate: false"); p.ComputeDataType != Float {
 		t.Errorf("halves are summed in %s", p.ComputeDataType)
 	}
+	read("DepthU", "Valid: false, DepthU") // Tensile overwrites it, and shipped files have it stale
 	if _, s := read("DepthU", "DirectToLdsB: true, DepthU"); s.DirectToLdsA || !s.DirectToLdsB {
 		t.Errorf("DirectToLdsB alone gives A %t and B %t", s.DirectToLdsA, s.DirectToLdsB)
 	}

@@ -67,7 +67,7 @@ var SolutionParameters = slices.Concat(
 	each("Schedule{GlobalRead,LocalWrite}", SpeedOnly, "1", byType, "Instruction order."),
 	each(`SwapGlobalReadOrder ScheduleGROverBarrier MinGRIncPerMfma ExtraLatencyForLR ExtraMiLatencyLeft ExpertSchedulingMode
 		UseCustomMainLoopSchedule UsePLRPack HalfPLR InterleaveAlpha OptPreLoopVmcnt UnrollMemFence GroupLoadStore
-		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking PrefetchGL2 SwInstructionPrefetch`, SpeedOnly, "", byType, "Instruction order."),
+		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking PrefetchGL2 GlobalReadWarmup SwInstructionPrefetch`, SpeedOnly, "", byType, "Instruction order."),
 	key("InnerUnroll", SpeedOnly, "1", between(1, 256), "Loop shape."),
 	key("ExpandPointerSwap", SpeedOnly, "false", byType, "Loop shape."),
 	key("OptNoLoadLoop", SpeedOnly, "1", between(0, 2), "Loop shape."),
@@ -83,7 +83,7 @@ var SolutionParameters = slices.Concat(
 	key("MagicDivAlg", SpeedOnly, "2", byType, "Addressing."),
 	each("MIArchVgpr", SpeedOnly, "false", byType, "Register choice."),
 	key("MaxOccupancy", SpeedOnly, "40", between(0, 1024), "Register choice."),
-	each("MinVgprNumber DisableVgprOverlapping UseDualFMAC", SpeedOnly, "", byType, "Register choice."),
+	each("MinVgprNumber DisableVgprOverlapping UseDualFMAC MIUseAccVgpr", SpeedOnly, "", byType, "Register choice."),
 	each("StoreRemapVectorWidth StoreSyncOpt NumElementsPerBatchStore", SpeedOnly, "0", between(Auto, 1<<16), "Store order."),
 	key("StorePriorityOpt", SpeedOnly, "false", byType, "Store order."),
 	each("StoreCInUnroll AtomicAddC GlobalSplitUAtomicAdd ForceStoreSC1 MbskPrefetchMethod WorkGroupReduction AdaptiveGemm{,NTAB} ActivationAlt", SpeedOnly, "", byType, "Store order."),
@@ -99,7 +99,6 @@ var SolutionParameters = slices.Concat(
 	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that the kernels do not need."),
 
 	key("KernelLanguage", Refused, "Assembly", byType, "source kernels"),
-	key("Valid", Refused, "true", byType, "a solution that Tensile marked invalid"),
 	each("DebugStreamK DebugPersistentKernelLoopForever DisableKernelPieces DisableAtomicFail", Refused, "", byType, "experiments that give wrong results"),
 	each("PackBatchDims PackSummationDims", Refused, "", byType, "packed indices"),
 	each("ReplacementKernel", Refused, "", byType, "use CustomKernelName"),
@@ -109,7 +108,7 @@ var SolutionParameters = slices.Concat(
 		AssignedProblemIndependentDerivedParameters BaseName CUCount CUOccupancy CheckDimOverflow CheckTensorDimAsserts
 		CodeObjectVersion CustomKernel DeviceNames DirectToLds{Metadata,MXSA,MXSB} DirectToVgpr{Metadata,SparseMetadata,MXSA,MXSB} EdgeType
 		Enable{F32XdlMathOp,F32XEmulationLds,MatrixInstruction,MatrixInstructionStore} GlobalRead2{A,B}
-		GlobalReadCoalesce{Group,Vector}{A,B} GlobalSplitUSummationAssignmentRoundRobin GlobalWriteVectorWidth
+		GlobalReadCoalesce{Group,Vector}{A,B} GlobalSplitUSummationAssignmentRoundRobin GlobalWriteVectorWidth GSUUnrollUnit
 		GuaranteeNoPartial{A,B,Metadata} ISA Kernel KernelNameMin L{SC,SP,VC,VP}{A,B} LdcEqualsLdd
 		Lds{BlockSizePerPad,Pad}{Metadata,MXSA,MXSB} LdsBytesNoAmax LdsNumBytes LdsNumElements{,AlignedA,AlignedB,AlignedMetadata}
 		LdsOffset{A,B,Metadata}{,_Blk} LdsOffsetBias{,GSU,NonGSU} Local{Read,Write}2{A,B} LocalSplitUReuseLDS LocalWriteUseSgpr{A,B}
@@ -122,6 +121,6 @@ var SolutionParameters = slices.Concat(
 		PrefetchAcrossPersistentMode PreloadKernelArguments SFCWGM SolutionIndex SolutionNameMin StoreCInUnroll{Exact,Interval,PostLoop}
 		StoreSwapAddr SubGroup{0,1,A,B} SynchronizerSizeCheck ThreadTile{0,1,A,B} TotalVgprNumber TransposeLDSMetadata ULSGRODoubleG2L
 		UnrollIncIsDepthU UnrollMajorLDS{A,B,Metadata} Use64bShadowLimitMX UseDirect32XEmulation UseDot2F32XEmulation UseDotInstruction
-		UseF32XEmulation UseMFMAF32XEmulation UseGeneralizedNLCOne{A,B,Metadata} VectorAtomicWidth VectorStore WaveSeparateGlobalReadMetadata
+		UseF32XEmulation UseMFMAF32XEmulation UseGeneralizedNLCOne{A,B,Metadata} Valid VectorAtomicWidth VectorStore WaveSeparateGlobalReadMetadata
 		WorkGroupMappingType WorkspaceCheck`, Derived, "", byType, ""),
 )
