@@ -1,7 +1,7 @@
 """The rocm_kernel_library rule."""
 
 load(":kernelgen.bzl", "KERNELGEN_ATTRS", "kernelgen_args", "run_kernelgen", "target_args")
-load(":llvm_actions.bzl", "build_generated_hip", "link")
+load(":llvm_actions.bzl", "assemble", "build_generated_hip", "link")
 load(":paths.bzl", "work_folder")
 load(":target_id.bzl", "TARGET_ATTRS", "requested_targets")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS")
@@ -20,17 +20,20 @@ def _rocm_kernel_library_impl(ctx):
     stem = ctx.label.name + "/" + name
     manifest = ctx.actions.declare_file(stem + ".json")
     header = ctx.actions.declare_file(stem + ".h")
-    sources = [ctx.actions.declare_file("%s/kernels%d.hip" % (folder, index)) for index in range(_SHARDS)]
+    assembly = [ctx.actions.declare_file("%s/assembly%d.s" % (folder, index)) for index in range(_SHARDS)]
+    hip = [ctx.actions.declare_file("%s/kernels%d.hip" % (folder, index)) for index in range(_SHARDS)]
 
     args = target_args(ctx, target)
     args.add(name, format = "--name=%s")
     args.add(manifest, format = "--manifest=%s")
     args.add(header, format = "--header=%s")
-    args.add_all(sources, format_each = "--hip=%s")
+    args.add_all(hip, format_each = "--hip=%s")
+    args.add_all(assembly, format_each = "--assembly=%s")
     args.add_all("--", ctx.files.srcs)
-    run_kernelgen(ctx, "kernel-library", args, ctx.files.srcs, [manifest, header] + sources, "Generating %{label}")
+    run_kernelgen(ctx, "kernel-library", args, ctx.files.srcs, [manifest, header] + hip + assembly, "Generating %{label}")
 
-    objects = [build_generated_hip(ctx, target, source, folder) for source in sources]
+    objects = [build_generated_hip(ctx, target, source, folder) for source in hip]
+    objects += [assemble(ctx, target, source, "%s/%s.o" % (folder, source.basename)) for source in assembly]
     code_object = link(ctx, objects, stem + ".co")
 
     stamp = ctx.actions.declare_file(folder + "/verified")
@@ -40,7 +43,7 @@ def _rocm_kernel_library_impl(ctx):
     outputs = [code_object, manifest, header]
     return [
         DefaultInfo(files = depset(outputs), runfiles = ctx.runfiles(outputs)),
-        OutputGroupInfo(header = [header], manifest = [manifest], objects = objects, sources = sources, _validation = [stamp]),
+        OutputGroupInfo(header = [header], manifest = [manifest], objects = objects, sources = hip + assembly, _validation = [stamp]),
     ]
 
 rocm_kernel_library = rule(

@@ -11,6 +11,8 @@ def _actions_test_impl(ctx):
             continue
         commands.setdefault(action.mnemonic, []).append(" ".join(action.argv) + " ")
         asserts.true(env, action.argv[0] in [file.path for file in action.inputs.to_list()], "undeclared " + action.argv[0])
+        for name in ctx.attr.unread:
+            asserts.equals(env, [], [file.path for file in action.inputs.to_list() if name in file.path])
         for text in action.argv + action.env.values():
             absolute = text.startswith("/") or "=/" in text or ":/" in text
             asserts.false(env, absolute, "%s holds the absolute path %s" % (action.mnemonic, text))
@@ -32,6 +34,7 @@ _ACTIONS_ATTRS = {
     "counts": attr.string_dict(doc = "By mnemonic, the number of actions."),
     "output_groups": attr.string_dict(doc = "By output group, the number of files."),
     "outputs": attr.string_list(doc = "The base names of the default outputs."),
+    "unread": attr.string_list(doc = "Text that the path of no action's input holds."),
 }
 
 actions_test = analysistest.make(_actions_test_impl, attrs = _ACTIONS_ATTRS)

@@ -33,6 +33,7 @@ func TestEdits(t *testing.T) {
 	t.Run("a new problem type", func(t *testing.T) { addProblemType(t, w) })
 	t.Run("the same bytes by every route", func(t *testing.T) { sameBytes(t, w) })
 	t.Run("several targets", func(t *testing.T) { severalTargets(t, w) })
+	t.Run("an overlay with a custom kernel", func(t *testing.T) { overlay(t, w) })
 	t.Run("a fault", func(t *testing.T) { breakAndMend(t, w) })
 }
 
@@ -189,6 +190,20 @@ tensile_library(name = "variants", srcs = ["new.yaml", "old.yaml"], shards = 1, 
 	}
 	workspace.SameFiles(t, w.Path("bazel-bin/fleet/variants"),
 		workspace.CreateLibrary(t, w.Path("fleet"), "--architecture=gfx942:xnack-,gfx942:xnack+", "--shards=1"))
+}
+
+func overlay(t *testing.T, w *workspace.Workspace) {
+	w.Copy(t, "tuned", "testdata")
+	const build = workspace.Load + `
+tensile_library(name = "tuned", srcs = ["tuned.yaml"], base = "//lib:gfx942", custom_kernels = ["Mine.s"], targets = ["gfx942"])
+`
+	w.Write(t, "tuned/BUILD.bazel", build)
+	w.Fail(t, []string{"build", "//tuned"}, "tuned.yaml:7:", "Absent.s")
+
+	w.Write(t, "tuned/BUILD.bazel", strings.Replace(build, "targets", "omit_missing_custom_kernels = True, targets", 1))
+	w.Build(t, "//tuned", workspace.LibraryLabel)
+	workspace.SameFiles(t, w.Path("bazel-bin/tuned/tuned"), workspace.CreateLibrary(t, w.Path("tuned"), "--architecture=gfx942",
+		"--base="+w.Path(workspace.LibraryFolder), "--custom-kernel="+w.Path("tuned/Mine.s"), "--omit-missing-custom-kernels"))
 }
 
 func breakAndMend(t *testing.T, w *workspace.Workspace) {

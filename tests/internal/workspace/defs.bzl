@@ -8,12 +8,12 @@ _PROGRAMS = {
     "KERNELGEN": "//generator/cmd/kernelgen",
 }
 
-def workspace_test(name, built = {}, tags = [], **attributes):
+def workspace_test(name, built = {}, data = [], tags = [], **attributes):
     """Declares a go_test with what package workspace needs."""
     go_test(
         name = name,
         built = built | _PROGRAMS,
-        data = ["//:setup_files", "//rules:files"],
+        data = data + ["//:setup_files", "//rules:files"],
         # The inner bazelw shares the outer one's cache folder, and installs there what it lacks.
         env_inherit = ["HOME", "PATH", "RULES_ROCM_CACHE", "RULES_ROCM_LLVM"],
         tags = tags + ["no-remote", "no-sandbox"],
