@@ -89,6 +89,29 @@ func TestPredicatesGiveTheirReasons(t *testing.T) {
 	}
 }
 
+func TestStoredMatricesMayNotOverlap(t *testing.T) {
+	c := parse(t, "{name: fill, tensors: {D: {type: f32, sizes: [M, N, L], strided: true}}, stores: {D: 1}}")
+	plan, err := build(t, "gfx942", c).Plan(c.Name)
+	must(t, err)
+	for strides, apart := range map[[2]int]bool{{4, 12}: true, {4, 11}: false, {4, 0}: false, {8, 4}: true, {7, 4}: false, {8, 3}: false} {
+		if err := plan.Check(launch.Args{"D": 256, "M": 4, "N": 3, "L": 2, "D_strideN": strides[0], "D_strideL": strides[1]}); (err == nil) != apart {
+			t.Errorf("the strides %v give %v", strides, err)
+		}
+	}
+}
+
+// A name that the assembler or YAML gives a meaning to is still only a name.
+func TestAwkwardNames(t *testing.T) {
+	var commands []command
+	for _, name := range []string{"v0", "exec", "s_endpgm", "true", "e5"} {
+		commands = append(commands, parse(t, "{name: '"+name+"', tensors: {max: {type: i32, sizes: [index]}}, stores: {max: 'max(max, index(index))'}}"))
+	}
+	l := build(t, "gfx942", commands...)
+	for _, c := range commands {
+		l.newProblem(t, c, map[string]int{"index": 70}, uniform).check(exact)
+	}
+}
+
 func TestRandomRoundingIsUnbiased(t *testing.T) {
 	const x, count = 1.03, 8192
 	c := parse(t, `

@@ -24,9 +24,9 @@ const (
 type checker struct {
 	reader
 	*graph
-	symbols  map[string]*symbol
-	firstUse map[*node]*yaml.Node // of each load
-	terms    int
+	symbols map[string]*symbol
+	uses    map[*tensor][]*yaml.Node // outside the contraction
+	terms   int
 }
 
 // A term is a checked expression. The zero term stands for one whose fault has been reported.
@@ -61,7 +61,7 @@ func (c *checker) check(stores yamldoc.Fields) {
 	}
 	for _, n := range c.steps() {
 		if n.operator == opLoad {
-			c.checkLoad(n.tensor, c.firstUse[n])
+			c.checkLoad(n.tensor)
 		}
 	}
 	if c.Errors() != before {
@@ -116,10 +116,10 @@ func (x term) beforeRounding() *node {
 	return x.node
 }
 
-func (c *checker) checkLoad(t *tensor, at *yaml.Node) {
+func (c *checker) checkLoad(t *tensor) {
 	shared := slices.DeleteFunc(slices.Clone(c.shape), func(size string) bool { return !slices.Contains(t.sizes, size) })
 	if !slices.Equal(shared, t.sizes) {
-		c.Errorf(at, "%s has the sizes %s; outside contract, a tensor needs some or all of %s, in that order", t.name, list(t.sizes), list(c.shape))
+		c.Errorf(append(c.uses[t], t.at)[0], "%s has the sizes %s; outside contract, a tensor needs some or all of %s, in that order", t.name, list(t.sizes), list(c.shape))
 	}
 }
 
@@ -224,9 +224,7 @@ func (c *checker) resolve(at *yaml.Node, name string) term {
 	case aTensor:
 		t := c.tensors[name]
 		n := c.add(node{operator: opLoad, result: t.element.wide(), tensor: t, varies: c.variation(t.sizes...)})
-		if c.firstUse[n] == nil {
-			c.firstUse[n] = at
-		}
+		c.uses[t] = append(c.uses[t], at)
 		return term{t: t.element, node: n}
 	case aSize:
 		return term{t: i32, node: c.add(node{operator: opArgument, result: i32, name: name})}

@@ -150,7 +150,9 @@ func (k *kernel) limitStrides(d *description, t *tensor) {
 		d.require(stride+" >= "+t.sizes[0], "%s must be at least %s", stride, t.sizes[0])
 	}
 	if batch := k.size(matrices); t.strided && k.isStored(t) && len(t.sizes) > matrices {
-		d.require(fmt.Sprintf("%s <= 1 || %s >= %s", batch, t.stride(batch), t.sizes[0]), "%s must keep the matrices of %s apart", t.stride(batch), t.name)
+		// They may follow one another, or take turns column by column.
+		d.require(fmt.Sprintf("%[1]s <= 1 || %[2]s >= %[3]s * (%[4]s - 1) + %[5]s || %[2]s >= %[5]s && %[3]s >= %[2]s * (%[1]s - 1) + %[5]s",
+			batch, t.stride(batch), stride, t.sizes[columns], t.sizes[rows]), "%s must keep the matrices of %s apart", t.stride(batch), t.name)
 	}
 	var lines int
 	if side := slices.Index(k.shape, t.sizes[1]); side >= 0 {

@@ -106,9 +106,13 @@ var settings = map[string]setting{
 	"swizzleScale":                     fixed(0, noBlockScaling),
 	"prefetchScale":                    fixed(0, noBlockScaling),
 	"loopOverOutputTilesDimensions":    fixed(0, useStreamK),
-	"loopOverOutputTilesTopLoop":       fixed(0, useStreamK),
 	"loopOverOutputTilesCoordSizes":    fixed(0, useStreamK),
 	"loopOverOutputTilesIteratedTiles": fixed(0, useStreamK),
+	"loopOverOutputTilesTopLoop": func(r reader, p *parameters, key string, n *yaml.Node) {
+		if !strings.EqualFold(n.Value, "XLoop") {
+			fixed(0, useStreamK)(r, p, key, n)
+		}
+	},
 }
 
 const (
@@ -134,6 +138,9 @@ func isAll(n *yaml.Node, usual float64) bool {
 	if n.Kind == yaml.ScalarNode {
 		number, ok := yamldoc.Number(n)
 		return ok && number == usual || usual == 0 && (yamldoc.IsOff(n) || strings.EqualFold(n.Value, "None"))
+	}
+	if usual == 0 && n.Kind == yaml.SequenceNode {
+		return len(n.Content) == 0 // its entries name things, and 0 can be one
 	}
 	for i, item := range n.Content {
 		if isKey := n.Kind == yaml.MappingNode && i%2 == 0; !isKey && !isAll(item, usual) {

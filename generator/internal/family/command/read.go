@@ -3,6 +3,7 @@
 package command
 
 import (
+	"cmp"
 	"go/token"
 	"regexp"
 	"slices"
@@ -32,8 +33,8 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 	if fields.Get("sequence") != nil {
 		s = r.sequence(entry, fields)
 	} else {
-		s.Kernels = []kernellib.Kernel{r.command(entry, fields)}
-		s.Name = s.Kernels[0].Name
+		k, _ := r.command(entry, fields)
+		s = kernellib.Solution{Name: k.Name, Kernels: []kernellib.Kernel{k}}
 	}
 	if doc.Errors() != before {
 		return nil
@@ -87,42 +88,54 @@ func (r reader) name(n *yaml.Node) string {
 func (r reader) sequence(entry *yaml.Node, fields yamldoc.Fields) kernellib.Solution {
 	r.allow(fields, "name", "sequence")
 	s := kernellib.Solution{Name: r.name(r.required(entry, fields, "name"))}
-	types := map[string]launch.Type{}
+	meanings, stored := map[string]string{}, map[string]bool{}
 	for _, item := range kernellib.OneOrMore(r.Doc, fields.Get("sequence"), "sequence") {
 		fields, ok := r.Fields(item, "each of sequence")
 		if !ok {
 			continue
 		}
-		k := r.command(item, fields)
+		k, g := r.command(item, fields)
 		if k.Name == s.Name && s.Name != "" {
 			r.Errorf(item, "a command cannot have the name of its sequence")
 		}
 		for _, p := range k.Parameters {
-			switch earlier := types[p.Name]; {
-			case earlier == "" || earlier == launch.ConstPointer && p.Type == launch.Pointer:
-				types[p.Name] = p.Type
-			case earlier != p.Type && (earlier != launch.Pointer || p.Type != launch.ConstPointer):
-				r.Errorf(item, "%s is %s here, and %s in an earlier command of the sequence", p.Name, p.Type, earlier)
+			meaning := g.meaning(p.Name)
+			if earlier := cmp.Or(meanings[p.Name], meaning); earlier != meaning {
+				r.Errorf(item, "%s is %s here, and %s in an earlier command of the sequence", p.Name, meaning, earlier)
 			}
+			meanings[p.Name], stored[p.Name] = meaning, stored[p.Name] || p.Type == launch.Pointer
 		}
 		s.Kernels = append(s.Kernels, k)
 	}
 	// What one command stores and another loads is one pointer.
 	for _, k := range s.Kernels {
 		for i, p := range k.Parameters {
-			k.Parameters[i].Type = types[p.Name]
+			if stored[p.Name] {
+				k.Parameters[i].Type = launch.Pointer
+			}
 		}
 	}
 	return s
 }
 
+// meaning describes a parameter, as far as the commands of a sequence must agree on it.
+func (g *graph) meaning(name string) string {
+	if t := g.tensors[name]; t != nil {
+		return aTensor + " of " + string(t.element)
+	}
+	if t := g.scalars[name]; t != "" {
+		return aScalar + " of " + string(t)
+	}
+	return aSize
+}
+
 // command reads and builds one kernel. Its result is of no use if there was an error.
-func (r reader) command(entry *yaml.Node, fields yamldoc.Fields) kernellib.Kernel {
+func (r reader) command(entry *yaml.Node, fields yamldoc.Fields) (kernellib.Kernel, *graph) {
 	before, subject := r.Errors(), r.Subject
 	defer func() { r.Subject = subject }()
 	if fields.Get(ShorthandKey) != nil {
 		if fields = r.expandShorthand(entry, fields); r.Errors() != before {
-			return kernellib.Kernel{}
+			return kernellib.Kernel{}, nil
 		}
 	}
 	name := r.name(r.required(entry, fields, "name"))
@@ -133,10 +146,10 @@ func (r reader) command(entry *yaml.Node, fields yamldoc.Fields) kernellib.Kerne
 	g := r.graph(entry, fields)
 	p := r.parameters(entry, fields.Get("parameters"))
 	if r.Errors() != before {
-		return kernellib.Kernel{}
+		return kernellib.Kernel{}, nil
 	}
 	k := kernel{reader: r, graph: g, parameters: p, name: name}
-	return k.build()
+	return k.build(), g
 }
 
 // A symbol is a declared name.
@@ -161,7 +174,7 @@ const (
 // graph reads the declarations and checks the expressions.
 func (r reader) graph(entry *yaml.Node, fields yamldoc.Fields) *graph {
 	c := &checker{
-		reader: r, symbols: map[string]*symbol{}, firstUse: map[*node]*yaml.Node{},
+		reader: r, symbols: map[string]*symbol{}, uses: map[*tensor][]*yaml.Node{},
 		graph: &graph{arch: r.backEnd, tensors: map[string]*tensor{}, scalars: map[string]dataType{}, nodes: map[node]*node{}},
 	}
 	for _, name := range []string{launch.ScratchParameter, launch.ZeroedScratchParameter, gridParameter, mappingParameter} {

@@ -54,6 +54,11 @@ type shorthand struct {
 func (r reader) expandShorthand(entry *yaml.Node, fields yamldoc.Fields) yamldoc.Fields {
 	// Early releases have the types at the top level.
 	types, _ := r.Fields(fields.Get("types"), "types")
+	for _, f := range types {
+		if n := fields.Get(f.Key.Value); n != nil {
+			r.Errorf(n, "%s is also among the types", f.Key.Value)
+		}
+	}
 	s := shorthand{r, entry, slices.Concat(types, fields)}
 	s.allow(s.fields, slices.Concat(shorthandKeys, typeKeys, idleKeys, sortedKeys(fixedKeys))...)
 	for _, f := range s.fields {

@@ -138,7 +138,8 @@ func (c *checker) unify(at *yaml.Node, name string, x []term, allowed []dataType
 			c.Errorf(at, "%s does not apply to %s", name, t)
 			return false
 		case t.wide() != common:
-			c.Errorf(at, "%s cannot mix %s and %s; convert one of them, as in %s(...)", name, typed[0], t, common)
+			first := slices.IndexFunc(numbers, func(u dataType) bool { return u == common || u == t.wide() })
+			c.Errorf(at, "%s cannot mix %s and %s; convert one of them, as in %s(...)", name, typed[0], t, numbers[first])
 			return false
 		}
 	}
@@ -251,6 +252,8 @@ func (c *checker) contract(at *yaml.Node, x []term) term {
 			return c.fail(operand.at, "contract takes tensors, each as it is or converted to another float type of up to 32 bits")
 		}
 		factors[i] = factor{operand.beforeRounding().tensor, operand.t}
+		uses := c.uses[factors[i].tensor]
+		c.uses[factors[i].tensor] = uses[:max(len(uses)-1, 0)]
 		if c.isStored(factors[i].tensor) {
 			return c.fail(operand.at, "%s is stored, so it cannot be contracted", factors[i].name)
 		}
