@@ -151,7 +151,8 @@ func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 // patterns in which the kernel relies on an order that it does not have.
 func (h *History) judgeFlag(a *Access, s *store, writes bool) *Conflict {
 	w := a.Wave
-	if a.Returns {
+	if a.Returns && w.lastFlag != a.checked {
+		w.lastFlag = a.checked
 		w.waiting = append(w.waiting, operation{ticket: a.Ticket, brings: s.known.with(s.own)})
 		if late := h.overtaken(w, s); late != nil {
 			return &Conflict{Site: late.Site, Group: int(late.group), Reason: "it had not finished before the later flag that this wave has seen"}
@@ -178,7 +179,9 @@ func (h *History) judgeFlag(a *Access, s *store, writes bool) *Conflict {
 // overtaken returns a part of the value in s that its wave sent before a flag that w has seen,
 // without waiting for it.
 func (h *History) overtaken(w *Wave, s *store) *store {
-	for len(w.known) > 0 && !s.Returns {
+	// A counter that thousands poll has as long a chain, and a missing wait shows in its last links too.
+	const links = 64
+	for n := 0; n < links && !s.Returns; n++ {
 		if s.group != w.groupIndex && w.known.of(s.own.wave).issued >= s.number && !w.known.covers(s) {
 			return s
 		}

@@ -48,6 +48,8 @@ type Wave struct {
 	// is safe for a load that goes through the caches.
 	known, fresh knowledge
 	waiting      []operation
+	// lastFlag is the store last read as a flag, from which polling again learns nothing.
+	lastFlag uint32
 }
 
 // An operation is a memory instruction that has not been waited for.
