@@ -29,11 +29,15 @@ type Source struct{ doc *yamldoc.Doc }
 
 // Open parses a logic file or a sweep.
 func Open(path string) (Source, error) {
-	doc, err := yamldoc.Open(path)
+	data, err := yamldoc.ReadFile(path)
+	if err != nil {
+		return Source{}, err
+	}
+	doc, err := yamldoc.ParseLazily(path, data)
 	return Source{doc}, err
 }
 
-// Read opens and reads a file. The error is for one that cannot be parsed at all.
+// Read opens and reads a file. The error is for one whose outline cannot be parsed.
 func Read(path string, options Options) (*File, error) {
 	source, err := Open(path)
 	if err != nil {
@@ -44,7 +48,7 @@ func Read(path string, options Options) (*File, error) {
 
 // Parse is Read for a file's content.
 func Parse(path string, data []byte, options Options) (*File, error) {
-	doc, err := yamldoc.Parse(path, data)
+	doc, err := yamldoc.ParseLazily(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +60,7 @@ func (s Source) Architecture() string { return s.Read(Options{Architecture: "non
 
 // Read puts every fault in the File's Diagnostics, and returns the parts that have none.
 func (s Source) Read(options Options) *File {
-	doc := &yamldoc.Doc{Path: s.doc.Path, Root: s.doc.Root, Strict: options.Strict}
+	doc := s.doc.Fresh(options.Strict)
 	r := &reader{Doc: doc, options: options, file: &File{Path: doc.Path}, customConfigs: map[string]*yaml.Node{}}
 	switch root := doc.Root; root.Kind {
 	case yaml.SequenceNode:
@@ -118,7 +122,7 @@ func (r *reader) positional(root *yaml.Node) *sections {
 		return nil
 	}
 	if len(items) <= rangeLogicItem {
-		r.Errorf(lastNode(root), "the file is cut short: its list has %d items, and a logic file has at least %d", len(items), rangeLogicItem+1)
+		r.Errorf(r.lastNode(root), "the file is cut short: its list has %d items, and a logic file has at least %d", len(items), rangeLogicItem+1)
 		return nil
 	}
 	if isClassicList(items) {
@@ -137,7 +141,7 @@ func (r *reader) positional(root *yaml.Node) *sections {
 		s.version = fields.Get("MinimumRequiredVersion")
 	}
 	if yamldoc.IsNull(s.kind) && !r.file.Classic {
-		r.Errorf(lastNode(root), "the file is cut short: item %d of its list, the library type, is missing", kindItem+1)
+		r.Errorf(r.lastNode(root), "the file is cut short: item %d of its list, the library type, is missing", kindItem+1)
 		s.defaults = nil
 	}
 	return s
@@ -157,9 +161,16 @@ func hasAnyKey(n *yaml.Node, keys []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return fields.Get(key) != nil })
 }
 
-func lastNode(n *yaml.Node) *yaml.Node {
+func (r *reader) lastNode(n *yaml.Node) *yaml.Node {
 	for len(n.Content) > 0 {
-		n = n.Content[len(n.Content)-1]
+		last := n.Content[len(n.Content)-1]
+		if n.Kind == yaml.SequenceNode {
+			items, _, _ := r.Items(n, "")
+			for _, item := range items {
+				last = item
+			}
+		}
+		n = last
 	}
 	return n
 }
@@ -217,20 +228,20 @@ func (r *reader) logic(s *sections) {
 	if r.Errors() != before {
 		r.file.Groups = nil
 	}
-	entries, isList := r.List(s.solutions, "the solutions")
-	if total := len(entries) * max(len(r.file.Groups), 1); total > MaxSolutions {
+	entries, count, isList := r.Items(s.solutions, "the solutions")
+	if total := count * max(len(r.file.Groups), 1); total > MaxSolutions {
 		r.Errorf(s.solutions, "the file has %d solutions; the limit is %d", total, MaxSolutions)
 		return
 	}
-	if isList && len(entries) == 0 {
+	if isList && count == 0 {
 		r.Errorf(s.solutions, "the file has no solutions")
 	}
 	for position, entry := range entries {
 		r.Subject = SolutionSubject(position)
 		r.addSolution(entry, position, &defaults)
+		r.Subject = ""
 	}
-	r.Subject = ""
-	r.readSelection(s, len(entries), batched)
+	r.readSelection(s, count, batched)
 }
 
 // SolutionSubject is how messages name the solution at a position.

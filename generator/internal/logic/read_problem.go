@@ -29,7 +29,7 @@ const maxProblemTypes = 1024
 func (r *reader) addGroups(n *yaml.Node) (groups []int, batched bool) {
 	mappings := []*yaml.Node{n}
 	if n.Kind == yaml.SequenceNode && len(n.Content) > 0 {
-		mappings = n.Content
+		mappings, _ = r.List(n, "ProblemType")
 	}
 	batched = true
 	for _, mapping := range mappings {

@@ -39,10 +39,10 @@ func (r *reader) readSelection(s *sections, solutions int, batched bool) {
 		r.Errorf(s.indexOrder, "the index order must be [2, 3, 0, 1], for sizes of M, N, batch and K, not %s", spelling(s.indexOrder))
 	}
 	if s.table == nil {
-		r.Errorf(lastNode(r.Root), "the file is cut short: library type %s needs ExactLogic", libraryType)
+		r.Errorf(r.lastNode(r.Root), "the file is cut short: library type %s needs ExactLogic", libraryType)
 		return
 	}
-	rows, _ := r.List(s.table, "the size table")
+	rows, _, _ := r.Items(s.table, "the size table")
 	for _, n := range rows {
 		if row, ok := r.row(n, solutions, batched, libraryType == "Range"); ok {
 			r.file.Table = append(r.file.Table, row)

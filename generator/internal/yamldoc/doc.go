@@ -30,8 +30,14 @@ type Doc struct {
 	Subject     string // what the faults reported next are about
 	Diagnostics Diagnostics
 
+	runs   map[*yaml.Node][]run // the items that are not parsed yet, by list
 	errors int
 	warned map[string]bool
+}
+
+// Fresh is the same file with no faults found yet.
+func (d *Doc) Fresh(strict bool) *Doc {
+	return &Doc{Path: d.Path, Root: d.Root, Strict: strict, runs: d.runs}
 }
 
 // ReadFile is os.ReadFile within MaxFileBytes.

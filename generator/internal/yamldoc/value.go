@@ -133,18 +133,6 @@ func (d *Doc) Choice(n *yaml.Node, name string, choices []string) (string, bool)
 	return "", false
 }
 
-// List reads a list; null is an empty one.
-func (d *Doc) List(n *yaml.Node, name string) ([]*yaml.Node, bool) {
-	if IsNull(n) {
-		return nil, true
-	}
-	if n.Kind != yaml.SequenceNode {
-		d.Errorf(n, "%s must be a list, not %s", name, Describe(n))
-		return nil, false
-	}
-	return n.Content, true
-}
-
 // Field is one entry of a mapping.
 type Field struct{ Key, Value *yaml.Node }
 
