@@ -67,7 +67,9 @@ func (x *tensor) each(visit func(offset int)) {
 func (x *tensor) draw(random *rand.Rand) float64 {
 	switch {
 	case !x.format.Integer:
-		return 2*random.Float64() - 1
+		const leastNormalHalf = 0x1p-14 // gfx90a's matrix cores flush what is below it
+		value := 2*random.Float64() - 1
+		return math.Copysign(max(math.Abs(value), leastNormalHalf), value)
 	case x.format.Size > 1:
 		return float64(random.IntN(1<<28) - 1<<27) // beyond what a float holds exactly
 	}
