@@ -81,6 +81,9 @@ func (d *solutionDraft) settleAliases() {
 	if d.TileProcessingStrategy == "StreamK" && d.StreamK == 0 {
 		d.StreamK = 3
 	}
+	if d.StreamK > 3 { // hipBLASLt 7.1.1 has no work queue
+		d.StreamK, d.NotFollowed = 3, append(d.NotFollowed, "StreamK")
+	}
 	d.StreamKXCCMapping = max(d.StreamKXCCMapping, d.PersistentXCCMapping)
 }
 

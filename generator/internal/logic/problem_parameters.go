@@ -37,7 +37,7 @@ var ProblemParameters = slices.Concat(
 	each("Sparse", Refused, "", byType, "structured sparsity"),
 	each("ComplexConjugate{A,B}", Refused, "", byType, "complex types"),
 	each("UseInitialStrides{,AB,CD}", Refused, "", byType, "a stride between adjacent elements"),
-	each("SetConstStride{A,B,Bias,Gate}", Refused, "", byType, "strides fixed at build time"),
+	each("SetConstStride{A,B,Gate}", Refused, "", byType, "strides fixed at build time"),
 	each("MirrorDims{A,B,Metadata,MXSA,MXSB} ZeroPad{A,B} ConvolutionConfig AllowNoFreeDims", Refused, "", byType, "convolutions and general contractions"),
 	each("SwizzleTensor{A,B}", Refused, "", byType, "swizzled operands"),
 	each("MXBlock{A,B}", Refused, "", byType, "block scaling"),
@@ -48,5 +48,6 @@ var ProblemParameters = slices.Concat(
 	each(`AssignedDerivedParameters BetaOnlyUseBias Index{0,01A,01B,1} IndexAssignments{A,B,LD,Metadata,MXSA,MXSB}
 		IndexUnroll{,A,B,M,MXSA,MXSB} Indices{Batch,Free,Summation} NumIndices{Batch,C,Free,LD,Summation} TLU{A,B,MXSA,MXSB}
 		Tensor{0,1} Tile{A,B} TotalIndices SilentHighPrecisionAccumulate SupportUserGSU UseUniversalArgs Fp32toFp8SWClip
-		Fp8NoPackUpConversion DataType{Metadata,MXSA,MXSB} MetadataLayout GateResidualDataTypeList ActivationHPA`, Derived, "", byType, ""),
+		Fp8NoPackUpConversion DataType{Metadata,MXSA,MXSB} MetadataLayout GateResidualDataTypeList ActivationHPA
+		SetConstStrideBias`, Derived, "", byType, ""),
 )

@@ -188,6 +188,15 @@ func TestLaterLibraryTypes(t *testing.T) {
 	}
 }
 
+func TestLaterStreamKSpellings(t *testing.T) {
+	for keys, want := range map[string]string{"StreamK: 5": "3 [StreamK]", "TileProcessingStrategy: StreamK": "3 []", "TileProcessingStrategy: None": "0 []"} {
+		s := parseClean(t, replaced(t, fixture(t, "keyed.yaml"), "GlobalSplitU: 4", keys)).Groups[0].Solutions[1]
+		if got := fmt.Sprint(s.StreamK, s.NotFollowed); got != want {
+			t.Errorf("%s gives %s; want %s", keys, got, want)
+		}
+	}
+}
+
 func TestClassicDialect(t *testing.T) {
 	const nineItems = `[{MinimumRequiredVersion: 4.6.0}, vega, gfx942, [], {DataType: 10, DestDataType: 0},
 [{WorkGroup: [8, 16, 1], ThreadTile: [4, 2], VectorWidth: 2, GlobalReadVectorWidth: 4, GlobalLoadVectorWidthB: 1, DepthU: 8}],

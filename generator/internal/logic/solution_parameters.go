@@ -29,7 +29,7 @@ var SolutionParameters = slices.Concat(
 
 	key("GlobalSplitU", Honoured, "1", between(Auto, 1<<14-1), "Ways to split K among workgroups. -1: the host chooses."),
 	key("GlobalSplitUAlgorithm", Honoured, MultipleBuffer, oneOf(SingleBuffer, MultipleBuffer, MultipleBufferSingleKernel), "How the splits are summed."),
-	key("StreamK", Honoured, "0", between(0, 3), "The Stream-K mode."),
+	key("StreamK", Honoured, "0", between(0, 5), "The Stream-K mode. 4 and 5, which share out the same work through a queue, are built as 3."),
 	key("TileProcessingStrategy", Honoured, "", oneOf("None", "DataParallel", "StreamK"), "`StreamK` means `StreamK: 3`."),
 	key("StreamKAtomic", Honoured, "false", byType, "Partial tiles are added atomically."),
 	each("StreamKXCCMapping PersistentXCCMapping", Honoured, "0", between(0, 64), "Dies to spread a Stream-K grid over."),
@@ -92,7 +92,7 @@ var SolutionParameters = slices.Concat(
 	each("NonTemporalWS", SpeedOnly, "0", between(0, 7), "Cache hints."),
 	each("TemporalHint{,A,B,C,D,E,WS} NonVolatile{,A,B,C,D,E,WS}", SpeedOnly, "", byType, "Cache hints."),
 	each(`PersistentKernel PrefetchAcrossPersistent ReuseAcrossPersistent SpaceFillingAlgo WorkQueueStealing
-		StreamKFixupTreeReduction StreamKForceDPOnly`, SpeedOnly, "", byType, "Order of tiles."),
+		StreamKFixupTreeReduction StreamKForceDPOnly StreamKWorkStealing`, SpeedOnly, "", byType, "Order of tiles."),
 	each("GlobalSplitU{Coalesced,WorkGroupMappingRoundRobin}", SpeedOnly, "false", byType, "Order of tiles."),
 	key("WorkAssignment", SpeedOnly, "StaticGrid", byType, "Order of tiles."),
 	key("ClusterDim", SpeedOnly, "[1, 1]", byType, "Order of tiles."),
@@ -122,5 +122,5 @@ var SolutionParameters = slices.Concat(
 		StoreSwapAddr SubGroup{0,1,A,B} SynchronizerSizeCheck ThreadTile{0,1,A,B} TotalVgprNumber TransposeLDSMetadata ULSGRODoubleG2L
 		UnrollIncIsDepthU UnrollMajorLDS{A,B,Metadata} Use64bShadowLimitMX UseDirect32XEmulation UseDot2F32XEmulation UseDotInstruction
 		UseF32XEmulation UseMFMAF32XEmulation UseGeneralizedNLCOne{A,B,Metadata} Valid VectorAtomicWidth VectorStore WaveSeparateGlobalReadMetadata
-		WorkGroupMappingType WorkspaceCheck`, Derived, "", byType, ""),
+		WorkGroupMappingType WorkspaceCheck MfmaInitCVgprs NumLdsBlk`, Derived, "", byType, ""),
 )

@@ -30,7 +30,7 @@ type fork struct {
 func (r *reader) sweep(fields yamldoc.Fields) {
 	r.file.Sweep, r.file.Kind, r.file.Rejected = true, FreeSize, map[string]int{}
 	r.warnOfUnknown(fields, sweepKeys)
-	global, _ := r.Fields(fields.Get("GlobalParameters"), "GlobalParameters")
+	global, _ := r.Fresh(false).Fields(fields.Get("GlobalParameters"), "") // the rest is for Tensile's client, faults and all
 	r.readVersion(global.Get("MinimumRequiredVersion"))
 	library, _ := r.Fields(fields.Get("LibraryLogic"), "LibraryLogic")
 	if architecture := library.Get("ArchitectureName"); !yamldoc.IsNull(architecture) {
