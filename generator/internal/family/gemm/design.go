@@ -108,6 +108,11 @@ func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string
 	}
 	var notes []string
 	spec.Accumulation, notes = accumulation(arch, p, s)
+	if p.F32XdlMathOp == logic.XFloat32 && s.UsesMatrixInstruction() && len(arch.Shapes(amdgpu.XF32, amdgpu.XF32)) == 0 {
+		// The f32 instruction of the same size takes one value a lane.
+		spec.Problem.F32XdlMathOp, spec.MatrixDepth = logic.Float, max(1, arch.WavefrontSize/spec.MatrixSize/spec.blocks())
+		notes = append(notes, "XFloat32 is multiplied as Float, because "+arch.Arch+" has no instruction for it")
+	}
 	return spec, notes, err
 }
 

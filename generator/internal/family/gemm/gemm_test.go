@@ -115,6 +115,7 @@ func TestParametersShapeTheLoop(t *testing.T) {
 		{recipe{"gfx942", halfTN, "MatrixInstruction: [32, 32, 8, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 32"}, `^s_barrier`, 0},
 		{recipe{"gfx950", halfTN, mediumTile + ", DirectToLds: 1"}, `^buffer_load_dwordx4 .* lds$`, 4},
 		{recipe{"gfx950", halfTN, mediumTile + ", DirectToLds: 1"}, `^ds_write`, 0},
+		{recipe{"gfx950", "DataType: S, F32XdlMathOp: X", "MatrixInstruction: [16, 16, 32, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 32"}, `^v_mfma_f32_16x16x4_f32`, 8},
 		{recipe{"gfx90a", halfTN, mediumTile}, `^v_mfma_f32_16x16x16f16`, 32},
 		{recipe{"gfx1030", int8NN, threadTile + ", LocalDotLayout: 4"}, `^v_dot4c_i32_i8`, 64},
 		{recipe{"gfx942", int8NN, threadTile}, `^v_mad_i32_i24`, 256},

@@ -56,6 +56,11 @@ func (e *emitter) multiply(w *work) {
 	e.Mark(done)
 	// What is still in flight is of no use. A wait for it in the epilogue's loop would hold each batch up for the last one's stores.
 	e.Drain()
+	for _, reader := range p.readers {
+		for _, unit := range reader.buffers[0] {
+			e.Await(unit)
+		}
+	}
 }
 
 // firstStep picks the step to start at, counted from the work's lowest. Only the first tile
@@ -226,7 +231,4 @@ func (p *pipeline) loop() {
 	}
 	s.run(len(s.products))
 	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-max(p.Prefetch, 1)), head)
-	for _, r := range s.nextReads {
-		p.Await(r.to)
-	}
 }

@@ -8,6 +8,8 @@ import (
 const (
 	// ldsLatency is a working figure, in cycles, for how far ahead of its use an LDS access should issue.
 	ldsLatency = 128
+	// readCycles is a working figure for the time between a wave's LDS reads that leaves room for the other waves'.
+	readCycles = 32
 	// prepareLead is how many slots before its use a fragment is gathered, which hides that hazard.
 	prepareLead = 2
 )
@@ -39,7 +41,7 @@ func (p *pipeline) newSchedule() *schedule {
 	s.orderProducts()
 	s.slots = make([][]func(), len(s.products)+1)
 	s.findNeeds()
-	perSlot := max(1, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
+	perSlot := max(p.productCycles()/readCycles, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
 	lastRead := s.placeReads(perSlot)
 	s.placeHandover(lastRead, perSlot)
 	s.placeFragments()
