@@ -47,8 +47,9 @@ func (g *grower) elementType(wide string) string {
 }
 
 func (g *grower) leaf(t string) string {
+	const manyTensors = 16
 	switch choice := g.IntN(10); {
-	case choice < 4 && len(g.named[t]) > 0:
+	case (choice < 4 || len(g.Tensors) > manyTensors) && len(g.named[t]) > 0:
 		return pick(g, g.named[t]...)
 	case choice == 4:
 		name := g.newName("s", t)
@@ -228,10 +229,11 @@ func TestRandomGraphsMatchTheInterpreter(t *testing.T) {
 	}
 }
 
-// More tensors than there are scalar registers to describe them.
+// More tensors than there are scalar registers to describe them, or vector registers to hold a batch of each.
 func TestManyTensors(t *testing.T) {
 	c := gemm(t, "many", "{streamK: TwoTile}")
-	for i := range 30 {
+	c.Stores["D"] += " + f32(index(M) * index(N))"
+	for i := range 60 {
 		name := fmt.Sprint("t", i)
 		c.Tensors[name] = declaration{"f32", [][]string{{"M"}, {"N"}, {"N"}, {"M", "N"}, {}}[i%5], false}
 		c.Stores["D"] += " + choose(" + name + " < 0.25, " + name + ", 0.125)"

@@ -46,6 +46,8 @@ func (k *kernel) build() kernellib.Kernel {
 	}
 	if err != nil {
 		k.Errorf(k.place("tile"), "%v", err)
+	} else if longest := code.LongestBranch(); longest > amdgpu.BranchReach {
+		k.Errorf(k.place(), "the steps make a loop of %d instructions, and the limit is %d; use a sequence of commands", longest, amdgpu.BranchReach)
 	}
 	return kernellib.Kernel{Kernel: m.Kernel, Assembly: code}
 }

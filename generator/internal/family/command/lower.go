@@ -19,7 +19,7 @@ type lowering struct {
 	*graph
 	*amdgpu.Builder
 	arguments ownArguments
-	// frugal trades speed for registers: nothing is kept from one element or batch to the next.
+	// frugal trades speed for registers: it loads a column at a time, and keeps nothing else from one element to the next.
 	frugal bool
 
 	tile    gemm.Tile
@@ -55,7 +55,12 @@ func (l *lowering) SetUp(t gemm.Tile) func() {
 	l.views, l.runs, l.results = map[*tensor]gemm.View{}, map[*node]value{}, map[element]value{}
 	steps := l.steps()
 	if l.frugal {
-		return func() { l.batch(steps) }
+		return func() {
+			for j := range t.Shape()[columns] {
+				l.tile = t.Column(j)
+				l.batch(steps)
+			}
+		}
 	}
 	uniform := slices.DeleteFunc(slices.Clone(steps), func(n *node) bool { return !n.isUniform() })
 	for _, n := range steps {
@@ -118,14 +123,12 @@ func (l *lowering) batch(steps []*node) {
 				l.compute(n.element([2]int{i % shape[rows], i / shape[rows]}))
 			}
 		}
-		maps.DeleteFunc(l.results, func(e element, _ value) bool {
-			return l.frugal || e.result == condition && !e.isUniform() && e.varies != [2]bool{true, true}
-		})
+		// Lane masks take scalar registers, which are too few to keep one for each row and column.
+		maps.DeleteFunc(l.results, func(e element, _ value) bool { return l.frugal || e.result == condition && !e.isUniform() })
 	}
 	for _, s := range l.stores {
 		l.tile.Store(l.open(s.tensor), l.runs[s.value])
 	}
-	maps.DeleteFunc(l.results, func(e element, _ value) bool { return !e.isUniform() })
 }
 
 // home gives the registers for an element.

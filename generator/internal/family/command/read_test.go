@@ -171,6 +171,13 @@ func TestOtherParametersAreRefusedByName(t *testing.T) {
 	}
 }
 
+func TestALoopBeyondTheReachOfItsBranchIsRefused(t *testing.T) {
+	text := strings.NewReplacer("+ bias", strings.Repeat("/ bias", 200), "[64, 64, 32]", "[128, 128, 32]").Replace(plain)
+	if _, got := generate(t, "gfx942", text); !strings.Contains(got, "k.yaml:14:7: command k: the steps make a loop of") {
+		t.Errorf("got %q", got)
+	}
+}
+
 const copying = "{name: copy, tensors: {x: {type: fp8, sizes: [n]}, z: {type: fp8, sizes: [n]}}, stores: {z: x}"
 
 func TestRefusals(t *testing.T) {

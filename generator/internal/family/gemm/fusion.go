@@ -52,6 +52,17 @@ func (t Tile) Index(side, i int) amdgpu.Operand {
 // Matrix is the number of the matrix that the tile belongs to.
 func (t Tile) Matrix() amdgpu.Operand { return t.f.work.batch }
 
+// Column narrows the current batch to one of its columns, which takes fewer registers.
+func (t Tile) Column(j int) Tile {
+	e := *t.f.epilogue
+	e.size[1], e.at[1] = 1, e.Value(amdgpu.VAdd, number(e.offset(1, j)), e.at[1])
+	if e.results.Valid() {
+		length := e.size[0] * e.sumWords()
+		e.results = e.results.Slice(j*length, length)
+	}
+	return Tile{&finisher{epilogue: &e}}
+}
+
 // as returns the epilogue as it would be if it computed elements of the given type, and had these results.
 func (t Tile) as(element logic.DataType, results value) *epilogue {
 	ep, em, l, spec := *t.f.epilogue, *t.f.emitter, *t.f.layout, *t.f.Spec
@@ -152,9 +163,6 @@ func (t Tile) Round(to, x amdgpu.Operand, element logic.DataType) {
 
 // RoundAtRandom gives to one of the 8-bit floats on either side of x, as the random bits decide.
 func (t Tile) RoundAtRandom(to, x, bits amdgpu.Operand, element logic.DataType) {
-	f := t.f
-	ops, greatest := byteFloat(element)
-	limit := amdgpu.Float(greatest)
-	saturated := f.Value(amdgpu.VFmaF32, x, number(0), f.Value(amdgpu.VMedianF32, x, limit.Neg(), limit))
-	f.widen(to, f.Value(ops.Stochastic[0], saturated, bits), element)
+	ops, _ := byteFloat(element)
+	t.f.widen(to, t.f.Value(ops.Stochastic[0], t.f.saturate(x, element), bits), element)
 }
