@@ -81,22 +81,16 @@ func (f *Format) Unit() float64 {
 
 // Round returns the value of the format nearest to x, with ties to even.
 // Integers and 8-bit floats saturate; wider floats overflow to infinity.
-func (f *Format) Round(x float64) float64 { return f.round(x, math.RoundToEven) }
-
-// Neighbours returns the values of the format just below and above x, or x twice if it is one.
-func (f *Format) Neighbours(x float64) (below, above float64) {
-	return f.round(x, math.Floor), f.round(x, math.Ceil)
-}
-
-func (f *Format) round(x float64, toInteger func(float64) float64) float64 {
+func (f *Format) Round(x float64) float64 {
 	switch {
 	case f.Integer:
-		return max(-f.Max-1, min(toInteger(x), f.Max))
+		return max(-f.Max-1, min(math.RoundToEven(x), f.Max))
 	case f.Size == 8:
 		return x
 	}
-	shift := f.fractionBits - f.exponent(x)
-	x = toInteger(x*pow2(shift)) * pow2(-shift)
+	// The sum's last bit is worth one step of the format, so the addition does the rounding.
+	shifter := 1.5 * pow2(f.exponent(x)-f.fractionBits+52)
+	x = x + shifter - shifter
 	if math.Abs(x) > f.Max {
 		if f.Size == 1 {
 			return math.Copysign(f.Max, x)
@@ -104,6 +98,12 @@ func (f *Format) round(x float64, toInteger func(float64) float64) float64 {
 		return math.Copysign(math.Inf(1), x)
 	}
 	return x
+}
+
+// Neighbours returns the values of a float format just below and above x, or x twice if it is one.
+func (f *Format) Neighbours(x float64) (below, above float64) {
+	step := pow2(f.exponent(x) - f.fractionBits)
+	return f.Round(math.Floor(x/step) * step), f.Round(math.Ceil(x/step) * step)
 }
 
 // exponent returns the power of two of x's leading bit, kept near the format's normal range.

@@ -83,6 +83,9 @@ func judge(t *testing.T, k *Kernel, im imitation) error {
 
 func TestJudgeTellsRightFromNearlyRight(t *testing.T) {
 	truncate := func(f *number.Format, x float64) float64 {
+		if f.Integer {
+			return math.Trunc(x)
+		}
 		below, _ := f.Neighbours(math.Abs(x))
 		return math.Copysign(below, x)
 	}

@@ -40,8 +40,13 @@ func shareOfCases(kernels []*gemmcheck.Kernel, n int) func(*gemmcheck.Kernel) []
 // check runs the cases with the hardware's rules on, and requires that every kernel ran.
 func check(t *testing.T, kernels []*gemmcheck.Kernel, cases func(*gemmcheck.Kernel) []gemmcheck.Case) {
 	t.Helper()
+	checkWith(t, gemmcheck.Options{Seed: *seed}, kernels, cases)
+}
+
+func checkWith(t *testing.T, options gemmcheck.Options, kernels []*gemmcheck.Kernel, cases func(*gemmcheck.Kernel) []gemmcheck.Case) {
+	t.Helper()
 	ran, total := 0, 0
-	for results := range gemmcheck.Sweep(kernels, cases, gemmcheck.Options{Seed: *seed}) {
+	for results := range gemmcheck.Sweep(kernels, cases, options) {
 		ran, total = ran+1, total+len(results)
 		for _, r := range results {
 			if r.Err != nil {

@@ -54,11 +54,20 @@ func randomProblem(rng *rand.Rand, f flavour) keys {
 		p["UseBias"], p["BiasDataTypeList"] = direction, pick(rng, []string{"S"}, []string{"S", "H", "B"})
 	}
 	p["UseScaleAlphaVec"], p["Activation"] = pick(rng, 0, direction), p["ComputeDataType"] != "D" && rng.IntN(2) == 0
-	switch rng.IntN(6) {
-	case 0:
+	switch feature := rng.IntN(9); {
+	case feature == 0:
 		p["GroupedGemm"], p["SupportUserArgs"] = true, direction < 3
-	case 1:
+	case feature == 1:
 		p["StridedBatched"] = false
+	case p["ComputeDataType"] != "S":
+	case feature == 2:
+		p["UseE"], p["Activation"] = true, true
+	case feature == 3:
+		p["OutputAmaxD"] = true
+	case feature <= 5:
+		source := pick(rng, "A", "B", "D", "D")
+		p["Gradient"], p["BiasSrc"], p["UseE"], p["Activation"] = true, source, source == "D", source == "D"
+		p["UseBias"], p["BiasDataTypeList"], p["UseScaleAlphaVec"] = 1, []string{"S", "H"}, rng.IntN(2)
 	}
 	return p
 }
@@ -97,6 +106,10 @@ func randomSolution(rng *rand.Rand, f flavour, problem keys) keys {
 		}
 		if problem["StridedBatched"] == false && s["GlobalSplitUAlgorithm"] == "MultipleBufferSingleKernel" {
 			continue // The host gives that mode no array of pointers to D.
+		}
+		if problem["GroupedGemm"] == nil && problem["StridedBatched"] == nil && problem["OutputAmaxD"] == nil &&
+			problem["Gradient"] == nil && rng.IntN(4) == 0 {
+			s["StreamK"], s["GlobalSplitU"], s["StreamKXCCMapping"] = 1+rng.IntN(3), 0, pick(rng, 0, 8)
 		}
 		return s
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck"
 	"rules_rocm/tests/internal/kerneltest"
@@ -90,12 +89,11 @@ var scheduleMeasures = []struct {
 // TestScheduleFigures builds the recipes of a sample of AMD's shipped gfx90a kernels, runs both
 // versions, and prints their bank conflicts and load-to-wait distances in the main loop.
 func TestScheduleFigures(t *testing.T) {
-	shipped := kerneltest.Open(t, filepath.Join(testenv.HipBLASLt(t), "usr/lib/x86_64-linux-gnu/hipblaslt/library"))
-	shipped = gemmcheck.Sample(slices.DeleteFunc(shipped, func(k *gemmcheck.Kernel) bool {
+	shipped := gemmcheck.Sample(slices.DeleteFunc(kerneltest.ShippedGFX90a(t), func(k *gemmcheck.Kernel) bool {
 		// Grouped kernels have the same names. Only the instructions that gfx942 also has are comparable.
 		mi := k.Tile().Instruction
 		oldBFloat16 := strings.Contains(k.Name, "_BBS_") && mi[0]*mi[2] != 256
-		return k.Target != "gfx90a" || !shippedName.MatchString(k.Name) || strings.Contains(k.CodeObject, "_GG_") || mi[3] != 1 || oldBFloat16
+		return !shippedName.MatchString(k.Name) || strings.Contains(k.CodeObject, "_GG_") || mi[3] != 1 || oldBFloat16
 	}), *tiles, 1)
 
 	dir := t.TempDir()

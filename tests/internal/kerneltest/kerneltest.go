@@ -64,6 +64,19 @@ func Open(tb testing.TB, dir string) []*gemmcheck.Kernel {
 	return kernels
 }
 
+// ShippedGFX90a returns the gfx90a kernels that AMD's generator made for stock hipBLASLt.
+func ShippedGFX90a(tb testing.TB) []*gemmcheck.Kernel {
+	tb.Helper()
+	// Reading the other targets' catalogs would take several seconds.
+	paths, err := filepath.Glob(filepath.Join(testenv.HipBLASLt(tb), "usr/lib/x86_64-linux-gnu/hipblaslt/library/*gfx90a*"))
+	Must(tb, err)
+	dir := tb.TempDir()
+	for _, path := range paths {
+		Must(tb, os.Symlink(path, filepath.Join(dir, filepath.Base(path))))
+	}
+	return Open(tb, dir)
+}
+
 // Figures returns what can be counted in each kernel's code, by name.
 func Figures(tb testing.TB, kernels []*gemmcheck.Kernel) map[string]simulator.Figures {
 	tb.Helper()
