@@ -92,7 +92,8 @@ func (p *pair) afterVector() {
 			readsVector = readsVector || touches(second.Reads, written)
 			rewritesVector = rewritesVector || touches(second.Writes, written)
 		} else {
-			readsScalar = readsScalar || touches(second.Reads, written)
+			// The manual exempts a carry-in, though LLVM pads it. AMD's kernels treat v_cndmask's condition as one.
+			readsScalar = readsScalar || touches(second.Reads, written) && !second.LaneMask.Overlaps(written)
 		}
 	}
 	wroteExec := touches(first.Writes, isa.Span{First: isa.Exec, Count: 2})

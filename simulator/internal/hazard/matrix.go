@@ -55,16 +55,16 @@ func (p *pair) accumulatorLatency() int {
 	switch {
 	case cdna == 2 && first.Is(isa.DGEMM) && !second.Is(isa.DGEMM):
 		return 0
-	case second.Accumulator == first.Writes[0]:
+	case second.Accumulator == first.Writes[0] && (cdna == 2 || first.Passes == second.Passes):
 		// The same registers are forwarded, but for the shortest instructions.
-		if first.Is(isa.DGEMM) && second.Is(isa.DGEMM) && passes == 4 && second.Passes == 4 {
+		if first.Is(isa.DGEMM) && second.Is(isa.DGEMM) && passes == 4 {
 			return 4
 		}
 		if cdna >= 3 && passes == 2 {
 			return 2
 		}
 		return 0
-	case second.Is(isa.XDL) && !first.Is(isa.XDL):
+	case second.Is(isa.XDL) && first.Is(isa.DGEMM):
 		return 0
 	case first.Is(isa.DGEMM):
 		return bySize(first, 4, passes+1)

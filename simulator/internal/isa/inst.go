@@ -119,9 +119,11 @@ type Inst struct {
 	LateData Span
 	// LaneSelect is the register that names the lane of v_readlane or v_writelane.
 	LaneSelect Span
-	Branch     int32
-	Traits     Traits
-	Unit       Unit
+	// LaneMask is a carry-in or the condition of v_cndmask, if no other operand is the same register.
+	LaneMask Span
+	Branch   int32
+	Traits   Traits
+	Unit     Unit
 	// Size is in bytes.
 	Size uint8
 	// WaitStates is how many the instruction supplies: 1, or more for s_nop.

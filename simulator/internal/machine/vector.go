@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"rules_rocm/simulator/internal/isa"
@@ -247,9 +248,18 @@ func (w *wave) place(r *result, values *vec, lanes uint64) {
 	w.setLanes(r.reg, values, lanes)
 }
 
+func (d *decoder) laneMaskSource() scalar {
+	others := d.Reads
+	mask := d.scalarSource(long)
+	if !slices.ContainsFunc(others, mask.Overlaps) {
+		d.LaneMask = mask.Span
+	}
+	return mask
+}
+
 func (d *decoder) selectByMask() func(*wave) {
 	in := d.laneWise("", laneOp{signature: "iii"})
-	mask := d.scalarSource(long)
+	mask := d.laneMaskSource()
 	return func(w *wave) {
 		lanes, out := w.exec(), &w.tmp[3]
 		a, b := (*vec)(nil), w.fetch(&in.sources[1], &w.tmp[1])

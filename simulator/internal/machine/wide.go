@@ -131,7 +131,7 @@ func (d *decoder) carry(op carryOp) func(*wave) {
 	}
 	var carryIn scalar
 	if op.carriesIn {
-		carryIn = d.scalarSource(long)
+		carryIn = d.laneMaskSource()
 	}
 	sign := 1 - 2*bit(op.subtracts)
 	return func(w *wave) {
