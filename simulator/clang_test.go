@@ -90,7 +90,7 @@ func TestCompiledPrograms(t *testing.T) {
 				}
 				for seed := range uint64(4) {
 					options := simulator.Options{Seed: seed, Unchecked: seed == 3}
-					got, err := trial{target, options, groups, items, input}.run(m.Kernel(name))
+					got, err := trial{target + ":xnack+", options, groups, items, input}.run(m.Kernel(name))
 					if err != nil {
 						t.Fatalf("seed %d: %v", seed, err)
 					}

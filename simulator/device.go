@@ -8,6 +8,7 @@ package simulator
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/machine"
@@ -30,17 +31,19 @@ type Options struct {
 // A Device is one GPU and its memory.
 type Device struct {
 	target  *isa.Target
+	xnack   bool
 	options Options
 	memory  memory.Space
 }
 
-// NewDevice returns a device for a target such as "gfx942" or "gfx942:xnack-".
+// NewDevice returns a device for a target such as "gfx942" or "gfx942:xnack-". With xnack+,
+// kernels must also be safe to replay after a page fault.
 func NewDevice(target string, options Options) (*Device, error) {
 	t, err := isa.Lookup(target)
 	if err != nil {
 		return nil, err
 	}
-	return &Device{target: t, options: options}, nil
+	return &Device{target: t, xnack: strings.Contains(target, ":xnack+"), options: options}, nil
 }
 
 // Alloc returns the address of size new bytes, each 0xff. The bounds are exact, and the
@@ -97,7 +100,7 @@ func (d *Device) run(k *Kernel, dispatch Dispatch, measure bool) (machine.Counte
 	}
 	counters, found, err := k.module.program.Run(k.object, &d.memory, machine.Config{
 		Grid: dispatch.Grid, Block: dispatch.Block, Args: dispatch.Args, DynamicLDS: dispatch.DynamicLDS,
-		Seed: d.options.Seed, Unchecked: d.options.Unchecked, Measure: measure,
+		Seed: d.options.Seed, Unchecked: d.options.Unchecked, XNACK: d.xnack, Measure: measure,
 		MaxInstructions: cmp.Or(d.options.MaxInstructions, defaultMaxInstructions),
 	})
 	if err != nil || len(found) == 0 {

@@ -95,3 +95,16 @@ func TestWaitStates(t *testing.T) {
 		ruleCase{name: "lane swap", target: "gfx950", body: move + "; s_nop {1|0}; v_permlane32_swap_b32 v8, v9"},
 	))
 }
+
+func TestReplay(t *testing.T) {
+	const overAddress = "buffer_load_dword v1, v1, s[4:7], 0 offen"
+	kernels := assemble(t, "gfx942", loadV2+"s_nop 0;"+overAddress, loadV2+overAddress)
+	for i, k := range kernels {
+		if _, err := (trial{target: "gfx942:xnack-"}).run(k); err != nil {
+			t.Errorf("kernel %d without XNACK: %v", i, err)
+		}
+		if _, err := (trial{target: "gfx942:xnack+"}).run(k); breaks(err, "wait-states") != (i == 1) {
+			t.Errorf("kernel %d with XNACK: got %v", i, err)
+		}
+	}
+}

@@ -47,6 +47,26 @@ func (h *History) Check(t *isa.Target, next *isa.Inst) string {
 	return ""
 }
 
+// CheckReplay is for devices with XNACK, which replay a whole run of adjacent memory instructions
+// after a page fault. It returns what is wrong with ending the run with next, or "".
+func (h *History) CheckReplay(next *isa.Inst) string {
+	if next.Unit != isa.SMEM && next.Unit != isa.VMEM {
+		return ""
+	}
+	for back := uint(1); back <= min(h.count, Window); back++ {
+		earlier := h.recent[(h.count-back)%uint(len(h.recent))]
+		if earlier.Unit != next.Unit {
+			break
+		}
+		for _, written := range next.Writes {
+			if touches(earlier.Reads, written) || touches(next.Reads, written) && len(earlier.Writes) > 0 {
+				return fmt.Sprintf("it overwrites an operand of the clause that it forms with `%s`, which XNACK may replay", earlier.Text)
+			}
+		}
+	}
+	return ""
+}
+
 // A pair collects the strictest rule between two instructions.
 type pair struct {
 	t             *isa.Target

@@ -24,6 +24,8 @@ type Config struct {
 	Seed            uint64
 	MaxInstructions int64
 	Unchecked       bool
+	// XNACK says that the device retries memory instructions after a page fault.
+	XNACK bool
 	// Measure fills the counters that cost time.
 	Measure bool
 }

@@ -106,8 +106,9 @@ func (w *wave) leaveRoutine() *slot {
 func (w *wave) stepChecked(s *slot) {
 	in := s.inst
 	// What depends only on the path to an instruction is checked once for each path.
-	if w.path = w.path<<2 ^ in.salt; s.passed.Load() != w.path && w.checkStatically(in) {
-		s.passed.Store(w.path)
+	w.path = w.path<<2 ^ in.salt
+	if key := w.path + bit(w.XNACK); s.passed.Load() != key && w.checkStatically(in) {
+		s.passed.Store(key)
 	}
 	w.history.Add(&in.Inst)
 	w.checkWaits(in)
@@ -127,6 +128,9 @@ func (w *wave) stepChecked(s *slot) {
 
 func (w *wave) checkStatically(in *inst) bool {
 	problem := w.history.Check(w.target, &in.Inst)
+	if problem == "" && w.XNACK {
+		problem = w.history.CheckReplay(&in.Inst)
+	}
 	if problem != "" {
 		w.report(WaitStates, "%s", problem)
 	}
