@@ -143,14 +143,12 @@ func TestCustomKernels(t *testing.T) {
 	wantText(t, create(t, 0, dir, out, custom, "--omit-missing-custom-kernels", "--architecture=gfx942:xnack-"), "a.yaml:6:1: solution 1: left out: no Absent.s", "2 solutions, 2 kernels, 1 left out")
 	wantText(t, kernelgen(t, 0, "explain", out, "Mine"), "Mine.s, hand-written", "12 VGPRs")
 
-	library := filepath.Join(out, "library")
-	placeholders, err := catalog.Placeholders(library)
-	must(t, err)
-	c, err := catalog.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
-	must(t, err)
-	wantSame(t, "[{Equality [[16 16 1 16]] [0]} {FreeSize [] [1]}]", fmt.Sprint(c.Tables))
+	c := onlyCatalog(t, out)
+	wantSame(t, "[{Equality [[16 16 1 16]] [0] 4} {FreeSize [] [1] 0}]", fmt.Sprint(c.Tables))
 	wantText(t, strings.Join(c.Solutions[0].Changes(c.Solutions[1]), "\n"), "depthU: 16 -> 8", "version: 2 -> 0", "gsu: true -> false", "CustomKernelName:  -> Mine")
-	code, err := codeobject.Open(placeholders[0].CodeObjects(library)["-xnack-"])
+	variants, err := filepath.Glob(filepath.Join(out, "library", "*-xnack-.co"))
+	must(t, err)
+	code, err := codeobject.Open(variants[0])
 	must(t, err)
 	defer code.Close()
 	if code.HasKernel("Unused") {
@@ -159,6 +157,25 @@ func TestCustomKernels(t *testing.T) {
 
 	mismatched := "--custom-kernel=" + folder(t, "Mine.s", strings.Replace(handWritten, "DataType: s", "DataType: d", 1))
 	wantText(t, kernelgen(t, 1, "check", mismatched, dir), "Mine.s:20:16: ProblemType differs from the logic file's: DataType is Double here and Float there")
+}
+
+func TestRangeTable(t *testing.T) {
+	ranged := strings.NewReplacer("Equality", "Range", "64, 64, 1, 64", "9, -1, -1, 4, -1, -1, 1, 99", "16, 16, 1, 16", "1, 8, -1, -1, 1, 1, -1, -1").Replace(smallLogic)
+	out := t.TempDir()
+	create(t, 0, folder(t, "a.yaml", ranged), out)
+	wantSame(t, "[{Range [[1 8 -1 -1 1 1 -1 -1] [9 -1 -1 4 -1 -1 1 99]] [0 1] 8} {FreeSize [] [2] 0}]", fmt.Sprint(onlyCatalog(t, out).Tables))
+	wantText(t, kernelgen(t, 0, "explain", out, "900x4x99"), "solution 1")
+	kernelgen(t, 1, "explain", out, "900x5x99")
+}
+
+func onlyCatalog(t *testing.T, out string) *catalog.Catalog {
+	t.Helper()
+	library := filepath.Join(out, "library")
+	placeholders, err := catalog.Placeholders(library)
+	must(t, err)
+	c, err := catalog.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
+	must(t, err)
+	return c
 }
 
 func TestOverlayCarriesItsOwnHelpers(t *testing.T) {

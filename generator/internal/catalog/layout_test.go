@@ -135,7 +135,7 @@ func TestOverlay(t *testing.T) {
 	}
 	c, err := Read(filepath.Join(dir, layout.Parts[0].Prefix+".dat"))
 	must(t, err)
-	if got := fmt.Sprint(c.Tables); got != "[{Equality [[2 2 1 2]] [100]}]" {
+	if got := fmt.Sprint(c.Tables); got != "[{Equality [[2 2 1 2]] [100] 4}]" {
 		t.Errorf("the overlay's tables are %s", got)
 	}
 }

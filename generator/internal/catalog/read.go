@@ -28,6 +28,8 @@ type Table struct {
 	Kind    string // the distance, or else the node's type
 	Keys    [][]int
 	Indices []int
+
+	properties int
 }
 
 // Read reads a catalog, and fails if the host could not load it.
@@ -134,7 +136,7 @@ func (c *Catalog) collect(node any) {
 	case "Prediction":
 		c.Tables = append(c.Tables, Table{Kind: kind, Indices: items[int](at[[]any](node, "table"))})
 	case "FreeSize", "Matching":
-		table := Table{Kind: kind}
+		table := Table{Kind: kind, properties: len(at[[]any](node, "properties"))}
 		for _, r := range at[[]any](node, "table") {
 			table.Indices = append(table.Indices, at[int](r, "index"))
 			if kind == "Matching" {
@@ -156,6 +158,9 @@ func (c *Catalog) checkTables() error {
 	for _, table := range c.Tables {
 		if i := slices.IndexFunc(table.Indices, func(index int) bool { return !known[index] }); i >= 0 {
 			return fmt.Errorf("a table names solution index %d, which is not in the file", table.Indices[i])
+		}
+		if slices.ContainsFunc(table.Keys, func(key []int) bool { return len(key) != table.properties }) {
+			return fmt.Errorf("a table of distance %s has %d properties and a key of another length", table.Kind, table.properties)
 		}
 		if !slices.IsSortedFunc(table.Keys, slices.Compare) {
 			return fmt.Errorf("a table of distance %s is not sorted by key, and the host bisects it", table.Kind)

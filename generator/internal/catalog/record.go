@@ -36,13 +36,13 @@ type Header struct {
 type Group struct {
 	Problem      logic.ProblemType
 	First, Count int
-	Table        []Row // sorted by size
+	Table        []Row // sorted by key
 }
 
 // Row of a size table.
 type Row struct {
-	Size  logic.Size
-	Entry int // its place in Record.Entries
+	Size, UpTo logic.Size // as in logic.Row
+	Entry      int        // its place in Record.Entries
 }
 
 // Provenance is what a report tells beyond the catalogs.
@@ -61,6 +61,18 @@ type Origin struct {
 	GlobalSplitU   int
 	NotFollowed    []string
 	Notes          []string
+}
+
+// Key is the row's sizes as the host reads and sorts them.
+func (r Row) Key(kind logic.Kind) []int {
+	if kind != logic.Range {
+		return r.Size[:]
+	}
+	var bounds []int
+	for i := range r.Size {
+		bounds = append(bounds, r.Size[i], r.UpTo[i])
+	}
+	return bounds
 }
 
 func (h *Header) entries() int {

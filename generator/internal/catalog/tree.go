@@ -72,9 +72,12 @@ func (p *Part) groupTree(g Group) rowsNode {
 		table := tableNode{Type: "Matching", Distance: p.Kind.String()}
 		for _, property := range []string{"FreeSizeA", "FreeSizeB", "BatchSize", "BoundSize"} {
 			table.Properties = append(table.Properties, bare{property, new(0)})
+			if p.Kind == logic.Range { // once for each bound
+				table.Properties = append(table.Properties, bare{property, new(0)})
+			}
 		}
 		for _, r := range g.Table {
-			table.Table = append(table.Table, tableRow{r.Size[:], p.FirstIndex + r.Entry})
+			table.Table = append(table.Table, tableRow{r.Key(p.Kind), p.FirstIndex + r.Entry})
 			listed[r.Entry] = true
 		}
 		condition := "TruePred"

@@ -42,7 +42,7 @@ func writeRecord(tb testing.TB, source string, id target.ID, settings string, si
 		}
 		encoded, err := entry.Encode()
 		must(tb, err)
-		record.Entries, group.Table = append(record.Entries, encoded), append(group.Table, Row{size, i})
+		record.Entries, group.Table = append(record.Entries, encoded), append(group.Table, Row{Size: size, Entry: i})
 	}
 	if file.Kind == logic.FreeSize {
 		group.Table = nil
@@ -172,6 +172,7 @@ func TestVerifyRefusesEachMistake(t *testing.T) {
 		`"PredictionMatching", which is no problem predicate`:      inTable("predicate.type", "PredictionMatching"),
 		`"MLPClassification", which is no library node`:            inTable("library.type", "MLPClassification"),
 		"a table names solution index 77":                          inTable("library.table.0.index", 77),
+		"a key of another length":                                  inTable("library.table.0.key", []int{1, 1, 1}),
 		"is not sorted by key":                                     inTable("library.table.0.key.0", 99),
 		"two solutions have index 1":                               inSolution("index", 1),
 		"has solution index 1, which " + MappingFile + " gives to": set(second+".dat", "solutions.1.index", 1),

@@ -11,11 +11,12 @@ type Kind int
 // The kinds that hipBLASLt 7.1.1 can select from.
 const (
 	Equality  Kind = iota // the table's sizes, exactly
+	Range                 // the sizes within a row's bounds
 	GridBased             // the nearest of the table's sizes
 	FreeSize              // no table
 )
 
-func (k Kind) String() string { return [...]string{"Equality", "GridBased", "FreeSize"}[k] }
+func (k Kind) String() string { return [...]string{"Equality", "Range", "GridBased", "FreeSize"}[k] }
 
 // Size is M, N, batch and K.
 type Size [4]int
@@ -23,7 +24,8 @@ type Size [4]int
 // Row of a size table.
 type Row struct {
 	Size     Size
-	Position int // the solution's
+	UpTo     Size // only in a Range table, where Size is the least; a bound of Auto is none
+	Position int  // the solution's
 }
 
 // Group is the solutions for one problem type.

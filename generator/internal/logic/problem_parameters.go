@@ -43,11 +43,13 @@ var ProblemParameters = slices.Concat(
 	each("MXBlock{A,B}", Refused, "", byType, "block scaling"),
 	each("Fp16AltImpl{,Round}", Refused, "", byType, "f16 computed as bf16"),
 	each("UseGateResidual", Refused, "", byType, "a gated residual"),
+	each("FusedGemmA2A", Refused, "", byType, "a fused exchange between devices"),
+	each("ScaleBlockSizes{A,B} ScaleZeroPoint{A,B}", Refused, "", byType, "quantised weights"),
 	each("TileAwareSelection", Refused, "", byType, "selection by tile efficiency"),
 
 	each(`AssignedDerivedParameters BetaOnlyUseBias Index{0,01A,01B,1} IndexAssignments{A,B,LD,Metadata,MXSA,MXSB}
 		IndexUnroll{,A,B,M,MXSA,MXSB} Indices{Batch,Free,Summation} NumIndices{Batch,C,Free,LD,Summation} TLU{A,B,MXSA,MXSB}
 		Tensor{0,1} Tile{A,B} TotalIndices SilentHighPrecisionAccumulate SupportUserGSU UseUniversalArgs Fp32toFp8SWClip
 		Fp8NoPackUpConversion DataType{Metadata,MXSA,MXSB} MetadataLayout GateResidualDataTypeList ActivationHPA
-		SetConstStrideBias`, Derived, "", byType, ""),
+		SetConstStrideBias isMixMode Int4Encoding{A,B} MXBlockFree{A,B}`, Derived, "", byType, ""),
 )

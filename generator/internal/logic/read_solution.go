@@ -67,7 +67,7 @@ func isToolNote(name string, known []string) bool {
 		!slices.ContainsFunc(known, func(key string) bool { return strings.EqualFold(key, name) })
 }
 
-var privatePrefixes = []string{"allowLRVW", "enable", "fractionalPerp", "numSubTiles", "reorderGR", "tailLoopOpt"}
+var privatePrefixes = []string{"allowLRVW", "enable", "fractionalPerp", "ldsNumBytes", "numSubTiles", "reorderGR", "tailLoopOpt"}
 
 // setCustomKernel reads the mapping that replaced CustomKernelName. Generated kernels have one too.
 func (r *reader) setCustomKernel(d *solutionDraft, n *yaml.Node) {
@@ -80,7 +80,7 @@ func (r *reader) setCustomKernel(d *solutionDraft, n *yaml.Node) {
 
 var supportKeys = []string{
 	"KernArgsVersion", "SupportUserGSU", "SupportCustomWGM", "SupportCustomStaggerU", "UseUniversalArgs",
-	"UseSFC", "PersistentLoopArgsVersion", "SupportStreamKPerTileExtraIters",
+	"UseSFC", "PersistentLoopArgsVersion", "SupportStreamKPerTileExtraIters", "SupportOccupancyProbe",
 }
 
 func (r *reader) supportParams(n *yaml.Node, p *InternalSupportParams) {

@@ -15,7 +15,8 @@ import (
 // are chosen by their predicates alone.
 var libraryTypes = map[string]Kind{
 	"Equality":  Equality,
-	"GridBased": GridBased, "Euclidean": GridBased, "Manhattan": GridBased, "Ratio": GridBased, "JSD": GridBased, "Range": GridBased,
+	"Range":     Range,
+	"GridBased": GridBased, "Euclidean": GridBased, "Manhattan": GridBased, "Ratio": GridBased, "JSD": GridBased,
 	"FreeSize": FreeSize, "Prediction": FreeSize, "MLPClassification": FreeSize, "EmbeddingSimilarity": FreeSize, "DecisionTree": FreeSize,
 }
 
@@ -44,14 +45,14 @@ func (r *reader) readSelection(s *sections, solutions int, batched bool) {
 	}
 	rows, _, _ := r.Items(s.table, "the size table")
 	for _, n := range rows {
-		if row, ok := r.row(n, solutions, batched, libraryType == "Range"); ok {
+		if row, ok := r.row(n, solutions, batched); ok {
 			r.file.Table = append(r.file.Table, row)
 		}
 	}
 }
 
 // row reads [sizes, [solution, speed]]. The speed, or the list around the solution, may be left out.
-func (r *reader) row(n *yaml.Node, solutions int, batched, ranged bool) (Row, bool) {
+func (r *reader) row(n *yaml.Node, solutions int, batched bool) (Row, bool) {
 	if n.Kind != yaml.SequenceNode || len(n.Content) != 2 || yamldoc.IsNull(n.Content[1]) {
 		r.Errorf(n, "a table row must be [[M, N, batch, K], [solution, speed]], not %s", yamldoc.Describe(n))
 		return Row{}, false
@@ -65,28 +66,32 @@ func (r *reader) row(n *yaml.Node, solutions int, batched, ranged bool) (Row, bo
 		r.Errorf(choice, "the table row names solution %d, but the file has %d, counted from 0", position, solutions)
 		positionOK = false
 	}
-	size, sizeOK := r.size(n.Content[0], batched, ranged)
-	return Row{size, position}, positionOK && sizeOK
+	row := Row{Position: position}
+	var sizeOK bool
+	if r.file.Kind == Range {
+		row.Size, row.UpTo, sizeOK = r.bounds(n.Content[0])
+	} else {
+		row.Size, sizeOK = r.size(n.Content[0], batched)
+	}
+	return row, positionOK && sizeOK
 }
 
-func (r *reader) size(n *yaml.Node, batched, ranged bool) (Size, bool) {
-	lowest := 0
-	if ranged {
-		lowest = Auto
+func (r *reader) bounds(n *yaml.Node) (least, greatest Size, ok bool) {
+	values, ok := r.Ints(n, "a table row's bounds", Auto, math.MaxUint32)
+	if ok && len(values) != 2*len(least) {
+		r.Errorf(n, "a Range row needs the least and the greatest of M, N, batch and K: 8 numbers, not %d", len(values))
+		ok = false
 	}
-	values, ok := r.Ints(n, "a table row's sizes", lowest, math.MaxUint32)
+	for i := 0; ok && i < len(least); i++ {
+		least[i], greatest[i] = values[2*i], values[2*i+1]
+	}
+	return least, greatest, ok
+}
+
+func (r *reader) size(n *yaml.Node, batched bool) (Size, bool) {
+	values, ok := r.Ints(n, "a table row's sizes", 0, math.MaxUint32)
 	switch {
 	case !ok:
-	case ranged && len(values) == 8: // the grid rounds up, so a range stands at its upper bounds
-		var size Size
-		for i := range size {
-			if size[i] = values[2*i+1]; size[i] == Auto {
-				size[i] = math.MaxInt32
-			}
-		}
-		return size, true
-	case ranged:
-		r.Errorf(n, "a Range row needs the least and the greatest of M, N, batch and K: 8 numbers, not %d", len(values))
 	case len(values) == 4 || len(values) == 8: // leading dimensions may follow
 		return Size(values), true
 	case !batched && (len(values) == 3 || len(values) == 7):

@@ -68,7 +68,7 @@ func TestDefaultsAndDerivedValues(t *testing.T) {
 	if diff := cmp.Diff(wantProblem, file.Groups[0].Problem); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]Row{{Size{256, 64, 1, 4096}, 1}, {Size{128, 128, 2, 128}, 0}}, file.Table); diff != "" {
+	if diff := cmp.Diff([]Row{{Size: Size{256, 64, 1, 4096}, Position: 1}, {Size: Size{128, 128, 2, 128}}}, file.Table); diff != "" {
 		t.Error(diff)
 	}
 	for i, want := range []string{
@@ -183,7 +183,7 @@ func TestLaterLibraryTypes(t *testing.T) {
 		t.Errorf("Prediction gives %v with %v", file.Kind, file.Table)
 	}
 	file := parseClean(t, replaced(t, keyed, "Equality", "Range", "256, 64, 1, 4096", "1, 256, 1, 64, -1, -1, 1, 99", "128, 128, 2, 128", "257, -1, 1, 8, 1, 1, 1, 9"))
-	if got, want := fmt.Sprint(file.Kind, file.Table), "GridBased [{[256 64 2147483647 99] 1} {[2147483647 8 1 9] 0}]"; got != want {
+	if got, want := fmt.Sprint(file.Kind, file.Table), "Range [{[1 1 -1 1] [256 64 -1 99] 1} {[257 1 1 1] [-1 8 1 9] 0}]"; got != want {
 		t.Errorf("Range gives %s; want %s", got, want)
 	}
 }

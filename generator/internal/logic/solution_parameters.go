@@ -67,7 +67,8 @@ var SolutionParameters = slices.Concat(
 	each("Schedule{GlobalRead,LocalWrite}", SpeedOnly, "1", byType, "Instruction order."),
 	each(`SwapGlobalReadOrder ScheduleGROverBarrier MinGRIncPerMfma ExtraLatencyForLR ExtraMiLatencyLeft ExpertSchedulingMode
 		UseCustomMainLoopSchedule UsePLRPack HalfPLR InterleaveAlpha OptPreLoopVmcnt UnrollMemFence GroupLoadStore
-		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking PrefetchGL2 GlobalReadWarmup SwInstructionPrefetch`, SpeedOnly, "", byType, "Instruction order."),
+		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking PrefetchGL2 GlobalReadWarmup SwInstructionPrefetch
+		DisableXdlArbStall PostLoopStoreInNll BAddrInterleave KRingShift`, SpeedOnly, "", byType, "Instruction order."),
 	key("InnerUnroll", SpeedOnly, "1", between(1, 256), "Loop shape."),
 	key("ExpandPointerSwap", SpeedOnly, "false", byType, "Loop shape."),
 	key("OptNoLoadLoop", SpeedOnly, "1", between(0, 2), "Loop shape."),
@@ -77,26 +78,26 @@ var SolutionParameters = slices.Concat(
 	each("ThreadSeparateGlobalRead{A,B} FractionalLoad L1CacheSwizzle", SpeedOnly, "", byType, "Which thread loads what."),
 	each("SplitGlobalRead DepthULdsDivisor", SpeedOnly, "1", byType, "Which thread loads what."),
 	each("DirectToVgpr{A,B}", SpeedOnly, "false", byType, "An operand's path through LDS."),
-	each("LDSTrInst DtlPlusLdsBuf LDSSegmentInterleave LdsInitCVgprs WaveSplitK TDM{Inst,Split,PlusLdsBuf,LoadWaveSync,IterateMode}", SpeedOnly, "", byType, "An operand's path through LDS."),
+	each("LDSTrInst DtlPlusLdsBuf LDSSegment{Interleave,BRotate} LdsInitCVgprs WaveSplitK TDM{Inst,Split,PlusLdsBuf,LoadWaveSync,IterateMode}", SpeedOnly, "", byType, "An operand's path through LDS."),
 	each("BufferLoad BufferStore Use64bShadowLimit", SpeedOnly, "true", byType, "Addressing."),
 	each("UseSgprForGRO UseInstOffsetForGRO", SpeedOnly, "", byType, "Addressing."),
 	key("MagicDivAlg", SpeedOnly, "2", byType, "Addressing."),
 	each("MIArchVgpr", SpeedOnly, "false", byType, "Register choice."),
 	key("MaxOccupancy", SpeedOnly, "40", between(0, 1024), "Register choice."),
-	each("MinVgprNumber DisableVgprOverlapping UseDualFMAC MIUseAccVgpr", SpeedOnly, "", byType, "Register choice."),
+	each("MinVgprNumber DisableVgprOverlapping UseDualFMAC StinkyTofuRegisterAllocation MIUseAccVgpr", SpeedOnly, "", byType, "Register choice."),
 	each("StoreRemapVectorWidth StoreSyncOpt NumElementsPerBatchStore", SpeedOnly, "0", between(Auto, 1<<16), "Store order."),
 	key("StorePriorityOpt", SpeedOnly, "false", byType, "Store order."),
-	each("StoreCInUnroll AtomicAddC GlobalSplitUAtomicAdd ForceStoreSC1 MbskPrefetchMethod WorkGroupReduction AdaptiveGemm{,NTAB} ActivationAlt", SpeedOnly, "", byType, "Store order."),
+	each("StoreCInUnroll AtomicAddC GlobalSplitUAtomicAdd ForceStoreSC1 MbskPrefetch{Method,Opt} WorkGroupReduction AdaptiveGemm{,NTAB} ActivationAlt", SpeedOnly, "", byType, "Store order."),
 	key("ActivationFused", Honoured, "true", byType, "False is refused if there is an activation."),
 	key("AdaptiveGemmGSUA", SpeedOnly, "false", byType, "hipBLASLt 7.1.1 cannot switch the algorithm at launch."),
 	each("NonTemporalWS", SpeedOnly, "0", between(0, 7), "Cache hints."),
 	each("TemporalHint{,A,B,C,D,E,WS} NonVolatile{,A,B,C,D,E,WS}", SpeedOnly, "", byType, "Cache hints."),
-	each(`PersistentKernel PrefetchAcrossPersistent ReuseAcrossPersistent SpaceFillingAlgo WorkQueueStealing
+	each(`ClusterAIDMapping PersistentKernel PrefetchAcrossPersistent ReuseAcrossPersistent SpaceFillingAlgo WorkQueueStealing
 		StreamKFixupTreeReduction StreamKForceDPOnly StreamKWorkStealing`, SpeedOnly, "", byType, "Order of tiles."),
 	each("GlobalSplitU{Coalesced,WorkGroupMappingRoundRobin}", SpeedOnly, "false", byType, "Order of tiles."),
 	key("WorkAssignment", SpeedOnly, "StaticGrid", byType, "Order of tiles."),
 	key("ClusterDim", SpeedOnly, "[1, 1]", byType, "Order of tiles."),
-	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that the kernels do not need."),
+	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD AssertFree1DivByMT1LowbitGT1 AssertKRingShiftTailWrapOnly Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that the kernels do not need."),
 
 	key("KernelLanguage", Refused, "Assembly", byType, "source kernels"),
 	each("DebugStreamK DebugPersistentKernelLoopForever DisableKernelPieces DisableAtomicFail", Refused, "", byType, "experiments that give wrong results"),
@@ -122,5 +123,7 @@ var SolutionParameters = slices.Concat(
 		StoreSwapAddr SubGroup{0,1,A,B} SynchronizerSizeCheck ThreadTile{0,1,A,B} TotalVgprNumber TransposeLDSMetadata ULSGRODoubleG2L
 		UnrollIncIsDepthU UnrollMajorLDS{A,B,Metadata} Use64bShadowLimitMX UseDirect32XEmulation UseDot2F32XEmulation UseDotInstruction
 		UseF32XEmulation UseMFMAF32XEmulation UseGeneralizedNLCOne{A,B,Metadata} Valid VectorAtomicWidth VectorStore WaveSeparateGlobalReadMetadata
-		WorkGroupMappingType WorkspaceCheck MfmaInitCVgprs NumLdsBlk`, Derived, "", byType, ""),
+		WorkGroupMappingType WorkspaceCheck MfmaInitCVgprs NumLdsBlk NumWaves SolutionUID ClusterBarrier ESMRuntimeGate
+		Enable{ESM2TrackValuVsrc,StinkyTofuESM2} HalfPLR{A,B} LDSSegInterleaveOffsets LdsNumElementsAlignedMXS{A,B} LdsOffsetMXS{A,B}{,_Blk}
+		{LocalWriteUseSgpr,NonDTLTailLoop}Metadata PrefetchGL2{Inc64Bit,SAddr} UseGeneralizedNLCOneMXS{A,B}`, Derived, "", byType, ""),
 )

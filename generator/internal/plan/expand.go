@@ -103,10 +103,10 @@ func (p *planner) addGroup(g *logic.Group) {
 	// A row goes with its solution. An exact size then falls through, and a grid uses the next row.
 	for _, row := range p.file.Table {
 		if entry, kept := entryAt[row.Position]; kept {
-			group.Table = append(group.Table, catalog.Row{Size: row.Size, Entry: entry})
+			group.Table = append(group.Table, catalog.Row{Size: row.Size, UpTo: row.UpTo, Entry: entry})
 		}
 	}
-	slices.SortStableFunc(group.Table, func(a, b catalog.Row) int { return slices.Compare(a.Size[:], b.Size[:]) })
+	slices.SortStableFunc(group.Table, func(a, b catalog.Row) int { return slices.Compare(a.Key(p.file.Kind), b.Key(p.file.Kind)) })
 	if group.Count = len(entryAt); group.Count > 0 {
 		p.Record.Groups = append(p.Record.Groups, group)
 	}

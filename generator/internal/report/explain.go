@@ -93,7 +93,7 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size}
 			if file.Kind == logic.GridBased.String() || file.Kind == classicKind {
 				grids[key] = append(grids[key], c)
-			} else if row.Size == size {
+			} else if row.covers(size) {
 				exact[key] = append(exact[key], c)
 			}
 		}
@@ -110,6 +110,18 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 		}
 	}
 	return matches
+}
+
+func (r Row) covers(size [4]int) bool {
+	if r.UpTo == [4]int{} {
+		return r.Size == size
+	}
+	for i, extent := range size {
+		if extent < r.Size[i] || r.UpTo[i] != logic.Auto && extent > r.UpTo[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // takes applies the predicates that depend on the size alone.

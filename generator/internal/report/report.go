@@ -66,6 +66,7 @@ type Solution struct {
 // Row gives a size, as M, N, batch and K, to the solution with an index.
 type Row struct {
 	Size  [4]int `json:"size"`
+	UpTo  [4]int `json:"upTo,omitzero"` // in a Range table, where Size is the least; a bound of -1 is none
 	Index int    `json:"index"`
 }
 
@@ -161,7 +162,7 @@ func describe(part *catalog.Part) (*File, error) {
 			file.Kernels[o.Kernel] = Kernel{r, file.Target.Processor().Occupancy(r.VGPRs, r.LDSBytes, r.Threads), provenance.Specs[o.Kernel]}
 		}
 		for _, r := range g.Table {
-			problem.Table = append(problem.Table, Row{r.Size, part.FirstIndex + r.Entry})
+			problem.Table = append(problem.Table, Row{r.Size, r.UpTo, part.FirstIndex + r.Entry})
 		}
 		file.Problems = append(file.Problems, problem)
 	}
