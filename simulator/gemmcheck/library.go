@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"rules_rocm/internal/number"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/internal/host"
 	"rules_rocm/simulator/internal/bundle"
@@ -141,6 +142,23 @@ func (k *Kernel) Tile() Tile {
 	tile := Tile{M: m.MacroTile[0], N: m.MacroTile[1], K: m.DepthU, Waves: m.Waves, Threads: m.WorkGroup}
 	copy(tile.Instruction[:], m.MatrixInstruction)
 	return tile
+}
+
+// A rounding says where a kernel's arithmetic departs from rounding to nearest.
+type rounding struct {
+	// stochastic lets a conversion to an 8-bit float take either neighbour.
+	stochastic bool
+	// xf32 drops the low bits of A and B.
+	xf32 bool
+}
+
+func (k *Kernel) rounding() rounding {
+	return rounding{
+		// Catalogs have no key for it, but AMD's kernel names and ours have a mark.
+		stochastic: strings.Contains(k.Name, "_SR_"),
+		// Other targets have no such instruction, and multiply in full.
+		xf32: k.solutions[0].Type.F32MathOp == number.XFloat32 && k.Target == "gfx942",
+	}
 }
 
 // computeUnits returns the size of the device that a solution is meant for.

@@ -156,7 +156,7 @@ func inputValues(c *Case, stored, multiplied number.Type, rng *rand.Rand) func()
 	case c.wideRange:
 		return func() float64 { return sign(rng) * math.Ldexp(1+rng.Float64(), rng.IntN(22)-12) }
 	case losesBits(format, multiplied.Format()):
-		// Catalogs do not say if a kernel rounds stochastically, so leave it nothing to round.
+		// Allowing either neighbour of every input would hide a lost term, so leave nothing to round.
 		draw, narrow := ordinaryValues(stored, 2, rng), multiplied.Format()
 		return func() float64 { return narrow.Round(draw()) }
 	}

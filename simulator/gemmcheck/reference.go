@@ -59,13 +59,13 @@ func (t *tensor) element(i, k, batch int, kIsContiguous bool) float64 {
 	return t.at(row, column, batch)
 }
 
-func (o *operands) panel(x, scale *tensor, multiplied number.Type, count, batch int, kIsContiguous bool) panel {
+func (o *operands) panel(r rounding, x, scale *tensor, multiplied number.Type, count, batch int, kIsContiguous bool) panel {
 	p := panel{make([][]float64, count), make([]float64, count), make([]float64, count), make([]float64, count)}
 	if x == nil {
 		return p
 	}
 	format := multiplied.Format()
-	narrowing, rounding, truncating := x.format.Size > format.Size, losesBits(x.format, format), o.typ.F32MathOp == number.XFloat32
+	narrowing, inexact := x.format.Size > format.Size, losesBits(x.format, format)
 	for i := range count {
 		early := 1.0
 		if p.scales[i] = scale.elementOrOne(i); narrowing && o.typ.UseScaleAB == "Scalar" {
@@ -75,11 +75,13 @@ func (o *operands) panel(x, scale *tensor, multiplied number.Type, count, batch 
 		for k := range line {
 			v := x.element(i, k, batch, kIsContiguous)
 			switch {
-			case rounding: // Stochastic rounding may take either neighbour.
+			case inexact && format.Size == 1 && !r.stochastic:
+				v = format.Round(v * early)
+			case inexact: // No rounding is laid down for a conversion to 16 bits.
 				below, above := format.Neighbours(v * early)
 				v = (below + above) / 2
 				p.slack[i] += (above - v) * (above - v)
-			case truncating:
+			case r.xf32:
 				v = number.TruncateXFloat32(v)
 			}
 			line[k] = v
@@ -111,7 +113,7 @@ func unit(t number.Type) float64 {
 }
 
 // linear returns the scaled product plus C and the bias, for every element of D.
-func (o *operands) linear() []interval {
+func (o *operands) linear(r rounding) []interval {
 	t, u := o.typ, unit(o.typ.Compute)
 	inputA, inputB := t.ComputeInput.Operands()
 	beta := o.Beta * o.scaleC.elementOrOne(0)
@@ -120,7 +122,7 @@ func (o *operands) linear() []interval {
 		if o.M*o.N == 0 {
 			break
 		}
-		a, b := o.panel(o.a, o.scaleA, inputA, o.M, batch, t.TransA), o.panel(o.b, o.scaleB, inputB, o.N, batch, !t.TransB)
+		a, b := o.panel(r, o.a, o.scaleA, inputA, o.M, batch, t.TransA), o.panel(r, o.b, o.scaleB, inputB, o.N, batch, !t.TransB)
 		for j := range o.N {
 			for i := range o.M {
 				factor := o.Alpha * a.scales[i] * b.scales[j] * o.alphaVector.elementOrOne(o.along(t.UseAlphaVector, i, j))
@@ -143,9 +145,9 @@ func (o *operands) linear() []interval {
 }
 
 // expect returns what each output must hold. It reads the inputs, so it comes before the launch.
-func (o *operands) expect() []result {
+func (o *operands) expect(r rounding) []result {
 	t, u := o.typ, unit(o.typ.Compute)
-	values := o.linear()
+	values := o.linear(r)
 	results := []result{{o.d, values}}
 	if t.UseE && !t.Gradient {
 		results = append(results, result{o.e, append([]interval{}, values...)})
@@ -174,7 +176,23 @@ func (o *operands) expect() []result {
 	if t.Gradient && o.bias != nil {
 		results = append(results, result{o.bias, o.biasGradient(values)})
 	}
+	if r.stochastic {
+		for _, result := range results {
+			result.allowEitherNeighbour()
+		}
+	}
 	return results
+}
+
+func (r result) allowEitherNeighbour() {
+	format := r.tensor.format
+	if format.Size > 1 || format.Integer {
+		return
+	}
+	for i, v := range r.values {
+		r.values[i].low, _ = format.Neighbours(v.low)
+		_, r.values[i].high = format.Neighbours(v.high)
+	}
 }
 
 // biasGradient sums A or B over K, or D over N.

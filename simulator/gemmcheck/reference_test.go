@@ -75,7 +75,7 @@ func judge(t *testing.T, k *Kernel, im imitation) error {
 	}
 	c, m := k.QuickCase(), &memory{device: device}
 	o := newOperands(m, &c, &c.call(304).GEMMs[0], "", rand.New(rand.NewPCG(1, 1)))
-	results := o.expect()
+	results := o.expect(k.rounding())
 	m.snapshot()
 	im.run(o)
 	return errors.Join(m.err, m.verify(results))

@@ -57,7 +57,7 @@ func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options
 		if c.solution.Type.Grouped {
 			name = fmt.Sprintf("GEMM %d's ", i)
 		}
-		results = append(results, newOperands(m, c, &call.GEMMs[i], name, rng).expect()...)
+		results = append(results, newOperands(m, c, &call.GEMMs[i], name, rng).expect(k.rounding())...)
 	}
 	m.snapshot()
 	plan, synchronizer := prepare(m, c, call)

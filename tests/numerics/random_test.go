@@ -49,6 +49,7 @@ var flavours = []flavour{
 func randomProblem(rng *rand.Rand, f flavour) keys {
 	p := keys{"ComputeDataType": "S", "TransposeA": rng.IntN(2), "TransposeB": rng.IntN(2)}
 	maps.Copy(p, f.types)
+	p["StochasticRounding"] = p["DataType"] == "F8N" && rng.IntN(2) == 0
 	direction := pick(rng, 0, 1, 1, 2, 3)
 	if p["ComputeDataType"] == "S" && direction > 0 {
 		p["UseBias"], p["BiasDataTypeList"] = direction, pick(rng, []string{"S"}, []string{"S", "H", "B"})

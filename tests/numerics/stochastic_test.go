@@ -1,0 +1,81 @@
+package numerics
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/number"
+	"rules_rocm/simulator"
+	"rules_rocm/simulator/gemmcheck"
+	"rules_rocm/tests/internal/kerneltest"
+)
+
+// roundingBias multiplies a column of f16 values by one. Each lies about a quarter of the way from one
+// fp8 value to the next. It returns the mean error of the results, in those steps.
+func roundingBias(t *testing.T, k *gemmcheck.Kernel, output *number.Format) (bias float64) {
+	const rows, step = 2048, 0.125
+	half, rng := number.Half.Format(), rand.New(rand.NewPCG(*seed, 0))
+	launch := func(device *simulator.Device, code *simulator.Kernel, dispatch simulator.Dispatch) error {
+		tensor := func(argument, size int) []byte {
+			data, err := device.Bytes(binary.LittleEndian.Uint64(dispatch.Args[argument:]), size)
+			kerneltest.Must(t, err)
+			return data
+		}
+		d, a, b := tensor(32, rows*output.Size), tensor(48, rows*half.Size), tensor(56, half.Size)
+		half.Put(b, 1)
+		for i := range rows {
+			half.Put(a[i*half.Size:], 1+step*(float64(rng.IntN(8))+0.1+0.3*rng.Float64()))
+		}
+		kerneltest.Must(t, device.Launch(code, dispatch))
+		bias = 0
+		for i := range rows {
+			bias += (output.Get(d[i*output.Size:]) - half.Get(a[i*half.Size:])) / step / rows
+		}
+		return nil
+	}
+	module, err := k.Load()
+	kerneltest.Must(t, err)
+	// The verdict is on the case's own data, which launch replaces.
+	bias = math.NaN()
+	k.Run(module, k.PlainCase(rows, 1, 1, 1, 1), gemmcheck.Options{Launch: launch})
+	return bias
+}
+
+func TestStochasticRoundingIsUnbiased(t *testing.T) {
+	for name, c := range map[string]struct {
+		types  keys
+		output number.Type
+		mi     [4]int
+	}{
+		"on load":  {keys{"DataType": "F8N", "DataTypeA": "H", "DataTypeB": "H", "DestDataType": "H"}, number.Half, for8Bits[0]},
+		"on store": {keys{"DataType": "H", "DestDataType": "F8N"}, number.Float8FNUZ, for16Bits[0]},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			for file, stochastic := range map[string]bool{"nearest.yaml": false, "stochastic.yaml": true} {
+				c.types["ComputeDataType"], c.types["StochasticRounding"] = "S", stochastic
+				kerneltest.WriteLogic(t, filepath.Join(dir, file), c.types,
+					keys{"MatrixInstruction": c.mi, "MIWaveTile": []int{2, 1}, "MIWaveGroup": []int{2, 1}, "DepthU": 32})
+			}
+			kernels := kerneltest.Build(t, dir, "--shards=1")
+			if len(kernels) != 2 {
+				t.Fatalf("built %d kernels, want 2", len(kernels))
+			}
+			for _, k := range kernels {
+				want := -0.25
+				if strings.Contains(k.Name, "_SR_") {
+					want = 0
+				}
+				// The standard error of the mean is 0.01.
+				if got := roundingBias(t, k, c.output.Format()); !(math.Abs(got-want) < 0.04) {
+					t.Errorf("%s errs by %.3f steps on average, want %g", k.Name, got, want)
+				}
+			}
+			check(t, kernels, shareOfCases(kernels, 2))
+		})
+	}
+}
