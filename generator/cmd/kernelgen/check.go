@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/plan"
@@ -22,7 +25,7 @@ import (
 	"rules_rocm/generator/internal/yamldoc"
 )
 
-// defaultTarget serves a sweep that names no architecture.
+// defaultTarget serves a kernel file, and a sweep that names no architecture.
 var defaultTarget = target.ID{Arch: "gfx942"}
 
 // ownTarget is the target to read a file for when the command line leaves that open.
@@ -72,10 +75,14 @@ type checked struct {
 }
 
 func (c *checked) check(path string, requested target.ID, options plan.Options) error {
-	file, err := logic.Read(path, options.Reading(requested))
+	source, err := logic.Open(path)
 	if err != nil {
 		return err
 	}
+	if source.HasKey(rocRollerSolution.Key) || slices.ContainsFunc(slices.Collect(maps.Keys(kernelFamilies)), source.HasKey) {
+		return c.checkKernelFile(path, cmp.Or(requested, defaultTarget))
+	}
+	file := source.Read(options.Reading(requested))
 	id := ownTarget(file, requested)
 	if _, err := target.Lookup(id.Arch); err != nil {
 		if id.Arch == logic.FallbackArchitecture {
@@ -85,6 +92,14 @@ func (c *checked) check(path string, requested target.ID, options plan.Options) 
 	}
 	p, err := plan.ExpandFile(file, id, options)
 	*c = checked{len(file.Groups) > 0, len(p.Record.Entries), p.Messages}
+	return err
+}
+
+func (c *checked) checkKernelFile(path string, id target.ID) error {
+	library, err := kernellib.Read([]string{path}, id, kernelFamilies, rocRollerSolution)
+	if err == nil {
+		*c = checked{applies: true, solutions: len(library.Manifest("").Solutions)}
+	}
 	return err
 }
 

@@ -39,6 +39,14 @@ func TestCheckRefusesTargetsByName(t *testing.T) {
 	wantText(t, kernelgen(t, 1, "check", "--target=gfx942", dir), "no logic file has a solution for target gfx942")
 }
 
+func TestCheckTakesKernelFiles(t *testing.T) {
+	const fill = "commands: {name: fill, tensors: {x: {type: fp8, sizes: [n]}}, stores: {x: 1}}"
+	dir := folder(t, "fill.yaml", fill, "dlrm.yaml", "dlrm: {types: f16, tiles: 16, lds: none, blocks: [[64, 1]]}",
+		"gemm.yaml", "{mac_m: 64, types: {type_A: half, type_B: half, type_C: half, type_D: half, trans_A: N, trans_B: T}}")
+	wantText(t, kernelgen(t, 0, "check", dir), "4 solutions in 3 files: no errors")
+	wantText(t, kernelgen(t, 1, "check", "--target=gfx90a", dir), "fill.yaml:1:44: command fill: gfx90a has no fp8")
+}
+
 func TestCheckStrict(t *testing.T) {
 	dir := folder(t, "a.yaml", strings.Replace(smallLogic, "WorkGroupMapping", "WorkgroupMapping", 1))
 	wantText(t, kernelgen(t, 0, "check", dir), `warning: solution 2: unknown key "WorkgroupMapping"; did you mean WorkGroupMapping?`)

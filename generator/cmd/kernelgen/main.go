@@ -30,7 +30,7 @@ type console struct{ out, err io.Writer }
 
 var verbs = []verb{
 	{"create-library", "LOGIC_DIR OUT_DIR HIP", "build OUT_DIR/library without Bazel", createLibrary},
-	{"check", "FILE_OR_DIR...", "report every fault in logic files, building nothing", check},
+	{"check", "FILE_OR_DIR...", "report every fault in logic and kernel files, building nothing", check},
 	{"names", "FILE_OR_DIR...", "list each solution's kernel and helpers", names},
 	{"explain", "REPORT QUERY", "trace a kernel name, a solution index or a size MxNxK or MxNxBATCHxK", explain},
 	{"diff", "OLD_LIBRARY_DIR NEW_LIBRARY_DIR", "compare two libraries; the status is 1 if they differ", diff},

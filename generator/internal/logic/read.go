@@ -55,6 +55,12 @@ func Parse(path string, data []byte, options Options) (*File, error) {
 	return Source{doc}.Read(options), nil
 }
 
+// HasKey reports whether the file is a mapping with the given key.
+func (s Source) HasKey(key string) bool {
+	fields, _ := (&yamldoc.Doc{}).Fields(s.doc.Root, "the file")
+	return fields.Get(key) != nil
+}
+
 // Architecture is the one that the file names, if any.
 func (s Source) Architecture() string { return s.Read(Options{Architecture: "none"}).Architecture }
 
