@@ -161,6 +161,14 @@ func (k *Kernel) rounding() rounding {
 	}
 }
 
+// device returns the target ID with the most rules that the kernel can be loaded on.
+func (k *Kernel) device() string {
+	if strings.HasPrefix(k.Target, "gfx9") && !strings.HasSuffix(k.CodeObject, "-xnack-.co") {
+		return k.Target + ":xnack+"
+	}
+	return k.Target
+}
+
 // computeUnits returns the size of the device that a solution is meant for.
 func (k *Kernel) computeUnits(s *host.Solution) int {
 	if p := s.HardwarePredicate.Find("CUCount"); p != nil && len(p.Values) == 1 {

@@ -46,7 +46,7 @@ func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 
 func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options Options) error {
 	seed := options.Seed ^ hash(c.Name)
-	device, err := simulator.NewDevice(k.Target, simulator.Options{Seed: seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
+	device, err := simulator.NewDevice(k.device(), simulator.Options{Seed: seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
 	if err != nil {
 		return err
 	}
