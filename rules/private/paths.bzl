@@ -7,7 +7,16 @@ def work_folder(ctx, target):
     return "_%s/%s" % (ctx.label.name, target.file_name)
 
 def source_folder(ctx, target, source):
-    """Returns a folder for the files made from `source`, which depends on no other source."""
+    """Returns a folder for the files made from `source`, which depends on no other source.
+
+    Args:
+        ctx: The rule's context.
+        target: A parsed target ID.
+        source: A file of this package, another one or another repository.
+
+    Returns:
+        A path from the rule's package.
+    """
     package = ctx.label.package + "/" if ctx.label.package else ""
     if source.short_path.startswith("../"):
         relative = "external/" + source.short_path.removeprefix("../")

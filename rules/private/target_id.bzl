@@ -64,7 +64,15 @@ def flag_targets(ctx):
     return ctx.attr._targets[TargetsInfo].targets
 
 def requested_targets(ctx, default = []):
-    """Returns the sorted targets of a rule with TARGET_ATTRS: its own, else the flag's, else `default`."""
+    """Chooses a rule's GPU targets: its own, else the flag's, else the default.
+
+    Args:
+        ctx: The context of a rule with TARGET_ATTRS.
+        default: Target IDs, as text.
+
+    Returns:
+        A sorted list of parsed target IDs, never empty.
+    """
     targets = _parse_all(ctx.attr.targets) or flag_targets(ctx) or _parse_all(default)
     if not targets:
         fail('no GPU target: set targets = ["gfx942"], or build with --@rules_rocm//rules:targets=gfx942')
