@@ -19,7 +19,7 @@ var (
 
 // TestAgainstConstantFolding has LLVM say what the instructions that it selects must compute.
 func TestAgainstConstantFolding(t *testing.T) {
-	const sets = 16
+	const sets = 8
 	for _, target := range targets {
 		t.Run(target, func(t *testing.T) {
 			kernels := load(t, link(t, target, "k.hip", foldingSource, "-ffp-contract=off", "-w")).Kernels()

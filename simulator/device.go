@@ -43,7 +43,7 @@ func NewDevice(target string, options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{target: t, xnack: strings.Contains(target, ":xnack+"), options: options}, nil
+	return &Device{target: t, xnack: t.CDNA != 0 && strings.Contains(target, ":xnack+"), options: options}, nil
 }
 
 // Alloc returns the address of size new bytes, each 0xff. The bounds are exact, and the

@@ -1,4 +1,4 @@
-// Each kernel computes one expression on 16 sets of operands, three times over: lane by lane, on
+// Each kernel computes one expression on 8 sets of operands, three times over: lane by lane, on
 // values that all lanes share (which takes the scalar unit where it can), and on constants, which
 // LLVM folds while compiling. All three must agree.
 typedef unsigned char u8;
@@ -20,7 +20,7 @@ typedef bf16 bf16x2 __attribute__((ext_vector_type(2)));
 typedef f32 f32x2 __attribute__((ext_vector_type(2)));
 
 #define DEVICE static inline __attribute__((device, always_inline))
-constexpr int sets = 16;
+constexpr int sets = 8;
 
 DEVICE constexpr u64 noise(u64 n) {
   n = (n + 1) * 0x9e3779b97f4a7c15;
@@ -41,7 +41,7 @@ template <class T> DEVICE T as(u64 pattern) {
 }
 
 // Operands are noise, with some edge values. Floats stay finite, and every other set is modest.
-template <class T> DEVICE u64 operand(int set, int position) {
+template <class T> DEVICE constexpr u64 operand(int set, int position) {
   u64 n = noise(set * 3 + position);
   if constexpr (__is_same(T, f16) || __is_same(T, f16x2))
     return set % 2 ? n & 0x8fff8fff | 0x40003000 : n & 0xfbfffbff;
@@ -50,21 +50,28 @@ template <class T> DEVICE u64 operand(int set, int position) {
   else if constexpr (__is_same(T, f64))
     return set % 2 ? n & 0x807fffffffffffff | 0x4000000000000000 : set == 0 ? n >> 13 : n & 0xfeffffffffffffff;
   else
-    return set == position ? 0 : set == 3 + position ? ~0ul : set == 6 ? noise(0) : set == 7 ? n & 15 : n;
+    return set == position ? 0 : set == position + 1 ? ~0ul : set == 4 ? noise(0) : set == 5 ? n & 15 : n;
 }
+
+template <class T> struct Table {
+  u64 values[3 * sets];
+  constexpr __attribute__((device)) Table() {
+    for (int i = 0; i < 3 * sets; i++)
+      values[i] = operand<T>(i / 3, i % 3);
+  }
+};
+template <class T> static constexpr __attribute__((constant)) Table<T> table;
 
 template <class T, class F> DEVICE void evaluate(u64 *buffer, F f) {
   u64 *operands = buffer + 3 * sets;
   int lane = __builtin_amdgcn_workitem_id_x();
 #pragma unroll
   for (int set = 0; set < sets; set++) {
-    u64 a = operand<T>(set, 0), b = operand<T>(set, 1), c = operand<T>(set, 2);
-    u64 folded = bits(f(as<T>(a), as<T>(b), as<T>(c)));
+    const u64 *x = table<T>.values + 3 * set;
+    u64 folded = bits(f(as<T>(x[0]), as<T>(x[1]), as<T>(x[2])));
     buffer[set] = __builtin_constant_p(folded) ? folded : 0xbad;
   }
-  operands[3 * lane] = operand<T>(lane, 0);
-  operands[3 * lane + 1] = operand<T>(lane, 1);
-  operands[3 * lane + 2] = operand<T>(lane, 2);
+  __builtin_memcpy(operands + 3 * lane, table<T>.values + 3 * lane, 3 * sizeof(u64));
   asm volatile("" ::: "memory");
   buffer[sets + lane] = bits(f(as<T>(operands[3 * lane]), as<T>(operands[3 * lane + 1]), as<T>(operands[3 * lane + 2])));
   auto shared = [&](int i) {

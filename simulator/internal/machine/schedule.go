@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"rules_rocm/simulator/internal/coherence"
+	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/lds"
 )
 
@@ -157,14 +158,16 @@ func (l *launch) passBarrier(g *group) {
 type poll struct {
 	addr, site, progress uint64
 	count                int
+	// scalars tell a loop that counts its passes from one that only waits.
+	scalars [isa.SCC + 1]uint32
 }
 
-// patience is how many fruitless polls show that a wave is waiting, and not merely counting.
+// patience is how many identical polls show that a wave is waiting.
 const patience = 64
 
 func (w *wave) polled(addr uint64) {
-	if w.poll.addr != addr || w.poll.progress != w.progress {
-		w.poll = poll{addr: addr, progress: w.progress}
+	if w.poll.addr != addr || w.poll.progress != w.progress || w.poll.scalars != w.s {
+		w.poll = poll{addr: addr, progress: w.progress, scalars: w.s}
 	}
 	w.poll.site = w.site
 	w.poll.count++
