@@ -36,8 +36,8 @@ var errUnknown = errors.New("the simulator does not support this instruction")
 // decode fills in. What the simulator does not understand becomes an instruction that fails when
 // it is reached, since code objects hold padding and paths that are never taken.
 func decode(in *inst, t *isa.Target, e isa.Encoding, text string) {
-	d := decoder{Syntax: isa.Parse(text), inst: in, target: t, encoding: e}
-	d.name = d.Syntax.Name
+	syntax := isa.Parse(text)
+	d := decoder{Syntax: syntax, inst: in, target: t, encoding: e, name: syntax.Name}
 	in.Inst = isa.Inst{Text: text, Name: d.name, Size: uint8(t.Size(e)), WaitStates: 1}
 	in.salt = rand.NewPCG(uint64(e[0])<<32|uint64(e[1]), uint64(e[2])).Uint64()
 	switch family, _, _ := strings.Cut(d.name, "_"); family {

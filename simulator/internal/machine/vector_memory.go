@@ -151,7 +151,7 @@ func inRange(offset, size, limit uint64) uint64 {
 func (m *memoryInst) runBuffer(w *wave) {
 	const swizzled, addsLane = 1 << 31, 1 << 23
 	r, b := m.begin(w), w.buffer(m.base.First)
-	var indices, offsets *vec = &zeros, &zeros
+	indices, offsets := &zeros, &zeros
 	if m.indexed {
 		indices = w.vector(m.address.First)
 	}

@@ -11,9 +11,8 @@ import (
 type queue uint8
 
 const (
-	noQueue queue = iota
 	// vmQueue, ldsQueue and storeQueue each finish in order.
-	vmQueue
+	vmQueue queue = iota + 1
 	ldsQueue
 	storeQueue
 	// scalarQueue finishes in any order, so that only lgkmcnt(0) says anything of it. It shares its
