@@ -199,9 +199,9 @@ func (r result) allowEitherNeighbour() {
 func (o *operands) biasGradient(d []interval) []interval {
 	t := o.typ
 	terms, term := o.N, func(i, j int) interval { return d[j*o.M+i] }
-	switch source := t.BiasSource(); {
-	case source == host.SourceD:
-	case source == host.SourceA:
+	switch t.BiasSource() {
+	case host.SourceD:
+	case host.SourceA:
 		terms, term = o.K, func(i, k int) interval { return around(o.a.element(i, k, 0, t.TransA), 0) }
 	default:
 		terms, term = o.K, func(j, k int) interval { return around(o.b.element(j, k, 0, !t.TransB), 0) }
