@@ -278,7 +278,7 @@ type Kernel struct {
 	preloaded int
 }
 
-// Finish runs the passes. It fails if the registers or the LDS do not suffice.
+// Finish runs the passes. It fails if the registers, the LDS or the reach of a branch do not suffice.
 func (b *Builder) Finish(launch Launch) (*Kernel, error) {
 	if launch.LDSBytes > b.arch.LDSBytes {
 		return nil, fmt.Errorf("the kernel needs %d bytes of LDS, and %s has %d", launch.LDSBytes, b.arch.Arch, b.arch.LDSBytes)
@@ -293,5 +293,8 @@ func (b *Builder) Finish(launch Launch) (*Kernel, error) {
 	// Waits go in first: each is a wait state that the hazard pass can count.
 	code := insertWaits(b.code, b.labels, b.arch)
 	code = insertNops(code, b.labels, b.arch)
+	if err := checkBranches(code, b.labels); err != nil {
+		return nil, err
+	}
 	return &Kernel{Launch: launch, Registers: registers, arch: b.arch, code: code, preloaded: b.preloaded}, nil
 }

@@ -38,23 +38,3 @@ var (
 	VFixUpF32    = vectorOp("v_div_fixup_f32", 1, 0)
 	VFixUpF64    = vectorOp("v_div_fixup_f64", 2, 0)
 )
-
-// BranchReach is how many instructions a branch is sure to pass: it spans 2^15 words, and each takes one or two.
-const BranchReach = 1<<14 - 1
-
-// LongestBranch is the most instructions and labels that one of the kernel's branches passes.
-func (k *Kernel) LongestBranch() (longest int) {
-	places := map[Label]int{}
-	for i := range k.code {
-		if k.code[i].op == opLabel {
-			places[k.code[i].label()] = i
-		}
-	}
-	for i := range k.code {
-		if k.code[i].isBranch() {
-			distance := places[k.code[i].label()] - i
-			longest = max(longest, distance, -distance)
-		}
-	}
-	return longest
-}

@@ -76,7 +76,6 @@ var (
 	SLowBit   = scalarOp("s_ff1_i32_b32", 1)
 	SLeading0 = scalarOp("s_flbit_i32_b32", 1)
 	SPriority = scalarOp("s_setprio", 0)
-	SSleep    = scalarOp("s_sleep", 0)
 )
 
 // Scalar comparisons, which set SCC. They are unsigned unless named otherwise.
@@ -106,8 +105,6 @@ var (
 	VShiftR       = vectorOp("v_lshrrev_b32", 1, compact)
 	VShiftL64     = vectorOp("v_lshlrev_b64", 2, 0)
 	VShiftLAdd    = vectorOp("v_lshl_add_u32", 1, 0)
-	VShiftLOr     = vectorOp("v_lshl_or_b32", 1, 0)
-	VAddShiftL    = vectorOp("v_add_lshl_u32", 1, 0)
 	VField        = vectorOp("v_bfe_u32", 1, 0)
 	VFieldSigned  = vectorOp("v_bfe_i32", 1, 0)
 	VInsert       = vectorOp("v_bfi_b32", 1, 0)

@@ -44,10 +44,10 @@ func (k *kernel) build() kernellib.Kernel {
 	if err != nil {
 		code, err = generate(k.name, &lowering{graph: k.graph, arguments: m.own, frugal: true})
 	}
-	if err != nil {
+	if long, ok := errors.AsType[amdgpu.BranchError](err); ok {
+		k.Errorf(k.place(), "the steps make %v; use a sequence of commands", long)
+	} else if err != nil {
 		k.Errorf(k.place("tile"), "%v", err)
-	} else if longest := code.LongestBranch(); longest > amdgpu.BranchReach {
-		k.Errorf(k.place(), "the steps make a loop of %d instructions, and the limit is %d; use a sequence of commands", longest, amdgpu.BranchReach)
 	}
 	return kernellib.Kernel{Kernel: m.Kernel, Assembly: code}
 }

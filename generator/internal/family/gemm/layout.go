@@ -10,7 +10,7 @@ import (
 const (
 	wordBytes      = 4
 	maxAccessBytes = 16
-	maxProducts    = 8192 // keeps the main loop within reach of its branch
+	maxProducts    = 8192 // refuses, before any code is made, a loop far beyond the reach of its branch
 	maxThreads     = 1024
 )
 
@@ -101,8 +101,6 @@ func (l *layout) sumWords() int { return accumulatorType(&l.Problem).Bytes() / w
 // blockResults is how many results of one block of the matrix instruction a lane holds.
 func (l *layout) blockResults() int { return l.MatrixSize * l.MatrixSize / l.lanes }
 func (l *layout) tileWords() int    { return l.blockResults() * l.blocks() * l.sumWords() }
-
-func (o *operand) name() string { return "AB"[o.index : o.index+1] }
 
 func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.LoadWidth, o.threads) }
 func (o *operand) linesPerLoad() int { return o.threads / o.lanesPerLine() }
