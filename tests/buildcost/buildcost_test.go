@@ -19,10 +19,12 @@ const label = "//logic:gfx942"
 
 func BenchmarkBench(b *testing.B) { measure(b, testenv.Data(b, "corpus/bench")) }
 
-func BenchmarkAllGfx942(b *testing.B) {
+func BenchmarkAllGfx942(b *testing.B) { measure(b, unpackAll(b)) }
+
+func unpackAll(b *testing.B) string {
 	unpacked := b.TempDir()
 	workspace.Output(b, exec.Command("tar", "-xf", testenv.Data(b, "corpus/gfx942-all.tar.xz"), "-C", unpacked))
-	measure(b, unpacked)
+	return unpacked
 }
 
 func row(measure, format string, values ...any) {
