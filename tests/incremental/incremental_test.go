@@ -214,3 +214,11 @@ func breakAndMend(t *testing.T, w *workspace.Workspace) {
 	w.Write(t, "lib/b.yaml", sound)
 	wantNoLLVM(t, w.Build(t, workspace.LibraryLabel), 1)
 }
+
+func TestBazel7GivesTheSameBytes(t *testing.T) {
+	w := workspace.New(t)
+	w.BazelVersion = "7.7.1"
+	w.WriteLibrary(t)
+	w.Build(t, workspace.LibraryLabel)
+	workspace.SameFiles(t, w.Path(workspace.LibraryFolder), workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942"))
+}
