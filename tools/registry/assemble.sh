@@ -29,7 +29,7 @@ copy_go_module() {
 }
 
 collect_sources() {
-  local sources=$1 debian module
+  local sources=$1 debian module file
   need go "build the generator"
   debian=$(install_once starlark-debian debian_unpack sid \
     bazel-platforms bazel-skylib bazel-features bazel-rules-shell bazel-rules-license)
@@ -47,7 +47,7 @@ collect_sources() {
   (cd "$sources/gazelle" && rm -rf tests vendor && go mod vendor)
 
   cp -rL "$here"/stand_ins/* "$sources"
-  find "$sources" -name BUILD.in -execdir mv {} BUILD.bazel \;
+  find "$sources" -name BUILD.in | while read -r file; do mv "$file" "${file%.in}.bazel"; done
 }
 
 # Every version of a module is an alias of the one local copy. A module with no copy is empty, as nothing loads it.

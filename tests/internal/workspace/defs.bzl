@@ -8,6 +8,8 @@ _PROGRAMS = {
     "KERNELGEN": "//generator/cmd/kernelgen",
 }
 
+_NETWORK_SETTINGS = ["GOPROXY", "SSL_CERT_DIR", "SSL_CERT_FILE", "http_proxy", "https_proxy", "no_proxy"]
+
 def workspace_test(name, built = {}, data = [], tags = [], **attributes):
     """Declares a go_test with what package workspace needs."""
     go_test(
@@ -15,7 +17,7 @@ def workspace_test(name, built = {}, data = [], tags = [], **attributes):
         built = built | _PROGRAMS,
         data = data + ["//:setup_files", "//rules:files"],
         # The inner bazelw shares the outer one's cache folder, and installs there what it lacks.
-        env_inherit = ["HOME", "PATH", "RULES_ROCM_CACHE", "RULES_ROCM_LLVM"],
+        env_inherit = ["HOME", "PATH", "RULES_ROCM_CACHE", "RULES_ROCM_LLVM"] + _NETWORK_SETTINGS,
         tags = tags + ["no-remote", "no-sandbox"],
         **attributes
     )
