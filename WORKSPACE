@@ -16,17 +16,18 @@ http_archive(
     url = "https://github.com/bazel-contrib/bazel-gazelle/releases/download/v0.47.0/bazel-gazelle-v0.47.0.tar.gz",
 )
 
+load("@rules_rocm//rules:repositories.bzl", "rocm_register_toolchain", "rules_rocm_dependencies")
+
+# First, since rules_go would declare an older golang.org/x/sys than go.mod asks for.
+rules_rocm_dependencies()
+
+rocm_register_toolchain()
+
 load("@io_bazel_rules_go//go:deps.bzl", "go_register_toolchains", "go_rules_dependencies")
 
 go_rules_dependencies()
 
 go_register_toolchains(version = "host")
-
-load("@rules_rocm//rules:repositories.bzl", "rocm_register_toolchain", "rules_rocm_dependencies")
-
-rules_rocm_dependencies()
-
-rocm_register_toolchain()
 
 load("@bazel_gazelle//:deps.bzl", "gazelle_dependencies")
 

@@ -6,7 +6,7 @@ load("//rules/private:go_modules.bzl", "GO_MODULES")
 load("//rules/private:sdk_repository.bzl", "rocm_archives_repository", "rocm_local_repository")
 
 def rules_rocm_dependencies():
-    """Declares the Go modules that the rules need, but for those that are declared already."""
+    """Declares the Go modules that the rules need, unless they are declared. Call it before `go_rules_dependencies`."""
     for name, line in GO_MODULES.items():
         importpath, version, sum = line.split(" ")
         maybe(go_repository, name = name, importpath = importpath, sum = sum, version = version)
