@@ -132,6 +132,10 @@ func accumulation(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) (m
 		if s.GlobalSplitU != 1 {
 			notes = []string{"GlobalSplitU is built as 1, because the host's conversion kernel has no AmaxD"}
 		}
+	case scalesBeforeNarrowing(p) && algorithm != logic.MultipleBufferSingleKernel:
+		// Even with GlobalSplitU 1, since a caller can split K at launch.
+		note := "GlobalSplitUAlgorithm " + algorithm + " is built as MultipleBufferSingleKernel, because the host's conversion kernel would scale an input twice"
+		return hostabi.AccumulateSingleKernel, []string{note}
 	case algorithm == logic.MultipleBuffer:
 	case !sharesMemory(arch, s):
 		reason = "these workgroups cannot pass sums to each other on " + arch.Arch

@@ -240,6 +240,17 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAScaleOnLoadNeverMeetsTheConversionKernel(t *testing.T) {
+	const narrowing = "DataType: F8N, DataTypeA: H, DestDataType: H, ComputeDataType: S, UseScaleAB: Scalar"
+	const tile = "MatrixInstruction: [16, 16, 32, 1], MIWaveTile: [1, 1], MIWaveGroup: [2, 2], "
+	if choice, err := (recipe{"gfx942", narrowing, tile + "GlobalSplitU: 1"}).design(t); err != nil || choice.Accumulation != 3 {
+		t.Errorf("mode %d, %v", choice.Accumulation, err)
+	}
+	if _, err := (recipe{"gfx942", narrowing, tile + "StreamK: 3"}).design(t); err == nil || !strings.Contains(err.Error(), "narrowing load") {
+		t.Errorf("Stream-K, whose parallel path ends in that kernel: %v", err)
+	}
+}
+
 func TestChoicesAreReported(t *testing.T) {
 	choice, err := recipe{"gfx942", halfTN + ", UseScaleAlphaVec: 1", mediumTile + ", GlobalSplitUAlgorithm: SingleBuffer, TransposeLDS: 0"}.design(t)
 	if err != nil {

@@ -31,6 +31,11 @@ func convertible(t, compute logic.DataType) bool {
 // sumsInput reports whether the kernel sums A or B over K for a bias gradient.
 func sumsInput(p *logic.ProblemType) bool { return p.Gradient && p.UseBias != 0 && p.BiasSrc != "D" }
 
+// scalesBeforeNarrowing reports whether any operand is one that scalesOnLoad.
+func scalesBeforeNarrowing(p *logic.ProblemType) bool {
+	return p.UseScaleAB == logic.ScaleScalar && max(p.DataTypeA.Bytes(), p.DataTypeB.Bytes()) > p.DataType.Bytes()
+}
+
 func float8Feature(t logic.DataType) amdgpu.Feature {
 	if t >= logic.Float8 {
 		return amdgpu.OCPFloat8
@@ -76,8 +81,10 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		stored, input := pair[0], pair[1]
 		floats := convertible(stored, logic.Float) && !stored.IsInteger() && convertible(input, logic.Float) && !input.IsInteger()
 		refuse(stored != input && !floats, "conversion on load from %s to %s", stored, input)
-		refuse(stored.Bytes() > input.Bytes() && p.UseScaleAB != "" && s.GlobalSplitU != 1, "GlobalSplitU with UseScaleAB and a narrowing load")
 	}
+	// The host's conversion kernel would apply such a scale a second time.
+	refuse(scalesBeforeNarrowing(p) && (s.StreamK > 1 || !sharesMemory(arch, s) || (p.Gradient && p.UseBias != 0)),
+		"a scalar UseScaleAB on a narrowing load, where a split K would need a conversion kernel,")
 	refuse(p.HasActivation() && p.ActivationComputeDataType != compute, "an ActivationComputeDataType other than the ComputeDataType")
 	refuse(p.HasActivation() && !s.ActivationFused, "ActivationFused: false")
 	refuse(p.Gradient && compute != logic.Float, "Gradient with ComputeDataType %s", compute)
