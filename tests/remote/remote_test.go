@@ -92,9 +92,14 @@ func interrupt(t *testing.T, w *workspace.Workspace, cache cache, strike func())
 	w.Run(t, "clean")
 	build := w.Command(t, "build", cache.flag(), "--remote_retries=0", "--jobs=1", workspace.LibraryLabel)
 	workspace.Must(t, build.Start())
-	waitUntil(t, "the cache holds 5 results", func() bool { return cache.results() >= 5 })
+	ended := make(chan error, 1)
+	go func() { ended <- build.Wait() }()
+	waitUntil(t, "the cache holds 5 results", func() bool { return cache.results() >= 5 || len(ended) > 0 })
+	if len(ended) > 0 {
+		t.Fatalf("the build ended before the interruption: %v", <-ended)
+	}
 	strike()
-	t.Logf("the interrupted build ended with %v", build.Wait())
+	t.Logf("the interrupted build ended with %v", <-ended)
 	if stored := cache.results(); stored >= workspace.LibraryActions {
 		t.Fatalf("the interruption came too late: %d results were stored", stored)
 	}
