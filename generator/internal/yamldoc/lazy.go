@@ -6,6 +6,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -26,7 +27,7 @@ type run struct {
 // ParseLazily is Parse for a file that may be large. The lists under its root keep only their first
 // item in Content: read them with Items or List, which also report their syntax errors.
 func ParseLazily(path string, data []byte) (*Doc, error) {
-	if bytes.IndexByte(data, '&') >= 0 {
+	if bytes.IndexByte(data, '&') >= 0 || !hasPlainLines(data) {
 		return Parse(path, data)
 	}
 	outline, runsByStart := cutLists(data)
@@ -44,6 +45,13 @@ func ParseLazily(path string, data []byte) (*Doc, error) {
 		return Parse(path, data)
 	}
 	return doc, nil
+}
+
+// hasPlainLines reports whether YAML ends a line exactly where the text has a line feed byte.
+func hasPlainLines(data []byte) bool {
+	has := func(lineBreak string) bool { return bytes.Contains(data, []byte(lineBreak)) }
+	return utf8.Valid(data) && !slices.ContainsFunc([]string{"\u0085", "\u2028", "\u2029"}, has) &&
+		bytes.Count(data, []byte("\r")) == bytes.Count(data, []byte("\r\n"))
 }
 
 var keyAlone = regexp.MustCompile(`^\w+:\s*(#.*\s*)?$`)

@@ -40,6 +40,8 @@ var lazySamples = map[string]int{ // with the number of lists that are cut
 	"A: # note\r\n- 1\r\n-\r\n  b: 2\r\n- 3\r\nB:\r\n\r\n    - 4\r\n    - 5\r\nC: 6\r\n...\r\n":                                          2,
 	"A:\n  B:\n  - 1\n  - 2\n":        0,
 	"$:\n- - 1\n  - 2\n":              0,
+	"A:\n- 1\n- 2\r- 3\nB: 4\n":       0,
+	"A:\n- 1\n- 2\u2028- 3\nB: 4\n":   0,
 	"A:\n- &x 1\n- *x\n":              0,
 	"A: \"\nB:\n- 1\n- 2\nC: \"\n":    0,
 	"A:\n- |\n  - 1\n  - 2\n- text\n": 1,
