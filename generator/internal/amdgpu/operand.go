@@ -79,7 +79,6 @@ func (o Operand) isVirtual() bool {
 }
 
 func (o Operand) isScalar() bool   { return o.kind == kindScalar || o.kind == kindSpecial }
-func (o Operand) isPerLane() bool  { return o.kind == kindVector || o.kind == kindAccumulator }
 func (o Operand) isModified() bool { return o.negate || o.absolute }
 
 // inlineFloats are the constants, besides -16 to 64, that need no literal word.
