@@ -63,6 +63,7 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 		list           Pos // of the first dash of the list being read; zero outside one
 		afterKey       bool
 		number, offset int
+		listOffset     int // of the list's first line
 	)
 	for line := range bytes.Lines(data) {
 		number, offset = number+1, offset+len(line)
@@ -73,6 +74,9 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 			if column < list.Column || column == list.Column && !isItem {
 				list = Pos{}
 			}
+			if list.Line == 0 {
+				listOffset = offset - len(line)
+			}
 			switch runs := runsByStart[list]; {
 			case list.Line == 0 && afterKey && isItem:
 				list = Pos{number, column}
@@ -81,6 +85,10 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 			case list.Line == 0 || column > list.Column:
 			case len(runs) == 0 || len(runs[len(runs)-1].text) >= runBytes:
 				start := offset - len(line)
+				// A first item that leaves a quote or bracket open could close it beyond the blanked lines.
+				if len(runs) == 0 && !isComplete(data[listOffset:start]) {
+					return data, nil
+				}
 				runsByStart[list] = append(runs, run{data[start:start], number - 1, 1})
 			default:
 				runs[len(runs)-1].items++
@@ -94,6 +102,11 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 		outline = append(outline, line...)
 	}
 	return outline, runsByStart
+}
+
+func isComplete(text []byte) bool {
+	_, err := Parse("", text)
+	return err == nil
 }
 
 func startsItem(content []byte) bool {

@@ -42,6 +42,7 @@ var lazySamples = map[string]int{ // with the number of lists that are cut
 	"$:\n- - 1\n  - 2\n":              0,
 	"A:\n- 1\n- 2\r- 3\nB: 4\n":       0,
 	"A:\n- 1\n- 2\u2028- 3\nB: 4\n":   0,
+	"B:\n- \"\n- 2\nC: 1\"":           0,
 	"A:\n- &x 1\n- *x\n":              0,
 	"A: \"\nB:\n- 1\n- 2\nC: \"\n":    0,
 	"A:\n- |\n  - 1\n  - 2\n- text\n": 1,
