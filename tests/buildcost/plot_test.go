@@ -51,5 +51,5 @@ func plot(costs []cost) []byte {
 		dot(c, ours)
 	}
 	text(x(last.solutions), y(last.cpuSeconds)-14, "end", ours, "kernelgen create-library")
-	return svg
+	return append(svg, "</svg>\n"...)
 }
