@@ -1,4 +1,5 @@
-// Package number converts between float64 and the element types of hipBLASLt's tensors.
+// Package number converts between float64 and the element types of hipBLASLt's tensors, for references.
+// The simulator has conversions of its own, so that a mistake in either shows.
 package number
 
 import (

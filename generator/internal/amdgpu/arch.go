@@ -109,7 +109,8 @@ func (r Registers) PerLane() int {
 	return r.accumulatorOffset() + r.Accumulator
 }
 
-func (a *Arch) checkFit(r Registers, threads int) error {
+// CheckFit fails if a workgroup of some threads cannot have the registers.
+func (a *Arch) CheckFit(r Registers, threads int) error {
 	sharing := roundUp(threads/a.WavefrontSize, target.SIMDsPerUnit) / target.SIMDsPerUnit
 	budget := a.VGPRs / sharing / a.VGPRGranule * a.VGPRGranule
 	for _, file := range []struct {

@@ -287,7 +287,7 @@ func (b *Builder) Finish(launch Launch) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.arch.checkFit(registers, launch.Threads); err != nil {
+	if err := b.arch.CheckFit(registers, launch.Threads); err != nil {
 		return nil, err
 	}
 	// Waits go in first: each is a wait state that the hazard pass can count.

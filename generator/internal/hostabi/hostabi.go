@@ -7,58 +7,6 @@ import "rules_rocm/generator/internal/logic"
 // Release is the hipBLASLt release described here.
 const Release = "7.1.1"
 
-// Activation is the number that selects an activation function at launch.
-type Activation int
-
-// The activation functions.
-const (
-	None Activation = iota
-	Abs
-	Clippedrelu
-	Gelu
-	Leakyrelu
-	Relu
-	Sigmoid
-	Tanh
-	Dgelu
-	Geluscaling
-	Silu
-	Swish
-	Clamp
-)
-
-var activationNames = [...]string{
-	"None", "Abs", "Clippedrelu", "Gelu", "Leakyrelu", "Relu", "Sigmoid", "Tanh", "Dgelu", "Geluscaling", "Silu", "Swish", "Clamp",
-}
-
-// String is the name used in catalogs.
-func (a Activation) String() string { return activationNames[a] }
-
-// Activations lists, in numeric order, what the kernels of p implement and its catalog entries offer.
-func Activations(p *logic.ProblemType) []Activation {
-	all, integer := p.ActivationType == logic.ActivationAll, p.ActivationComputeDataType.IsInteger()
-	switch {
-	case !p.HasActivation():
-		return nil
-	case p.Gradient:
-		return []Activation{None, Dgelu}
-	case integer && all:
-		return []Activation{None, Abs, Clippedrelu, Leakyrelu, Relu, Clamp}
-	case integer:
-		return []Activation{None, Relu, Clamp}
-	case p.ActivationComputeDataType == logic.Double && all:
-		return []Activation{None, Abs, Clippedrelu, Leakyrelu, Relu, Clamp}
-	case p.ActivationComputeDataType == logic.Double:
-		return []Activation{None, Relu, Clamp}
-	case all:
-		return []Activation{None, Abs, Clippedrelu, Gelu, Leakyrelu, Relu, Sigmoid, Tanh, Geluscaling, Silu, Swish, Clamp}
-	}
-	return []Activation{None, Gelu, Relu, Silu, Clamp}
-}
-
-// ActivationArguments is how many arguments precede the activation number.
-const ActivationArguments = 2
-
 // Accumulation modes: how the slices of a split K are summed (the catalog's globalAccumulation).
 const (
 	AccumulateInD            = 0 // a beta-only kernel, then atomic additions to D
@@ -94,6 +42,11 @@ const (
 	XCCGroupShift    = 22
 	XCCGroupBits     = 10
 )
+
+// TuningWord is word 0 for a solution's own settings, with K in the given number of slices.
+func TuningWord(p *logic.ProblemType, s *logic.Solution, slices int) int {
+	return slices | s.StaggerU<<StaggerUShift | s.StaggerStrideShift(p)<<StrideShiftShift | s.StaggerUMapping<<StaggerMapShift
+}
 
 // BiasSource is the number by which catalogs name the tensor whose gradient a bias receives.
 func BiasSource(tensor string) int { return int(tensor[0] - 'A') }

@@ -63,16 +63,6 @@ func (r *reader) settleClassicProblem(d *problemDraft, fields yamldoc.Fields) {
 	}
 }
 
-// derive completes a solution of either dialect.
-func (r *reader) derive(d *solutionDraft, p *ProblemType) (Solution, *fault) {
-	if r.file.Classic {
-		if f := d.settleClassicSolution(p); f != nil {
-			return Solution{}, f
-		}
-	}
-	return d.derive(p, r.wavefrontSize())
-}
-
 func (d *solutionDraft) settleClassicSolution(p *ProblemType) *fault {
 	switch {
 	case d.GlobalSplitU == Auto:

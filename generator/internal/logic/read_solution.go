@@ -156,3 +156,13 @@ func (r *reader) checkStoredTile(fields yamldoc.Fields, s *Solution) {
 }
 
 var symbolSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// derive completes a solution of either dialect.
+func (r *reader) derive(d *solutionDraft, p *ProblemType) (Solution, *fault) {
+	if r.file.Classic {
+		if f := d.settleClassicSolution(p); f != nil {
+			return Solution{}, f
+		}
+	}
+	return d.derive(p, r.wavefrontSize())
+}

@@ -25,7 +25,8 @@ var SolutionParameters = slices.Concat(
 	each("VectorWidth{A,B,}", Honoured, "-1", between(Auto, maxWidth), "Adjacent elements that a lane holds along M or N."),
 	key("StoreVectorWidth", Honoured, "-1", between(Auto, maxWidth), "Elements per store."),
 	each("Assert{Free0,Free1,Summation}ElementMultiple", Honoured, "1", between(1, 1<<16), "The solution is offered only if M, N or K is a multiple."),
-	each("AssertAI{GreaterThanEqual,LessThanEqual}", Honoured, "-1", byType, "The solution is offered only at this arithmetic intensity."),
+	each("AssertAI{GreaterThanEqual,LessThanEqual}", Honoured, "-1", byType,
+		"The solution is offered only at this arithmetic intensity. hipBLASLt 7.1.1 takes that of a 1 x 1 x 1 problem, whatever the size."),
 
 	key("GlobalSplitU", Honoured, "1", between(Auto, 1<<14-1), "Ways to split K among workgroups. -1: the host chooses."),
 	key("GlobalSplitUAlgorithm", Honoured, MultipleBuffer, oneOf(SingleBuffer, MultipleBuffer, MultipleBufferSingleKernel), "How the splits are summed."),

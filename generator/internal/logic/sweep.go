@@ -2,6 +2,7 @@ package logic
 
 import (
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -136,7 +137,7 @@ func compareAxes(a, b string) int {
 	case b == "Groups":
 		return -1
 	}
-	return slices.Compare([]byte(a), []byte(b))
+	return strings.Compare(a, b)
 }
 
 func (r *reader) keyAxis(f yamldoc.Field) axis {

@@ -142,8 +142,7 @@ func (b *builder) multiply(out matrix, workspaceBytes string) {
 	k := b.newStep("gemm", b.design.Kernel.Name, s.NumThreads, workgroups)
 	k.Scratch, k.Predicates = launch.Expression(workspaceBytes), b.predicates()
 	k.add("gemmCount", launch.U32, 1)
-	k.add("tuning", launch.U32, s.GlobalSplitU|s.StaggerU<<hostabi.StaggerUShift|
-		s.StaggerStrideShift(b.p)<<hostabi.StrideShiftShift|s.StaggerUMapping<<hostabi.StaggerMapShift)
+	k.add("tuning", launch.U32, hostabi.TuningWord(b.p, s, s.GlobalSplitU))
 	k.add("tileOrder", launch.U32, int(uint16(s.WorkGroupMapping))|s.WorkGroupMappingXCC<<hostabi.XCCShift|
 		max(s.WorkGroupMappingXCCGroup, 0)<<hostabi.XCCGroupShift)
 	k.add("workgroups", launch.U32, workgroups)

@@ -169,7 +169,7 @@ func (k *kernel) tuningWord() int {
 	if k.spec == nil {
 		return 1
 	}
-	return 1 | k.solution.StaggerU<<hostabi.StaggerUShift | k.solution.StaggerStrideShift(&k.spec.Problem)<<hostabi.StrideShiftShift
+	return hostabi.TuningWord(&k.spec.Problem, k.solution, 1)
 }
 
 // orderWord holds the order of tiles. A band's width counts columns of tiles, or rows if it is negative.

@@ -153,7 +153,7 @@ func isAll(n *yaml.Node, usual float64) bool {
 func (r reader) parameters(entry, n *yaml.Node) *parameters {
 	p := &parameters{inFlight: 1, tailLoops: true, mappingDim: noMapping, given: map[string]*yaml.Node{}, whole: cmp.Or(n, entry)}
 	fields, _ := r.Fields(n, "parameters")
-	r.allow(fields, sortedKeys(settings)...)
+	r.Allow(fields, sortedKeys(settings)...)
 	for _, f := range fields {
 		if read := settings[f.Key.Value]; read != nil && !yamldoc.IsNull(f.Value) {
 			p.given[f.Key.Value] = f.Value

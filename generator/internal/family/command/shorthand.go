@@ -60,7 +60,7 @@ func (r reader) expandShorthand(entry *yaml.Node, fields yamldoc.Fields) yamldoc
 		}
 	}
 	s := shorthand{r, entry, slices.Concat(types, fields)}
-	s.allow(s.fields, slices.Concat(shorthandKeys, typeKeys, idleKeys, sortedKeys(fixedKeys))...)
+	s.Allow(s.fields, slices.Concat(shorthandKeys, typeKeys, idleKeys, sortedKeys(fixedKeys))...)
 	for _, f := range s.fields {
 		if check := fixedKeys[f.Key.Value]; check != nil && !yamldoc.IsNull(f.Value) {
 			check(r, nil, f.Key.Value, f.Value)
@@ -138,7 +138,7 @@ func (s shorthand) flag(key string, usual bool) bool {
 }
 
 func (s shorthand) choice(key string, choices ...string) string {
-	n := s.required(s.place("types"), s.fields, key)
+	n := s.Required(s.place("types"), s.fields, key)
 	if n == nil {
 		return ""
 	}
@@ -148,7 +148,7 @@ func (s shorthand) choice(key string, choices ...string) string {
 
 func (s shorthand) checkArchitecture() {
 	fields, _ := s.Fields(s.get("architecture"), "architecture")
-	s.allow(fields, "ArchString", "Xnack", "Sramecc", "AsicRevisionId")
+	s.Allow(fields, "ArchString", "Xnack", "Sramecc", "AsicRevisionId")
 	if n := fields.Get("ArchString"); !yamldoc.IsOff(n) && !strings.EqualFold(n.Value, "gfxunknown") && !strings.EqualFold(n.Value, s.target.Arch) {
 		s.Errorf(n, "the solution is for %s, and the target is %s", yamldoc.Describe(n), s.target.Arch)
 	}

@@ -29,8 +29,6 @@ const (
 	rowMajor     = "row-major"
 )
 
-var keys = []string{"types", "tiles", "lds", "blocks"}
-
 type block struct {
 	x, y int
 	node *yaml.Node
@@ -43,11 +41,7 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 	if !ok {
 		return nil
 	}
-	for _, field := range fields {
-		if !slices.Contains(keys, field.Key.Value) {
-			doc.Errorf(field.Key, "unknown key %s%s", yamldoc.Describe(field.Key), yamldoc.Suggest(field.Key.Value, keys))
-		}
-	}
+	doc.Allow(fields, "types", "tiles", "lds", "blocks")
 	if id.Processor().WavefrontSize != waveSize {
 		doc.Errorf(entry, "%s lacks the matrix instructions that DLRM kernels use", id.Arch)
 	}

@@ -1,0 +1,121 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rules_rocm/generator/internal/logic"
+)
+
+func parseSize(text string) ([4]int, bool) {
+	var numbers []int
+	for _, field := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == 'x' || r == ',' || r == ' ' }) {
+		number, err := strconv.Atoi(field)
+		if err != nil {
+			return [4]int{}, false
+		}
+		numbers = append(numbers, number)
+	}
+	if len(numbers) == 3 {
+		numbers = slices.Insert(numbers, 2, 1)
+	}
+	if len(numbers) != 4 {
+		return [4]int{}, false
+	}
+	return [4]int(numbers), true
+}
+
+// candidate is a table row whose solution takes the size in question.
+type candidate struct {
+	Match
+	size [4]int
+}
+
+func (r *Report) findSize(size [4]int, problem string) []Match {
+	var order []string
+	exact, grids := map[string][]candidate{}, map[string][]candidate{}
+	for file, p := range r.problems(problem) {
+		key := fmt.Sprint(file.Target.Arch, file.CUCount, p.Name, file.Kind == classicKind)
+		if !slices.Contains(order, key) {
+			order = append(order, key)
+		}
+		for _, row := range p.Table {
+			at, found := slices.BinarySearchFunc(p.Solutions, row.Index, func(s Solution, index int) int { return s.Index - index })
+			if !found || !p.Solutions[at].takes(size, file.Kind == classicKind) {
+				continue
+			}
+			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size}
+			if file.Kind == logic.GridBased.String() || file.Kind == classicKind {
+				grids[key] = append(grids[key], c)
+			} else if row.covers(size) {
+				exact[key] = append(exact[key], c)
+			}
+		}
+	}
+	var matches []Match
+	for _, key := range order {
+		if found := exact[key]; len(found) > 0 {
+			found[0].Reason = "the table has this size"
+			matches = append(matches, found[0].Match)
+		} else if found := grids[key]; len(found) > 0 {
+			c := nearest(found, size)
+			c.Reason = fmt.Sprintf("the grid's row for this size is %v", c.size)
+			matches = append(matches, c.Match)
+		}
+	}
+	return matches
+}
+
+func (r Row) covers(size [4]int) bool {
+	if r.UpTo == [4]int{} {
+		return r.Size == size
+	}
+	for i, extent := range size {
+		if extent < r.Size[i] || r.UpTo[i] != logic.Auto && extent > r.UpTo[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// takes applies the predicates that depend on the size alone.
+func (s *Solution) takes(size [4]int, classic bool) bool {
+	const minKPerSplit = 32
+	for i, extent := range []int{size[0], size[1], size[3]} {
+		if extent%max(s.SizeMultiple[i], 1) != 0 {
+			return false
+		}
+	}
+	return classic || s.GlobalSplitU <= 1 || size[3] >= minKPerSplit*s.GlobalSplitU
+}
+
+// nearest picks as the host does: M, N and batch round up to the next row, or down to the last; K takes the nearest.
+// For classic logic it picks as launch.Manifest.Choose does.
+func nearest(rows []candidate, size [4]int) candidate {
+	if rows[0].File.Kind == classicKind {
+		distance := func(c candidate) (sum float64) {
+			for d := range size {
+				sum += math.Pow(float64(c.size[d]-size[d]), 2)
+			}
+			return sum
+		}
+		return slices.MinFunc(rows, func(a, b candidate) int {
+			return cmp.Or(cmp.Compare(distance(a), distance(b)), a.Solution.Index-b.Solution.Index)
+		})
+	}
+	rank := func(c candidate) (key []int) {
+		for d := range 3 {
+			if c.size[d] >= size[d] {
+				key = append(key, 0, c.size[d])
+			} else {
+				key = append(key, 1, -c.size[d])
+			}
+		}
+		return append(key, max(c.size[3]-size[3], size[3]-c.size[3]), -c.size[3])
+	}
+	return slices.MinFunc(rows, func(a, b candidate) int { return slices.Compare(rank(a), rank(b)) })
+}
