@@ -1,7 +1,6 @@
 package numerics
 
 import (
-	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -9,7 +8,6 @@ import (
 	"testing"
 
 	"rules_rocm/internal/number"
-	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck"
 	"rules_rocm/tests/internal/kerneltest"
 )
@@ -19,29 +17,17 @@ import (
 func roundingBias(t *testing.T, k *gemmcheck.Kernel, output *number.Format) (bias float64) {
 	const rows, step = 2048, 0.125
 	half, rng := number.Half.Format(), rand.New(rand.NewPCG(*seed, 0))
-	launch := func(device *simulator.Device, code *simulator.Kernel, dispatch simulator.Dispatch) error {
-		tensor := func(argument, size int) []byte {
-			data, err := device.Bytes(binary.LittleEndian.Uint64(dispatch.Args[argument:]), size)
-			kerneltest.Must(t, err)
-			return data
-		}
-		d, a, b := tensor(32, rows*output.Size), tensor(48, rows*half.Size), tensor(56, half.Size)
+	withProbe(t, k, rows, 1, 1, func(p probe) {
+		d, a, b := p.tensor(argumentD, rows*output.Size), p.tensor(argumentA, rows*half.Size), p.tensor(argumentB, half.Size)
 		half.Put(b, 1)
 		for i := range rows {
 			half.Put(a[i*half.Size:], 1+step*(float64(rng.IntN(8))+0.1+0.3*rng.Float64()))
 		}
-		kerneltest.Must(t, device.Launch(code, dispatch))
-		bias = 0
+		p.launch()
 		for i := range rows {
 			bias += (output.Get(d[i*output.Size:]) - half.Get(a[i*half.Size:])) / step / rows
 		}
-		return nil
-	}
-	module, err := k.Load()
-	kerneltest.Must(t, err)
-	// The verdict is on the case's own data, which launch replaces.
-	bias = math.NaN()
-	k.Run(module, k.PlainCase(rows, 1, 1, 1, 1), gemmcheck.Options{Launch: launch})
+	})
 	return bias
 }
 

@@ -1,0 +1,113 @@
+package numerics
+
+import (
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"rules_rocm/internal/number"
+	"rules_rocm/tests/internal/kerneltest"
+)
+
+// The problem of these tests has 4 x 2 tiles, numbered down the columns.
+const (
+	tileSide, tilesM, tilesN = 16, 4, 2
+	orderM, orderN           = tileSide * tilesM, tileSide * tilesN
+)
+
+var single = number.Float.Format()
+
+// firstOfTile is the byte offset in D of a tile's first element.
+func firstOfTile(tile int) int { return (tile/tilesM*orderM + tile%tilesM) * tileSide * single.Size }
+
+// tilesByWorkgroup launches ever more of the grid, and notes which tile each workgroup adds.
+func tilesByWorkgroup(p probe) (order []int) {
+	d := p.tensor(argumentD, orderM*orderN*single.Size)
+	for workgroup := range tilesM * tilesN {
+		p.dispatch.Grid[0] = (workgroup + 1) * p.dispatch.Block[0]
+		p.launch()
+		for tile := range tilesM * tilesN {
+			if !math.IsNaN(single.Get(d[firstOfTile(tile):])) && !slices.Contains(order, tile) {
+				order = append(order, tile)
+			}
+		}
+	}
+	return order
+}
+
+const orderSteps = 4
+
+// firstStepByTile reads the order of the sum from its rounding. Row s of a tile has a huge term in step s, its
+// opposite in the next, and ones in the others, which all survive only if the sum starts at step s.
+func firstStepByTile(p probe, stepDepth int) (steps []int) {
+	depth := orderSteps * stepDepth
+	a, b := p.tensor(argumentA, orderM*depth*single.Size), p.tensor(argumentB, depth*orderN*single.Size)
+	clear(a)
+	for i := range depth * orderN {
+		single.Put(b[i*single.Size:], 1)
+	}
+	for row := range orderM {
+		for i, term := range []float64{0x1p30, -0x1p30, 1, 1} {
+			single.Put(a[((row+i)%orderSteps*stepDepth*orderM+row)*single.Size:], term)
+		}
+	}
+	p.launch()
+	d := p.tensor(argumentD, orderM*orderN*single.Size)
+	for tile := range tilesM * tilesN {
+		for step := range orderSteps {
+			if single.Get(d[firstOfTile(tile)+step*single.Size:]) == 2 {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
+}
+
+// These settings arrive at launch and leave a right result as it is, so no comparison with a reference sees them.
+func TestLaunchSettingsOrderTheWork(t *testing.T) {
+	inOrder, unstaggered := []int{0, 1, 2, 3, 4, 5, 6, 7}, make([]int, tilesM*tilesN)
+	cases := []struct {
+		settings          keys
+		tiles, firstSteps []int
+	}{
+		{keys{}, inOrder, unstaggered},
+		{keys{"WorkGroupMapping": 2}, []int{0, 4, 1, 5, 2, 6, 3, 7}, unstaggered},
+		{keys{"WorkGroupMapping": -2}, []int{0, 1, 4, 5, 2, 3, 6, 7}, unstaggered},
+		// The hardware deals workgroups to the dies in turn, so the first die gets 0 and 4.
+		{keys{"WorkGroupMappingXCC": 4}, []int{0, 2, 4, 6, 1, 3, 5, 7}, unstaggered},
+		{keys{"WorkGroupMappingXCC": 2, "WorkGroupMappingXCCGroup": 4}, []int{0, 2, 1, 3, 4, 6, 5, 7}, unstaggered},
+		{keys{"StaggerU": 4}, inOrder, []int{0, 1, 2, 3, 0, 1, 2, 3}},
+		{keys{"StaggerU": 4, "StaggerUMapping": 1}, inOrder, []int{0, 0, 0, 0, 1, 1, 1, 1}},
+		{keys{"StaggerU": 2, "StaggerUStride": 256}, inOrder, []int{0, 2, 0, 2, 0, 2, 0, 2}}, // two steps of 32 floats
+	}
+	const depthUnit = 4 // each case has its own depth, and so its own kernel
+	var solutions []keys
+	for i, c := range cases {
+		solution := keys{
+			"MatrixInstruction": []int{tileSide, tileSide, 4, 1}, "MIWaveTile": []int{1, 1}, "MIWaveGroup": []int{1, 1},
+			"DepthU": depthUnit * (i + 1), "WorkGroupMapping": 1, "StaggerU": 0, "StaggerUStride": 0,
+		}
+		maps.Copy(solution, c.settings)
+		solutions = append(solutions, solution)
+	}
+	dir := t.TempDir()
+	kerneltest.WriteLogic(t, filepath.Join(dir, "orders.yaml"), keys{"DataType": "S", "TransposeB": false}, solutions...)
+	kernels := kerneltest.Build(t, dir, "--shards=1")
+	if len(kernels) != len(cases) {
+		t.Fatalf("built %d kernels, want %d", len(kernels), len(cases))
+	}
+	for _, k := range kernels {
+		depth := k.Tile().K
+		c := cases[depth/depthUnit-1]
+		withProbe(t, k, orderM, orderN, orderSteps*depth, func(p probe) {
+			if got := tilesByWorkgroup(p); !slices.Equal(got, c.tiles) {
+				t.Errorf("%v: the workgroups take tiles %v, want %v", c.settings, got, c.tiles)
+			}
+			if got := firstStepByTile(p, depth); !slices.Equal(got, c.firstSteps) {
+				t.Errorf("%v: the tiles start at steps %v, want %v", c.settings, got, c.firstSteps)
+			}
+		})
+	}
+}
