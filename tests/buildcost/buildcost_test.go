@@ -54,10 +54,13 @@ func measure(b *testing.B, logicDir string) {
 	})
 	row("Output tree", "%d kB a kernel (%d MB, %d kernels)", size/kernels/1e3, size/1e6, kernels)
 
+	// Bazel's execution log would show that a kernel changed, but writing it adds a quarter to the time.
+	codeObject := "bazel-bin/logic/_gfx942/gfx942/package/" + filepath.Base(largest) + "/kernels.co"
 	repeat(b, server, "One solution edited", func() {
+		before := w.Read(b, codeObject)
 		w.Write(b, largest, strings.Replace(w.Read(b, largest), "PrefetchGlobalRead: 2", "PrefetchGlobalRead: 1", 1))
-		if counts := w.Build(b, label).Counts(); counts["RocmAssemble"] == 0 {
-			b.Fatalf("the edit changed no kernel: %v", counts)
+		if w.Run(b, "build", label); w.Read(b, codeObject) == before {
+			b.Fatal("the edit changed no kernel")
 		}
 	})
 	repeat(b, server, "Nothing edited", func() { w.Run(b, "build", label) })
