@@ -135,6 +135,20 @@ func TestRandomSolutions(t *testing.T) {
 	check(t, kernels, shareOfCases(kernels, 6))
 }
 
+// These need more scalar registers than a wave has, unless they open their vectors again for each batch.
+func TestStreamKWithEveryEpilogueOperand(t *testing.T) {
+	dir := t.TempDir()
+	tile := func(mode int, waveTile ...int) keys {
+		return keys{"MatrixInstruction": for8Bits[0], "MIWaveTile": waveTile, "MIWaveGroup": []int{1, 1}, "DepthU": 32, "StreamK": mode}
+	}
+	kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{
+		"DataType": "F8N", "DestDataType": "F8N", "ComputeDataType": "S", "UseBias": 3, "BiasDataTypeList": []string{"S", "H"},
+		"UseScaleAlphaVec": 3, "UseScaleAB": "Vector", "UseScaleCD": true, "UseE": true, "Activation": true,
+	}, tile(2, 2, 4), tile(3, 4, 3))
+	kernels := kerneltest.Build(t, dir, "--shards=1")
+	check(t, kernels, (*gemmcheck.Kernel).Cases)
+}
+
 func TestPredicatesExcludeWhatASolutionAsserts(t *testing.T) {
 	dir := t.TempDir()
 	kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "H", "DestDataType": "H", "ComputeDataType": "S"}, keys{

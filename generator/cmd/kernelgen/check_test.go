@@ -8,6 +8,15 @@ import (
 	"testing"
 )
 
+// The rule's step that generates kernels sees no logic file, so the one that reads it must find this.
+func TestExpandLocatesAKernelThatDoesNotFit(t *testing.T) {
+	dir := folder(t, "a.yaml", strings.Replace(smallLogic, "[16, 16, 4, 1, 1, 1, 1, 1, 1]", "[32, 32, 2, 1, 1, 5, 4, 1, 1]", 1))
+	output := kernelgen(t, 1, "expand", "--target=gfx942", "--records="+dir+"/r", "--helpers="+dir+"/h", "--shard="+dir+"/s", dir+"/a.yaml")
+	if !strings.Contains(output, "a.yaml:5:5: solution 0: the kernel needs 320 accumulator registers") {
+		t.Error(output)
+	}
+}
+
 func TestCheckLocatesEveryFault(t *testing.T) {
 	dir := folder(t, "a.yaml", `ArchitectureName: gfx942
 LibraryType: FreeSize

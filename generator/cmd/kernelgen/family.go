@@ -28,7 +28,7 @@ func (*tensileFamily) Design(p *logic.ProblemType, s *logic.Solution, t target.I
 	}
 	body, err := json.Marshal(choice.Spec)
 	return kernel.Design{
-		Kernel: kernel.Spec{Name: choice.Spec.Name(), Body: body}, NotFollowed: choice.NotFollowed, Notes: choice.Notes,
+		Kernel: kernel.Spec{Name: choice.Spec.Name(), Body: body}, MayNotFit: choice.MayNotFit, NotFollowed: choice.NotFollowed, Notes: choice.Notes,
 		Launch: kernel.Launch{
 			Accumulation: choice.Accumulation, SingleSlice: choice.SingleSlice, CountersPerTile: choice.CountersPerTile, LeastFreeSize: choice.LeastFreeSize,
 		},

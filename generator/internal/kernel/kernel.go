@@ -51,6 +51,7 @@ type Launch struct {
 type Design struct {
 	Launch
 	Kernel      Spec
+	MayNotFit   bool     // Try may fail
 	NotFollowed []string // the speed-only parameters that the kernel does not follow
 	Notes       []string // choices made in the user's stead
 }

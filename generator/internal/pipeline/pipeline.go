@@ -2,19 +2,14 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
 
 	"rules_rocm/generator/internal/catalog"
 	"rules_rocm/generator/internal/codeobject"
-	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/report"
@@ -56,7 +51,7 @@ type Result struct {
 
 // unit is one logic file for one target.
 type unit struct {
-	logic, dir                  string
+	dir                         string
 	id                          target.ID
 	outputs                     plan.Outputs
 	solutions, kernels, omitted int
@@ -173,139 +168,4 @@ func (b *Build) untilFailure(ctx context.Context, name string, tasks []func(cont
 		return context.Cause(ctx)
 	}
 	return nil
-}
-
-// expand plans the logic file at place i for each target.
-func (b *Build) expand(i int, work string) ([]*unit, error) {
-	path := b.Logic[i]
-	source, err := logic.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	targets := b.Targets
-	if len(targets) == 0 {
-		arch := source.Architecture()
-		if arch == "" {
-			return nil, cmp.Or(source.Read(logic.Options{}).Diagnostics.Err(), fmt.Errorf("%s names no architecture, so the build must", path))
-		}
-		if _, err := target.Lookup(arch); err != nil {
-			b.Progress.Message(fmt.Sprintf("%s: skipped: %v", path, err))
-			return nil, nil
-		}
-		targets = []target.ID{{Arch: arch}}
-	}
-	var units []*unit
-	for _, id := range targets {
-		p, err := plan.ExpandFile(source.Read(b.Plan.Reading(id)), id, b.Plan)
-		for _, message := range p.Messages {
-			b.Progress.Message(message)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if relative, err := filepath.Rel(b.Root, path); err == nil && relative != "." {
-			p.Record.Source = relative
-		} else {
-			p.Record.Source = filepath.Base(path)
-		}
-		u := &unit{logic: path, id: id, dir: filepath.Join(work, id.String(), fmt.Sprintf("%d_%.50s", i, filepath.Base(path)))}
-		u.solutions, u.kernels, u.omitted = len(p.Record.Entries), len(p.Kernels), len(p.Record.Provenance.Omitted)
-		u.outputs = plan.Outputs{Record: filepath.Join(u.dir, "records"), Helpers: filepath.Join(u.dir, "helpers")}
-		for shard := range b.Shards {
-			u.outputs.Shards = append(u.outputs.Shards, filepath.Join(u.dir, fmt.Sprint("shard", shard)))
-		}
-		if err := errors.Join(os.MkdirAll(u.dir, 0o777), p.Write(u.outputs)); err != nil {
-			return nil, err
-		}
-		units = append(units, u)
-	}
-	return units, nil
-}
-
-// compileTasks puts the helpers first, because they are the longest tasks.
-func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) {
-	var tasks []func(context.Context) error
-	var needs, sources []string
-	for i := range helperUnits {
-		name := fmt.Sprint("helpers", i)
-		stem := filepath.Join(v.dir, name)
-		sources, v.helperObjects = append(sources, stem+".hip"), append(v.helperObjects, stem+".o")
-		tasks = append(tasks, func(ctx context.Context) error {
-			return b.assemble(ctx, v.id, stem, b.Tools.Compile(ctx, v.id, name, stem+".hip", stem+".s"))
-		})
-	}
-	for i, name := range slices.Sorted(maps.Keys(b.Plan.CustomKernels)) {
-		stem := filepath.Join(v.dir, fmt.Sprintf("custom%d_%.100s", i, name))
-		v.customObjects = append(v.customObjects, stem+".o")
-		tasks = append(tasks, func(ctx context.Context) error {
-			return b.assemble(ctx, v.id, stem, plan.EmitCustom(v.id, b.Plan.CustomKernels[name], stem+".s"))
-		})
-	}
-	for _, u := range v.units {
-		needs = append(needs, u.outputs.Helpers)
-		for _, shard := range u.filledShards() {
-			tasks = append(tasks, func(ctx context.Context) error { return b.assemble(ctx, v.id, shard, b.emit(u, shard)) })
-		}
-	}
-	return tasks, plan.EmitHelpers(b.Plan.Family, needs, sources)
-}
-
-// filledShards leaves out the empty shards, whose objects would add nothing to the link.
-func (u *unit) filledShards() []string {
-	return slices.DeleteFunc(slices.Clone(u.outputs.Shards), func(shard string) bool {
-		info, err := os.Stat(shard)
-		return err == nil && info.Size() == 0
-	})
-}
-
-// emit looks for a failure again in the logic file, since a shard knows no lines.
-func (b *Build) emit(u *unit, shard string) error {
-	err := plan.Emit(b.Plan.Family, u.id, shard, shard+".s")
-	if err != nil {
-		thorough := b.Plan
-		thorough.Thorough = true
-		if _, located := plan.Expand(u.logic, u.id, thorough); located != nil {
-			return located
-		}
-	}
-	return err
-}
-
-// assemble turns stem.s into stem.o, unless writing it failed.
-func (b *Build) assemble(ctx context.Context, id target.ID, stem string, written error) error {
-	if written != nil {
-		return written
-	}
-	if err := b.Tools.Assemble(ctx, id, stem+".s", stem+".o"); err != nil || b.KeepSources {
-		return err
-	}
-	return os.Remove(stem + ".s")
-}
-
-func (b *Build) linkTasks(v *variant) []func(context.Context) error {
-	var tasks []func(context.Context) error
-	if b.Base == "" {
-		tasks = append(tasks, func(ctx context.Context) error { return b.Tools.Link(ctx, v.helperObjects, nil, v.helperCode()) })
-	}
-	for _, u := range v.units {
-		var objects []string
-		for _, shard := range u.filledShards() {
-			objects = append(objects, shard+".o")
-		}
-		if len(objects) == 0 {
-			continue
-		}
-		tasks = append(tasks, func(ctx context.Context) error {
-			linked := objects
-			if b.Base != "" { // the base's Kernels.so stays, so an overlay's helpers live beside its kernels
-				linked = slices.Concat(objects, v.helperObjects)
-			}
-			errs := []error{b.Tools.Link(ctx, linked, v.customObjects, u.codeObject())}
-			for _, object := range objects {
-				errs = append(errs, os.Remove(object))
-			}
-			return errors.Join(errs...)
-		})
-	}
-	return tasks
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"rules_rocm/generator/internal/catalog"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
@@ -24,7 +23,7 @@ type Options struct {
 	CustomKernels map[string]string
 	// OmitMissingCustomKernels leaves out the solutions whose hand-written kernel is not supplied.
 	OmitMissingCustomKernels bool
-	// Thorough generates each kernel, so that one that runs out of registers is reported at its line.
+	// Thorough generates every kernel, and not just those that may not fit.
 	Thorough bool
 }
 
@@ -76,12 +75,7 @@ func ExpandFile(file *logic.File, t target.ID, options Options) (*Plan, error) {
 		p.Record.Helpers = append(p.Record.Helpers, helper.Symbols...)
 	}
 	p.summarise()
-	err := p.faults.Err()
-	if err != nil && !p.Thorough { // a file that fails anyway should show all its faults
-		options.Thorough = true
-		return ExpandFile(file, t, options)
-	}
-	return &p.Plan, err
+	return &p.Plan, p.faults.Err()
 }
 
 func (p *planner) addGroup(g *logic.Group) {
@@ -162,25 +156,6 @@ func (p *planner) addSolution(problem *logic.ProblemType, s logic.Solution) erro
 	return nil
 }
 
-// handWrittenLaunch assumes that a hand-written kernel works as Tensile's do, from which they descend.
-func handWrittenLaunch(p *logic.ProblemType, s *logic.Solution) kernel.Launch {
-	storeBatches := 1
-	if s.NumElementsPerBatchStore > 0 {
-		storeBatches = max(s.MacroTile0*s.MacroTile1/s.NumThreads/s.NumElementsPerBatchStore, 1)
-	}
-	launch := kernel.Launch{
-		Accumulation:    hostabi.DeclaredAccumulation(s),
-		CountersPerTile: s.MIWaveTile[0] * s.MIWaveTile[1] * storeBatches * s.NumThreads / s.WavefrontSize,
-	}
-	if !p.TransposeA {
-		launch.LeastFreeSize[0] = s.GlobalReadVectorWidthA
-	}
-	if p.TransposeB {
-		launch.LeastFreeSize[1] = s.GlobalReadVectorWidthB
-	}
-	return launch
-}
-
 func (p *planner) design(problem *logic.ProblemType, s *logic.Solution) (kernel.Design, error) {
 	if name := s.CustomKernelName; name != "" {
 		if p.file.Classic {
@@ -192,7 +167,7 @@ func (p *planner) design(problem *logic.ProblemType, s *logic.Solution) (kernel.
 		return kernel.Design{Kernel: kernel.Spec{Name: name}, Launch: handWrittenLaunch(problem, s)}, nil
 	}
 	design, err := p.Family.Design(problem, s, p.target)
-	if err != nil || !p.Thorough {
+	if err != nil || !p.Thorough && !design.MayNotFit {
 		return design, err
 	}
 	err, tried := p.tried[design.Kernel.Name]

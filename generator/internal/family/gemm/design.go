@@ -17,6 +17,7 @@ type Choice struct {
 	SingleSlice     bool     // K cannot be split, whatever the solution or the caller asks
 	CountersPerTile int      // synchronizer words that a tile uses
 	LeastFreeSize   [2]int   // the smallest M and N that the kernel takes
+	MayNotFit       bool     // only building it shows whether it has registers enough, and branches that reach
 	NotFollowed     []string // speed-only parameters that have no effect
 	Notes           []string // choices that differ from the solution's
 }
@@ -45,7 +46,7 @@ func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error
 	}
 	choice := Choice{
 		Spec: spec, Accumulation: spec.Accumulation, SingleSlice: p.OutputAmaxD, CountersPerTile: l.resultWaves(),
-		NotFollowed: notFollowed(s, l), Notes: notes,
+		MayNotFit: l.mayNotFit(), NotFollowed: notFollowed(s, l), Notes: notes,
 	}
 	for i, o := range l.operands {
 		choice.LeastFreeSize[i] = o.leastRows()

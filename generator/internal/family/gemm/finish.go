@@ -54,10 +54,10 @@ func (f *finisher) setUp() {
 		setUp  func() func()
 	}{
 		{true, f.scaleByAlpha},
-		{p.UseScaleAB == logic.ScaleVector, f.scaleByInputVectors},
-		{p.UseScaleAlphaVec != 0, f.scaleByAlphaVector},
+		{p.UseScaleAB == logic.ScaleVector, f.vectorStage(f.scaleByInputVectors)},
+		{p.UseScaleAlphaVec != 0, f.vectorStage(f.scaleByAlphaVector)},
 		{readsC, f.addC},
-		{p.UseBias != 0 && !p.Gradient, f.addBias},
+		{p.UseBias != 0 && !p.Gradient, f.vectorStage(f.addBias)},
 		{p.UseE && !p.Gradient, f.storeE},
 		{p.HasActivation() && !p.Gradient, f.activate},
 		{p.HasActivation() && p.Gradient && p.UseE, f.applyGradient},

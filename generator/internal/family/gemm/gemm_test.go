@@ -24,10 +24,13 @@ const (
 
 func medium(keys string) recipe { return recipe{"gfx942", halfTN, mediumTile + ", " + keys} }
 
+func (r recipe) text() string {
+	return fmt.Sprintf("ArchitectureName: %s\nLibraryType: FreeSize\nProblemType: {%s}\nSolutions: [{%s}]\n", r.arch, r.problem, r.solution)
+}
+
 func (r recipe) read(t *testing.T) (*logic.ProblemType, *logic.Solution) {
 	t.Helper()
-	text := fmt.Sprintf("ArchitectureName: %s\nLibraryType: FreeSize\nProblemType: {%s}\nSolutions: [{%s}]\n", r.arch, r.problem, r.solution)
-	f, err := logic.Parse("recipe.yaml", []byte(text), logic.Options{})
+	f, err := logic.Parse("recipe.yaml", []byte(r.text()), logic.Options{})
 	if err == nil {
 		err = f.Diagnostics.Err()
 	}

@@ -15,11 +15,11 @@ func number(n int) value { return amdgpu.Int(n) }
 type emitter struct {
 	*amdgpu.Builder
 	*layout
+	economy
 	problem    *logic.ProblemType
 	entry      amdgpu.Entry
 	args       arguments
 	fusion     Fusion // optional
-	ring       int    // chunks of A and B held in registers at once
 	ldsUsed    int
 	noiseSites int
 
@@ -27,7 +27,7 @@ type emitter struct {
 	biasSums []value   // of A or B over K, by tile
 }
 
-// Build generates the kernel. It fails if no way of reading ahead fits in the registers.
+// Build generates the kernel. It fails if no economy fits it in the registers.
 func (s Spec) Build() (*amdgpu.Kernel, error) { return s.build(s.Name(), nil) }
 
 func (s Spec) build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
@@ -36,50 +36,17 @@ func (s Spec) build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
 		return nil, err
 	}
 	var kernel *amdgpu.Kernel
-	for _, ring := range l.ringSizes() {
-		if kernel, err = l.emit(name, ring, fusion); err == nil {
-			break
+	for _, reopensVectors := range []bool{false, true} {
+		for _, ring := range l.ringSizes() {
+			if kernel, err = l.emit(name, economy{ring, reopensVectors}, fusion); err == nil {
+				return kernel, nil
+			}
 		}
 	}
-	return kernel, err
+	return nil, err
 }
 
-// ringSizes lists how many chunks to hold in registers, best first: as many as
-// the solution asks for, unless fewer let more waves run.
-func (l *layout) ringSizes() []int {
-	var sizes []int
-	for size := l.chunks(); size > 0; size-- {
-		if l.chunks()%size != 0 {
-			continue
-		}
-		if size >= l.ReadAhead {
-			sizes = sizes[:0]
-		}
-		sizes = append(sizes, size)
-	}
-	// The last entry, 1, cannot read ahead at all, so it is only for a tile that fits no other way.
-	for len(sizes) > 2 && l.expectedWaves(sizes[0]) < l.expectedWaves(sizes[len(sizes)-2]) {
-		sizes = sizes[1:]
-	}
-	return sizes
-}
-
-// expectedWaves estimates the waves a SIMD from the registers that the main loop holds.
-func (l *layout) expectedWaves(ring int) int {
-	const addressesAndTemporaries = 12
-	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.Sides[0].Tiles * l.Sides[1].Tiles * l.tileWords()}
-	for _, o := range l.operands {
-		registers.Vector += ring * o.units() * o.unitWords()
-		if !o.Direct {
-			registers.Vector += o.stagingWords()
-		}
-	}
-	inner, outer := l.multiplyOrder()
-	registers.Vector += inner.preparedWords()*(inner.Tiles+1) + 2*outer.preparedWords()
-	return l.arch.Occupancy(registers.PerLane(), l.stagingBytes(), l.threads)
-}
-
-func (l *layout) emit(name string, ring int, fusion Fusion) (*amdgpu.Kernel, error) {
+func (l *layout) emit(name string, use economy, fusion Fusion) (*amdgpu.Kernel, error) {
 	preload := 0
 	if l.Preload {
 		preload = l.arch.PreloadWords
@@ -93,7 +60,7 @@ func (l *layout) emit(name string, ring int, fusion Fusion) (*amdgpu.Kernel, err
 		argumentBytes += fusion.ArgumentBytes()
 	}
 	b, entry := amdgpu.NewBuilder(l.arch, min(preload, argumentBytes/wordBytes))
-	e := &emitter{Builder: b, layout: l, problem: &l.Problem, entry: entry, fusion: fusion, ring: ring, ldsUsed: l.stagingBytes()}
+	e := &emitter{Builder: b, layout: l, problem: &l.Problem, entry: entry, fusion: fusion, economy: use, ldsUsed: l.stagingBytes()}
 	e.args = arguments{record: record, base: entry.Arguments, start: hostabi.HeaderBytes}
 	if l.StreamK > 0 {
 		e.streamTiles()

@@ -15,6 +15,14 @@ type vectorArgument struct {
 	op      *amdgpu.Op
 }
 
+// vectorStage puts off a stage's set-up until each batch, if the kernel cannot keep it.
+func (f *finisher) vectorStage(setUp func() func()) func() func() {
+	if !f.reopensVectors {
+		return setUp
+	}
+	return func() func() { return func() { setUp()() } }
+}
+
 func (f *finisher) scaleVector(a hostabi.Argument) vectorArgument {
 	return vectorArgument{pointer: f.argument(a), types: []logic.DataType{f.problem.ComputeDataType}, op: f.compute().mul}
 }
@@ -112,7 +120,7 @@ func (f *finisher) applyVector(v vectorArgument, side int) func() {
 	}
 	return func() {
 		f.If(amdgpu.SNotEqual, amdgpu.DescriptorLimit(descriptor), number(0), func() {
-			if side == 0 && f.shift[1].Valid() {
+			if side == 0 && f.shift[1].Valid() && !f.reopensVectors {
 				f.If(amdgpu.SEqual, f.shift[1], number(0), load)
 			} else {
 				load()

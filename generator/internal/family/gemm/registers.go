@@ -1,0 +1,64 @@
+package gemm
+
+import (
+	"rules_rocm/generator/internal/amdgpu"
+)
+
+// economy is the choices that trade speed for registers.
+type economy struct {
+	ring int // chunks of A and B held in registers at once
+	// reopensVectors makes the bias's and the scales' descriptors anew for each batch of the epilogue.
+	// Beside Stream-K's state, the scalar registers cannot keep six of them.
+	reopensVectors bool
+}
+
+// ringSizes lists how many chunks to hold in registers, best first: as many as
+// the solution asks for, unless fewer let more waves run.
+func (l *layout) ringSizes() []int {
+	var sizes []int
+	for size := l.chunks(); size > 0; size-- {
+		if l.chunks()%size != 0 {
+			continue
+		}
+		if size >= l.ReadAhead {
+			sizes = sizes[:0]
+		}
+		sizes = append(sizes, size)
+	}
+	// The last entry, 1, cannot read ahead at all, so it is only for a tile that fits no other way.
+	for len(sizes) > 2 && l.expectedWaves(sizes[0]) < l.expectedWaves(sizes[len(sizes)-2]) {
+		sizes = sizes[1:]
+	}
+	return sizes
+}
+
+func (l *layout) expectedWaves(ring int) int {
+	return l.arch.Occupancy(l.loopRegisters(ring).PerLane(), l.stagingBytes(), l.threads)
+}
+
+// loopRegisters estimates what the main loop holds.
+func (l *layout) loopRegisters(ring int) amdgpu.Registers {
+	const addressesAndTemporaries = 12
+	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.Sides[0].Tiles * l.Sides[1].Tiles * l.tileWords()}
+	for _, o := range l.operands {
+		registers.Vector += ring * o.units() * o.unitWords()
+		if !o.Direct {
+			registers.Vector += o.stagingWords()
+		}
+	}
+	inner, outer := l.multiplyOrder()
+	registers.Vector += inner.preparedWords()*(inner.Tiles+1) + 2*outer.preparedWords()
+	return registers
+}
+
+// mayNotFit is true of every kernel for which Build fails, and of few others.
+func (l *layout) mayNotFit() bool {
+	// What the estimate leaves out, and the gaps between aligned runs, grow with the rest.
+	const spareRegisters, longLoop = 48, 1024
+	registers := l.loopRegisters(1)
+	if !l.usesMatrixCore() {
+		registers = amdgpu.Registers{Vector: registers.PerLane()}
+	}
+	registers.Vector += registers.Vector/2 + spareRegisters
+	return l.arch.CheckFit(registers, l.threads) != nil || l.productsPerStep() > longLoop
+}

@@ -1,0 +1,67 @@
+package gemm
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
+)
+
+var largeTiles = flag.Int("large", 600, "how many random large tiles to design")
+
+func randomLargeTile(rng *rand.Rand) recipe {
+	pick := func(choices string) string {
+		all := strings.Split(choices, "|")
+		return all[rng.IntN(len(all))]
+	}
+	types, instruction, _ := strings.Cut(pick(
+		"H, DestDataType: H, ComputeDataType: S/16, 16, 16, 1|B, DestDataType: B, ComputeDataType: S/32, 32, 8, 1|S/16, 16, 4, 1|D/16, 16, 4, 1|"+
+			"F8N, DestDataType: F8N, ComputeDataType: S/16, 16, 32, 1|I8, DestDataType: I, ComputeDataType: I/32, 32, 16, 1|"+
+			"F8N, DataTypeA: H, DestDataType: H, ComputeDataType: S, StochasticRounding: true/16, 16, 32, 1|"+
+			"H, DataTypeA: F8N, DestDataType: H, ComputeDataType: S/16, 16, 16, 1|S/|I8, DestDataType: I, ComputeDataType: I/"), "/")
+	const tiles, widths = "1|2|3|4|5|6|7|8|12|16", "-1|-1|1|2|4"
+	shape := fmt.Sprintf("MatrixInstruction: [%s], MIWaveTile: [%s, %s], MIWaveGroup: [%s]", instruction, pick(tiles), pick(tiles), pick("1, 1|2, 2|4, 1|2, 4|4, 4"))
+	if instruction == "" {
+		shape = fmt.Sprintf("ThreadTile: [%s, %s], WorkGroup: [%s, 1]", pick(tiles), pick(tiles), pick("8, 8|16, 16|32, 32"))
+	}
+	return recipe{
+		"gfx942",
+		fmt.Sprintf("DataType: %s, TransposeA: %s, TransposeB: %s%s", types, pick("0|1"), pick("0|1"), pick(
+			"|, UseBias: 3, UseScaleAlphaVec: 3, Activation: true, UseScaleAB: Vector, UseScaleCD: true, UseE: true|, GroupedGemm: true|"+
+				", Gradient: true, UseBias: 1, BiasSrc: A|, Gradient: true, UseBias: 1, BiasSrc: B|, OutputAmaxD: true")),
+		fmt.Sprintf("%s, DepthU: %s, 1LDSBuffer: 1, PrefetchGlobalRead: %s, SourceSwap: %s, VectorWidthA: %s, VectorWidthB: %s, "+
+			"GlobalReadVectorWidthA: %s, GlobalReadVectorWidthB: %s%s", shape, pick("16|32|64|128|256"), pick("0|1|2"), pick("0|1"),
+			pick(widths), pick(widths), pick(widths), pick(widths), pick("||, StreamK: 3|, LocalSplitU: 2|, GlobalSplitUAlgorithm: MultipleBufferSingleKernel")),
+	}
+}
+
+// Only the step that reads a logic file knows its lines, and it generates no other kernels.
+func TestDesignForeseesEveryKernelThatDoesNotFit(t *testing.T) {
+	rng, refused, certain := rand.New(rand.NewPCG(9, 9)), 0, 0
+	for range *largeTiles {
+		r := randomLargeTile(rng)
+		f, err := logic.Parse("recipe.yaml", []byte(r.text()), logic.Options{})
+		if err != nil || f.Diagnostics.Err() != nil {
+			continue
+		}
+		choice, err := Design(&f.Groups[0].Problem, &f.Groups[0].Solutions[0], target.ID{Arch: r.arch})
+		if err != nil {
+			continue
+		}
+		switch _, err := choice.Spec.Build(); {
+		case err != nil && !choice.MayNotFit:
+			t.Errorf("%v: %v", r, err)
+		case err != nil:
+			refused++
+		case !choice.MayNotFit:
+			certain++
+		}
+	}
+	if min(refused, certain) < *largeTiles/20 {
+		t.Errorf("%d kernels did not fit and %d were sure to, which tests too little", refused, certain)
+	}
+}
