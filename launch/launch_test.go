@@ -17,13 +17,6 @@ import (
 	"rules_rocm/simulator"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func fixture(tb testing.TB, name string) []byte {
 	tb.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name))
@@ -36,30 +29,30 @@ func fixture(tb testing.TB, name string) []byte {
 func planOf(t *testing.T, name string) (*launch.Manifest, *launch.Plan) {
 	t.Helper()
 	manifest, err := launch.ReadManifest("testdata/counting.json")
-	must(t, err)
+	testenv.Must(t, err)
 	plan, err := manifest.Plan(name)
-	must(t, err)
+	testenv.Must(t, err)
 	return manifest, plan
 }
 
 func TestKernelsFromAssemblyRunInOrder(t *testing.T) {
 	llvm := testenv.LLVM(t)
 	codeObject, err := launch.Assemble(llvm, "gfx942", fixture(t, "counting.s"))
-	must(t, err)
+	testenv.Must(t, err)
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "counting.co"), codeObject, 0o644))
-	must(t, os.WriteFile(filepath.Join(dir, "counting.json"), fixture(t, "counting.json"), 0o644))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "counting.co"), codeObject, 0o644))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "counting.json"), fixture(t, "counting.json"), 0o644))
 	device, err := simulator.NewDevice("gfx942", simulator.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	library, err := launch.Open(simulated.Device{Device: device, LLVM: llvm}, filepath.Join(dir, "counting.json"))
-	must(t, err)
+	testenv.Must(t, err)
 
 	const n = 128
 	args := launch.Args{"n": n, "start": -5, "factor": 3, "scratch": device.Alloc(4 * n)}
 	expect := func(factor int) {
 		t.Helper()
 		data, err := device.Bytes(args["scratch"].(uint64), 4*n)
-		must(t, err)
+		testenv.Must(t, err)
 		for i := range n {
 			if got := int32(binary.LittleEndian.Uint32(data[4*i:])); int(got) != factor*(i-5) {
 				t.Fatalf("element %d is %d, want %d", i, got, factor*(i-5))
@@ -67,13 +60,13 @@ func TestKernelsFromAssemblyRunInOrder(t *testing.T) {
 		}
 	}
 	solution, err := library.Plan("multiples")
-	must(t, err)
-	must(t, library.Launch(0, solution, args))
+	testenv.Must(t, err)
+	testenv.Must(t, library.Launch(0, solution, args))
 	expect(3)
 	second, err := library.Plan("scale")
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = library.Time(0, second, args)
-	must(t, err)
+	testenv.Must(t, err)
 	expect(9)
 }
 
@@ -103,10 +96,10 @@ func TestDeviceGetsTheStreamAndThePackedArguments(t *testing.T) {
 	manifest, plan := planOf(t, "multiples")
 	device := &recorder{}
 	library, err := launch.Load(device, manifest, nil)
-	must(t, err)
+	testenv.Must(t, err)
 	elapsed, err := library.Time(7, plan, launch.Args{"n": uint8(128), "start": -2, "factor": 3, "scratch": uintptr(0x1234)})
-	must(t, err)
-	must(t, library.Launch(8, plan, launch.Args{"n": 64, "start": 0, "factor": 1, "scratch": 1}))
+	testenv.Must(t, err)
+	testenv.Must(t, library.Launch(8, plan, launch.Args{"n": 64, "start": 0, "factor": 1, "scratch": 1}))
 	if err := library.Launch(9, plan, launch.Args{"n": 64, "start": 0, "scratch": 1}); err == nil {
 		t.Error("a launch with no factor was accepted")
 	}
@@ -194,7 +187,7 @@ func FuzzParseManifest(f *testing.F) {
 		}
 		for _, s := range manifest.Solutions {
 			plan, err := manifest.Plan(s.Name)
-			must(t, err)
+			testenv.Must(t, err)
 			args := launch.Args{}
 			for _, p := range plan.Parameters() {
 				args[p.Name] = value

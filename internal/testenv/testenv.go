@@ -55,6 +55,14 @@ func HipBLASLt(tb testing.TB) string {
 	return root
 }
 
+// Must ends the test if there is an error.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
 // skip fails instead where everything should be present, as in CI.
 func skip(tb testing.TB, reason string) {
 	tb.Helper()

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"rules_rocm/tests/internal/workspace"
+	"rules_rocm/internal/testenv"
 )
 
 // A process is read through Linux's /proc, since Bazel's server is no child of ours.
@@ -33,7 +33,7 @@ func (p process) cpu(tb testing.TB) cpuTime {
 	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
 	var user, system, childUser, childSystem time.Duration
 	_, err := fmt.Sscan(strings.Join(fields[11:15], " "), &user, &system, &childUser, &childSystem)
-	workspace.Must(tb, err)
+	testenv.Must(tb, err)
 	return cpuTime{(user + system) * tick, (childUser + childSystem) * tick}
 }
 
@@ -41,7 +41,7 @@ func (p process) cpu(tb testing.TB) cpuTime {
 func spend(tb testing.TB, server process, build func()) cpuTime {
 	now := func() cpuTime {
 		var clients syscall.Rusage
-		workspace.Must(tb, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &clients))
+		testenv.Must(tb, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &clients))
 		c := server.cpu(tb)
 		c.children += time.Duration(clients.Utime.Nano() + clients.Stime.Nano())
 		return c

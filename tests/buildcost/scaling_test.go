@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/tests/internal/workspace"
 )
 
@@ -29,15 +30,15 @@ func BenchmarkScaling(b *testing.B) {
 		share, seen := b.TempDir(), 0
 		workspace.EachFile(b, all, func(name string, data []byte) {
 			if seen++; seen%stride == 0 {
-				workspace.Must(b, os.WriteFile(filepath.Join(share, strings.ReplaceAll(name, "/", "_")), data, 0o644))
+				testenv.Must(b, os.WriteFile(filepath.Join(share, strings.ReplaceAll(name, "/", "_")), data, 0o644))
 			}
 		})
 		cmd := workspace.CreateLibraryCommand(b, share, out, "--omit-missing-custom-kernels")
 		solutions, err := strconv.Atoi(solutionCount.FindStringSubmatch(workspace.Output(b, cmd))[1])
-		workspace.Must(b, err)
+		testenv.Must(b, err)
 		cpu := (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 		costs = append(costs, cost{float64(solutions), cpu})
 		row(fmt.Sprintf("One file in %d", stride), "%d solutions, %.1f CPU s", solutions, cpu)
 	}
-	workspace.Must(b, os.WriteFile(filepath.Join(out, "build-time.svg"), plot(costs), 0o644))
+	testenv.Must(b, os.WriteFile(filepath.Join(out, "build-time.svg"), plot(costs), 0o644))
 }

@@ -21,17 +21,10 @@ import (
 	"rules_rocm/simulator"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func read(t *testing.T, path ...string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	testenv.Must(t, err)
 	return data
 }
 
@@ -41,7 +34,7 @@ func sorted[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m))
 func kernelgen(t *testing.T, text []byte, verbs ...[]string) string {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "in.yaml"), text, 0o666))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "in.yaml"), text, 0o666))
 	for _, args := range verbs {
 		run := exec.Command(testenv.Built(t, "KERNELGEN"), args...)
 		run.Dir = dir
@@ -62,32 +55,32 @@ type library struct {
 func load(t *testing.T, manifest, code []byte) *library {
 	t.Helper()
 	m, err := launch.ParseManifest(manifest)
-	must(t, err)
+	testenv.Must(t, err)
 	l := &library{}
 	l.device, err = simulator.NewDevice(m.Target, simulator.Options{Seed: 1})
-	must(t, err)
+	testenv.Must(t, err)
 	l.Library, err = launch.Load(simulated.Device{Device: l.device, LLVM: testenv.LLVM(t)}, m, code)
-	must(t, err)
+	testenv.Must(t, err)
 	l.module, err = simulator.Load(testenv.LLVM(t), code)
-	must(t, err)
+	testenv.Must(t, err)
 	return l
 }
 
 func build(t *testing.T, arch string, commands ...command) *library {
 	t.Helper()
 	text, err := yaml.Marshal(map[string]any{"commands": commands})
-	must(t, err)
+	testenv.Must(t, err)
 	dir := kernelgen(t, text, []string{
 		"kernel-library", "--target=" + arch, "--name=k", "--manifest=k.json", "--header=k.h", "--hip=k.hip", "--assembly=k.s", "in.yaml",
 	})
 	code, err := launch.Assemble(testenv.LLVM(t), arch, read(t, dir, "k.s"))
-	must(t, err)
+	testenv.Must(t, err)
 	return load(t, read(t, dir, "k.json"), code)
 }
 
 func parse(t *testing.T, text string) (c command) {
 	t.Helper()
-	must(t, yaml.Unmarshal([]byte(text), &c))
+	testenv.Must(t, yaml.Unmarshal([]byte(text), &c))
 	return c
 }
 
@@ -154,7 +147,7 @@ func (l *library) newProblem(t *testing.T, c command, sizes map[string]int, draw
 	}
 	var err error
 	p.plan, err = l.Plan(c.Name)
-	must(t, err)
+	testenv.Must(t, err)
 	for name, size := range sizes {
 		p.args[name] = size
 	}
@@ -171,7 +164,7 @@ func (l *library) newProblem(t *testing.T, c command, sizes map[string]int, draw
 		}
 	}
 	scratch, err := p.plan.Scratch(p.args)
-	must(t, err)
+	testenv.Must(t, err)
 	p.allocate(launch.ScratchParameter, int(scratch.Bytes))
 	p.zeroed = p.allocate(launch.ZeroedScratchParameter, int(scratch.ZeroedBytes))
 	clear(p.zeroed)
@@ -190,10 +183,10 @@ func (p *problem) allocate(name string, size int) []byte {
 		return nil
 	}
 	address := p.device.Alloc(size)
-	p.Cleanup(func() { must(p.T, p.device.Free(address)) })
+	p.Cleanup(func() { testenv.Must(p.T, p.device.Free(address)) })
 	p.args[name] = address
 	data, err := p.device.Bytes(address, size)
-	must(p.T, err)
+	testenv.Must(p.T, err)
 	return data
 }
 
@@ -258,7 +251,7 @@ func oneStep(f *number.Format, x float64) float64 {
 // check launches the solution, and compares all of every tensor with the interpreter's.
 func (p *problem) check(allowed tolerance) {
 	p.Helper()
-	must(p.T, p.Launch(0, p.plan, p.args))
+	testenv.Must(p.T, p.Launch(0, p.plan, p.args))
 	for _, k := range p.command.kernels() {
 		p.interpret(k)
 		for name := range k.Stores {

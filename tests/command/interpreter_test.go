@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"rules_rocm/internal/number"
+	"rules_rocm/internal/testenv"
 )
 
 // command is an entry of a kernel file.
@@ -100,7 +101,7 @@ func (p *problem) interpret(c command) {
 func (in *interpreter) text(text string) scalar {
 	if in.parsed[text] == nil {
 		syntax, err := parser.ParseExpr(text)
-		must(in.T, err)
+		testenv.Must(in.T, err)
 		in.parsed[text] = syntax
 	}
 	return in.eval(in.parsed[text])
@@ -115,7 +116,7 @@ func (in *interpreter) eval(syntax ast.Expr) scalar {
 			return scalar{x: float64(whole)}
 		}
 		x, err := strconv.ParseFloat(e.Value, 64)
-		must(in.T, err)
+		testenv.Must(in.T, err)
 		return scalar{x: x}
 	case *ast.Ident:
 		return in.name(e.Name)

@@ -35,10 +35,10 @@ func shipped(t *testing.T) (*library, map[string]command) {
 	manifest := testenv.Built(t, "COMMANDS_GFX942")
 	commands := map[string]command{"gemm_nt_f16": parse(t, shorthandMeaning)}
 	paths, err := filepath.Glob(filepath.Join(filepath.Dir(testenv.Built(t, "COMMANDS_SOURCE")), "*.yaml"))
-	must(t, err)
+	testenv.Must(t, err)
 	for _, path := range paths {
 		var file struct{ Commands []command }
-		must(t, yaml.Unmarshal(read(t, path), &file))
+		testenv.Must(t, yaml.Unmarshal(read(t, path), &file))
 		for _, c := range file.Commands {
 			commands[c.Name] = c
 		}
@@ -92,7 +92,7 @@ func TestPredicatesGiveTheirReasons(t *testing.T) {
 func TestStoredMatricesMayNotOverlap(t *testing.T) {
 	c := parse(t, "{name: fill, tensors: {D: {type: f32, sizes: [M, N, L], strided: true}}, stores: {D: 1}}")
 	plan, err := build(t, "gfx942", c).Plan(c.Name)
-	must(t, err)
+	testenv.Must(t, err)
 	for strides, apart := range map[[2]int]bool{{4, 12}: true, {4, 11}: false, {4, 0}: false, {8, 4}: true, {7, 4}: false, {8, 3}: false} {
 		if err := plan.Check(launch.Args{"D": 256, "M": 4, "N": 3, "L": 2, "D_strideN": strides[0], "D_strideL": strides[1]}); (err == nil) != apart {
 			t.Errorf("the strides %v give %v", strides, err)
@@ -120,7 +120,7 @@ tensors: {input: {type: f32, sizes: [n]}, four: {type: fp8, sizes: [n]}, five: {
 scalars: {seed: i32}
 stores: {four: "fp8(input, random(seed))", five: "bf8(input, random(seed + 1))"}`)
 	p := build(t, "gfx942", c).newProblem(t, c, map[string]int{"n": count}, func(*rand.Rand, string, *number.Format) float64 { return x })
-	must(t, p.Launch(0, p.plan, p.args))
+	testenv.Must(t, p.Launch(0, p.plan, p.args))
 	for name := range c.Stores {
 		result, sum := p.tensors[name], 0.0
 		below, above := result.format.Neighbours(x)
@@ -141,7 +141,7 @@ func TestExampleProgram(t *testing.T) {
 	var folders []string
 	for _, name := range []string{"commands_gfx942", "dlrm_gfx942"} {
 		folders = append(folders, filepath.Dir(testenv.Built(t, strings.ToUpper(name))))
-		must(t, os.Symlink(folders[len(folders)-1], filepath.Join(include, name)))
+		testenv.Must(t, os.Symlink(folders[len(folders)-1], filepath.Join(include, name)))
 	}
 	got := hipprogram.Run(t, testenv.Built(t, "LAUNCH_EXAMPLE"), include, folders...)
 	const want = `the fused GEMM is right

@@ -42,7 +42,7 @@ func variants(t *testing.T, sizes map[string]int, parameters ...string) []varian
 		v.check(oneStep)
 		var err error
 		v.Figures, err = v.kernel.Figures()
-		must(t, err)
+		testenv.Must(t, err)
 		all = append(all, v)
 	}
 	return all
@@ -54,7 +54,7 @@ func mnk(m, n, k int) map[string]int {
 
 func (v variant) invocation() launch.Invocation {
 	invocations, err := v.plan.Invocations(v.args)
-	must(v.T, err)
+	testenv.Must(v.T, err)
 	return invocations[0]
 }
 
@@ -65,13 +65,13 @@ func (v variant) measure(workgroups int) simulator.Counters {
 		workgroups = i.Workgroups[0]
 	}
 	counters, err := v.device.Measure(v.kernel, simulator.Dispatch{Grid: [3]int{workgroups * i.WorkgroupSize[0], 1, 1}, Block: i.WorkgroupSize, Args: i.Arguments})
-	must(v.T, err)
+	testenv.Must(v.T, err)
 	return counters
 }
 
 func (v variant) count(pattern string) (n int) {
 	instructions, err := v.kernel.Instructions()
-	must(v.T, err)
+	testenv.Must(v.T, err)
 	matches := regexp.MustCompile(pattern).MatchString
 	for _, in := range instructions {
 		if matches(in.Text) {
@@ -207,7 +207,7 @@ func TestStreamK(t *testing.T) {
 	for key, want := range cases {
 		v := variants(t, mnk(160, 16, 32), "{"+smallTile+", "+key+"}")[0]
 		scratch, err := v.plan.Scratch(v.args)
-		must(t, err)
+		testenv.Must(t, err)
 		if grid := v.invocation().Workgroups[0]; grid != 4 || scratch != (launch.Scratch{Bytes: 4 * 16 * 16 * 4, ZeroedBytes: 4 * 4}) {
 			t.Errorf("%s launches %d workgroups with %+v", key, grid, scratch)
 		}
@@ -242,13 +242,13 @@ Solutions: [{MatrixInstruction: %s, MIWaveGroup: [2, 2], PrefetchGlobalRead: 2, 
 			[]string{"expand", "--target=gfx942", "--records=records", "--helpers=helpers", "--shard=shard", "in.yaml"},
 			[]string{"emit", "--target=gfx942", "--out=k.s", "shard"})
 		code, err := launch.Assemble(testenv.LLVM(t), "gfx942", read(t, dir, "k.s"))
-		must(t, err)
+		testenv.Must(t, err)
 		module, err := simulator.Load(testenv.LLVM(t), code)
-		must(t, err)
+		testenv.Must(t, err)
 		fromLogic, err := module.Kernels()[0].Figures()
-		must(t, err)
+		testenv.Must(t, err)
 		fromCommand, err := l.module.Kernel(name).Figures()
-		must(t, err)
+		testenv.Must(t, err)
 		got, want := fromCommand.Loop, fromLogic.Loop
 		t.Logf("%s: %d instructions for %d multiplications, and %d from logic", name, got.Total, got.MFMA, want.Total)
 		if got.MFMA == 0 || got.MFMA != want.MFMA || got.Total > want.Total {

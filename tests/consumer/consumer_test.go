@@ -25,7 +25,7 @@ const (
 
 func checkout(t *testing.T) string {
 	bazelw, err := filepath.EvalSymlinks(testenv.Built(t, "BAZELW"))
-	workspace.Must(t, err)
+	testenv.Must(t, err)
 	return filepath.Dir(bazelw)
 }
 
@@ -34,7 +34,7 @@ func release(t *testing.T) string {
 	printed := workspace.Output(t, exec.Command(filepath.Join(checkout(t), "tools/release.sh"), t.TempDir()))
 	_, archive, _ := strings.Cut(strings.TrimSpace(printed), "  ")
 	data, err := os.ReadFile(archive)
-	workspace.Must(t, err)
+	testenv.Must(t, err)
 	digest := sha256.Sum256(data)
 	prefix := strings.Replace(strings.TrimSuffix(filepath.Base(archive), ".tar.gz"), "-v", "-", 1)
 	return fmt.Sprintf("urls = [%q], strip_prefix = %q, integrity = %q",
@@ -58,7 +58,7 @@ func example(t *testing.T, name, override string) *workspace.Workspace {
 
 func checkMinimal(t *testing.T, w *workspace.Workspace, flags ...string) {
 	logic := t.TempDir()
-	workspace.Must(t, os.Link(w.Path("logic.yaml"), filepath.Join(logic, "logic.yaml")))
+	testenv.Must(t, os.Link(w.Path("logic.yaml"), filepath.Join(logic, "logic.yaml")))
 	w.Run(t, append([]string{"test", "//..."}, flags...)...)
 	workspace.SameFiles(t, workspace.CreateLibrary(t, logic, "--architecture=gfx942"), w.Path("bazel-bin/gfx942"))
 }
@@ -82,7 +82,7 @@ func TestBazel7Module(t *testing.T) {
 func TestBazel7Workspace(t *testing.T) {
 	w := example(t, "minimal", "")
 	w.BazelVersion = oldBazel
-	workspace.Must(t, os.Remove(w.Path("MODULE.bazel")))
+	testenv.Must(t, os.Remove(w.Path("MODULE.bazel")))
 	w.Copy(t, "WORKSPACE", filepath.Join(checkout(t), "WORKSPACE"))
 	w.Write(t, "WORKSPACE", strings.Replace(w.Read(t, "WORKSPACE"), `workspace(name = "rules_rocm")`,
 		`load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")`+"\n"+`http_archive(name = "rules_rocm", `+release(t)+")", 1))

@@ -21,13 +21,6 @@ import (
 
 var formats = map[string]*number.Format{"f16": number.Half.Format(), "bf16": number.BFloat16.Format(), "f32": number.Float.Format()}
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // The tests share one device, so that the code object is disassembled once.
 var shared struct {
 	sync.Once
@@ -44,7 +37,7 @@ func library(t *testing.T) *launch.Library {
 			shared.library, shared.err = launch.Open(simulated.Device{Device: shared.device, LLVM: llvm}, manifest)
 		}
 	})
-	must(t, shared.err)
+	testenv.Must(t, shared.err)
 	return shared.library
 }
 
@@ -76,18 +69,18 @@ func (p problem) run(solution string, inputs map[string][]float64, lengths map[s
 	p.Helper()
 	lib := library(p.T)
 	plan, err := lib.Plan(solution)
-	must(p.T, err)
+	testenv.Must(p.T, err)
 	args := launch.Args{"m": p.m, "k": p.k, "b": p.b}
 	allocate := func(name string, size int) []byte {
 		address := shared.device.Alloc(size)
-		p.Cleanup(func() { must(p.T, shared.device.Free(address)) })
+		p.Cleanup(func() { testenv.Must(p.T, shared.device.Free(address)) })
 		args[name] = address
 		data, err := shared.device.Bytes(address, size)
-		must(p.T, err)
+		testenv.Must(p.T, err)
 		return data
 	}
 	scratch, err := plan.Scratch(args)
-	must(p.T, err)
+	testenv.Must(p.T, err)
 	if scratch.Bytes > 0 {
 		allocate(launch.ScratchParameter, int(scratch.Bytes))
 	}
@@ -101,7 +94,7 @@ func (p problem) run(solution string, inputs map[string][]float64, lengths map[s
 	for name, length := range lengths {
 		buffers[name] = allocate(name, length*p.format.Size)
 	}
-	must(p.T, lib.Launch(0, plan, args))
+	testenv.Must(p.T, lib.Launch(0, plan, args))
 	outputs := map[string][]float64{}
 	for name, data := range buffers {
 		for i := range lengths[name] {
@@ -176,7 +169,7 @@ func (p problem) check(s launch.Solution) {
 
 func tileOf(t *testing.T, s launch.Solution) int {
 	tile, err := strconv.Atoi(s.Properties["tile"])
-	must(t, err)
+	testenv.Must(t, err)
 	return tile
 }
 
@@ -236,10 +229,10 @@ func TestManifestGivesDispatchAndLDS(t *testing.T) {
 		t.Fatalf("selected %v", names)
 	}
 	plan, err := lib.Plan(names[0])
-	must(t, err)
+	testenv.Must(t, err)
 	args := launch.Args{"input": 8, "upstreamGrad": 8, "grad": 8, "bottomMlpGrad": 8, "scratch": 8, "m": 96, "k": 128, "b": 5}
 	invocations, err := plan.Invocations(args)
-	must(t, err)
+	testenv.Must(t, err)
 	var got string
 	for _, i := range invocations {
 		got += fmt.Sprintln(i.Kernel, i.Workgroups, i.WorkgroupSize, i.DynamicLDS, len(i.Arguments))

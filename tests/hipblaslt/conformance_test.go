@@ -21,7 +21,7 @@ const smallWork = 20e6
 func selectCases(t *testing.T, host hipblaslt.Host, selection hipblaslt.Selection) []hipblaslt.Group {
 	t.Helper()
 	groups, err := host.Install.Select(testenv.Data(t, "conformance/matmul_gtest.yaml"), host.Options.Target, selection)
-	check(t, err)
+	testenv.Must(t, err)
 	return groups
 }
 
@@ -87,7 +87,7 @@ func TestOCPCasesPass(t *testing.T) {
 	host := anyDevice(t, "gfx950", testenv.Built(t, "GFX950"))
 	selection := hipblaslt.Selection{Sample: 10, Seed: 1, Include: []string{testenv.Data(t, "conformance")}}
 	groups, err := host.Install.Select("testdata/ocp_fp8.yaml", "gfx950", selection)
-	check(t, err)
+	testenv.Must(t, err)
 	conform(t, host, groups, 20)
 }
 
@@ -122,14 +122,14 @@ func TestBrokenLibraryFails(t *testing.T) {
 func patchLibrary(t *testing.T, library string, opcodes map[uint16]uint16) string {
 	t.Helper()
 	files, err := os.ReadDir(library)
-	check(t, err)
+	testenv.Must(t, err)
 	patched := t.TempDir()
 	for _, file := range files {
 		data, err := os.ReadFile(filepath.Join(library, file.Name()))
-		check(t, err)
+		testenv.Must(t, err)
 		if filepath.Ext(file.Name()) == ".co" {
 			object, err := elf.NewFile(bytes.NewReader(data))
-			check(t, err)
+			testenv.Must(t, err)
 			text := object.Section(".text")
 			for at := text.Offset + 2; at < text.Offset+text.Size; at += 4 {
 				if opcode, ok := opcodes[binary.LittleEndian.Uint16(data[at:])]; ok {
@@ -137,7 +137,7 @@ func patchLibrary(t *testing.T, library string, opcodes map[uint16]uint16) strin
 				}
 			}
 		}
-		check(t, os.WriteFile(filepath.Join(patched, file.Name()), data, 0o644))
+		testenv.Must(t, os.WriteFile(filepath.Join(patched, file.Name()), data, 0o644))
 	}
 	return patched
 }

@@ -50,14 +50,14 @@ func readTable(t *testing.T, file string) table {
 		rows      [][2][]float64
 	)
 	source, err := os.ReadFile(file)
-	check(t, err)
-	check(t, yaml.Unmarshal(source, &parts))
+	testenv.Must(t, err)
+	testenv.Must(t, yaml.Unmarshal(source, &parts))
 	if parts[2].Kind == yaml.MappingNode {
-		check(t, parts[2].Decode(&hardware))
+		testenv.Must(t, parts[2].Decode(&hardware))
 	}
-	check(t, parts[4].Decode(&problem))
-	check(t, parts[5].Decode(&solutions))
-	check(t, parts[7].Decode(&rows))
+	testenv.Must(t, parts[4].Decode(&problem))
+	testenv.Must(t, parts[5].Decode(&solutions))
+	testenv.Must(t, parts[7].Decode(&rows))
 
 	choices := map[int]choice{}
 	for position, kernel := range kernelNames(t, file) {
@@ -86,17 +86,10 @@ func kernelNames(t *testing.T, file string) map[int]string {
 			Position   int
 			KernelName string
 		}
-		check(t, json.Unmarshal(line, &names))
+		testenv.Must(t, json.Unmarshal(line, &names))
 		kernels[names.Position] = names.KernelName
 	}
 	return kernels
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func buildProbe(t *testing.T, install hipblaslt.Install) string {
@@ -123,7 +116,7 @@ func probe(t *testing.T, host hipblaslt.Host, program string, problems []string,
 	launches := traceLibrary(&host)
 	cmd := host.Command(program)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input.String()), &answers, t.Output()
-	check(t, host.Run(cmd))
+	testenv.Must(t, host.Run(cmd))
 
 	var found []int
 	for i, answer := range strings.Fields(answers.String()) {
@@ -146,7 +139,7 @@ func TestRealLogic(t *testing.T) {
 	var files []string
 	for _, types := range []string{"HHS", "BBS", "SB"} {
 		matches, err := filepath.Glob(filepath.Join(testenv.Data(t, "corpus/bench"), "*_"+types+"_*.yaml"))
-		check(t, err)
+		testenv.Must(t, err)
 		files = append(files, matches...)
 	}
 	host := simulated(t, "gfx942", "")

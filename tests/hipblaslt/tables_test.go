@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"rules_rocm/internal/testenv"
 )
 
 func TestTablesOfSeveralFiles(t *testing.T) {
@@ -28,7 +30,7 @@ func TestTablesOfSeveralFiles(t *testing.T) {
 		fmt.Sprintf("BenchmarkProblems: [[%s, {ForkParameters: [MatrixInstruction: [%s, %s]]}]]", problemType, instruction(1, 3), instruction(1, 4)),
 	} {
 		files = append(files, filepath.Join(t.TempDir(), fmt.Sprint(i, ".yaml")))
-		check(t, os.WriteFile(files[i], []byte(text), 0o644))
+		testenv.Must(t, os.WriteFile(files[i], []byte(text), 0o644))
 	}
 	host := simulated(t, "gfx942", "")
 	host.Library = createLibrary(t, "gfx942", files)

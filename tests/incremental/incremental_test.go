@@ -57,7 +57,7 @@ func wantNoLLVM(t *testing.T, actions workspace.Actions, expands int) {
 func noOutputHoldsAPath(t *testing.T, w *workspace.Workspace) {
 	w.Build(t, "--output_groups=+report", workspace.LibraryLabel)
 	llvm, err := filepath.EvalSymlinks(filepath.Join(testenv.LLVM(t), "bin", "clang"))
-	workspace.Must(t, err)
+	testenv.Must(t, err)
 	paths := []string{filepath.Dir(w.Dir), filepath.Dir(filepath.Dir(llvm)), "bazel-out", "execroot", "external/"}
 	workspace.EachFile(t, w.Path("bazel-bin/lib"), func(name string, data []byte) {
 		for _, path := range paths {

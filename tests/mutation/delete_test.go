@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
-	"rules_rocm/tests/internal/kerneltest"
 )
 
 // An original is a kernel within the bytes of its linked code object.
@@ -23,14 +23,14 @@ type original struct {
 func newOriginal(t *testing.T, file []byte, code *simulator.Kernel) *original {
 	t.Helper()
 	object, err := elf.NewFile(bytes.NewReader(file))
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	symbols, err := object.DynamicSymbols()
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	symbol := symbols[slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == code.Name() })]
 	section := object.Sections[symbol.Section]
 	o := &original{file: file, entry: int(symbol.Value - section.Addr + section.Offset)}
 	o.instructions, err = code.Instructions()
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	if slices.ContainsFunc(o.instructions, func(in simulator.Instruction) bool { return strings.HasPrefix(in.Text, "s_getpc") }) {
 		t.Fatalf("%s computes addresses of its own code, which deleting an instruction would move", code.Name())
 	}

@@ -51,7 +51,7 @@ const waveOrders = 4
 // detect runs the trials that reach the deleted instruction, and returns the first rule broken.
 func detect(t *testing.T, k *gemmcheck.Kernel, mutant []byte, deleted simulator.Instruction, trials []trial) (rule string, reached bool) {
 	module, err := simulator.Load(testenv.LLVM(t), mutant)
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	for i, trial := range slices.Repeat(trials, waveOrders) {
 		if trial.Executed[deleted.Offset] == 0 {
 			continue
@@ -71,9 +71,9 @@ func detect(t *testing.T, k *gemmcheck.Kernel, mutant []byte, deleted simulator.
 // mutate returns what became of each deletion in a kernel, as the mnemonic and the outcome.
 func mutate(t *testing.T, k *gemmcheck.Kernel) (outcomes [][2]string) {
 	file, err := os.ReadFile(k.CodeObject)
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	module, err := k.Load()
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	o, trials := newOriginal(t, file, module.Kernel(k.Name)), trials(t, k, module)
 	for victim, in := range o.instructions {
 		if !slices.Contains([]string{"s_waitcnt", "s_nop", "s_barrier"}, o.mnemonic(victim)) {

@@ -23,22 +23,22 @@ func eachLogicFile(t *testing.T, visit func(name, text string)) {
 	t.Helper()
 	xz := exec.Command("xz", "--decompress", "--stdout", "--force", testenv.Data(t, "corpus/gfx942-all.tar.xz"))
 	unpacked, err := xz.StdoutPipe()
-	kerneltest.Must(t, err)
-	kerneltest.Must(t, xz.Start())
+	testenv.Must(t, err)
+	testenv.Must(t, xz.Start())
 	for archive := tar.NewReader(unpacked); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		kerneltest.Must(t, err)
+		testenv.Must(t, err)
 		if path.Ext(header.Name) == ".yaml" {
 			text, err := io.ReadAll(archive)
-			kerneltest.Must(t, err)
+			testenv.Must(t, err)
 			visit(strings.ReplaceAll(path.Clean(header.Name), "/", "_"), string(text))
 		}
 	}
 	_, err = io.Copy(io.Discard, unpacked)
-	kerneltest.Must(t, errors.Join(err, xz.Wait()))
+	testenv.Must(t, errors.Join(err, xz.Wait()))
 }
 
 var customKernel = regexp.MustCompile(`CustomKernelName: \w`)
@@ -63,7 +63,7 @@ func TestCorpus(t *testing.T) {
 	files, filesOfType, chosen := 0, map[string]int{}, map[string][2]string{}
 	eachLogicFile(t, func(name, text string) {
 		if files++; *full {
-			kerneltest.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+			testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 		} else if problemType, logic := oneSolution(text, rng); logic != "" {
 			if filesOfType[problemType]++; rng.IntN(filesOfType[problemType]) == 0 {
 				chosen[problemType] = [2]string{name, logic}
@@ -74,7 +74,7 @@ func TestCorpus(t *testing.T) {
 		t.Fatalf("the archive has %d logic files, want 458", files)
 	}
 	for _, file := range chosen {
-		kerneltest.Must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o666))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o666))
 	}
 	kernels := kerneltest.Build(t, dir, "--omit-missing-custom-kernels", "--shards=1")
 	types := map[string]bool{}

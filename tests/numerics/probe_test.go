@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"testing"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck"
-	"rules_rocm/tests/internal/kerneltest"
 )
 
 // Offsets of the pointers among a GEMM kernel's arguments.
@@ -27,7 +27,7 @@ type probe struct {
 // withProbe stops D = A B before its launch. The case's verdict is on data that use may replace, so it is dropped.
 func withProbe(t *testing.T, k *gemmcheck.Kernel, m, n, depth int, use func(probe)) {
 	module, err := k.Load()
-	kerneltest.Must(t, err)
+	testenv.Must(t, err)
 	used := false
 	result := k.Run(module, k.PlainCase(m, n, depth, 1, 1), gemmcheck.Options{
 		Launch: func(device *simulator.Device, code *simulator.Kernel, dispatch simulator.Dispatch) error {
@@ -43,8 +43,8 @@ func withProbe(t *testing.T, k *gemmcheck.Kernel, m, n, depth int, use func(prob
 
 func (p probe) tensor(argument, bytes int) []byte {
 	data, err := p.device.Bytes(binary.LittleEndian.Uint64(p.dispatch.Args[argument:]), bytes)
-	kerneltest.Must(p.t, err)
+	testenv.Must(p.t, err)
 	return data
 }
 
-func (p probe) launch() { kerneltest.Must(p.t, p.device.Launch(p.code, p.dispatch)) }
+func (p probe) launch() { testenv.Must(p.t, p.device.Launch(p.code, p.dispatch)) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck"
 	"rules_rocm/tests/internal/kerneltest"
@@ -42,7 +43,7 @@ func recipe(t *testing.T, k *gemmcheck.Kernel) (problem, solution kerneltest.Key
 	for _, part := range namePart.FindAllStringSubmatch(k.Name, -1) {
 		if key := spelledParameters[part[1]]; key != "" {
 			n, err := strconv.Atoi(part[2])
-			kerneltest.Must(t, err)
+			testenv.Must(t, err)
 			solution[key] = n
 		}
 	}

@@ -81,7 +81,7 @@ func (t *table) print(tb testing.TB) {
 	var aligned strings.Builder
 	w := tabwriter.NewWriter(&aligned, 0, 0, 3, ' ', 0)
 	_, err := fmt.Fprint(w, "Measure\tTarget\tResult\t\n", t.lines.String())
-	kerneltest.Must(tb, cmp.Or(err, w.Flush()))
+	testenv.Must(tb, cmp.Or(err, w.Flush()))
 	fmt.Print(aligned.String(), t.offenders.String(), "\n")
 	if len(t.missed) > 0 {
 		tb.Errorf("missed: %s", strings.Join(t.missed, "; "))

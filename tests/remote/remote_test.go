@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/tests/internal/workspace"
 )
 
@@ -77,7 +78,7 @@ func TestRemote(t *testing.T) {
 		cache := newCache(t)
 		cache.start(t)
 		server := first.ServerPID(t)
-		interrupt(t, first, cache, func() { workspace.Must(t, syscall.Kill(server, syscall.SIGKILL)) })
+		interrupt(t, first, cache, func() { testenv.Must(t, syscall.Kill(server, syscall.SIGKILL)) })
 		if _, err := os.Stat(first.Path("bazel-bin/lib/_gfx942/verified")); err == nil {
 			t.Fatal("the build finished before it was killed")
 		}
@@ -91,7 +92,7 @@ func interrupt(t *testing.T, w *workspace.Workspace, cache cache, strike func())
 	t.Helper()
 	w.Run(t, "clean")
 	build := w.Command(t, "build", cache.flag(), "--remote_retries=0", "--jobs=1", workspace.LibraryLabel)
-	workspace.Must(t, build.Start())
+	testenv.Must(t, build.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- build.Wait() }()
 	waitUntil(t, "the cache holds 5 results", func() bool { return cache.results() >= 5 || len(ended) > 0 })

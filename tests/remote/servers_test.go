@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/tests/internal/workspace"
 )
 
@@ -20,14 +21,14 @@ func program(t *testing.T, name string) string {
 	install := exec.Command(filepath.Join(workspace.Source(t), "tools/setup/remote_servers.sh"))
 	install.Stderr = os.Stderr
 	folder, err := install.Output()
-	workspace.Must(t, err)
+	testenv.Must(t, err)
 	return filepath.Join(strings.TrimSpace(string(folder)), name)
 }
 
 func freeAddress(t *testing.T) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	workspace.Must(t, err)
+	testenv.Must(t, err)
 	defer listener.Close()
 	return listener.Addr().String()
 }
@@ -47,9 +48,9 @@ func serve(t *testing.T, address string, server *exec.Cmd) (kill func()) {
 	var log strings.Builder
 	server.Stdout, server.Stderr = &log, &log
 	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	workspace.Must(t, server.Start())
+	testenv.Must(t, server.Start())
 	kill = sync.OnceFunc(func() {
-		workspace.Must(t, syscall.Kill(-server.Process.Pid, syscall.SIGKILL))
+		testenv.Must(t, syscall.Kill(-server.Process.Pid, syscall.SIGKILL))
 		if err := server.Wait(); t.Failed() {
 			t.Logf("%s: %v\n%s", server, err, &log)
 		}
@@ -80,7 +81,7 @@ http {
     location / { root data; dav_methods PUT; create_full_put_path on; client_max_body_size 0; }
   }
 }`, c.address)
-	workspace.Must(t, os.WriteFile(filepath.Join(c.dir, "nginx.conf"), []byte(config), 0o666))
+	testenv.Must(t, os.WriteFile(filepath.Join(c.dir, "nginx.conf"), []byte(config), 0o666))
 	return serve(t, c.address, exec.Command(program(t, "nginx"), "-p", c.dir, "-c", "nginx.conf", "-e", "stderr"))
 }
 

@@ -26,7 +26,7 @@ genrule(name = "other", outs = ["other.txt"], cmd = "touch $@")
 	want := w.Read(t, "bazel-bin/fill_gfx942.co")
 	buildsTheSame := func(t *testing.T, flags ...string) {
 		t.Helper()
-		workspace.Must(t, os.RemoveAll(w.Path("bazel-bin/_fill")))
+		testenv.Must(t, os.RemoveAll(w.Path("bazel-bin/_fill")))
 		w.Build(t, append(flags, "//:fill")...)
 		if w.Read(t, "bazel-bin/fill_gfx942.co") != want {
 			t.Error("the code object differs from that of the default toolchain")
@@ -34,7 +34,7 @@ genrule(name = "other", outs = ["other.txt"], cmd = "touch $@")
 	}
 
 	clang, err := filepath.EvalSymlinks(filepath.Join(testenv.LLVM(t), "bin", "clang"))
-	workspace.Must(t, err)
+	testenv.Must(t, err)
 	llvm, rocm := filepath.Dir(filepath.Dir(clang)), filepath.Join(t.TempDir(), "rocm")
 	fromROCmPath := []string{"--repo_env=RULES_ROCM_LLVM=", "--repo_env=ROCM_PATH=" + rocm}
 
@@ -43,9 +43,9 @@ genrule(name = "other", outs = ["other.txt"], cmd = "touch $@")
 		w.Fail(t, append([]string{"build", "//:fill"}, fromROCmPath...), "no ROCm toolchain", rocm, "Install ROCm, or LLVM")
 	})
 	t.Run("ROCm installed since, behind links", func(t *testing.T) {
-		workspace.Must(t, os.MkdirAll(rocm+"-7.1.1/lib", 0o777))
-		workspace.Must(t, os.Symlink(llvm, rocm+"-7.1.1/lib/llvm"))
-		workspace.Must(t, os.Symlink("rocm-7.1.1", rocm))
+		testenv.Must(t, os.MkdirAll(rocm+"-7.1.1/lib", 0o777))
+		testenv.Must(t, os.Symlink(llvm, rocm+"-7.1.1/lib/llvm"))
+		testenv.Must(t, os.Symlink("rocm-7.1.1", rocm))
 		buildsTheSame(t, fromROCmPath...)
 	})
 	t.Run("an install that lacks a tool", func(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"rules_rocm/internal/testenv"
 )
 
 // The rule's step that generates kernels sees no logic file, so the one that reads it must find this.
@@ -80,7 +82,7 @@ func TestNames(t *testing.T) {
 	var kernels []string
 	for line := range strings.Lines(kernelgen(t, 0, "names", "--json", path)) {
 		var got map[string]any
-		must(t, json.Unmarshal([]byte(line), &got))
+		testenv.Must(t, json.Unmarshal([]byte(line), &got))
 		wantSame(t, map[string]any{
 			"file": path, "position": float64(len(kernels)), "kernelName": got["kernelName"],
 			"conversionKernelNames": []any{"Cijk_SS_PostGSU16_VW1", "Cijk_SS_PostGSU16_VW2", "Cijk_SS_PostGSU16_VW4"},

@@ -18,7 +18,7 @@ import (
 func buildBySteps(t *testing.T, logicFile string) string {
 	t.Helper()
 	tools, err := codeobject.FindTools(testenv.LLVM(t))
-	must(t, err)
+	testenv.Must(t, err)
 	work, id := t.TempDir(), target.ID{Arch: "gfx942"}
 	in := func(format string, args ...any) string { return filepath.Join(work, fmt.Sprintf(format, args...)) }
 	expand := []string{"expand", "--target=gfx942", "--records", in("records"), "--helpers", in("needs"), logicFile}
@@ -38,12 +38,12 @@ func buildBySteps(t *testing.T, logicFile string) string {
 			if stem == "shard" {
 				kernelgen(t, 0, "emit", "--target=gfx942", "--out", in("%s.s", name), in("%s", name))
 			} else {
-				must(t, tools.Compile(t.Context(), id, name, in("%s.hip", name), in("%s.s", name)))
+				testenv.Must(t, tools.Compile(t.Context(), id, name, in("%s.hip", name), in("%s.s", name)))
 			}
 			objects = append(objects, in("%s.o", name))
-			must(t, tools.Assemble(t.Context(), id, in("%s.s", name), objects[i]))
+			testenv.Must(t, tools.Assemble(t.Context(), id, in("%s.s", name), objects[i]))
 		}
-		must(t, tools.Link(t.Context(), objects, nil, in("%s.co", stem)))
+		testenv.Must(t, tools.Link(t.Context(), objects, nil, in("%s.co", stem)))
 	}
 	kernelgen(t, 0, "catalog", "--out", in("library"), "--helpers=gfx942="+in("helpers.co"), in("records"), in("shard.co"))
 	kernelgen(t, 0, "verify", in("library"))
@@ -76,9 +76,9 @@ func TestRebuildInspectAndFail(t *testing.T) {
 	before, after := t.TempDir(), t.TempDir()
 	library := filepath.Join(after, "library")
 	create(t, 0, folder(t, "a.yaml", smallLogic), before)
-	must(t, os.CopyFS(after, os.DirFS(before)))
-	must(t, os.WriteFile(filepath.Join(library, "extop_gfx942.co"), nil, 0o666))
-	must(t, os.MkdirAll(filepath.Join(after, "build_tmp/library/left-by-a-killed-build"), 0o777))
+	testenv.Must(t, os.CopyFS(after, os.DirFS(before)))
+	testenv.Must(t, os.WriteFile(filepath.Join(library, "extop_gfx942.co"), nil, 0o666))
+	testenv.Must(t, os.MkdirAll(filepath.Join(after, "build_tmp/library/left-by-a-killed-build"), 0o777))
 	kernelgen(t, 0, "diff", filepath.Join(before, "library"), library)
 
 	edited := strings.NewReplacer("Equality", "GridBased", "WorkGroupMapping: 4", "WorkGroupMapping: 2").Replace(smallLogic)
@@ -147,9 +147,9 @@ func TestCustomKernels(t *testing.T) {
 	wantSame(t, "[{Equality [[16 16 1 16]] [0] 4} {FreeSize [] [1] 0}]", fmt.Sprint(c.Tables))
 	wantText(t, strings.Join(c.Solutions[0].Changes(c.Solutions[1]), "\n"), "depthU: 16 -> 8", "version: 2 -> 0", "gsu: true -> false", "CustomKernelName:  -> Mine")
 	variants, err := filepath.Glob(filepath.Join(out, "library", "*-xnack-.co"))
-	must(t, err)
+	testenv.Must(t, err)
 	code, err := codeobject.Open(variants[0])
-	must(t, err)
+	testenv.Must(t, err)
 	defer code.Close()
 	if code.HasKernel("Unused") {
 		t.Error("a custom kernel that no solution names was linked")
@@ -172,9 +172,9 @@ func onlyCatalog(t *testing.T, out string) *catalog.Catalog {
 	t.Helper()
 	library := filepath.Join(out, "library")
 	placeholders, err := catalog.Placeholders(library)
-	must(t, err)
+	testenv.Must(t, err)
 	c, err := catalog.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
-	must(t, err)
+	testenv.Must(t, err)
 	return c
 }
 

@@ -10,6 +10,7 @@ import (
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/internal/testenv"
 )
 
 var extremeRounds = flag.Int("extremes", 300, "how many solutions with extreme values to plan")
@@ -47,7 +48,7 @@ func TestExtremeValuesNeverCrash(t *testing.T) {
 				}
 			}()
 			file, err := logic.Parse("f", []byte(text), logic.Options{})
-			must(t, err)
+			testenv.Must(t, err)
 			if _, err := plan.ExpandFile(file, id, plan.Options{Family: &tensileFamily{}, Thorough: true}); err == nil {
 				built++
 			} else if !strings.HasPrefix(err.Error(), "f:1:") {

@@ -26,13 +26,6 @@ ExactLogic:
   - [[16, 16, 1, 16], 0]
 `
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // kernelgen runs a command line and returns all that it prints.
 func kernelgen(t *testing.T, wantStatus int, args ...string) string {
 	t.Helper()
@@ -49,8 +42,8 @@ func folder(t *testing.T, files ...string) string {
 	dir := t.TempDir()
 	for i := 0; i < len(files); i += 2 {
 		path := filepath.Join(dir, files[i])
-		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		must(t, os.WriteFile(path, []byte(files[i+1]), 0o666))
+		testenv.Must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+		testenv.Must(t, os.WriteFile(path, []byte(files[i+1]), 0o666))
 	}
 	return dir
 }
@@ -63,11 +56,11 @@ func create(t *testing.T, wantStatus int, logicDir, out string, flags ...string)
 func digests(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	found := map[string]string{}
 	for _, entry := range entries {
 		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-		must(t, err)
+		testenv.Must(t, err)
 		found[entry.Name()] = fmt.Sprintf("%.8x", sha256.Sum256(data))
 	}
 	return found

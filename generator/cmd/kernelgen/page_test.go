@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"rules_rocm/internal/testenv"
 )
 
 // pageDriver uses the page as a reader would, and leaves what it saw in the title.
@@ -39,9 +41,9 @@ func TestReportPageInABrowser(t *testing.T) {
 	out := t.TempDir()
 	create(t, 0, folder(t, awkward, smallLogic), out)
 	page, err := os.ReadFile(filepath.Join(out, "report.html"))
-	must(t, err)
+	testenv.Must(t, err)
 	driven := filepath.Join(out, "driven.html")
-	must(t, os.WriteFile(driven, append(page, pageDriver...), 0o666))
+	testenv.Must(t, os.WriteFile(driven, append(page, pageDriver...), 0o666))
 
 	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom")
 	if os.Geteuid() == 0 {
@@ -56,7 +58,7 @@ func TestReportPageInABrowser(t *testing.T) {
 		t.Fatalf("the page did not run: %v\n%s", err, log.String())
 	}
 	var seen map[string][]string
-	must(t, json.Unmarshal([]byte(html.UnescapeString(string(title[1]))), &seen))
+	testenv.Must(t, json.Unmarshal([]byte(html.UnescapeString(string(title[1]))), &seen))
 	wantSame(t, map[string][]string{
 		"summary":    {"1 logic file, 3 solutions, 2 kernels. Figures are read from the code objects; none is a measured speed."},
 		"legend":     {"16×16×16, solution 0, line 5: 1 size", "32×16×16, solution 1, line 6: 1 size"},

@@ -13,6 +13,7 @@ import (
 
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/internal/testenv"
 )
 
 func write(t *testing.T, base string, records ...string) (*Layout, string) {
@@ -22,20 +23,20 @@ func write(t *testing.T, base string, records ...string) (*Layout, string) {
 		inputs = append(inputs, Input{record, os.DevNull})
 	}
 	layout, err := Lay(inputs, base)
-	must(t, err)
+	testenv.Must(t, err)
 	dir := t.TempDir()
-	must(t, layout.Write(t.Context(), dir, nil))
+	testenv.Must(t, layout.Write(t.Context(), dir, nil))
 	return layout, dir
 }
 
 func contents(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	files := map[string]string{}
 	for _, entry := range entries {
 		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-		must(t, err)
+		testenv.Must(t, err)
 		files[entry.Name()] = string(data)
 	}
 	return files
@@ -45,7 +46,7 @@ func contents(t *testing.T, dir string) map[string]string {
 func preference(t *testing.T, layout *Layout, dir string) []string {
 	t.Helper()
 	master, err := Read(filepath.Join(dir, masterFile("gfx942")))
-	must(t, err)
+	testenv.Must(t, err)
 	var sources []string
 	for _, prefix := range master.Placeholders {
 		source := "base"
@@ -74,7 +75,7 @@ func TestOrderOfPreferenceAndIndices(t *testing.T) {
 	next := 0
 	for _, part := range layout.Parts {
 		c, err := Read(filepath.Join(dir, part.Prefix+".dat"))
-		must(t, err)
+		testenv.Must(t, err)
 		for _, s := range c.Solutions {
 			if s.Index != next {
 				t.Fatalf("index %d follows %d", s.Index, next-1)
@@ -106,7 +107,7 @@ func TestAnEditChangesOnlyItsOwnCatalog(t *testing.T) {
 func TestVariantsShareACatalog(t *testing.T) {
 	variant := func(text string) Input {
 		id, err := target.Parse(text)
-		must(t, err)
+		testenv.Must(t, err)
 		return Input{writeRecord(t, "a", id, exactFloat, cube(1)), os.DevNull}
 	}
 	layout, dir := write(t, "", variant("gfx942:xnack-").Record, variant("gfx942:xnack+").Record)
@@ -134,7 +135,7 @@ func TestOverlay(t *testing.T) {
 		}
 	}
 	c, err := Read(filepath.Join(dir, layout.Parts[0].Prefix+".dat"))
-	must(t, err)
+	testenv.Must(t, err)
 	if got := fmt.Sprint(c.Tables); got != "[{Equality [[2 2 1 2]] [100] 4}]" {
 		t.Errorf("the overlay's tables are %s", got)
 	}

@@ -20,19 +20,12 @@ import (
 
 var gfx942 = target.ID{Arch: "gfx942"}
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 // writeRecord makes the record of a file whose solution i serves sizes[i] with the kernel "gemm".
 func writeRecord(tb testing.TB, source string, id target.ID, settings string, sizes ...logic.Size) string {
 	tb.Helper()
 	file, err := logic.Parse(source, []byte(`{ArchitectureName: gfx942, ExactLogic: [], Solutions: [{MatrixInstruction: [16, 16, 4, 1, 1, 1, 1, 1, 1]}], `+settings+`}`), logic.Options{})
-	must(tb, err)
-	must(tb, file.Diagnostics.Err())
+	testenv.Must(tb, err)
+	testenv.Must(tb, file.Diagnostics.Err())
 	record := Record{Header: Header{Source: source, Architecture: id.Arch, Target: id, Kind: file.Kind, CUCount: file.CUCount, Helpers: []string{"convert"}}}
 	group := Group{Problem: file.Groups[0].Problem, Count: len(sizes)}
 	for i, size := range sizes {
@@ -41,7 +34,7 @@ func writeRecord(tb testing.TB, source string, id target.ID, settings string, si
 			Problem: &group.Problem, Solution: &file.Groups[0].Solutions[0], KernelName: "gemm", Architecture: id.Arch, CUCount: file.CUCount,
 		}
 		encoded, err := entry.Encode()
-		must(tb, err)
+		testenv.Must(tb, err)
 		record.Entries, group.Table = append(record.Entries, encoded), append(group.Table, Row{Size: size, Entry: i})
 	}
 	if file.Kind == logic.FreeSize {
@@ -49,7 +42,7 @@ func writeRecord(tb testing.TB, source string, id target.ID, settings string, si
 	}
 	record.Groups = []Group{group}
 	path := filepath.Join(tb.TempDir(), "record")
-	must(tb, record.WriteFile(path))
+	testenv.Must(tb, record.WriteFile(path))
 	return path
 }
 
@@ -64,9 +57,9 @@ func cube(n int) logic.Size { return logic.Size{n, n, 1, n} }
 func stub(t *testing.T, name, body string) string {
 	t.Helper()
 	tools, err := codeobject.FindTools(testenv.LLVM(t))
-	must(t, err)
+	testenv.Must(t, err)
 	stem := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(stem+".s", fmt.Appendf(nil, `.text
+	testenv.Must(t, os.WriteFile(stem+".s", fmt.Appendf(nil, `.text
 .protected %[1]s
 .globl %[1]s
 .type %[1]s,@function
@@ -82,8 +75,8 @@ s_endpgm
 .amdhsa_accum_offset 4
 .end_amdhsa_kernel
 `, name, body), 0o666))
-	must(t, tools.Assemble(t.Context(), gfx942, stem+".s", stem+".o"))
-	must(t, tools.Link(t.Context(), []string{stem + ".o"}, nil, stem+".co"))
+	testenv.Must(t, tools.Assemble(t.Context(), gfx942, stem+".s", stem+".o"))
+	testenv.Must(t, tools.Link(t.Context(), []string{stem + ".o"}, nil, stem+".co"))
 	return stem + ".co"
 }
 
@@ -94,7 +87,7 @@ type absent struct{}
 func rewrite(t *testing.T, file, path string, value any) {
 	t.Helper()
 	var root any
-	must(t, unmarshalFile(file, &root))
+	testenv.Must(t, unmarshalFile(file, &root))
 	node, steps := root, strings.Split(path, ".")
 	for i, step := range steps {
 		last := i == len(steps)-1
@@ -114,7 +107,7 @@ func rewrite(t *testing.T, file, path string, value any) {
 			}
 		}
 	}
-	must(t, marshalFile(file, root))
+	testenv.Must(t, marshalFile(file, root))
 }
 
 func TestVerifyRefusesEachMistake(t *testing.T) {
@@ -123,10 +116,10 @@ func TestVerifyRefusesEachMistake(t *testing.T) {
 		{writeRecord(t, "a", gfx942, exactFloat, cube(8), cube(16)), gemm},
 		{writeRecord(t, "b", gfx942, gridFloat, cube(32)), gemm},
 	}, "")
-	must(t, err)
+	testenv.Must(t, err)
 	sound := t.TempDir()
-	must(t, layout.Write(t.Context(), sound, map[target.ID]string{gfx942: convert}))
-	must(t, Verify(t.Context(), sound))
+	testenv.Must(t, layout.Write(t.Context(), sound, map[target.ID]string{gfx942: convert}))
+	testenv.Must(t, Verify(t.Context(), sound))
 
 	first, second, master, helpers := layout.Parts[0].Prefix, layout.Parts[1].Prefix, masterFile("gfx942"), helperFile("gfx942", "")
 	type mistake func(t *testing.T, dir string)
@@ -136,13 +129,13 @@ func TestVerifyRefusesEachMistake(t *testing.T) {
 	inSolution := func(path string, value any) mistake { return set(first+".dat", "solutions.0."+path, value) }
 	inTable := func(path string, value any) mistake { return set(first+".dat", "library.rows.0."+path, value) }
 	remove := func(file string) mistake {
-		return func(t *testing.T, dir string) { must(t, os.Remove(filepath.Join(dir, file))) }
+		return func(t *testing.T, dir string) { testenv.Must(t, os.Remove(filepath.Join(dir, file))) }
 	}
 	replace := func(file, with string) mistake {
-		return func(t *testing.T, dir string) { must(t, copyFile(with, filepath.Join(dir, file))) }
+		return func(t *testing.T, dir string) { testenv.Must(t, copyFile(with, filepath.Join(dir, file))) }
 	}
 	cut := func(file string) mistake {
-		return func(t *testing.T, dir string) { must(t, os.Truncate(filepath.Join(dir, file), 500)) }
+		return func(t *testing.T, dir string) { testenv.Must(t, os.Truncate(filepath.Join(dir, file), 500)) }
 	}
 	for want, commit := range map[string]mistake{
 		"has no master catalog":                                    remove(master),
@@ -179,7 +172,7 @@ func TestVerifyRefusesEachMistake(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir := t.TempDir()
-			must(t, os.CopyFS(dir, os.DirFS(sound)))
+			testenv.Must(t, os.CopyFS(dir, os.DirFS(sound)))
 			commit(t, dir)
 			if err := Verify(t.Context(), dir); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v", err)
@@ -195,7 +188,7 @@ func TestAMDsCatalogsMeetTheContract(t *testing.T) {
 		t.Fatal(dirs, err)
 	}
 	placeholders, err := Placeholders(dirs[0])
-	must(t, err)
+	testenv.Must(t, err)
 	solutions := 0
 	for _, p := range placeholders {
 		path := filepath.Join(dirs[0], p.Prefix+".dat")
@@ -203,7 +196,7 @@ func TestAMDsCatalogsMeetTheContract(t *testing.T) {
 			continue
 		}
 		c, err := Read(path)
-		must(t, err)
+		testenv.Must(t, err)
 		solutions += len(c.Solutions)
 	}
 	if solutions < 500 {
@@ -213,13 +206,13 @@ func TestAMDsCatalogsMeetTheContract(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	layout, err := Lay([]Input{{writeRecord(f, "a", gfx942, exactFloat, cube(8)), os.DevNull}}, "")
-	must(f, err)
+	testenv.Must(f, err)
 	layout.Parts[0].padding = 0
 	dir := f.TempDir()
-	must(f, layout.Write(f.Context(), dir, nil))
+	testenv.Must(f, layout.Write(f.Context(), dir, nil))
 	for _, name := range []string{masterFile("gfx942"), layout.Parts[0].Prefix + ".dat"} {
 		data, err := os.ReadFile(filepath.Join(dir, name))
-		must(f, err)
+		testenv.Must(f, err)
 		f.Add(data)
 	}
 	f.Add([]byte("\xdd\xff\xff\xff\xff"))

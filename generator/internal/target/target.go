@@ -49,10 +49,10 @@ const SIMDsPerUnit = 4
 
 // Occupancy is how many of a kernel's waves fit on a SIMD, by its registers and LDS.
 func (p Processor) Occupancy(vgprs, ldsBytes, threads int) int {
-	roundUp := func(n, unit int) int { return (n + unit - 1) / unit }
-	waves := min(p.WavesPerSIMD, p.VGPRs/(roundUp(max(vgprs, 1), p.VGPRGranule)*p.VGPRGranule))
+	ceilDiv := func(n, unit int) int { return (n + unit - 1) / unit }
+	waves := min(p.WavesPerSIMD, p.VGPRs/(ceilDiv(max(vgprs, 1), p.VGPRGranule)*p.VGPRGranule))
 	if ldsBytes > 0 {
-		waves = min(waves, roundUp(p.LDSBytes/ldsBytes*roundUp(threads, p.WavefrontSize), SIMDsPerUnit))
+		waves = min(waves, ceilDiv(p.LDSBytes/ldsBytes*ceilDiv(threads, p.WavefrontSize), SIMDsPerUnit))
 	}
 	return waves
 }

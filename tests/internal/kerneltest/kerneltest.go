@@ -23,16 +23,8 @@ type Keys = map[string]any
 func WriteLogic(tb testing.TB, path string, problem Keys, solutions ...Keys) {
 	tb.Helper()
 	text, err := json.MarshalIndent(Keys{"ArchitectureName": "gfx942", "LibraryType": "FreeSize", "ProblemType": problem, "Solutions": solutions}, "", " ")
-	Must(tb, err)
-	Must(tb, os.WriteFile(path, text, 0o666))
-}
-
-// Must ends the test if err is not nil.
-func Must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
+	testenv.Must(tb, err)
+	testenv.Must(tb, os.WriteFile(path, text, 0o666))
 }
 
 // Kernelgen runs the generator and returns what it printed.
@@ -60,7 +52,7 @@ func Build(tb testing.TB, logicDir string, flags ...string) []*gemmcheck.Kernel 
 func Open(tb testing.TB, dir string) []*gemmcheck.Kernel {
 	tb.Helper()
 	kernels, err := gemmcheck.Open(testenv.LLVM(tb), dir)
-	Must(tb, err)
+	testenv.Must(tb, err)
 	return kernels
 }
 
@@ -69,10 +61,10 @@ func ShippedGFX90a(tb testing.TB) []*gemmcheck.Kernel {
 	tb.Helper()
 	// Reading the other targets' catalogs would take several seconds.
 	paths, err := filepath.Glob(filepath.Join(testenv.HipBLASLt(tb), "usr/lib/x86_64-linux-gnu/hipblaslt/library/*gfx90a*"))
-	Must(tb, err)
+	testenv.Must(tb, err)
 	dir := tb.TempDir()
 	for _, path := range paths {
-		Must(tb, os.Symlink(path, filepath.Join(dir, filepath.Base(path))))
+		testenv.Must(tb, os.Symlink(path, filepath.Join(dir, filepath.Base(path))))
 	}
 	return Open(tb, dir)
 }
@@ -87,15 +79,15 @@ func Figures(tb testing.TB, kernels []*gemmcheck.Kernel) map[string]simulator.Fi
 	figures := map[string]simulator.Figures{}
 	for _, sharing := range byFile {
 		module, err := sharing[0].Load()
-		Must(tb, err)
+		testenv.Must(tb, err)
 		var codes []*simulator.Kernel
 		for _, k := range sharing {
 			codes = append(codes, module.Kernel(k.Name))
 		}
-		Must(tb, module.Decode(codes...))
+		testenv.Must(tb, module.Decode(codes...))
 		for _, code := range codes {
 			figures[code.Name()], err = code.Figures()
-			Must(tb, err)
+			testenv.Must(tb, err)
 		}
 	}
 	return figures
@@ -132,7 +124,7 @@ func KernelNames(tb testing.TB, logicDir string) map[Place]string {
 			Place
 			KernelName string
 		}
-		Must(tb, dec.Decode(&solution))
+		testenv.Must(tb, dec.Decode(&solution))
 		names[Place{filepath.Base(solution.File), solution.Position}] = solution.KernelName
 	}
 	return names
@@ -144,7 +136,7 @@ func Loader(tb testing.TB) func(*gemmcheck.Kernel) *simulator.Module {
 	return func(k *gemmcheck.Kernel) *simulator.Module {
 		if modules[k.CodeObject] == nil {
 			module, err := k.Load()
-			Must(tb, err)
+			testenv.Must(tb, err)
 			modules[k.CodeObject] = module
 		}
 		return modules[k.CodeObject]
@@ -163,7 +155,7 @@ type BenchRow struct {
 func (r BenchRow) Int(tb testing.TB, column string) int {
 	tb.Helper()
 	n, err := strconv.Atoi(r.Text[column])
-	Must(tb, err)
+	testenv.Must(tb, err)
 	return n
 }
 
@@ -172,7 +164,7 @@ func BenchRows(tb testing.TB) []BenchRow {
 	tb.Helper()
 	names := KernelNames(tb, testenv.Data(tb, "corpus/bench"))
 	table, err := os.ReadFile(testenv.Data(tb, "expected/bench-static.tsv"))
-	Must(tb, err)
+	testenv.Must(tb, err)
 	lines := strings.Split(strings.TrimSpace(string(table)), "\n")
 	headings := strings.Split(lines[0], "\t")
 	var rows []BenchRow

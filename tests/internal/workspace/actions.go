@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rules_rocm/internal/testenv"
 )
 
 // An Action is one entry of Bazel's execution log: an action that ran, or came from a remote cache.
@@ -27,12 +29,12 @@ func (w *Workspace) Build(tb testing.TB, args ...string) Actions {
 	log := filepath.Join(filepath.Dir(w.OutputBase), "actions.json")
 	w.Run(tb, append([]string{"build", "--execution_log_json_file=" + log}, args...)...)
 	file, err := os.Open(log)
-	Must(tb, err)
+	testenv.Must(tb, err)
 	defer file.Close()
 	var actions Actions
 	for entries := json.NewDecoder(file); entries.More(); {
 		var action Action
-		Must(tb, entries.Decode(&action))
+		testenv.Must(tb, entries.Decode(&action))
 		if strings.HasPrefix(action.Mnemonic, "Rocm") {
 			actions = append(actions, action)
 		}

@@ -32,7 +32,7 @@ func Empty(tb testing.TB) *Workspace {
 	tb.Helper()
 	root := tb.TempDir()
 	w := &Workspace{Dir: filepath.Join(root, "workspace"), OutputBase: filepath.Join(root, "output")}
-	Must(tb, os.Mkdir(w.Dir, 0o777))
+	testenv.Must(tb, os.Mkdir(w.Dir, 0o777))
 	tb.Cleanup(func() {
 		if _, err := os.Stat(w.OutputBase); err == nil {
 			// It also makes the outputs removable, which are read-only.
@@ -82,14 +82,6 @@ func Source(tb testing.TB) string {
 	return filepath.Dir(testenv.Built(tb, "BAZELW"))
 }
 
-// Must ends the test if there is an error.
-func Must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 // Path returns the absolute path of a file of the workspace.
 func (w *Workspace) Path(name string) string { return filepath.Join(w.Dir, name) }
 
@@ -97,15 +89,15 @@ func (w *Workspace) Path(name string) string { return filepath.Join(w.Dir, name)
 func (w *Workspace) Read(tb testing.TB, name string) string {
 	tb.Helper()
 	data, err := os.ReadFile(w.Path(name))
-	Must(tb, err)
+	testenv.Must(tb, err)
 	return string(data)
 }
 
 // Write makes or replaces a file of the workspace. It is executable, as some need to be.
 func (w *Workspace) Write(tb testing.TB, name, text string) {
 	tb.Helper()
-	Must(tb, os.MkdirAll(filepath.Dir(w.Path(name)), 0o777))
-	Must(tb, os.WriteFile(w.Path(name), []byte(text), 0o777))
+	testenv.Must(tb, os.MkdirAll(filepath.Dir(w.Path(name)), 0o777))
+	testenv.Must(tb, os.WriteFile(w.Path(name), []byte(text), 0o777))
 }
 
 // Copy copies a file or a folder into the workspace.
@@ -118,8 +110,8 @@ func (w *Workspace) Copy(tb testing.TB, name, from string) {
 func EachFile(tb testing.TB, root string, visit func(relative string, data []byte)) {
 	tb.Helper()
 	root, err := filepath.EvalSymlinks(root)
-	Must(tb, err)
-	Must(tb, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	testenv.Must(tb, err)
+	testenv.Must(tb, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -181,8 +173,8 @@ func Output(tb testing.TB, cmd *exec.Cmd) string {
 func (w *Workspace) ServerPID(tb testing.TB) int {
 	tb.Helper()
 	output, err := w.Command(tb, "info", "server_pid").Output()
-	Must(tb, err)
+	testenv.Must(tb, err)
 	pid, err := strconv.Atoi(string(bytes.TrimSpace(output)))
-	Must(tb, err)
+	testenv.Must(tb, err)
 	return pid
 }

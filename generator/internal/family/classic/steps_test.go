@@ -22,24 +22,17 @@ import (
 
 var gfx942 = target.ID{Arch: "gfx942"}
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // read gives the one solution of a classic file for int8, whose A and B have K as their contiguous index.
 func read(t *testing.T, problemKeys, solutionKeys string) (*logic.ProblemType, *logic.Solution, gemm.Choice) {
 	t.Helper()
 	file, err := logic.Parse("f", []byte(`[{MinimumRequiredVersion: 4.36.0}, test, gfx942, [],
 		{DataType: 8, DestDataType: 6, HighPrecisionAccumulate: true, TransposeA: true, TransposeB: false, `+problemKeys+`},
 		[{ThreadTile: [4, 4], WorkGroup: [8, 8, 1], DepthU: 16, LocalDotLayout: 4, `+solutionKeys+`}], null, [], null]`), logic.Options{Strict: true})
-	check(t, err)
-	check(t, file.Diagnostics.Err())
+	testenv.Must(t, err)
+	testenv.Must(t, file.Diagnostics.Err())
 	p, s := &file.Groups[0].Problem, &file.Groups[0].Solutions[0]
 	choice, err := gemm.Design(p, s, gfx942)
-	check(t, err)
+	testenv.Must(t, err)
 	return p, s, choice
 }
 
@@ -47,9 +40,9 @@ func planOf(t *testing.T, p *logic.ProblemType, s *logic.Solution, choice gemm.C
 	t.Helper()
 	steps, _ := Steps(p, s, kernel.Design{Kernel: kernel.Spec{Name: choice.Spec.Name()}, Launch: kernel.Launch{Accumulation: choice.Accumulation}})
 	m := &launch.Manifest{Version: launch.Version, CodeObject: "test.co", Kernels: steps}
-	check(t, m.Validate())
+	testenv.Must(t, m.Validate())
 	plan, err := m.Plan("gemm")
-	check(t, err)
+	testenv.Must(t, err)
 	return m, plan
 }
 
@@ -77,7 +70,7 @@ func TestPredicates(t *testing.T) {
 	} {
 		p, s, choice := read(t, c.problem, c.solution)
 		_, plan := planOf(t, p, s, choice)
-		check(t, plan.Check(base))
+		testenv.Must(t, plan.Check(base))
 		args := maps.Clone(base)
 		maps.Copy(args, c.change)
 		var refusal *launch.Refusal
@@ -92,19 +85,19 @@ func TestFourOperandDot4(t *testing.T) {
 	p, s, choice := read(t, "", "")
 	choice.Spec.Multiplier = "dot4"
 	built, err := choice.Spec.Build()
-	check(t, err)
+	testenv.Must(t, err)
 	var assembly bytes.Buffer
-	check(t, amdgpu.WriteModule(&assembly, gfx942, []*amdgpu.Kernel{built}))
+	testenv.Must(t, amdgpu.WriteModule(&assembly, gfx942, []*amdgpu.Kernel{built}))
 	if text := assembly.String(); !strings.Contains(text, "v_dot4_i32_i8") || strings.Contains(text, "v_dot4c") {
 		t.Error("the kernel does not multiply with v_dot4_i32_i8 alone")
 	}
 	code, err := launch.Assemble(testenv.LLVM(t), gfx942.String(), assembly.Bytes())
-	check(t, err)
+	testenv.Must(t, err)
 	device, err := simulator.NewDevice(gfx942.String(), simulator.Options{})
-	check(t, err)
+	testenv.Must(t, err)
 	manifest, plan := planOf(t, p, s, choice)
 	library, err := launch.Load(simulated.Device{Device: device, LLVM: testenv.LLVM(t)}, manifest, code)
-	check(t, err)
+	testenv.Must(t, err)
 
 	const m, n, k = 37, 35, 55
 	random := rand.New(rand.NewPCG(1, 1))
@@ -114,18 +107,18 @@ func TestFourOperandDot4(t *testing.T) {
 			values[i] = []byte{0x80, 0x7f, byte(random.Uint32())}[random.IntN(3)]
 		}
 		address := device.Alloc(count)
-		check(t, device.Write(address, values))
+		testenv.Must(t, device.Write(address, values))
 		return values, address
 	}
 	a, aAddress := input(m * k)
 	b, bAddress := input(n * k)
 	dAddress := device.Alloc(4 * m * n)
-	check(t, library.Launch(0, plan, launch.Args{
+	testenv.Must(t, library.Launch(0, plan, launch.Args{
 		"m": m, "n": n, "k": k, "batch": 1, "a": aAddress, "b": bAddress, "c": 0, "d": dAddress, "alpha": 1, "beta": 0,
 		"lda": k, "ldb": k, "ldc": 0, "ldd": m, "strideA": 0, "strideB": 0, "strideC": 0, "strideD": 0,
 	}))
 	d, err := device.Bytes(dAddress, 4*m*n)
-	check(t, err)
+	testenv.Must(t, err)
 	for at := range m * n {
 		i, j, want := at%m, at/m, int32(0)
 		for l := range k {

@@ -22,9 +22,9 @@ import (
 func build(t *testing.T, helpers []helper.Helper) *simulator.Module {
 	t.Helper()
 	helpers, err := helper.Unique(helpers)
-	must(t, err)
+	testenv.Must(t, err)
 	source, err := helper.Source(helpers)
-	must(t, err)
+	testenv.Must(t, err)
 	llvm := testenv.LLVM(t)
 	var diagnostics bytes.Buffer
 	clang := exec.Command(filepath.Join(llvm, "bin", "clang"), "-x", "hip", "--offload-arch=gfx942", "--offload-device-only",
@@ -35,9 +35,9 @@ func build(t *testing.T, helpers []helper.Helper) *simulator.Module {
 		t.Fatalf("clang: %v\n%s", err, &diagnostics)
 	}
 	codeObject, err := launch.Assemble(llvm, "gfx942", assembly)
-	must(t, err)
+	testenv.Must(t, err)
 	module, err := simulator.Load(llvm, codeObject)
-	must(t, err)
+	testenv.Must(t, err)
 	symbols := 0
 	for _, h := range helpers {
 		for _, symbol := range h.Symbols() {
@@ -53,15 +53,8 @@ func build(t *testing.T, helpers []helper.Helper) *simulator.Module {
 	if n := bytes.Count(assembly, []byte(".private_segment_fixed_size: 0\n")); n != symbols {
 		t.Errorf("%d of %d kernels use no scratch memory", n, symbols)
 	}
-	must(t, module.Decode(module.Kernels()...))
+	testenv.Must(t, module.Decode(module.Kernels()...))
 	return module
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // A bench is a device with every check on, and a source of random data.
@@ -74,7 +67,7 @@ type bench struct {
 
 func newBench(t *testing.T, module *simulator.Module) *bench {
 	device, err := simulator.NewDevice("gfx942", simulator.Options{Seed: 1})
-	must(t, err)
+	testenv.Must(t, err)
 	return &bench{t, module, device, rand.New(rand.NewPCG(1, 2))}
 }
 
@@ -85,16 +78,16 @@ func (b *bench) launch(symbol string, workgroups, threads int, args packer) {
 		b.Fatalf("no helper defines %s", symbol)
 	}
 	declared, err := kernel.Args()
-	must(b.T, err)
+	testenv.Must(b.T, err)
 	if last := declared[len(declared)-1]; last.Offset+last.Size != len(args) {
 		b.Fatalf("%s takes %d bytes, and the host passes %d", symbol, last.Offset+last.Size, len(args))
 	}
-	must(b.T, b.device.Launch(kernel, simulator.Dispatch{Grid: [3]int{workgroups * threads}, Block: [3]int{threads}, Args: args}))
+	testenv.Must(b.T, b.device.Launch(kernel, simulator.Dispatch{Grid: [3]int{workgroups * threads}, Block: [3]int{threads}, Args: args}))
 }
 
 func (b *bench) upload(data []byte) uint64 {
 	address := b.device.Alloc(len(data))
-	must(b.T, b.device.Write(address, data))
+	testenv.Must(b.T, b.device.Write(address, data))
 	return address
 }
 
@@ -131,7 +124,7 @@ func (b *bench) send(x *tensor) {
 	for _, value := range x.want {
 		data.number(x.format, value)
 	}
-	must(b.T, b.device.Write(x.address, data))
+	testenv.Must(b.T, b.device.Write(x.address, data))
 }
 
 func (x *tensor) index(i, j, batch int) int { return i + j*x.leading + batch*x.stride }
@@ -162,7 +155,7 @@ func (b *bench) verify(name string, x *tensor) {
 		return
 	}
 	data, err := b.device.Bytes(x.address, len(x.want)*x.format.Size)
-	must(b.T, err)
+	testenv.Must(b.T, err)
 	for i, want := range x.want {
 		got := x.format.Get(data[i*x.format.Size:])
 		near := got >= x.format.Round(want-x.error[i]) && got <= x.format.Round(want+x.error[i])

@@ -35,7 +35,7 @@ type recordedNames struct {
 
 func TestNamesMatchAMDsGenerator(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join(testenv.Data(t, "expected/names"), "*.json"))
-	must(t, err)
+	testenv.Must(t, err)
 	used := map[string]bool{}
 	respell := func(names []string) []string {
 		names = append([]string{}, names...)
@@ -55,11 +55,11 @@ func TestNamesMatchAMDsGenerator(t *testing.T) {
 			continue
 		}
 		data, err := os.ReadFile(path)
-		must(t, err)
+		testenv.Must(t, err)
 		var recorded recordedNames
-		must(t, json.Unmarshal(data, &recorded))
+		testenv.Must(t, json.Unmarshal(data, &recorded))
 		file, err := logic.Read(testenv.Data(t, recorded.File), logic.Options{})
-		must(t, err)
+		testenv.Must(t, err)
 		group := file.Groups[0]
 		if len(group.Solutions) != len(recorded.Solutions) {
 			t.Fatalf("%s: read %d solutions of %d: %v", recorded.File, len(group.Solutions), len(recorded.Solutions), file.Diagnostics.Err())
@@ -78,7 +78,7 @@ func TestNamesMatchAMDsGenerator(t *testing.T) {
 			library = append(library, helper.Needed(&group.Problem, s, hostabi.AccumulateMultipleBuffer)...)
 		}
 		library, err = helper.Unique(library)
-		must(t, err)
+		testenv.Must(t, err)
 		defined := map[string]bool{}
 		for _, h := range library {
 			for _, symbol := range h.Symbols() {
@@ -193,13 +193,13 @@ func TestSourceSurvivesJSONAndReordering(t *testing.T) {
 		helpers = append(helpers, helper.Needed(&c.problem, unsplit, hostabi.AccumulateMultipleBuffer)...)
 	}
 	data, err := json.Marshal(helpers)
-	must(t, err)
-	must(t, json.Unmarshal(data, &decoded))
+	testenv.Must(t, err)
+	testenv.Must(t, json.Unmarshal(data, &decoded))
 	slices.Reverse(decoded)
 	want, err := helper.Source(helpers)
-	must(t, err)
+	testenv.Must(t, err)
 	got, err := helper.Source(decoded)
-	must(t, err)
+	testenv.Must(t, err)
 	if got != want || want == "" {
 		t.Error("the text differs")
 	}
