@@ -46,24 +46,16 @@ type Conflict struct {
 	Guess bool
 }
 
-const pageSize = 1024
-
-// A Shadow holds the last store to each byte of one allocation.
-type Shadow struct{ pages []*[pageSize]uint32 }
-
-// NewShadow returns the shadow of an allocation that has not been written.
-func NewShadow(size int) *Shadow { return &Shadow{make([]*[pageSize]uint32, size/pageSize+1)} }
-
 // A History is the stores of one launch.
 type History struct{ stores []store }
 
 // Read judges a load of size bytes.
 func (h *History) Read(a *Access, s *Shadow, offset, size uint64) (conflict *Conflict) {
-	for at := offset; at < offset+size; at++ {
-		page := s.pages[at/pageSize]
-		if page == nil {
-			at |= pageSize - 1
-		} else if id := page[at%pageSize]; id != 0 && id != a.checked {
+	for at, end := offset, offset+size; at < end; at = nextPage(at) {
+		for _, id := range s.read(at, end) {
+			if id == 0 || id == a.checked {
+				continue
+			}
 			a.checked = id
 			if c := h.judge(a, &h.stores[id-1], false); c != nil {
 				conflict = c
@@ -78,13 +70,8 @@ func (h *History) Write(a *Access, s *Shadow, offset, size uint64, changes bool)
 	if a.id == 0 {
 		h.add(a)
 	}
-	for at, end := offset, offset+size; at < end; {
-		page := s.pages[at/pageSize]
-		if page == nil {
-			page = new([pageSize]uint32)
-			s.pages[at/pageSize] = page
-		}
-		cells := page[at%pageSize : min(pageSize, at%pageSize+end-at)]
+	for at, end := offset, offset+size; at < end; at = nextPage(at) {
+		cells := s.write(at, end)
 		for i, id := range cells {
 			cells[i] = a.id
 			if id == 0 || id == a.id || id == a.checked || !changes && !a.Atomic {
@@ -101,7 +88,6 @@ func (h *History) Write(a *Access, s *Shadow, offset, size uint64, changes bool)
 				this.known, this.previous = this.known.with(earlier.known.with(earlier.own)...), id
 			}
 		}
-		at += uint64(len(cells))
 	}
 	return conflict
 }
