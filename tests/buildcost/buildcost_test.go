@@ -1,4 +1,4 @@
-// Package buildcost_test measures what AMD's logic costs to build through the rule, with the generator already built.
+// Package buildcost_test measures what AMD's logic costs to build, with the generator already built.
 package buildcost_test
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,16 @@ import (
 
 const label = "//logic:gfx942"
 
-func BenchmarkBench(b *testing.B) { measure(b, testenv.Data(b, "corpus/bench")) }
+func BenchmarkBench(b *testing.B) {
+	logicDir := testenv.Data(b, "corpus/bench")
+	measure(b, logicDir)
+	cmd := exec.Command(testenv.Built(b, "KERNELGEN"), "benchmark", "--llvm="+testenv.LLVM(b), logicDir)
+	for _, figure := range createLibraryFigure.FindAllStringSubmatch(workspace.Output(b, cmd), -1) {
+		row("create-library, "+figure[1], "%s", figure[2])
+	}
+}
+
+var createLibraryFigure = regexp.MustCompile(`(CPU time|over LLVM alone) +(.*)`)
 
 func BenchmarkAllGfx942(b *testing.B) { measure(b, unpackAll(b)) }
 
