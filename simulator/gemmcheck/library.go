@@ -18,6 +18,7 @@ import (
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/internal/host"
 	"rules_rocm/simulator/internal/bundle"
+	"rules_rocm/simulator/internal/isa"
 )
 
 // A Kernel is a GEMM kernel with all the solutions of one problem type that name it.
@@ -29,6 +30,7 @@ type Kernel struct {
 
 	// solutions are in catalog order, and the first stands for them all.
 	solutions []*host.Solution
+	processor *isa.Target
 	llvm      string
 	helpers   func() (*simulator.Module, error)
 }
@@ -58,6 +60,10 @@ func Open(llvm, dir string) ([]*Kernel, error) {
 }
 
 func openTarget(llvm, master, target string) ([]*Kernel, error) {
+	processor, err := isa.Lookup(target)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", master, err)
+	}
 	prefixes, err := host.ReadPlaceholders(master)
 	if err != nil {
 		return nil, err
@@ -81,7 +87,7 @@ func openTarget(llvm, master, target string) ([]*Kernel, error) {
 		for _, s := range solutions {
 			key := fmt.Sprint(s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
 			if seen[key] == nil {
-				seen[key] = &Kernel{Name: s.KernelName, Target: target, CodeObject: codeObject, llvm: llvm, helpers: helpers}
+				seen[key] = &Kernel{Name: s.KernelName, Target: target, CodeObject: codeObject, processor: processor, llvm: llvm, helpers: helpers}
 				kernels = append(kernels, seen[key])
 			}
 			seen[key].solutions = append(seen[key].solutions, s)
@@ -163,7 +169,7 @@ func (k *Kernel) rounding() rounding {
 
 // device returns the target ID with the most rules that the kernel can be loaded on.
 func (k *Kernel) device() string {
-	if strings.HasPrefix(k.Target, "gfx9") && !strings.HasSuffix(k.CodeObject, "-xnack-.co") {
+	if k.processor.CDNA != 0 && !strings.HasSuffix(k.CodeObject, "-xnack-.co") {
 		return k.Target + ":xnack+"
 	}
 	return k.Target
@@ -176,13 +182,7 @@ func (k *Kernel) computeUnits(s *host.Solution) int {
 			return n
 		}
 	}
-	switch k.Target {
-	case "gfx90a":
-		return 104
-	case "gfx950":
-		return 256
-	}
-	return 304
+	return k.processor.ComputeUnits
 }
 
 // Sample returns n of the kernels, chosen by the seed and in their order. It takes one of every

@@ -13,18 +13,6 @@ const (
 	maxBlockSize   = 1024
 )
 
-// A model is the product that the device poses as, for one processor.
-type model struct {
-	computeUnits, waveSize, ldsBytes, l2Bytes int
-}
-
-var models = map[string]model{
-	"gfx90a":  {computeUnits: 110, waveSize: 64, ldsBytes: 64 << 10, l2Bytes: 8 << 20},
-	"gfx942":  {computeUnits: 304, waveSize: 64, ldsBytes: 64 << 10, l2Bytes: 4 << 20},
-	"gfx950":  {computeUnits: 256, waveSize: 64, ldsBytes: 160 << 10, l2Bytes: 4 << 20},
-	"gfx1030": {computeUnits: 80, waveSize: 32, ldsBytes: 64 << 10, l2Bytes: 4 << 20},
-}
-
 func processorOf(target string) string {
 	processor, _, _ := strings.Cut(target, ":")
 	return processor
@@ -48,27 +36,27 @@ func (s *session) deviceProperties(a args) status {
 	copy(p[0:255], "rules_rocm simulator")
 	copy(p[1160:1415], s.options.Target) // gcnArchName
 	for offset, value := range map[int]int{
-		288:  deviceMemory,     // totalGlobalMem
-		296:  s.model.ldsBytes, // sharedMemPerBlock
-		640:  s.model.ldsBytes, // sharedMemPerMultiprocessor
-		1416: s.model.ldsBytes, // maxSharedMemoryPerMultiProcessor
+		288:  deviceMemory,      // totalGlobalMem
+		296:  s.target.LDSBytes, // sharedMemPerBlock
+		640:  s.target.LDSBytes, // sharedMemPerMultiprocessor
+		1416: s.target.LDSBytes, // maxSharedMemoryPerMultiProcessor
 	} {
 		binary.LittleEndian.PutUint64(p[offset:], uint64(value))
 	}
 	for offset, value := range map[int]int{
 		304: 64 << 10,                                           // regsPerBlock
-		308: s.model.waveSize,                                   // warpSize
+		308: s.target.Lanes,                                     // warpSize
 		320: maxBlockSize,                                       // maxThreadsPerBlock
 		324: maxBlockSize, 328: maxBlockSize, 332: maxBlockSize, // maxThreadsDim
 		336: 1<<31 - 1, 340: 1 << 16, 344: 1 << 16, // maxGridSize
 		348: 2_000_000,                             // clockRate, which hipBLASLt's Stream-K model divides by
 		360: generation / 10, 364: generation % 10, // major, minor
-		388: s.model.computeUnits, // multiProcessorCount
-		608: 1_300_000,            // memoryClockRate, likewise
-		612: 8192,                 // memoryBusWidth
-		616: s.model.l2Bytes,      // l2CacheSize
-		624: 2048,                 // maxThreadsPerMultiProcessor
-		652: 1,                    // managedMemory
+		388: s.options.ComputeUnits, // multiProcessorCount
+		608: 1_300_000,              // memoryClockRate, likewise
+		612: 8192,                   // memoryBusWidth
+		616: s.target.L2Bytes,       // l2CacheSize
+		624: 2048,                   // maxThreadsPerMultiProcessor
+		652: 1,                      // managedMemory
 	} {
 		binary.LittleEndian.PutUint32(p[offset:], uint32(value))
 	}
@@ -80,11 +68,11 @@ func (s *session) deviceAttribute(a args) status {
 		return errInvalidDevice
 	}
 	value, ok := map[uint32]int{
-		56:    maxBlockSize,         // MaxThreadsPerBlock
-		63:    s.model.computeUnits, // MultiprocessorCount
-		74:    s.model.ldsBytes,     // MaxSharedMemoryPerBlock
-		87:    s.model.waveSize,     // WarpSize
-		10015: s.model.computeUnits, // PhysicalMultiProcessorCount
+		56:    maxBlockSize,           // MaxThreadsPerBlock
+		63:    s.options.ComputeUnits, // MultiprocessorCount
+		74:    s.target.LDSBytes,      // MaxSharedMemoryPerBlock
+		87:    s.target.Lanes,         // WarpSize
+		10015: s.options.ComputeUnits, // PhysicalMultiProcessorCount
 	}[uint32(a[1])]
 	if !ok {
 		return errInvalidValue

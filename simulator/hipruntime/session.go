@@ -3,19 +3,19 @@ package hipruntime
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"rules_rocm/simulator"
+	"rules_rocm/simulator/internal/isa"
 )
 
 // A session is one client process and its device.
 type session struct {
 	runtime *Runtime
 	options Options
-	model   model
+	target  *isa.Target
 	device  *simulator.Device
 	client  *client
 	// directory is where the client started.
@@ -45,12 +45,12 @@ type thread struct {
 }
 
 func newSession(r *Runtime, options Options) (*session, error) {
-	model, ok := models[processorOf(options.Target)]
-	if !ok {
-		return nil, fmt.Errorf("cannot pose as %q: choose from %v", options.Target, slices.Sorted(maps.Keys(models)))
+	target, err := isa.Lookup(options.Target)
+	if err != nil {
+		return nil, fmt.Errorf("cannot pose as %q: %w", options.Target, err)
 	}
-	if options.ComputeUnits > 0 {
-		model.computeUnits = options.ComputeUnits
+	if options.ComputeUnits <= 0 {
+		options.ComputeUnits = target.ComputeUnits
 	}
 	device, err := simulator.NewDevice(options.Target, simulator.Options{
 		Unchecked:    options.Unchecked,
@@ -65,7 +65,7 @@ func newSession(r *Runtime, options Options) (*session, error) {
 		return nil, err
 	}
 	return &session{
-		runtime: r, options: options, model: model, device: device, shared: shared,
+		runtime: r, options: options, target: target, device: device, shared: shared,
 		threads:     map[uint64]*thread{},
 		allocations: map[uint64]allocation{},
 		constants:   map[string]uint64{},

@@ -17,7 +17,10 @@ type Target struct {
 	CDNA  int
 	Lanes int
 
-	ComputeUnits, SIMDs int
+	// ComputeUnits and L2Bytes are those of the processor's usual product.
+	ComputeUnits, L2Bytes int
+	// PooledUnits is how many compute units share their SIMDs and LDS among workgroups, and SIMDs how many they have together.
+	PooledUnits, SIMDs int
 	// MaxWaves and VGPRs are what one SIMD holds.
 	MaxWaves, VGPRs int
 	// LDSBytes is the most that a workgroup may have, and LDSPool what the SIMDs share.
@@ -43,26 +46,25 @@ type Target struct {
 var Targets = []*Target{
 	{
 		Name: "gfx90a", Machine: 0x3f, Generation: 9, CDNA: 2, Lanes: 64,
-		ComputeUnits: 104, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
+		ComputeUnits: 110, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, FormatBits: 0xf << 15,
 	},
 	{
 		Name: "gfx942", Machine: 0x4c, Generation: 9, CDNA: 3, Lanes: 64,
-		ComputeUnits: 304, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
+		ComputeUnits: 304, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, FormatBits: 0xf << 15,
 	},
 	{
 		Name: "gfx950", Machine: 0x4f, Generation: 9, CDNA: 4, Lanes: 64,
-		ComputeUnits: 256, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
+		ComputeUnits: 256, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 160 << 10, LDSPool: 160 << 10, LDSGranule: 1280, LDSBanks: 64,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, OCP: true, FormatBits: 0xf << 15,
 	},
 	{
-		// A unit here is a workgroup processor: two compute units.
 		Name: "gfx1030", Machine: 0x36, Generation: 10, Lanes: 32,
-		ComputeUnits: 40, SIMDs: 4, MaxWaves: 16, VGPRs: 1024,
+		ComputeUnits: 80, L2Bytes: 4 << 20, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024,
 		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 63, StoreCounter: true, KeepsHalves: true, FormatBits: 0x7f << 12,
 	},

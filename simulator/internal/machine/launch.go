@@ -147,7 +147,7 @@ func (l *launch) validate(metadata *object.Metadata) error {
 
 func (l *launch) ldsBytes() int { return l.kernel.LDSBytes + l.DynamicLDS }
 
-// ResidentGroups returns how many workgroups of the given size one compute unit holds at once.
+// ResidentGroups returns how many workgroups of the given size one pool of compute units holds at once.
 func ResidentGroups(t *isa.Target, vgprs, ldsBytes, groupSize int) int {
 	groups := min(t.VGPRs/vgprs, t.MaxWaves) * t.SIMDs / ceilDiv(groupSize, t.Lanes)
 	if ldsBytes > 0 {

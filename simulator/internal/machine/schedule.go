@@ -34,7 +34,7 @@ type resident struct {
 // device holds, and those take turns in a seeded order.
 func (l *launch) schedule() {
 	total := volume(l.groups)
-	places := l.target.ComputeUnits * ResidentGroups(l.target, l.kernel.VGPRs, l.ldsBytes(), volume(l.Block))
+	places := l.target.ComputeUnits / l.target.PooledUnits * ResidentGroups(l.target, l.kernel.VGPRs, l.ldsBytes(), volume(l.Block))
 	var residents []resident
 	for next := 0; !l.stopped; {
 		for ; len(residents) < places && next < total; next++ {
