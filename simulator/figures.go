@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"slices"
-	"strings"
 
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/machine"
@@ -109,7 +108,7 @@ func countLoop(code []*isa.Inst) Loop {
 			loop.LDSWrites++
 		case in.Unit == isa.LDS && in.Is(isa.Loads):
 			loop.LDSReads++
-		case strings.HasPrefix(in.Name, "s_waitcnt"):
+		case in.Is(isa.Waits):
 			loop.Waits++
 		case in.Name == "s_barrier":
 			loop.Barriers++

@@ -9,11 +9,12 @@ import (
 // TestWaitStates tries each rule with exactly the wait states that it needs, and with one fewer.
 func TestWaitStates(t *testing.T) {
 	const (
-		compare = "v_cmp_eq_u32 vcc, v0, v0"
-		setExec = "v_cmpx_eq_u32 vcc, v0, v0"
-		move    = "v_mov_b32 v8, v0"
-		dot     = "v_dot4_i32_i8 v8, v9, v10, v11"
-		dpp     = "v_mov_b32_dpp v9, v8 row_mirror"
+		compare     = "v_cmp_eq_u32 vcc, v0, v0"
+		setExec     = "v_cmpx_eq_u32 vcc, v0, v0"
+		move        = "v_mov_b32 v8, v0"
+		dot         = "v_dot4_i32_i8 v8, v9, v10, v11"
+		dpp         = "v_mov_b32_dpp v9, v8 row_mirror"
+		floatAtomic = "buffer_atomic_fmax v8, v1, s[4:7], 0 offen;"
 		// Each writes v[12:...] and adds v[16:...].
 		half    = "v_mfma_f32_16x16x16f16 v[12:15], v[8:9], v[10:11], v[16:19]"
 		single  = "v_mfma_f32_16x16x4f32 v[12:15], v8, v10, v[16:19]"
@@ -92,6 +93,10 @@ func TestWaitStates(t *testing.T) {
 		ruleCase{name: "only on the path taken", body: half + "; s_cmp_eq_u32 s2, {1|0}; s_cbranch_scc1 1f; s_nop 7; 1:" + use},
 		ruleCase{name: "only on the second pass", body: "s_mov_b32 s8, 1; 1:" + use + "; s_sub_u32 s8, s8, 1;" + half + "; s_nop {5|4}; s_cbranch_scc0 1b"},
 		ruleCase{name: "across an f64 MFMA", target: "gfx90a", body: "v_mov_b32 v2, 0;" + double + "; {s_nop 0|};" + storeV2},
+		ruleCase{name: "float atomic", target: "gfx1030", body: floatAtomic + "s_nop {2|1}; s_denorm_mode 15"},
+		ruleCase{name: "float atomic and a vector instruction", target: "gfx1030", body: floatAtomic + "{v_mov_b32 v2, 0|s_mov_b32 s8, 0}; s_denorm_mode 15"},
+		ruleCase{name: "float atomic and a wait", target: "gfx1030", body: floatAtomic + "{s_waitcnt_vscnt null, 1|s_nop 0}; s_denorm_mode 15"},
+		ruleCase{name: "integer atomic", target: "gfx1030", body: "buffer_atomic_{smax|fmax} v8, v1, s[4:7], 0 offen; s_denorm_mode 15"},
 		ruleCase{name: "lane swap", target: "gfx950", body: move + "; s_nop {1|0}; v_permlane32_swap_b32 v8, v9"},
 	))
 }

@@ -10,11 +10,12 @@ import (
 	"rules_rocm/internal/number"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/internal/isa"
 )
 
 // testKernel has a 32 x 16 x 64 tile, a bias and every scale, and no code.
 func testKernel(input, output number.Type, predicates ...host.Predicate) *Kernel {
-	return &Kernel{Name: "test", Target: "gfx942", solutions: []*host.Solution{{
+	return &Kernel{Name: "test", Target: "gfx942", processor: isa.Targets[1], solutions: []*host.Solution{{
 		ProblemPredicate: host.Predicate{Type: "And", Children: predicates},
 		Type: host.ProblemType{
 			A: input, B: input, ComputeInput: input, C: output, D: output, Compute: number.Float,

@@ -1,10 +1,11 @@
 // Package hazard knows how many wait states software must put between two instructions, where
-// the hardware does not interlock. The figures are those of the CDNA instruction set manuals as
+// the hardware does not interlock. The figures are those of the instruction set manuals as
 // LLVM's hazard recognizer applies them.
 package hazard
 
 import (
 	"fmt"
+	"slices"
 
 	"rules_rocm/simulator/internal/isa"
 )
@@ -29,20 +30,21 @@ func (h *History) Add(in *isa.Inst) {
 
 // Check returns what is wrong with issuing next now, or "".
 func (h *History) Check(t *isa.Target, next *isa.Inst) string {
-	if t.CDNA == 0 || next.Unit == isa.Control && len(next.Reads) == 0 {
+	if next.Unit == isa.Control && len(next.Reads) == 0 {
 		return ""
 	}
-	doubleBetween := false
+	p := pair{t: t, second: next}
 	for back, elapsed := uint(1), 0; back <= h.count && elapsed < Window; back++ {
 		earlier := h.recent[(h.count-back)%uint(len(h.recent))]
 		if elapsed < shortWindow || earlier.Unit == isa.MFMA {
-			p := pair{t: t, first: earlier, second: next, doubleBetween: doubleBetween}
+			p.first, p.needed = earlier, 0
 			if p.apply(); p.needed > elapsed {
 				return fmt.Sprintf("%s needs %d wait states after `%s`, and has %d", p.reason, p.needed, earlier.Text, elapsed)
 			}
 		}
 		elapsed += int(earlier.WaitStates)
-		doubleBetween = doubleBetween || earlier.Is(isa.DGEMM)
+		p.doubleBetween = p.doubleBetween || earlier.Is(isa.DGEMM)
+		p.settledBetween = p.settledBetween || earlier.Unit == isa.VALU || earlier.Is(isa.Waits)
 	}
 	return ""
 }
@@ -73,6 +75,8 @@ type pair struct {
 	first, second *isa.Inst
 	// doubleBetween says that an f64 matrix instruction was issued between them.
 	doubleBetween bool
+	// settledBetween says that a vector instruction or a wait was.
+	settledBetween bool
 
 	needed int
 	reason string
@@ -85,71 +89,31 @@ func (p *pair) need(applies bool, waitStates int, reason string) {
 }
 
 func (p *pair) apply() {
-	switch p.first.Unit {
-	case isa.SALU:
-		p.afterScalar()
-	case isa.VALU:
-		p.afterVector()
-	case isa.MFMA:
-		p.afterMatrix()
-	case isa.VMEM:
-		overwrites := (p.second.Unit == isa.VALU || p.second.Unit == isa.MFMA) && touches(p.second.Writes, p.first.LateData)
-		p.need(overwrites, min(p.t.CDNA-1, 2), "overwriting the data of a store wider than 64 bits")
+	for _, h := range p.t.Hazards {
+		if r := &rules[h]; r.after == p.first.Unit {
+			r.apply(p)
+		}
 	}
 }
 
-func (p *pair) afterScalar() {
-	first, second := p.first, p.second
-	p.need(first.Is(isa.SetsMode) && second.Is(isa.GetsMode|isa.SetsMode), 2, "using a hardware register")
-	p.need(second.Is(isa.ReadsM0Early) && touches(first.Writes, isa.One(isa.M0)), 1, "reading M0")
+func (p *pair) secondIsVector() bool { return p.second.Unit == isa.VALU || p.second.Unit == isa.MFMA }
+
+func (p *pair) wroteExec() bool { return touches(p.first.Writes, isa.Span{First: isa.Exec, Count: 2}) }
+
+// readsVector and rewritesVector report whether the second instruction uses a vector register that the first wrote.
+func (p *pair) readsVector() bool    { return p.wroteVectorOf(p.second.Reads) }
+func (p *pair) rewritesVector() bool { return p.wroteVectorOf(p.second.Writes) }
+
+func (p *pair) wroteVectorOf(spans []isa.Span) bool {
+	return slices.ContainsFunc(p.first.Writes, func(written isa.Span) bool { return written.First.IsVector() && touches(spans, written) })
 }
 
-func (p *pair) afterVector() {
-	first, second := p.first, p.second
-	var readsScalar, readsVector, rewritesVector bool
-	for _, written := range first.Writes {
-		if written.First.IsVector() {
-			readsVector = readsVector || touches(second.Reads, written)
-			rewritesVector = rewritesVector || touches(second.Writes, written)
-		} else {
-			// The manual exempts a carry-in, though LLVM pads it. AMD's kernels treat v_cndmask's condition as one.
-			readsScalar = readsScalar || touches(second.Reads, written) && !second.LaneMask.Overlaps(written)
-		}
-	}
-	wroteExec := touches(first.Writes, isa.Span{First: isa.Exec, Count: 2})
-
-	if first.Is(isa.Dot) && second.Unit != isa.MFMA {
-		if first.Name == second.Name {
-			p.need(touches(second.Factors[:], first.Writes[0]), 3, "multiplying a dot product's result")
-		} else {
-			p.need(readsVector || rewritesVector, 3, "using a dot product's destination")
-		}
-	}
-	switch second.Unit {
-	case isa.VMEM, isa.LDS:
-		p.need(second.Unit == isa.VMEM && (readsScalar || wroteExec), 5, "a memory instruction that reads a scalar register written by the vector unit")
-		p.need(p.t.CDNA == 2 && p.doubleBetween && readsVector, 2, "a memory instruction that reads a vector result across an f64 matrix instruction")
-		return
-	case isa.MFMA:
-		p.need(readsVector && !first.Is(isa.Dot), 2, "a matrix instruction that reads a vector result")
-		p.need(wroteExec, 4, "a matrix instruction after a vector write of EXEC")
-	case isa.VALU:
-		p.need(second.Is(isa.DPP) && readsVector, 2, "DPP on a vector result")
-		p.need(second.Is(isa.DPP) && wroteExec, 5, "DPP after a vector write of EXEC")
-		p.need(second.Is(isa.DivFMAS) && touches(first.Writes, isa.Span{First: isa.VCC, Count: 2}), 4, "v_div_fmas after a vector write of VCC")
-		p.need(touches(first.Writes, second.LaneSelect), 4, "selecting a lane with a register written by the vector unit")
-		p.need(second.Is(isa.SwapsLanes) && readsVector, 2, "swapping the lanes of a vector result")
-		p.need(second.Is(isa.SwapsLanes) && wroteExec, 4, "swapping lanes after a vector write of EXEC")
-	default:
-		return
-	}
-	if p.t.CDNA >= 3 {
-		p.need(first.Is(isa.Transcendental) && !second.Is(isa.Transcendental) && readsVector, 1, "reading a transcendental result")
-		p.need(first.Is(isa.ShiftsResult) && (readsVector || rewritesVector), 1, "using a register of which part was written")
-		p.need(readsScalar, 2, "a vector instruction that reads a scalar register written by the vector unit")
-		p.need(second.Is(isa.ReadsLane) && readsVector, 1, "reading a lane of a vector result")
-		p.need(second.Is(isa.ReadsLane|isa.WritesLane) && wroteExec, 4, "reading or writing a lane after a vector write of EXEC")
-	}
+// readsScalar reports whether the second instruction reads a scalar register that the first wrote.
+// The manual exempts a carry-in, though LLVM pads it. AMD's kernels treat v_cndmask's condition as one.
+func (p *pair) readsScalar() bool {
+	return slices.ContainsFunc(p.first.Writes, func(written isa.Span) bool {
+		return !written.First.IsVector() && touches(p.second.Reads, written) && !p.second.LaneMask.Overlaps(written)
+	})
 }
 
 func touches(spans []isa.Span, s isa.Span) bool {

@@ -2,28 +2,28 @@ package hazard
 
 import "rules_rocm/simulator/internal/isa"
 
-func (p *pair) afterMatrix() {
-	first, second := p.first, p.second
-	result := first.Writes[0]
-	switch second.Unit {
-	case isa.MFMA:
-		p.need(touches(second.Factors[:], result), p.resultLatency(), "multiplying a matrix result")
-		if second.Accumulator.Overlaps(result) {
-			p.need(true, p.accumulatorLatency(), "accumulating onto a matrix result")
-		}
-	case isa.VALU, isa.LDS, isa.VMEM:
-		read, write := p.resultLatency(), p.resultLatency()
-		if first.Is(isa.DGEMM) {
-			write = bySize(first, 6, 11)
-			if second.Unit != isa.VALU {
-				read = bySize(first, 9, 18)
-			}
-		}
-		p.need(touches(second.Reads, result), read, "reading a matrix result")
-		p.need(touches(second.Writes, result), write, "overwriting a matrix result")
-		p.need(first.Is(isa.XDL) && touches(second.Writes, first.Accumulator), int(first.Passes)-1, "overwriting a matrix instruction's C operand")
-		p.need(first.Is(isa.DGEMM) && second.Is(isa.DoubleFMA), 2, "an f64 multiply-add")
+func (p *pair) matrixThenMatrix() {
+	if result := p.first.Writes[0]; p.second.Unit == isa.MFMA {
+		p.need(touches(p.second.Factors[:], result), p.resultLatency(), "multiplying a matrix result")
+		p.need(p.second.Accumulator.Overlaps(result), p.accumulatorLatency(), "accumulating onto a matrix result")
 	}
+}
+
+func (p *pair) matrixThenUse() {
+	first, second := p.first, p.second
+	if second.Unit != isa.VALU && second.Unit != isa.LDS && second.Unit != isa.VMEM {
+		return
+	}
+	result, read, write := first.Writes[0], p.resultLatency(), p.resultLatency()
+	if first.Is(isa.DGEMM) {
+		write = bySize(first, 6, 11)
+		if second.Unit != isa.VALU {
+			read = bySize(first, 9, 18)
+		}
+	}
+	p.need(touches(second.Reads, result), read, "reading a matrix result")
+	p.need(touches(second.Writes, result), write, "overwriting a matrix result")
+	p.need(first.Is(isa.XDL) && touches(second.Writes, first.Accumulator), int(first.Passes)-1, "overwriting a matrix instruction's C operand")
 }
 
 // bySize chooses between the figures for the 4x4 and the 16x16 f64 instruction.

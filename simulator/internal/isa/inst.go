@@ -94,6 +94,12 @@ const (
 	// GetsMode and SetsMode are s_getreg and s_setreg.
 	GetsMode
 	SetsMode
+	// SetsDenormals is s_denorm_mode.
+	SetsDenormals
+	// Waits is s_waitcnt in any of its forms.
+	Waits
+	// FloatAtomic is an atomic that works on floats.
+	FloatAtomic
 	// Loads and Stores touch memory. An atomic does both.
 	Loads
 	Stores

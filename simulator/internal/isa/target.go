@@ -40,6 +40,11 @@ type Target struct {
 	OCP bool
 	// FormatBits are the bits of a buffer descriptor's last word that may not all be zero.
 	FormatBits uint32
+
+	// Hazards are the rules that its kernels must keep. A target without any cannot run, since it would pass everything.
+	Hazards []Hazard
+	// Interlocked means that the hardware waits by itself for all that s_waitcnt_depctr counts.
+	Interlocked bool
 }
 
 // Targets are the supported processors.
@@ -49,24 +54,28 @@ var Targets = []*Target{
 		ComputeUnits: 110, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, FormatBits: 0xf << 15,
+		Hazards: cdna2Hazards,
 	},
 	{
 		Name: "gfx942", Machine: 0x4c, Generation: 9, CDNA: 3, Lanes: 64,
 		ComputeUnits: 304, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, FormatBits: 0xf << 15,
+		Hazards: cdna3Hazards,
 	},
 	{
 		Name: "gfx950", Machine: 0x4f, Generation: 9, CDNA: 4, Lanes: 64,
 		ComputeUnits: 256, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 160 << 10, LDSPool: 160 << 10, LDSGranule: 1280, LDSBanks: 64,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, OCP: true, FormatBits: 0xf << 15,
+		Hazards: cdna4Hazards,
 	},
 	{
 		Name: "gfx1030", Machine: 0x36, Generation: 10, Lanes: 32,
 		ComputeUnits: 80, L2Bytes: 4 << 20, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024,
 		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 63, StoreCounter: true, KeepsHalves: true, FormatBits: 0x7f << 12,
+		Hazards: rdna2Hazards, Interlocked: true,
 	},
 }
 
@@ -75,7 +84,7 @@ func Lookup(id string) (*Target, error) {
 	name, _, _ := strings.Cut(id, ":")
 	for _, t := range Targets {
 		if t.Name == name {
-			return t, nil
+			return t.runnable()
 		}
 	}
 	return nil, unsupported(fmt.Sprintf("%q", id))
@@ -85,10 +94,17 @@ func Lookup(id string) (*Target, error) {
 func LookupMachine(machine uint32) (*Target, error) {
 	for _, t := range Targets {
 		if t.Machine == machine {
-			return t, nil
+			return t.runnable()
 		}
 	}
 	return nil, unsupported(fmt.Sprintf("processor number %#x", machine))
+}
+
+func (t *Target) runnable() (*Target, error) {
+	if len(t.Hazards) == 0 {
+		return nil, fmt.Errorf("the simulator has no hazard rules for %s, and so cannot judge its kernels", t.Name)
+	}
+	return t, nil
 }
 
 func unsupported(what string) error {

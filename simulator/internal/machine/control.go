@@ -9,11 +9,14 @@ import (
 )
 
 func (d *decoder) control(name string) func(*wave) {
+	if counter, ok := strings.CutPrefix(name, "waitcnt"); ok {
+		return d.waitCount(counter)
+	}
 	switch name {
 	case "nop":
 		d.WaitStates = uint8(d.next().Value&15) + 1
 		return func(*wave) {}
-	case "setprio", "clause", "inst_prefetch", "icache_inv", "waitcnt_depctr":
+	case "setprio", "clause", "inst_prefetch", "icache_inv":
 		d.Syntax = isa.Syntax{} // These change only timing, whatever their fields.
 		return func(*wave) {}
 	case "sleep":
@@ -26,13 +29,6 @@ func (d *decoder) control(name string) func(*wave) {
 	case "trap":
 		d.next()
 		return func(w *wave) { w.fail(errors.New("the kernel trapped")) }
-	case "waitcnt":
-		vm, lgkm := d.Int("vmcnt", d.target.MaxVM), d.Int("lgkmcnt", d.target.MaxLGKM)
-		d.Take("expcnt") // Compute kernels export nothing.
-		return func(w *wave) { w.wait(vm, lgkm, w.target.MaxVM) }
-	case "waitcnt_vscnt":
-		register, count := d.scalarSource(word), int(d.next().Value)
-		return func(w *wave) { w.wait(w.target.MaxVM, w.target.MaxLGKM, count+int(w.scalar(register))) }
 	case "getpc_b64":
 		dst := d.destination()
 		return func(w *wave) { w.setScalar(dst, w.codeBase+w.pc) }
@@ -59,6 +55,38 @@ func (d *decoder) control(name string) func(*wave) {
 	if condition, ok := strings.CutPrefix(name, "cbranch_"); ok {
 		return d.conditionalBranch(condition)
 	}
+	return nil
+}
+
+// waitCount decodes s_waitcnt, and its forms whose suffix names one counter.
+func (d *decoder) waitCount(suffix string) func(*wave) {
+	d.Traits |= isa.Waits
+	maxVM, maxLGKM := d.target.MaxVM, d.target.MaxLGKM
+	switch suffix {
+	case "":
+		vm, lgkm := d.Int("vmcnt", maxVM), d.Int("lgkmcnt", maxLGKM)
+		d.Take("expcnt") // Compute kernels export nothing.
+		return func(w *wave) { w.wait(vm, lgkm, maxVM) }
+	case "_depctr":
+		if !d.target.Interlocked {
+			d.refuse(fmt.Errorf("the simulator does not model the dependency counters of %s", d.target.Name))
+		}
+		d.Syntax = isa.Syntax{} // Whatever its fields name, the hardware has waited for already.
+		return func(*wave) {}
+	}
+	register, immediate := d.scalarSource(word), int(d.next().Value)
+	count := func(w *wave) int { return immediate + int(w.scalar(register)) }
+	switch suffix {
+	case "_vmcnt":
+		return func(w *wave) { w.wait(count(w), maxLGKM, maxVM) }
+	case "_lgkmcnt":
+		return func(w *wave) { w.wait(maxVM, count(w), maxVM) }
+	case "_vscnt":
+		return func(w *wave) { w.wait(maxVM, maxLGKM, count(w)) }
+	case "_expcnt":
+		return func(*wave) {}
+	}
+	d.refuse(errUnknown)
 	return nil
 }
 
@@ -125,10 +153,18 @@ func (d *decoder) hardwareRegister(verb string) func(*wave) {
 	}
 	d.Traits |= isa.SetsMode
 	value := d.scalarSource(word)
-	return func(w *wave) {
-		w.mode = w.mode&^mask | uint32(w.scalar(value))<<offset&mask
-		if err := checkMode(w.mode); err != nil {
-			w.fail(err)
-		}
+	return func(w *wave) { w.setMode(mask, uint32(w.scalar(value))<<offset) }
+}
+
+// modeField decodes s_round_mode and s_denorm_mode, which set four bits of MODE.
+func (d *decoder) modeField(offset int) func(*wave) {
+	value := uint32(d.next().Value)
+	return func(w *wave) { w.setMode(0xf<<offset, value<<offset) }
+}
+
+func (w *wave) setMode(mask, bits uint32) {
+	w.mode = w.mode&^mask | bits&mask
+	if err := checkMode(w.mode); err != nil {
+		w.fail(err)
 	}
 }

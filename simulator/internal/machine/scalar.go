@@ -165,6 +165,11 @@ func (d *decoder) scalar() func(*wave) {
 		return d.saveExec(bitwiseOps[verb], t)
 	case verb == "getreg" || verb == "setreg":
 		return d.hardwareRegister(verb)
+	case name == "round_mode":
+		return d.modeField(0)
+	case name == "denorm_mode":
+		d.Traits |= isa.SetsDenormals
+		return d.modeField(4)
 	}
 	return d.scalarArithmetic(name, t)
 }

@@ -189,6 +189,9 @@ func addPairs(widen func(uint32) float32, narrow func(float32) uint32) func(old,
 func (d *decoder) atomicTransfer(name string, operands isa.Span) transfer {
 	d.Traits |= isa.Loads | isa.Stores
 	name = cmp.Or(rdnaAtomics[name], name)
+	if strings.Contains(name, "_f") || strings.Contains(name, "_bf") {
+		d.Traits |= isa.FloatAtomic
+	}
 	t := transfer{atomic: atomics[name], data: d.reads(operands), coherent: true}
 	if t.atomic == nil {
 		t.atomic = atomics[strings.TrimSuffix(name, "_x2")]
