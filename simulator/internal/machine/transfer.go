@@ -72,7 +72,7 @@ func (w *wave) receive(t *transfer, dst []vec, lane int, bytes []byte) {
 
 // defineLoaded marks what a load has written as defined.
 func (w *wave) defineLoaded(t *transfer, lanes uint64) {
-	if t.keeps {
+	if t.keeps && t.dst.Count > 0 {
 		for lane := range each(lanes) {
 			w.setUndefinedBytes(t.dst.First, lane, w.undefinedBytes(t.dst.First, lane)&^(3<<(2*bit(t.high))))
 		}
