@@ -45,12 +45,18 @@ func Data(tb testing.TB, name string) string {
 	return path
 }
 
-// HipBLASLt returns the folder in which stock hipBLASLt is unpacked, and skips the test if there is none.
+// HipBLASLt returns the folder in which stock hipBLASLt 7.1.1 is unpacked, and skips the test if there is none.
 func HipBLASLt(tb testing.TB) string {
 	tb.Helper()
-	root := os.Getenv("RULES_ROCM_HIPBLASLT")
+	return HipBLASLtRelease(tb, "7.1.1", "RULES_ROCM_HIPBLASLT")
+}
+
+// HipBLASLtRelease does the same for any release, whose folder an environment variable names.
+func HipBLASLtRelease(tb testing.TB, version, variable string) string {
+	tb.Helper()
+	root := os.Getenv(variable)
 	if root == "" {
-		skip(tb, "hipBLASLt is absent: set RULES_ROCM_HIPBLASLT to what tools/hipblaslt/fetch.sh prints")
+		skip(tb, "hipBLASLt "+version+" is absent: set "+variable+" to what `tools/hipblaslt/fetch.sh "+version+"` prints")
 	}
 	return root
 }

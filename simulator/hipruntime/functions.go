@@ -45,6 +45,7 @@ var functions = map[string]function{
 	"hipMallocManaged": {call: (*session).hostMalloc},
 	"hipFree":          {call: (*session).free},
 	"hipHostFree":      {call: (*session).free},
+	"hipMemGetInfo":    {call: (*session).memoryInfo},
 	"hipMemset":        {call: (*session).memset},
 	"hipMemsetAsync":   {call: (*session).memset},
 	"hipMemcpy":        {call: (*session).memcpy},

@@ -109,6 +109,13 @@ func (s *session) free(a args) status {
 	return success
 }
 
+func (s *session) memoryInfo(a args) status {
+	if result := s.client.store(a[0], deviceMemory-s.allocated); result != success {
+		return result
+	}
+	return s.client.store(a[1], uint64(deviceMemory))
+}
+
 func (s *session) memset(a args) status {
 	addr, value, size := a[0], byte(a[1]), a[2]
 	if size == 0 {

@@ -19,6 +19,9 @@ const (
 	symbolVersions = `hip_4.2 { global: *; }; hip_6.0 { global: hipGetDevicePropertiesR0600; } hip_4.2;`
 )
 
+// aliases are the names that a linker, ROCm 7's programs and ROCm SMI's users ask for.
+var aliases = []string{"libamdhip64.so", "libamdhip64.so.7", "librocm_smi64.so.1", "librocm_smi64.so.7"}
+
 // buildShim writes the shared library into dir, under each name that a linker or loader asks for.
 func buildShim(llvm, dir string) error {
 	work, err := os.MkdirTemp("", "hipruntime")
@@ -45,7 +48,7 @@ func buildShim(llvm, dir string) error {
 		"-o", filepath.Join(dir, soname), object); err != nil {
 		return err
 	}
-	for _, alias := range []string{"libamdhip64.so", "librocm_smi64.so.1"} {
+	for _, alias := range aliases {
 		if err := os.Symlink(soname, filepath.Join(dir, alias)); err != nil && !os.IsExist(err) {
 			return err
 		}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"rules_rocm/internal/hipblaslt"
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
+	"rules_rocm/simulator/hipblaslt"
 )
 
 // smallWork admits a GEMM of 129 in each size, and a group of seven.
@@ -20,7 +20,11 @@ const smallWork = 20e6
 
 func selectCases(t *testing.T, host hipblaslt.Host, selection hipblaslt.Selection) []hipblaslt.Group {
 	t.Helper()
-	groups, err := host.Install.Select(testenv.Data(t, "conformance/matmul_gtest.yaml"), host.Options.Target, selection)
+	suite := ""
+	if !host.Install.HasTestData {
+		suite = testenv.Data(t, "conformance/matmul_gtest.yaml")
+	}
+	groups, err := host.Install.Select(suite, host.Options.Target, selection)
 	testenv.Must(t, err)
 	return groups
 }
@@ -47,7 +51,7 @@ func conform(t *testing.T, host hipblaslt.Host, groups []hipblaslt.Group, want i
 func TestQuickCasesAreCounted(t *testing.T) {
 	for target, want := range map[string]int{"gfx942": 1212, "gfx90a": 1203, "gfx950": 1203} {
 		got := 0
-		for _, g := range selectCases(t, simulated(t, target, ""), hipblaslt.Selection{Category: "quick"}) {
+		for _, g := range selectCases(t, simulated(t, "7.1.1", target, ""), hipblaslt.Selection{Category: "quick"}) {
 			got += len(g.Cases)
 		}
 		if got != want {
@@ -58,9 +62,11 @@ func TestQuickCasesAreCounted(t *testing.T) {
 
 // The simulator must raise no finding on code that is known to be right.
 func TestAMDsKernelsPass(t *testing.T) {
-	host := anyDevice(t, "gfx90a", hipblaslt.Install(testenv.HipBLASLt(t)).ShippedLibrary())
-	selection := hipblaslt.Selection{Groups: []string{"matmul_one", "matmul_small"}, Sample: 10, Seed: 1}
-	conform(t, host, selectCases(t, host, selection), 20)
+	onEachRelease(t, func(t *testing.T, version string) {
+		host := anyDevice(t, version, "gfx90a", installed(t, version).ShippedLibrary())
+		selection := hipblaslt.Selection{Groups: []string{"matmul_one", "matmul_small"}, Sample: 10, Seed: 1}
+		conform(t, host, selectCases(t, host, selection), 20)
+	})
 }
 
 func TestQuickCasesPass(t *testing.T) {
@@ -69,7 +75,7 @@ func TestQuickCasesPass(t *testing.T) {
 		sample, want int
 	}{{"gfx942", 20, 104}, {"gfx90a", 5, 26}, {"gfx950", 5, 26}} {
 		t.Run(test.target, func(t *testing.T) {
-			host := anyDevice(t, test.target, testenv.Built(t, strings.ToUpper(test.target)))
+			host := anyDevice(t, "7.1.1", test.target, testenv.Built(t, strings.ToUpper(test.target)))
 			selection := hipblaslt.Selection{Category: "quick", MaxWork: 512 * 512 * 512, Sample: test.sample, Seed: 1}
 			conform(t, host, selectCases(t, host, selection), test.want)
 		})
@@ -79,12 +85,12 @@ func TestQuickCasesPass(t *testing.T) {
 // The quick cases are only plain floats. The other groups have the epilogues, the other types, grouped
 // GEMM and look-up by index.
 func TestEveryGroupPasses(t *testing.T) {
-	host := anyDevice(t, "gfx942", testenv.Built(t, "GFX942"))
+	host := anyDevice(t, "7.1.1", "gfx942", testenv.Built(t, "GFX942"))
 	conform(t, host, selectCases(t, host, hipblaslt.Selection{MaxWork: smallWork, Sample: 2, Seed: 1}), 104)
 }
 
 func TestOCPCasesPass(t *testing.T) {
-	host := anyDevice(t, "gfx950", testenv.Built(t, "GFX950"))
+	host := anyDevice(t, "7.1.1", "gfx950", testenv.Built(t, "GFX950"))
 	selection := hipblaslt.Selection{Sample: 10, Seed: 1, Include: []string{testenv.Data(t, "conformance")}}
 	groups, err := host.Install.Select("testdata/ocp_fp8.yaml", "gfx950", selection)
 	testenv.Must(t, err)
@@ -103,7 +109,7 @@ func TestBrokenLibraryFails(t *testing.T) {
 		{name: "s_nop for s_waitcnt", opcodes: map[uint16]uint16{0xbf8c: 0xbf80}, rule: "missing-wait"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			host := simulated(t, "gfx942", patchLibrary(t, testenv.Built(t, "GFX942"), test.opcodes))
+			host := simulated(t, "7.1.1", "gfx942", patchLibrary(t, testenv.Built(t, "GFX942"), test.opcodes))
 			selection := hipblaslt.Selection{Groups: []string{"matmul_8"}, Numbers: []int{0}}
 			result, err := host.Test(selectCases(t, host, selection)[0])
 			var findings simulator.Findings

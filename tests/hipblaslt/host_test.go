@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"rules_rocm/internal/hipblaslt"
 	"rules_rocm/internal/testenv"
+	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
 )
 
@@ -21,13 +21,30 @@ var (
 	rounds = flag.Int("rounds", 2, "how often to repeat each Stream-K size, with another solution and order of workgroups")
 )
 
-// simulated returns hipBLASLt on the simulator. An empty library means AMD's own.
-func simulated(t *testing.T, target, library string) hipblaslt.Host {
+func installed(t *testing.T, version string) hipblaslt.Install {
+	t.Helper()
+	release, err := hipblaslt.FindRelease(version)
+	testenv.Must(t, err)
+	install, err := release.Open(testenv.HipBLASLtRelease(t, release.Version, release.Variable))
+	testenv.Must(t, err)
+	return install
+}
+
+// onEachRelease runs a subtest for each release.
+func onEachRelease(t *testing.T, test func(t *testing.T, version string)) {
+	t.Helper()
+	for _, release := range hipblaslt.Releases {
+		t.Run(release.Version, func(t *testing.T) { test(t, release.Version) })
+	}
+}
+
+// simulated returns a release of hipBLASLt on the simulator. An empty library means AMD's own.
+func simulated(t *testing.T, version, target, library string) hipblaslt.Host {
 	t.Helper()
 	if *gpu != "" {
 		t.Skip("this test needs the simulator")
 	}
-	install := hipblaslt.Install(testenv.HipBLASLt(t))
+	install := installed(t, version)
 	runtime, err := hipruntime.New(testenv.LLVM(t), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -39,13 +56,12 @@ func simulated(t *testing.T, target, library string) hipblaslt.Host {
 }
 
 // anyDevice is simulated, unless -gpu names the target.
-func anyDevice(t *testing.T, target, library string) hipblaslt.Host {
+func anyDevice(t *testing.T, version, target, library string) hipblaslt.Host {
 	t.Helper()
 	if *gpu != target {
-		return simulated(t, target, library)
+		return simulated(t, version, target, library)
 	}
-	install := hipblaslt.Install(testenv.HipBLASLt(t))
-	return hipblaslt.Host{Install: install, Library: library, Options: hipruntime.Options{Target: target}}
+	return hipblaslt.Host{Install: installed(t, version), Library: library, Options: hipruntime.Options{Target: target}}
 }
 
 // traceLibrary makes the host record the launches of the library's kernels, and not the client's own.

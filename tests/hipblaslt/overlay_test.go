@@ -18,7 +18,7 @@ func kernelsOf(launches []hipruntime.Launch) (kernels []string) {
 
 func TestOverlayOnAMDsLibrary(t *testing.T) {
 	const logic = "testdata/overlay.yaml"
-	stock := simulated(t, "gfx90a", "")
+	stock := simulated(t, "7.1.1", "gfx90a", "")
 	overlay := stock
 	overlay.Library = createLibrary(t, "gfx90a", []string{logic}, "--base="+stock.Library)
 	ours := kernelNames(t, logic)

@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
 
-	"rules_rocm/internal/hipblaslt"
 	"rules_rocm/internal/testenv"
+	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
 )
 
@@ -97,7 +97,7 @@ func buildProbe(t *testing.T, install hipblaslt.Install) string {
 	tools, program := filepath.Join(testenv.LLVM(t), "bin"), filepath.Join(t.TempDir(), "probe")
 	output(t, filepath.Join(tools, "clang"), "-x", "c", "-ffreestanding", "-nostdinc", "-c", "-o", program+".o", "testdata/probe.c.in")
 	output(t, filepath.Join(tools, "ld.lld"), "-pie", "--allow-shlib-undefined", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
-		"-o", program, program+".o", "-L"+filepath.Join(string(install), "usr/lib/x86_64-linux-gnu"), "-l:libhipblaslt.so.1", "-l:libc.so.6")
+		"-o", program, program+".o", "-L"+install.Libraries(), "-l:libhipblaslt.so.1", "-l:libc.so.6")
 	return program
 }
 
@@ -142,7 +142,7 @@ func TestRealLogic(t *testing.T) {
 		testenv.Must(t, err)
 		files = append(files, matches...)
 	}
-	host := simulated(t, "gfx942", "")
+	host := simulated(t, "7.1.1", "gfx942", "")
 	host.Library = createLibrary(t, "gfx942", files)
 	program := buildProbe(t, host.Install)
 

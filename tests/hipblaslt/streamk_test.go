@@ -47,7 +47,7 @@ func pathOf(launches []hipruntime.Launch) string {
 
 func TestStreamK(t *testing.T) {
 	const solutions = 272
-	host := simulated(t, "gfx942", "")
+	host := simulated(t, "7.1.1", "gfx942", "")
 	file := testenv.Data(t, "corpus/hipblaslt/gfx942/StreamK/aquavanjaram942_Cijk_Alik_Bljk_HHS_BH_UserArgs.yaml")
 	host.Library = createLibrary(t, "gfx942", []string{file})
 	host.Options.Inspect = func(l hipruntime.Launch, device *simulator.Device) {

@@ -32,7 +32,7 @@ func TestTablesOfSeveralFiles(t *testing.T) {
 		files = append(files, filepath.Join(t.TempDir(), fmt.Sprint(i, ".yaml")))
 		testenv.Must(t, os.WriteFile(files[i], []byte(text), 0o644))
 	}
-	host := simulated(t, "gfx942", "")
+	host := simulated(t, "7.1.1", "gfx942", "")
 	host.Library = createLibrary(t, "gfx942", files)
 	tile := regexp.MustCompile(`MT\d+x\d+`)
 

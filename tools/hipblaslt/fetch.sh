@@ -1,21 +1,42 @@
 #!/usr/bin/env bash
-# Unpacks Debian sid's hipBLASLt, its clients and the HIP headers into the cache, and prints their folder.
+# fetch.sh [RELEASE] unpacks Debian's build of a hipBLASLt release, its clients and the HIP headers into the cache,
+# and prints their folder.
 set -euo pipefail
 # shellcheck source=tools/setup/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../setup/lib.sh"
 
-readonly version=7.1.1
+# A release moves through these as it ages.
+readonly suites=(experimental sid testing stable oldstable)
 
-fetch() {
-  # AMD's script that expands test YAML needs Python. This also brings sid's C library.
-  debian_download "$1/debs" sid --with-dependencies python3-yaml libstdc++6 libomp5
+case ${1:-7.1.1} in
+  7.1 | 7.1.1) release=7.1.1 data=() ;;
+  7.2 | 7.2.4) release=7.2.4 data=(libhipblaslt1-tests-data) ;;
+  *) die "there is no release $1: choose 7.1.1 or 7.2.4" ;;
+esac
+
+# unpack FOLDER SUITE VERSION
+unpack() {
+  local own=(libhipblaslt1 libhipblaslt1-bench libhipblaslt1-tests libhipblaslt-dev "${data[@]}")
+  # AMD's script that expands test YAML needs Python. This also brings the C library, which experimental takes from sid.
+  debian_download "$1/debs" "${2/experimental/sid}" --with-dependencies python3-yaml libstdc++6 libomp5
   # Without dependencies, which would bring the real HIP runtime.
-  debian_unpack "$1" sid libhipblaslt1 libhipblaslt1-bench libhipblaslt1-tests libhipblaslt-dev \
-    libhipblas-common-dev libamdhip64-dev
-  local found
-  found=$(dpkg-deb --field "$1"/debs/libhipblaslt1_*.deb Version)
-  [[ $found == "$version"[+-]* ]] || die "sid has hipBLASLt $found, and our libraries are made for $version"
+  debian_unpack "$1" "$2" "${own[@]/%/=$3}" libhipblas-common-dev libamdhip64-dev
   rm -r "$1/debs"
 }
 
-install_once "hipblaslt-$version" fetch
+fetch() {
+  local suite version versions seen=
+  for suite in "${suites[@]}"; do
+    versions=$(debian_versions "$suite" libhipblaslt1) || versions=unreadable
+    for version in $versions; do
+      if [[ $version == "$release"[+-]* ]]; then
+        unpack "$1" "$suite" "$version"
+        return
+      fi
+    done
+    seen+=" $suite: ${versions:-none};"
+  done
+  die "no Debian suite on this machine's mirror has hipBLASLt $release.${seen%;}"
+}
+
+install_once "hipblaslt-$release" fetch

@@ -2,17 +2,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 
-	"rules_rocm/internal/hipblaslt"
 	"rules_rocm/internal/hipflags"
+	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
 )
 
-const usage = `usage: hipblaslt test  [flags] SUITE.yaml       run hipblaslt-test on cases from AMD's test YAML
+const usage = `usage: hipblaslt test  [flags] [SUITE.yaml]     run hipblaslt-test on AMD's test YAML, or on the packaged cases
        hipblaslt bench [flags] -- ARGUMENT...   run hipblaslt-bench
        hipblaslt run   [flags] PROGRAM [ARG...] run another program that links libhipblaslt
 Each verb lists its flags with --help.`
@@ -36,8 +37,9 @@ func main() {
 func run(name string, args []string) error {
 	set := flag.NewFlagSet("hipblaslt "+name, flag.ExitOnError)
 	device := hipflags.Add(set)
-	install := set.String("install", os.Getenv("RULES_ROCM_HIPBLASLT"),
-		"the `folder` that tools/hipblaslt/fetch.sh prints; defaults to $RULES_ROCM_HIPBLASLT")
+	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4")
+	dir := set.String("install", "", "the `folder` that tools/hipblaslt/fetch.sh prints for the release; "+
+		"defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4")
 	library := set.String("library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
 	gpu := set.Bool("gpu", false, "use the system's HIP runtime and GPU, not the simulator")
 	action := verbs[name](set)
@@ -45,10 +47,11 @@ func run(name string, args []string) error {
 		return err
 	}
 
-	if *install == "" {
-		return errors.New("run tools/hipblaslt/fetch.sh, and name its folder with --install or RULES_ROCM_HIPBLASLT")
+	install, err := openInstall(*version, *dir)
+	if err != nil {
+		return err
 	}
-	host := hipblaslt.Host{Install: hipblaslt.Install(*install), Library: *library, Options: device.Options}
+	host := hipblaslt.Host{Install: install, Library: *library, Options: device.Options}
 	if host.Library == "" {
 		host.Library = host.Install.ShippedLibrary()
 	}
@@ -63,6 +66,17 @@ func run(name string, args []string) error {
 		host.Runtime, host.Options = runtime, options
 		return action(host, set.Args())
 	})
+}
+
+func openInstall(version, dir string) (hipblaslt.Install, error) {
+	release, err := hipblaslt.FindRelease(version)
+	if err != nil {
+		return hipblaslt.Install{}, err
+	}
+	if dir = cmp.Or(dir, os.Getenv(release.Variable)); dir == "" {
+		return hipblaslt.Install{}, fmt.Errorf("run tools/hipblaslt/fetch.sh %s, and name its folder with --install or %s", release.Version, release.Variable)
+	}
+	return release.Open(dir)
 }
 
 func benchVerb(*flag.FlagSet) func(hipblaslt.Host, []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -8,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"rules_rocm/internal/hipblaslt"
+	"rules_rocm/simulator/hipblaslt"
 )
 
 type testFlags struct {
@@ -23,6 +24,10 @@ func testVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
 	set.StringVar(&s.Category, "category", "", "keep only this `category`, such as quick")
 	set.Func("groups", "keep only the tests with these comma-separated `names`, in which * is a wildcard", func(names string) error {
 		s.Groups = append(s.Groups, strings.Split(names, ",")...)
+		return nil
+	})
+	set.Func("without", "leave out the cases that need these comma-separated `features`: "+strings.Join(hipblaslt.Features(), ", "), func(names string) error {
+		s.Without = append(s.Without, strings.Split(names, ",")...)
 		return nil
 	})
 	set.Func("case", "keep only the case with this `number` in its group; may be repeated", func(text string) error {
@@ -44,14 +49,15 @@ func testVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
 }
 
 func (f *testFlags) run(host hipblaslt.Host, args []string) error {
-	if len(args) != 1 {
-		return errors.New("name one file of test YAML, after the flags")
+	if len(args) > 1 {
+		return errors.New("name at most one file of test YAML, after the flags")
 	}
+	suite := cmp.Or(args...)
 	if host.Options.DryRun {
 		return errors.New("--dry-run would pass cases without judging them")
 	}
 	f.selection.Seed = host.Options.Seed
-	groups, err := host.Install.Select(args[0], host.Options.Target, f.selection)
+	groups, err := host.Install.Select(suite, host.Options.Target, f.selection)
 	if err != nil {
 		return err
 	}
@@ -132,8 +138,12 @@ func (f *testFlags) report(g hipblaslt.Group, result hipblaslt.Result, err error
 }
 
 func leftOut(g hipblaslt.Group) string {
-	if g.TooLarge == 0 {
-		return ""
+	text := ""
+	if g.Unwanted > 0 {
+		text += fmt.Sprintf(" (%d left out by --without)", g.Unwanted)
 	}
-	return fmt.Sprintf(" (%d left out by --max-work)", g.TooLarge)
+	if g.TooLarge > 0 {
+		text += fmt.Sprintf(" (%d left out by --max-work)", g.TooLarge)
+	}
+	return text
 }

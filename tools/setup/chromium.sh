@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 unpack_chromium() {
-  debian_unpack "$1" stable --with-dependencies chromium-headless-shell fonts-dejavu-core
+  debian_unpack "$1" system --with-dependencies chromium-headless-shell fonts-dejavu-core
   rm -r "$1/debs"
   # The C library has to be the one that goes with the system's loader.
   rm -f "$1"/{,usr/}lib/*-linux-gnu/lib{c,m,dl,pthread,rt,resolv}.so.*

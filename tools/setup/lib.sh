@@ -36,7 +36,8 @@ conda_unpack() {
   micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
 }
 
-# debian_sources SUITE prints apt source lines for "sid" or "stable", on the mirrors that this machine uses.
+# debian_sources SUITE prints apt source lines on the mirrors that this machine uses. SUITE is one of Debian's,
+# or "system" for the release that this machine runs.
 debian_sources() {
   local release mirror suite
   # shellcheck source=/dev/null
@@ -44,34 +45,46 @@ debian_sources() {
   # shellcheck disable=SC2016 # apt expands these.
   apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' | sort -u | while read -r mirror suite; do
     case $1:$suite in
-      "sid:$release") echo "${RULES_ROCM_DEBIAN_MIRROR:-$mirror} sid" ;;
-      "stable:$release" | "stable:$release-security") echo "$mirror $suite" ;;
+      "system:$release" | "system:$release-security") echo "$mirror $suite" ;;
+      *":$release") echo "${RULES_ROCM_DEBIAN_MIRROR:-$mirror} $1" ;;
     esac
   done | sed 's|.*|deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] & main|'
 }
 
-# debian_download FOLDER SUITE [--with-dependencies] PACKAGE... leaves the packages' files in FOLDER.
-debian_download() (
-  local folder=$1 suite=$2 state
-  shift 2
-  need apt-get "download $*"
+# debian_index SUITE reads a suite's index into a temporary folder, $state, and sets $apt to the options that use it.
+# Call it in a subshell, whose end removes the folder.
+debian_index() {
+  need apt-get "download from Debian"
   state=$(mktemp -d)
   trap 'rm -rf "$state"' EXIT
-  mkdir -p "$state"/{lists,archives}/partial "$folder"
+  mkdir -p "$state"/{lists,archives}/partial
   : >"$state/status"
-  debian_sources "$suite" >"$state/sources.list"
-  [[ -s $state/sources.list ]] || die "apt names no Debian mirror to download $* from"
-  local apt=(
-    apt-get -qq -o "APT::Sandbox::User=$(id -un)" -o Acquire::Retries=3
+  debian_sources "$1" >"$state/sources.list"
+  [[ -s $state/sources.list ]] || die "apt names no Debian mirror"
+  apt=(
+    -qq -o "APT::Sandbox::User=$(id -un)" -o Acquire::Retries=3
     -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$state/lists" -o "Dir::State::Status=$state/status" -o "Dir::Cache=$state"
   )
-  "${apt[@]}" update --error-on=any
+  apt-get "${apt[@]}" update --error-on=any
+}
+
+# debian_versions SUITE PACKAGE prints each version of the package that the suite has.
+debian_versions() (
+  debian_index "$1" && apt-cache "${apt[@]}" madison "$2" | awk '{print $3}'
+)
+
+# debian_download FOLDER SUITE [--with-dependencies] PACKAGE... leaves the packages' files in FOLDER.
+debian_download() (
+  local folder=$1
+  debian_index "$2"
+  shift 2
+  mkdir -p "$folder"
   if [[ $1 == --with-dependencies ]]; then
-    "${apt[@]}" install --download-only --no-install-recommends "${@:2}"
+    apt-get "${apt[@]}" install --download-only --no-install-recommends "${@:2}"
     mv "$state"/archives/*.deb "$folder"
   else
-    cd "$folder" && "${apt[@]}" download "$@"
+    cd "$folder" && apt-get "${apt[@]}" download "$@"
   fi
 )
 

@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 unpack_llvm() {
-  debian_unpack "$1" stable clang-22 lld-22 llvm-22 libllvm22 libclang-cpp22 libclang-common-22-dev \
+  debian_unpack "$1" system clang-22 lld-22 llvm-22 libllvm22 libclang-cpp22 libclang-common-22-dev \
     libz3-4 libedit2 libxml2 libicu72 libbsd0 libmd0 libffi8
   # The tools look for shared libraries in the lib/ beside their bin/.
   ln -sfr "$1"/usr/lib/*-linux-gnu/*.so.* "$1/usr/lib/llvm-22/lib"

@@ -1,4 +1,5 @@
-# 8-bit floats with the rarer epilogues, and f16 operands that are narrowed to them. One tile serves every size.
+# 8-bit floats with the rarer epilogues or in groups, and f16 operands that are narrowed to them.
+# One tile serves every size.
 ArchitectureName: gfx942
 LibraryType: FreeSize
 ProblemType:
@@ -18,6 +19,19 @@ ProblemType:
   - {<<: *common, DataType: F8N, DestDataType: [H, B], UseScaleAB: Vector, Activation: true}
   - {<<: *common, DestDataType: S, UseScaleAB: Scalar, Gradient: true, BiasSrc: B}
   - {<<: *common, DataType: [F8N, F8B8N, B8F8N], DataTypeA: H, DataTypeB: H, DestDataType: H, Activation: true}
+  - <<: *common
+    DataType: F8N
+    DestDataType: F8N
+    TransposeA: true
+    TransposeB: false
+    BiasDataTypeList: [S, H, B]
+    UseScaleAB: Scalar
+    UseScaleCD: true
+    Activation: true
+    UseE: true
+    DataTypeE: [F8N, H]
+    OutputAmaxD: [false, true]
+  - {<<: *common, DataType: F8N, DestDataType: H, TransposeA: true, TransposeB: false, GroupedGemm: true, Activation: true}
 Solutions:
   - MatrixInstruction: [16, 16, 32, 1]
     MIWaveGroup: [2, 2]

@@ -14,12 +14,14 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// A Selection chooses cases from test YAML. Its zero value keeps all that apply to the target.
+// A Selection chooses among hipblaslt-test's cases. Its zero value keeps all that apply to the target.
 type Selection struct {
 	// Category is one of AMD's, such as "quick".
 	Category string
 	// Groups are patterns for the tests' names, in the syntax of filepath.Match.
 	Groups []string
+	// Without leaves out the cases that need one of these Features.
+	Without []string
 	// MaxWork leaves out cases of more multiply-adds than this.
 	MaxWork int64
 	// Sample is how many cases to draw from each group, with Seed.
@@ -35,8 +37,8 @@ type Selection struct {
 type Group struct {
 	Name  string
 	Cases []Case
-	// TooLarge counts the cases that MaxWork left out.
-	TooLarge int
+	// Unwanted and TooLarge count the cases that Without and MaxWork left out.
+	Unwanted, TooLarge int
 	// signature starts a data file, and lets the client check the records' layout.
 	signature []byte
 }
@@ -47,30 +49,27 @@ type Case struct {
 	Number int
 	// Work is its count of multiply-adds.
 	Work   int64
-	record []byte
+	record record
 }
 
 // Select expands a file of hipblaslt-test's YAML with AMD's own script, and chooses among the cases
-// that apply to a target.
+// that apply to a target. With no file, it chooses among the release's packaged matmul cases.
 func (i Install) Select(file, target string, s Selection) ([]Group, error) {
-	document, err := readSuite(file, s.Include)
+	for _, feature := range s.Without {
+		if features[feature] == nil {
+			return nil, fmt.Errorf("there is no feature %q to leave out: choose from %s", feature, strings.Join(Features(), ", "))
+		}
+	}
+	read := i.expandedCases
+	if file == "" {
+		if !i.HasTestData {
+			return nil, fmt.Errorf("hipBLASLt %s comes with no test data, so name a file of test YAML", i.Version)
+		}
+		read, file = i.packagedCases, i.testFile("hipblaslt_gtest.data")
+	}
+	signature, records, err := read(file, s)
 	if err != nil {
 		return nil, err
-	}
-	layout, err := readLayout(field(document, "Arguments"))
-	if err == nil {
-		err = s.dropOtherTests(field(document, "Tests"))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	data, err := i.expand(document)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	signature, records, err := layout.split(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 
 	var groups []Group
@@ -87,7 +86,7 @@ func (i Install) Select(file, target string, s Selection) ([]Group, error) {
 		if at < 0 {
 			at, groups = len(groups), append(groups, Group{Name: name, signature: signature})
 		}
-		groups[at].Cases = append(groups[at].Cases, Case{len(groups[at].Cases), r.work(), r.data})
+		groups[at].Cases = append(groups[at].Cases, Case{len(groups[at].Cases), r.work(), r})
 	}
 	for at := range groups {
 		s.thin(&groups[at])
@@ -95,13 +94,88 @@ func (i Install) Select(file, target string, s Selection) ([]Group, error) {
 	return groups, nil
 }
 
-func (s Selection) thin(g *Group) {
-	if s.Numbers != nil {
-		g.Cases = slices.DeleteFunc(g.Cases, func(c Case) bool { return !slices.Contains(s.Numbers, c.Number) })
+func (i Install) expandedCases(file string, s Selection) (signature []byte, records []record, err error) {
+	// The last folder has the release's own hipblaslt_common.yaml, if Debian ships one.
+	document, err := readSuite(file, append(slices.Clip(s.Include), i.testFile("")))
+	if err != nil {
+		return nil, nil, err
 	}
-	all := len(g.Cases)
-	g.Cases = slices.DeleteFunc(g.Cases, func(c Case) bool { return s.MaxWork > 0 && c.Work > s.MaxWork })
-	g.TooLarge = all - len(g.Cases)
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", file, err)
+		}
+	}()
+	layout, err := i.readLayout(field(document, "Arguments"))
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := s.dropOtherTests(field(document, "Tests")); err != nil {
+		return nil, nil, err
+	}
+	data, err := i.expand(document)
+	if err != nil {
+		return nil, nil, err
+	}
+	return layout.split(data)
+}
+
+func (i Install) packagedCases(file string, s Selection) (signature []byte, records []record, err error) {
+	common, err := readSuite(i.testFile("hipblaslt_common.yaml"), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	layout, err := i.readLayout(field(common, "Arguments"))
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	if signature, records, err = layout.split(data); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", file, err)
+	}
+	names := newNameFilter(s.Groups)
+	records = slices.DeleteFunc(records, func(r record) bool {
+		return !strings.HasPrefix(r.text("function"), "matmul") || !names.keeps(r.text("name"))
+	})
+	return signature, records, names.err()
+}
+
+// A nameFilter keeps the tests that patterns name, and notes which patterns name none.
+type nameFilter struct{ patterns, unmatched []string }
+
+func newNameFilter(patterns []string) *nameFilter {
+	return &nameFilter{patterns, slices.Clone(patterns)}
+}
+
+func (f *nameFilter) keeps(name string) bool {
+	matches := func(pattern string) bool {
+		ok, _ := filepath.Match(pattern, name) // A bad pattern is reported as unmatched.
+		return ok
+	}
+	f.unmatched = slices.DeleteFunc(f.unmatched, matches)
+	return len(f.patterns) == 0 || slices.ContainsFunc(f.patterns, matches)
+}
+
+func (f *nameFilter) err() error {
+	if len(f.unmatched) > 0 {
+		return fmt.Errorf("no test is named %s", strings.Join(f.unmatched, " or "))
+	}
+	return nil
+}
+
+func (s Selection) thin(g *Group) {
+	drop := func(unwanted func(Case) bool) int {
+		before := len(g.Cases)
+		g.Cases = slices.DeleteFunc(g.Cases, unwanted)
+		return before - len(g.Cases)
+	}
+	drop(func(c Case) bool { return s.Numbers != nil && !slices.Contains(s.Numbers, c.Number) })
+	g.Unwanted = drop(func(c Case) bool {
+		return slices.ContainsFunc(s.Without, func(feature string) bool { return features[feature](c.record) })
+	})
+	g.TooLarge = drop(func(c Case) bool { return s.MaxWork > 0 && c.Work > s.MaxWork })
 	if s.Sample <= 0 || s.Sample >= len(g.Cases) {
 		return
 	}
@@ -117,19 +191,13 @@ func (s Selection) thin(g *Group) {
 
 // dropOtherTests spares AMD's script, which is slow, the tests that cannot be selected.
 func (s Selection) dropOtherTests(tests *yaml.Node) error {
-	unmatched := slices.Clone(s.Groups)
+	names := newNameFilter(s.Groups)
 	tests.Content = slices.DeleteFunc(tests.Content, func(test *yaml.Node) bool {
-		matches := func(pattern string) bool {
-			ok, _ := filepath.Match(pattern, field(test, "name").Value) // A bad pattern is reported as unmatched.
-			return ok
-		}
-		unmatched = slices.DeleteFunc(unmatched, matches)
 		category := field(test, "category").Value
-		return len(s.Groups) > 0 && !slices.ContainsFunc(s.Groups, matches) ||
-			s.Category != "" && category != "" && category != s.Category
+		return !names.keeps(field(test, "name").Value) || s.Category != "" && category != "" && category != s.Category
 	})
-	if len(unmatched) > 0 {
-		return fmt.Errorf("no test is named %s", strings.Join(unmatched, " or "))
+	if err := names.err(); err != nil {
+		return err
 	}
 	if len(tests.Content) == 0 {
 		return fmt.Errorf("no test is selected")

@@ -46,7 +46,7 @@ func (h Host) Test(g Group) (Result, error) {
 	dataFile, reportFile := filepath.Join(dir, "cases.data"), filepath.Join(dir, "report.json")
 	data := slices.Clone(g.signature)
 	for _, c := range g.Cases {
-		data = append(data, c.record...)
+		data = append(data, c.record.data...)
 	}
 	if err := os.WriteFile(dataFile, data, 0o644); err != nil {
 		return Result{}, err

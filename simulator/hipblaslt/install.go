@@ -2,6 +2,7 @@
 package hipblaslt
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,15 +14,32 @@ import (
 // processor than this.
 const shippedProcessor = "gfx90a"
 
-// An Install is the folder that tools/hipblaslt/fetch.sh prints.
-type Install string
+// An Install is an unpacked release.
+type Install struct {
+	Release
+	dir string
+}
 
-func (i Install) path(name string) string { return filepath.Join(string(i), "usr", name) }
+// Open returns the install in dir, the folder that tools/hipblaslt/fetch.sh prints for the release.
+func (r Release) Open(dir string) (Install, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return Install{}, err
+	}
+	i := Install{r, dir}
+	if _, err := os.Stat(filepath.Join(i.Libraries(), r.library)); err != nil {
+		return Install{}, fmt.Errorf("%s does not hold hipBLASLt %s: %w", dir, r.Version, err)
+	}
+	return i, nil
+}
 
-func (i Install) libraries() string { return i.path("lib/x86_64-linux-gnu") }
+func (i Install) path(name string) string { return filepath.Join(i.dir, "usr", name) }
+
+// Libraries returns the folder of its shared libraries.
+func (i Install) Libraries() string { return i.path("lib/x86_64-linux-gnu") }
 
 // ShippedLibrary returns the folder of AMD's own kernels.
-func (i Install) ShippedLibrary() string { return filepath.Join(i.libraries(), "hipblaslt/library") }
+func (i Install) ShippedLibrary() string { return filepath.Join(i.Libraries(), "hipblaslt/library") }
 
 // BenchProgram returns the path of hipblaslt-bench.
 func (i Install) BenchProgram() string {
@@ -39,8 +57,8 @@ func (i Install) testFile(name string) string {
 
 // command runs a program through the install's own loader, since it needs a newer C library than the system's.
 func (i Install) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(i.libraries(), "ld-linux-x86-64.so.2"), append([]string{program}, args...)...)
-	path := i.libraries()
+	cmd := exec.Command(filepath.Join(i.Libraries(), "ld-linux-x86-64.so.2"), append([]string{program}, args...)...)
+	path := i.Libraries()
 	if inherited := os.Getenv("LD_LIBRARY_PATH"); inherited != "" {
 		path += ":" + inherited
 	}

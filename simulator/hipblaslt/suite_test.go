@@ -11,10 +11,19 @@ import (
 	"rules_rocm/internal/testenv"
 )
 
+func installed(t *testing.T, version string) Install {
+	t.Helper()
+	release, err := FindRelease(version)
+	testenv.Must(t, err)
+	install, err := release.Open(testenv.HipBLASLtRelease(t, release.Version, release.Variable))
+	testenv.Must(t, err)
+	return install
+}
+
 // works gives each case's multiply-adds, by group.
 func works(t *testing.T, target string, s Selection) map[string][]int64 {
 	t.Helper()
-	groups, err := Install(testenv.HipBLASLt(t)).Select("testdata/suite.yaml", target, s)
+	groups, err := installed(t, "7.1").Select("testdata/suite.yaml", target, s)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,8 +62,40 @@ func TestSampleDependsOnTheSeedAlone(t *testing.T) {
 	}
 }
 
+func TestPackagedCases(t *testing.T) {
+	groups, err := installed(t, "7.2").Select("", "gfx950", Selection{
+		Groups:  []string{"matmul_8", "matmul_bias_sigmoid", "matmul_mx_large"},
+		Without: Features(), Sample: 3,
+	})
+	testenv.Must(t, err)
+	got := map[string][2]int{}
+	for _, g := range groups {
+		got[g.Name] = [2]int{len(g.Cases), g.Unwanted}
+	}
+	want := map[string][2]int{"matmul_8": {3, 0}, "matmul_bias_sigmoid": {0, 384}, "matmul_mx_large": {0, 4}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("cases kept and left out (-want +got):\n%s", diff)
+	}
+}
+
+func TestReleasesAreNotConfused(t *testing.T) {
+	older, newer := installed(t, "7.1.1"), installed(t, "7.2.4")
+	second := func(_ any, err error) error { return err }
+	for want, err := range map[string]error{
+		"choose 7.1.1 or 7.2.4":         second(FindRelease("7")),
+		"does not hold hipBLASLt 7.2.4": second(newer.Open(older.dir)),
+		"7.1.1 comes with no test data": second(older.Select("", "gfx942", Selection{})),
+		"lacks dump_matrix":             second(newer.Select("testdata/suite.yaml", "gfx942", Selection{})),
+		`no feature "sparse"`:           second(newer.Select("", "gfx942", Selection{Without: []string{"sparse"}})),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+	}
+}
+
 func TestSelectRefuses(t *testing.T) {
-	install, file := Install(testenv.HipBLASLt(t)), filepath.Join(t.TempDir(), "suite.yaml")
+	install, file := installed(t, "7.1"), filepath.Join(t.TempDir(), "suite.yaml")
 	for source, want := range map[string]string{
 		"":                     "is empty",
 		"include: suite.yaml":  "includes itself",

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,7 +26,7 @@ var wideTypes = map[string]int{
 	"c_int64": 8, "c_uint64": 8, "c_size_t": 8, "c_double": 8,
 }
 
-func readLayout(arguments *yaml.Node) (*layout, error) {
+func (r Release) readLayout(arguments *yaml.Node) (*layout, error) {
 	var members []map[string]string
 	if err := arguments.Decode(&members); err != nil {
 		return nil, err
@@ -49,9 +50,9 @@ func readLayout(arguments *yaml.Node) (*layout, error) {
 		}
 	}
 	alignTo(8)
-	for _, name := range []string{"name", "category", "gpu_arch", "gpu_arch_exclude", "M", "N", "K", "batch_count", "grouped_gemm"} {
+	for _, name := range append([]string{"name", "category", "gpu_arch", "gpu_arch_exclude", "M", "N", "K", "batch_count", "grouped_gemm"}, r.newMembers...) {
 		if _, ok := l.offsets[name]; !ok {
-			return nil, fmt.Errorf("the list of Arguments lacks %s, which hipBLASLt 7.1.1 reads", name)
+			return nil, fmt.Errorf("the list of Arguments lacks %s, which hipBLASLt %s reads", name, r.Version)
 		}
 	}
 	return l, nil
@@ -75,7 +76,19 @@ type record struct {
 	data   []byte
 }
 
-func (r record) from(member string) []byte { return r.data[r.layout.offsets[member]:] }
+// from returns the record from a member on. A member that the layout lacks reads as zero.
+func (r record) from(member string) []byte {
+	if offset, ok := r.layout.offsets[member]; ok {
+		return r.data[offset:]
+	}
+	return make([]byte, 8)
+}
+
+func (r record) flag(member string) bool { return r.from(member)[0] != 0 }
+
+func (r record) number(member string) int {
+	return int(int32(binary.LittleEndian.Uint32(r.from(member))))
+}
 
 func (r record) text(member string) string {
 	text, _, _ := bytes.Cut(r.from(member), []byte{0})
@@ -83,7 +96,7 @@ func (r record) text(member string) string {
 }
 
 func (r record) work() int64 {
-	count := func(member string) int { return max(1, int(int32(binary.LittleEndian.Uint32(r.from(member))))) }
+	count := func(member string) int { return max(1, r.number(member)) }
 	var sum int64
 	for gemm := range min(count("grouped_gemm"), 32) {
 		size := func(member string) int64 { return int64(binary.LittleEndian.Uint64(r.from(member)[8*gemm:])) }
@@ -91,6 +104,22 @@ func (r record) work() int64 {
 	}
 	return sum * int64(count("batch_count"))
 }
+
+// The values of the record's enumerations that features look for.
+const (
+	firstBlockScaling = 3
+	sigmoidActivation = 5
+)
+
+// features tell whether a case needs something that a Selection can leave out.
+var features = map[string]func(record) bool{
+	"swizzle": func(r record) bool { return r.flag("swizzle_a") || r.flag("swizzle_b") },
+	"mx":      func(r record) bool { return max(r.number("scaleA"), r.number("scaleB")) >= firstBlockScaling },
+	"sigmoid": func(r record) bool { return r.number("activation_type") == sigmoidActivation },
+}
+
+// Features returns the names that Selection.Without takes.
+func Features() []string { return slices.Sorted(maps.Keys(features)) }
 
 // appliesTo repeats the client's own filter, so that the number of cases to expect is known beforehand.
 func (r record) appliesTo(target string) (bool, error) {
