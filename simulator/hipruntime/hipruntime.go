@@ -30,6 +30,8 @@ type Options struct {
 	// Unchecked and Seed are passed to the simulator.
 	Unchecked bool
 	Seed      uint64
+	// KnownFault, if set, picks out findings that do not fail the run, such as a fault of the program's own.
+	KnownFault func(simulator.Finding) bool
 	// DryRun makes launches succeed without running.
 	DryRun bool
 	// Trace, if set, is called before each launch.
