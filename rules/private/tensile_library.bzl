@@ -37,13 +37,10 @@ def _parts_of_deps(ctx, target):
             fail("%s is built for %s, not for %s" % (dep.label, ", ".join(parts.keys()), target.id))
     return found
 
-def _validation_group(ctx, targets):
-    """Bazel runs the validations of all dependencies, which would build the GPU targets that the flag leaves out.
-
-    A library with such targets uses the group that Bazel builds only for the command line's targets.
-    """
+def _is_wanted_whole(ctx, targets):
+    """Returns whether the flag, if it is set, lists each of the library's GPU targets."""
     wanted = flag_targets(ctx) or targets
-    return "_validation" if all([target in wanted for target in targets]) else "_hidden_top_level_INTERNAL_"
+    return all([target in wanted for target in targets])
 
 def _tensile_library_impl(ctx):
     if not ctx.files.srcs and not ctx.attr.deps:
@@ -68,14 +65,19 @@ def _tensile_library_impl(ctx):
 
     folder = write_folder(ctx, all_parts, {} if ctx.attr.base else {id: each.code_object for id, each in helpers.items()})
     built = all_parts + helpers.values()
+
+    # Bazel runs the validations of all dependencies, which would build the GPU targets that the flag leaves out.
+    # A library with such targets is verified through its runfiles, which are built only where it is itself asked for.
+    verified = [verify_folder(ctx, folder)]
+    validations, runfiles = (verified, []) if _is_wanted_whole(ctx, targets) else ([], verified)
     return [
-        DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder])),
+        DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder] + runfiles)),
         TensileLibraryInfo(folder = folder, parts = parts),
         OutputGroupInfo(
             objects = [file for each in built for file in each.objects],
             report = write_report(ctx, all_parts),
             sources = [file for each in built for file in each.sources],
-            **{_validation_group(ctx, targets): [verify_folder(ctx, folder)]}
+            _validation = validations,
         ),
     ]
 
