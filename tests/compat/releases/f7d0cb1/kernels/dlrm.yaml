@@ -1,0 +1,2 @@
+dlrm:
+  - {types: [f32], tiles: [16], lds: [row-major], blocks: [[64, 1]]}

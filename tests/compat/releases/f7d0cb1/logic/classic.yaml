@@ -1,0 +1,11 @@
+- {MinimumRequiredVersion: 4.36.0}
+- mine
+- gfx942
+- []
+- {DataType: 0, TransposeA: false, TransposeB: false}
+- - {MatrixInstruction: [16, 16, 4, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 8}
+  - {ThreadTile: [2, 2], WorkGroup: [8, 8, 1], DepthU: 8, GlobalSplitU: 2, GlobalSplitUAlgorithm: MultipleBuffer}
+- [2, 3, 0, 1]
+- - [[1024, 1024, 1, 64], [0, 1.0]]
+  - [[64, 64, 1, 4096], [1, 1.0]]
+- null

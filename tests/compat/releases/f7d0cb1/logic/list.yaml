@@ -1,0 +1,12 @@
+- {MinimumRequiredVersion: 4.33.0}
+- aquavanjaram
+- gfx942
+- [Device 0049]
+- {OperationType: GEMM, DataType: 7, DestDataType: 7, ComputeDataType: 0, HighPrecisionAccumulate: true, TransposeA: true, TransposeB: false, UseBias: 0, Batched: true}
+- - {SolutionIndex: 0, MatrixInstruction: [16, 16, 16, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 32, StreamK: 3}
+- [2, 3, 0, 1]
+- - [[128, 128, 1, 512], [0, 0.0]]
+- null
+- null
+- DeviceEfficiency
+- Equality
