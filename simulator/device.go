@@ -8,6 +8,7 @@ package simulator
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"strings"
 
 	"rules_rocm/simulator/internal/isa"
@@ -47,7 +48,7 @@ func NewDevice(target string, options Options) (*Device, error) {
 }
 
 // Alloc returns the address of size new bytes, each 0xff. The bounds are exact, and the
-// address is a multiple of 256.
+// address is a multiple of 256. A large allocation takes memory only for the pages that are written.
 func (d *Device) Alloc(size int) uint64 { return d.memory.Alloc(size).Base }
 
 // Map makes the caller's own bytes visible to kernels at addr, as pinned host memory is.
@@ -60,21 +61,41 @@ func (d *Device) Map(addr uint64, data []byte) error {
 func (d *Device) Free(addr uint64) error { return d.memory.Free(addr) }
 
 // Bytes returns the size bytes at addr, which must lie in one allocation. They are the
-// device's own, not a copy.
-func (d *Device) Bytes(addr uint64, size int) ([]byte, error) { return d.memory.Slice(addr, size) }
+// device's own, not a copy, so the whole allocation is committed. Read and Write do not do that.
+func (d *Device) Bytes(addr uint64, size int) ([]byte, error) {
+	b, err := d.memory.Require(addr, size)
+	if err != nil {
+		return nil, err
+	}
+	b.Flatten()
+	return b.Data[addr-b.Base:][:size], nil
+}
 
 // Read fills p from the device's memory at addr.
 func (d *Device) Read(addr uint64, p []byte) error {
-	data, err := d.Bytes(addr, len(p))
-	copy(p, data)
+	b, err := d.memory.Require(addr, len(p))
+	if err == nil {
+		b.Read(addr, p)
+	}
 	return err
 }
 
 // Write copies p to the device's memory at addr.
 func (d *Device) Write(addr uint64, p []byte) error {
-	data, err := d.Bytes(addr, len(p))
-	copy(data, p)
+	b, err := d.memory.Require(addr, len(p))
+	if err == nil {
+		b.Write(addr, p)
+	}
 	return err
+}
+
+// Committed yields, in order and with their addresses, the parts of the allocation around addr that
+// take memory. All its other bytes are still 0xff. The parts are for reading, until the device is next used.
+func (d *Device) Committed(addr uint64) iter.Seq2[uint64, []byte] {
+	if b := d.memory.Find(addr, 1); b != nil {
+		return b.Committed()
+	}
+	return func(func(uint64, []byte) bool) {}
 }
 
 // A Dispatch is the shape and the arguments of one launch. A dimension of 0 counts as 1.
@@ -85,6 +106,8 @@ type Dispatch struct {
 	Args []byte
 	// DynamicLDS is added to the LDS that the kernel declares, in bytes.
 	DynamicLDS int
+	// Workgroups, if not empty, are the ids of the only ones that run. The grid may then be of any size.
+	Workgroups [][3]int
 }
 
 // Launch runs a kernel to its end. If the kernel breaks a hardware rule, the error is Findings.
@@ -99,7 +122,7 @@ func (d *Device) run(k *Kernel, dispatch Dispatch, measure bool) (machine.Counte
 		return machine.Counters{}, fmt.Errorf("%s is built for %s, and the device is a %s", k.Name(), target, d.target.Name)
 	}
 	counters, found, err := k.module.program.Run(k.object, &d.memory, machine.Config{
-		Grid: dispatch.Grid, Block: dispatch.Block, Args: dispatch.Args, DynamicLDS: dispatch.DynamicLDS,
+		Grid: dispatch.Grid, Block: dispatch.Block, Args: dispatch.Args, DynamicLDS: dispatch.DynamicLDS, Chosen: dispatch.Workgroups,
 		Seed: d.options.Seed, Unchecked: d.options.Unchecked, XNACK: d.xnack, Measure: measure,
 		MaxInstructions: cmp.Or(d.options.MaxInstructions, defaultMaxInstructions),
 	})

@@ -10,7 +10,7 @@ func TestShadowAgreesWithACellForEachByte(t *testing.T) {
 	const size = 3 * pageSize
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 200 {
-		shadow, plain := NewShadow(size), make([]uint32, size)
+		shadow, plain := NewShadow(), make([]uint32, size)
 		run := func(unit uint64) (at, end uint64) {
 			at = rng.Uint64N(size/unit) * unit
 			return at, min(size, at+unit*(1+rng.Uint64N(4)))

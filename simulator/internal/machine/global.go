@@ -24,21 +24,30 @@ type region struct {
 }
 
 // locate returns size bytes of global memory and leaves their allocation in w.region. If there are
-// none it stops the launch.
+// none it stops the launch. Those of a paged allocation are a copy, which wrote puts back.
 func (w *wave) locate(addr, size uint64) []byte {
-	if r := w.region; r.Holds(addr, size) {
-		return r.Data[addr-r.Base:][:size]
+	if !w.region.Holds(addr, size) && !w.enterRegion(addr, size) {
+		return nil
 	}
+	r := w.region
+	if r.Paged() {
+		r.Read(addr, w.staged[:size])
+		return w.staged[:size]
+	}
+	return r.Data[addr-r.Base:][:size]
+}
+
+func (w *wave) enterRegion(addr, size uint64) bool {
 	block := w.memory.Find(addr, size)
 	if block == nil {
 		w.stop(OutOfBounds, "%s", w.memory.DescribeMiss(addr, size))
-		return nil
+		return false
 	}
 	if w.region = w.regions[block]; w.region == nil {
 		w.region = &region{Block: block}
 		w.regions[block] = w.region
 	}
-	return block.Data[addr-block.Base:][:size]
+	return true
 }
 
 func (w *wave) newOrderedAccess(t *transfer, ticket ticket, single bool) coherence.Access {
@@ -73,13 +82,16 @@ func (w *wave) writable(addr, size uint64) []byte {
 
 // wrote follows a store to the bytes that writable last returned.
 func (w *wave) wrote(a *coherence.Access, addr, size uint64, changed bool) {
+	r := w.region
+	if r.Paged() {
+		r.Write(addr, w.staged[:size])
+	}
 	w.progress += bit(changed)
 	if !w.checked {
 		return
 	}
-	r := w.region
 	if r.shadow == nil {
-		r.shadow = coherence.NewShadow(len(r.Data))
+		r.shadow = coherence.NewShadow()
 	}
 	w.reportConflict(w.stores.Write(a, r.shadow, addr-r.Base, size, changed), w.site, addr)
 }

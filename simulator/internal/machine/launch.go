@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"rules_rocm/simulator/internal/coherence"
@@ -18,7 +19,9 @@ import (
 // A Config is everything about a launch but the kernel and the memory.
 type Config struct {
 	// Grid and Block are counted in work-items.
-	Grid, Block     [3]int
+	Grid, Block [3]int
+	// Chosen, if not empty, are the only workgroups that run.
+	Chosen          [][3]int
 	Args            []byte
 	DynamicLDS      int
 	Seed            uint64
@@ -64,11 +67,13 @@ type launch struct {
 
 // A workspace is what instructions need only while they run.
 type workspace struct {
-	tmp              [5]vec
-	wideTmp          [3][64]uint64
-	constantSums     [32]vec
-	matrixScratch    matrix.Scratch
-	request          request
+	tmp           [5]vec
+	wideTmp       [3][64]uint64
+	constantSums  [32]vec
+	matrixScratch matrix.Scratch
+	request       request
+	// staged is the bytes of one access to a paged allocation.
+	staged           [64]byte
 	access           lds.Access
 	before, outcomes []snapshot
 }
@@ -125,11 +130,14 @@ func (l *launch) validate(metadata *object.Metadata) error {
 		l.Grid[i], l.Block[i] = max(l.Grid[i], 1), max(l.Block[i], 1)
 		l.groups[i] = ceilDiv(l.Grid[i], l.Block[i])
 	}
+	if err := l.orderChosen(); err != nil {
+		return err
+	}
 	size, limit := volume(l.Block), min(cmp.Or(metadata.MaxGroupSize, maxGroupSize), maxGroupSize)
 	switch {
 	case size > limit:
 		return fmt.Errorf("a workgroup of %d work-items is over the kernel's limit of %d", size, limit)
-	case float64(l.groups[0])*float64(l.groups[1])*float64(l.groups[2]) > 1<<26:
+	case len(l.Chosen) == 0 && float64(l.groups[0])*float64(l.groups[1])*float64(l.groups[2]) > 1<<26:
 		return fmt.Errorf("%v workgroups are too many to simulate", l.groups)
 	case l.DynamicLDS < 0 || l.ldsBytes() > t.LDSBytes:
 		return fmt.Errorf("%d bytes of LDS are over %s's limit of %d", l.ldsBytes(), t.Name, t.LDSBytes)
@@ -156,7 +164,31 @@ func ResidentGroups(t *isa.Target, vgprs, ldsBytes, groupSize int) int {
 	return groups
 }
 
-func (l *launch) groupID(index int) [3]int { return unflatten(index, l.groups) }
+// orderChosen puts the chosen workgroups in the order in which the hardware starts them.
+func (l *launch) orderChosen() error {
+	for _, id := range l.Chosen {
+		for axis := range id {
+			if id[axis] < 0 || id[axis] >= l.groups[axis] {
+				return fmt.Errorf("workgroup %v is not among the grid's %v", id, l.groups)
+			}
+		}
+	}
+	l.Chosen = slices.Compact(slices.SortedFunc(slices.Values(l.Chosen), func(a, b [3]int) int {
+		return cmp.Or(a[2]-b[2], a[1]-b[1], a[0]-b[0])
+	}))
+	return nil
+}
+
+// groupCount is the number of workgroups that run.
+func (l *launch) groupCount() int { return cmp.Or(len(l.Chosen), volume(l.groups)) }
+
+// groupID returns the id of a workgroup, given its index among those that run.
+func (l *launch) groupID(index int) [3]int {
+	if len(l.Chosen) > 0 {
+		return l.Chosen[index]
+	}
+	return unflatten(index, l.groups)
+}
 
 func unflatten(index int, size [3]int) [3]int {
 	return [3]int{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}

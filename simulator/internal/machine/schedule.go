@@ -33,7 +33,7 @@ type resident struct {
 // schedule runs all workgroups. They get a place in the order of their ids, as many at once as the
 // device holds, and those take turns in a seeded order.
 func (l *launch) schedule() {
-	total := volume(l.groups)
+	total := l.groupCount()
 	places := l.target.ComputeUnits / l.target.PooledUnits * ResidentGroups(l.target, l.kernel.VGPRs, l.ldsBytes(), volume(l.Block))
 	var residents []resident
 	for next := 0; !l.stopped; {

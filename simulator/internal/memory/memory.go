@@ -2,8 +2,8 @@
 package memory
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -21,19 +21,6 @@ const (
 	belowBoundary = 256
 )
 
-// A Block is one allocation.
-type Block struct {
-	Base     uint64
-	Data     []byte
-	ReadOnly bool
-}
-
-// Holds reports whether the n bytes at addr are all inside b.
-func (b *Block) Holds(addr, n uint64) bool {
-	offset := addr - b.Base
-	return offset <= uint64(len(b.Data)) && n <= uint64(len(b.Data))-offset
-}
-
 // A Space is a set of blocks. The zero value is empty and ready.
 type Space struct {
 	blocks []*Block // by address
@@ -41,19 +28,21 @@ type Space struct {
 }
 
 // Alloc adds a block of size bytes, each 0xff.
-func (s *Space) Alloc(size int) *Block {
-	return s.Place(bytes.Repeat([]byte{0xff}, size))
-}
+func (s *Space) Alloc(size int) *Block { return s.place(newBlock(uint64(size))) }
 
 // Place adds a block backed by data at an address of its own choice.
 func (s *Space) Place(data []byte) *Block {
+	return s.place(&Block{Size: uint64(len(data)), Data: data})
+}
+
+func (s *Space) place(b *Block) *Block {
 	for {
 		if s.next < firstAddress || s.next >= lastAddress {
 			s.next = firstAddress
 		}
-		base := s.next - belowBoundary
-		s.next += (uint64(len(data))/spacing + 1) * spacing
-		if b, err := s.Map(base, data); err == nil {
+		b.Base = s.next - belowBoundary
+		s.next += (b.Size/spacing + 1) * spacing
+		if s.insert(b) {
 			return b
 		}
 	}
@@ -61,13 +50,21 @@ func (s *Space) Place(data []byte) *Block {
 
 // Map adds a block backed by data at base.
 func (s *Space) Map(base uint64, data []byte) (*Block, error) {
-	i, taken := s.search(base)
-	if taken || i > 0 && s.blocks[i-1].Holds(base, 1) || i < len(s.blocks) && s.blocks[i].Base-base < uint64(len(data)) {
+	b := &Block{Base: base, Size: uint64(len(data)), Data: data}
+	if !s.insert(b) {
 		return nil, fmt.Errorf("%d bytes at %#x overlap an allocation", len(data), base)
 	}
-	b := &Block{Base: base, Data: data}
-	s.blocks = slices.Insert(s.blocks, i, b)
 	return b, nil
+}
+
+// insert adds a block unless it overlaps another.
+func (s *Space) insert(b *Block) bool {
+	i, taken := s.search(b.Base)
+	if taken || i > 0 && s.blocks[i-1].Holds(b.Base, 1) || i < len(s.blocks) && s.blocks[i].Base-b.Base < b.Size {
+		return false
+	}
+	s.blocks = slices.Insert(s.blocks, i, b)
+	return true
 }
 
 // Free removes the block that starts at base.
@@ -92,20 +89,20 @@ func (s *Space) Find(addr, n uint64) *Block {
 	return nil
 }
 
-// Slice returns the n bytes at addr, not a copy.
-func (s *Space) Slice(addr uint64, n int) ([]byte, error) {
+// Require is Find with an error in place of nil.
+func (s *Space) Require(addr uint64, n int) (*Block, error) {
 	b := s.Find(addr, uint64(n))
 	if b == nil {
-		return nil, fmt.Errorf("%s", s.DescribeMiss(addr, uint64(n)))
+		return nil, errors.New(s.DescribeMiss(addr, uint64(n)))
 	}
-	return b.Data[addr-b.Base:][:n], nil
+	return b, nil
 }
 
 // DescribeMiss says where an access that Find refused lies, relative to the nearest block.
 func (s *Space) DescribeMiss(addr, n uint64) string {
 	for _, b := range s.blocks {
-		if offset := int64(addr - b.Base); offset > -spacing/2 && offset < int64(len(b.Data))+spacing/2 {
-			return fmt.Sprintf("%d bytes at offset %d are outside the %d-byte allocation at %#x", n, offset, len(b.Data), b.Base)
+		if offset := int64(addr - b.Base); offset > -spacing/2 && offset < int64(b.Size)+spacing/2 {
+			return fmt.Sprintf("%d bytes at offset %d are outside the %d-byte allocation at %#x", n, offset, b.Size, b.Base)
 		}
 	}
 	return fmt.Sprintf("%d bytes at %#x are near no allocation", n, addr)
