@@ -43,8 +43,12 @@ type Case struct {
 	spareWorkgroups bool
 
 	// streamKGrid is a number of workgroups, or 0 for a default.
-	streamKGrid     int
-	streamKParallel bool
+	streamKGrid int
+	// streamKSlices, if not 0, takes the parallel path with so many workgroups for each tile.
+	streamKSlices int
+
+	// large is set if only some tiles run.
+	large *Large
 }
 
 // A scaleSet says which scale pointers are not null.
@@ -79,7 +83,8 @@ func (c Case) String() string {
 		{c.scales&scaleA != 0, "scaleA"}, {c.scales&scaleB != 0, "scaleB"}, {c.scales&scaleC != 0, "scaleC"},
 		{c.scales&scaleD != 0, "scaleD"}, {c.scales&alphaVector != 0, "alphaVector"},
 		{c.vectorsAlongN, "along-N"}, {c.padded, "padded"}, {c.longColumns, "long-columns"}, {c.userArguments, "user-arguments"},
-		{c.streamKGrid > 0, fmt.Sprintf("grid=%d", c.streamKGrid)},
+		{c.streamKGrid > 0 && c.streamKSlices == 0, fmt.Sprintf("grid=%d", c.streamKGrid)},
+		{c.streamKSlices > 0, fmt.Sprintf("slices=%d", c.streamKSlices)},
 	} {
 		if note.applies {
 			text.WriteString(" " + note.text)
@@ -118,10 +123,10 @@ func (c *Case) conform() {
 }
 
 // conformGradient keeps to what hipBLASLt's gradient epilogues ask for: a bias gradient has one batch,
-// that of A or B is never null, and E always comes with a derivative.
+// that of A or B is never null, and E comes with a derivative if the kernel has one.
 func (c *Case) conformGradient() {
 	t := &c.solution.Type
-	if t.UseE {
+	if t.UseE && t.Activation != "None" {
 		c.activation = "Dgelu"
 	}
 	for i := range c.sizes {
@@ -153,7 +158,10 @@ const farStride = 1<<31 + 4099
 // call describes the case to the host, with nothing allocated.
 func (c *Case) call(computeUnits int) *host.Call {
 	t := &c.solution.Type
-	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKParallel}
+	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
+	if call.StreamKParallel {
+		call.StreamKGrid = c.streamKSlices * c.solution.Tiles(c.sizes[0])
+	}
 	for i, size := range c.sizes {
 		g := host.GEMM{
 			// The scalars differ between the GEMMs of a group, so that reading another's record shows.
@@ -174,7 +182,11 @@ func (c *Case) call(computeUnits int) *host.Call {
 		rowsB, columnsB := storedShape(size.K, size.N, t.TransB)
 		g.A, g.B = c.layout(rowsA, columnsA, 1), c.layout(rowsB, columnsB, 3)
 		g.C, g.D, g.E = c.layout(size.M, size.N, 5), c.layout(size.M, size.N, 7), c.layout(size.M, size.N, 9)
-		if c.inPlace {
+		if l := c.large; l != nil {
+			g.A, g.B = l.A.layout(rowsA, columnsA), l.B.layout(rowsB, columnsB)
+			g.C, g.D, g.E = l.C.layout(size.M, size.N), l.D.layout(size.M, size.N), l.E.layout(size.M, size.N)
+		}
+		if g.InPlace = c.inPlace; c.inPlace {
 			g.C = g.D
 		}
 		call.GEMMs = append(call.GEMMs, g)
@@ -182,7 +194,7 @@ func (c *Case) call(computeUnits int) *host.Call {
 	return call
 }
 
-func storedShape(rows, columns int, transposed bool) (int, int) {
+func storedShape[T any](rows, columns T, transposed bool) (T, T) {
 	if transposed {
 		return columns, rows
 	}
@@ -221,18 +233,60 @@ func (c *Case) admit(computeUnits int) (exclusions []string, err error) {
 			seen = append(seen, refusal.Type)
 			exclusions = append(exclusions, fmt.Sprintf("%v excludes M=%d N=%d K=%d", refusal, size.M, size.N, size.K))
 		}
-		switch refusal.Type {
-		case "Free0SizeMultiple", "LeadingFree0SizesGreaterOrEqual":
-			size.M++
-		case "Free1SizeMultiple", "LeadingFree1SizesGreaterOrEqual":
-			size.N++
-		case "BoundSizeMultiple", "GlobalSplitUCheckMinK":
-			size.K++
-		default:
+		if !c.yield(refusal, size) {
 			return exclusions, fmt.Errorf("predicate %v refuses a problem of the solution's own type", refusal)
 		}
 	}
 	return exclusions, fmt.Errorf("the predicates %v admit no size near the case's", seen)
+}
+
+// yield takes the case, or one size of it, a step towards what a predicate wants, and reports whether it could.
+func (c *Case) yield(refusal *host.Predicate, size *host.Size) bool {
+	switch refusal.Type {
+	case "Free0SizeMultiple", "LeadingFree0SizesGreaterOrEqual":
+		size.M++
+	case "Free1SizeMultiple", "LeadingFree1SizesGreaterOrEqual":
+		size.N++
+	case "BoundSizeMultiple", "GlobalSplitUCheckMinK", "MaxProblemSizeGreaterThan":
+		size.K++
+	case "BatchSizeMultiple":
+		size.Batch++
+	case "BatchSizeEqual":
+		size.Batch = refusal.Values[0].(int)
+	case "SizeMultiple", "SizeGreaterThan":
+		*size.Dimension(refusal.Index)++
+	case "SizeEqual":
+		*size.Dimension(refusal.Index) = refusal.Values[0].(int)
+	case "SizeInRange":
+		n, least := size.Dimension(refusal.Index), refusal.Values[0].(int)
+		if *n >= least {
+			return false
+		}
+		*n = least
+	case "BetaZero":
+		c.beta = 0
+	case "BetaOne":
+		c.beta = 1
+	case "AlphaValue":
+		c.alpha, size.K = unitOf(refusal), max(1, size.K)
+	case "BetaValue":
+		c.beta = unitOf(refusal)
+	case "CEqualsD":
+		c.inPlace = true
+	case "LDCEqualsLDD", "CDStridesEqual":
+		c.padded, c.farBatches = false, false
+	default:
+		return false
+	}
+	return true
+}
+
+// unitOf returns the 1 or -1 that a predicate wants of alpha or beta.
+func unitOf(p *host.Predicate) float64 {
+	if slices.Contains(p.Values, "-1") {
+		return -1
+	}
+	return 1
 }
 
 func (c *Case) chooseStreamKGrid() {

@@ -40,6 +40,9 @@ func (r result) check() error {
 		if got >= t.format.Round(want.low) && got <= t.format.Round(want.high) {
 			return
 		}
+		if t.labels[0] != nil {
+			row, column, batch = t.labels[0][row], t.labels[1][column], t.labels[2][batch]
+		}
 		rows[row], columns[column], batches[batch] = true, true, true
 		if math.IsNaN(got) {
 			nans++

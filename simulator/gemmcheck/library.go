@@ -162,8 +162,8 @@ func (k *Kernel) rounding() rounding {
 	return rounding{
 		// Catalogs have no key for it, but AMD's kernel names and ours have a mark.
 		stochastic: strings.Contains(k.Name, "_SR_"),
-		// Other targets have no such instruction, and multiply in full.
-		xf32: k.solutions[0].Type.F32MathOp == number.XFloat32 && k.Target == "gfx942",
+		// Only gfx942's matrix instructions drop bits. Everything else multiplies in full.
+		xf32: k.solutions[0].Type.F32MathOp == number.XFloat32 && k.Target == "gfx942" && k.Tile().Instruction[0] > 0,
 	}
 }
 

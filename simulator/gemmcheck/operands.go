@@ -96,12 +96,7 @@ func (o *operands) addScales(m *memory, name string, rng *rand.Rand) {
 
 func (o *operands) addBias(m *memory, name string, rng *rand.Rand) {
 	t := o.typ
-	length, batches, place := o.along(t.UseBias, o.M, o.N), 1, together
-	if t.Gradient {
-		if length = o.M; t.BiasSource() == host.SourceB {
-			length = o.N
-		}
-	}
+	length, batches, place := o.biasLength(o.M, o.N), 1, together
 	if o.BiasStride != 0 {
 		batches = o.Batch
 	}
@@ -112,6 +107,17 @@ func (o *operands) addBias(m *memory, name string, rng *rand.Rand) {
 	if o.Bias = o.bias.address(); !t.Gradient {
 		o.bias.fill(ordinaryValues(o.BiasType, 50, rng))
 	}
+}
+
+// biasLength returns n if the bias or its gradient runs along N, and else m.
+func (o *operands) biasLength(m, n int) int {
+	switch t := o.typ; {
+	case !t.Gradient:
+		return o.along(t.UseBias, m, n)
+	case t.BiasSource() == host.SourceB:
+		return n
+	}
+	return m
 }
 
 // along returns n if a vector with this option runs along N, and else m.
@@ -128,6 +134,11 @@ func narrows(stored, multiplied number.Type) bool {
 
 // losesBits reports whether conversion on load has to round, as it also does from Half to BFloat16.
 func losesBits(stored, multiplied *number.Format) bool { return multiplied.Unit() > stored.Unit() }
+
+// changesValues reports whether conversion on load can change a value: by rounding it, or because it is out of range.
+func changesValues(stored, multiplied *number.Format) bool {
+	return losesBits(stored, multiplied) || multiplied.Max < stored.Max
+}
 
 func sign(rng *rand.Rand) float64 { return float64(int(rng.Uint64()&2) - 1) }
 

@@ -65,7 +65,7 @@ func (o *operands) panel(r rounding, x, scale *tensor, multiplied number.Type, c
 		return p
 	}
 	format := multiplied.Format()
-	narrowing, inexact := x.format.Size > format.Size, losesBits(x.format, format)
+	narrowing, inexact := x.format.Size > format.Size, changesValues(x.format, format)
 	for i := range count {
 		early := 1.0
 		if p.scales[i] = scale.elementOrOne(i); narrowing && o.typ.UseScaleAB == "Scalar" {

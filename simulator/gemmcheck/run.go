@@ -37,6 +37,10 @@ const waveInstructions = 10_000_000
 // Run runs one of the kernel's cases on a new device. module is what Load returned, or a variant of it.
 func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 	result := Result{Kernel: k, Case: c}
+	if c.large != nil {
+		result.Err = k.runLarge(module, &c, options)
+		return result
+	}
 	computeUnits := k.computeUnits(c.solution)
 	if result.Exclusions, result.Err = result.Case.admit(computeUnits); result.Err == nil {
 		result.Err = k.run(module, &result.Case, result.Case.call(computeUnits), options)
@@ -65,19 +69,22 @@ func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options
 		return m.err
 	}
 	for _, launch := range plan.Launches {
-		if err := k.launch(device, module, launch, options); err != nil {
+		if err := k.launch(device, module, launch, nil, options); err != nil {
 			return err
 		}
 	}
-	err = m.verify(results)
+	return errors.Join(m.verify(results), checkSynchronizer(synchronizer))
+}
+
+func checkSynchronizer(synchronizer []byte) error {
 	if i := slices.IndexFunc(synchronizer, func(b byte) bool { return b != 0 }); i >= 0 {
-		err = errors.Join(err, fmt.Errorf("word %d of the synchronizer was not left zero", i/4))
+		return fmt.Errorf("word %d of the synchronizer was not left zero", i/4)
 	}
-	return err
+	return nil
 }
 
 // synchronizerBytes is the part of a GEMM's share of the synchronizer that is allocated.
-// It has a counter for each wave and output element group of every tile in the largest case.
+// It has a counter for each wave and output element group of every tile in the largest case of a suite.
 const synchronizerBytes = 1 << 16
 
 // prepare does what the host and its caller do before the first launch. The workspace starts as garbage.
@@ -90,20 +97,29 @@ func prepare(m *memory, c *Case, call *host.Call) (plan host.Plan, synchronizer 
 		}
 	}
 	if s.UsesSynchronizer() {
-		call.Synchronizer, synchronizer = m.alloc((len(call.GEMMs)-1)*host.SynchronizerStride + synchronizerBytes)
+		size := (len(call.GEMMs)-1)*host.SynchronizerStride + synchronizerBytes
+		if c.large != nil {
+			size = host.SynchronizerBytes
+		}
+		call.Synchronizer, synchronizer = m.alloc(size)
 		clear(synchronizer)
 	}
-	var workspace []byte
-	call.Workspace, workspace = m.alloc(s.WorkspaceSize(call))
-	plan = s.Plan(call)
-	copy(workspace, plan.Upload)
+	if size := s.WorkspaceSize(call); size > 0 {
+		call.Workspace = m.device.Alloc(size)
+	}
+	if plan = s.Plan(call); len(plan.Upload) > 0 {
+		m.keep(m.device.Write(call.Workspace, plan.Upload))
+	}
 	return plan, synchronizer
 }
 
-func (k *Kernel) launch(device *simulator.Device, module *simulator.Module, launch host.Launch, options Options) error {
-	grid := launch.Workgroups
-	grid[0] *= launch.Threads
-	dispatch := simulator.Dispatch{Grid: grid, Block: [3]int{launch.Threads, 1, 1}, Args: launch.Args}
+// launch runs the given workgroups or, with none, all of them.
+func (k *Kernel) launch(device *simulator.Device, module *simulator.Module, launch host.Launch, workgroups [][3]int, options Options) error {
+	grid, err := launch.Grid()
+	if err != nil {
+		return err
+	}
+	dispatch := simulator.Dispatch{Grid: grid, Block: [3]int{launch.Threads, 1, 1}, Args: launch.Args, Workgroups: workgroups}
 	code := module.Kernel(launch.Kernel)
 	if launch.Kernel != k.Name {
 		// The host asks the helpers' code object first.

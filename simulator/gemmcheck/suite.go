@@ -322,8 +322,7 @@ func (s *suite) streamK() {
 	if s.Mapping.StreamK >= 2 && s.Mapping.StreamKAtomic == 0 && s.Mapping.CustomKernelName == "" {
 		for _, slices := range []int{2, 3} {
 			c := s.full(fmt.Sprint("stream-k-parallel-", slices), s.m+1, s.n-1, 6*s.depth+s.tail())
-			c.sizes[0].Batch = slices - 1
-			c.streamKGrid, c.streamKParallel = slices*s.Tiles(c.sizes[0]), true
+			c.sizes[0].Batch, c.streamKSlices = slices-1, slices
 		}
 	}
 }

@@ -49,6 +49,9 @@ type tensor struct {
 	format                 *number.Format
 	rows, columns, batches int
 	host.Matrix
+	place placement
+	// labels, if set, give the indices that each row, column and batch has in the larger tensor that this is a part of.
+	labels [3][]int
 	// regions are the allocations: one, or one for each batch.
 	regions [][]byte
 	// expected is what regions must hold after the call, wherever no result was checked.
@@ -66,7 +69,7 @@ const (
 )
 
 func (m *memory) tensor(name string, typ number.Type, rows, columns, batches int, layout host.Matrix, place placement) *tensor {
-	t := &tensor{name: name, format: typ.Format(), rows: rows, columns: columns, batches: batches, Matrix: layout}
+	t := &tensor{name: name, format: typ.Format(), rows: rows, columns: columns, batches: batches, Matrix: layout, place: place}
 	m.tensors = append(m.tensors, t)
 	if t.Addr = 0; rows*columns == 0 {
 		return t
@@ -172,8 +175,12 @@ func (t *tensor) checkUntouched() error {
 		if len(t.regions) == 1 && t.batches > 1 {
 			element, batch = element%t.Stride, element/t.Stride
 		}
-		return fmt.Errorf("%s was written where it holds no result: row %d, column %d, batch %d (it is %d x %d, leading dimension %d)",
-			t.name, element%t.LD, element/t.LD, batch, t.rows, t.columns, t.LD)
+		return strayWrite(t.name, element%t.LD, element/t.LD, batch, t.rows, t.columns, t.LD)
 	}
 	return nil
+}
+
+func strayWrite(name string, row, column, batch, rows, columns, leading int) error {
+	return fmt.Errorf("%s was written where it holds no result: row %d, column %d, batch %d (it is %d x %d, leading dimension %d)",
+		name, row, column, batch, rows, columns, leading)
 }

@@ -11,15 +11,15 @@ import (
 )
 
 type config struct {
-	dir, llvm          string
-	kernels, cases     *regexp.Regexp
-	quick, list        bool
-	size               []int
-	gsu, sample        int
-	shard, shards      int
-	maxFailures        int
-	verbose, unchecked bool
-	seed               uint64
+	dir, llvm            string
+	kernels, cases       *regexp.Regexp
+	quick, list, corners bool
+	size                 []int
+	gsu, sample          int
+	shard, shards        int
+	maxFailures          int
+	verbose, unchecked   bool
+	seed                 uint64
 }
 
 func parse(args []string) (*config, error) {
@@ -37,6 +37,7 @@ func parse(args []string) (*config, error) {
 	flags.BoolVar(&c.quick, "quick", false, "run one ragged case for each kernel")
 	flags.Func("size", "run only D = A B at this size: `MxNxK` or MxNxKxBATCH", c.parseSize)
 	flags.IntVar(&c.gsu, "gsu", 1, "with -size, split K in this many `slices`")
+	flags.BoolVar(&c.corners, "corners", false, "with -size, run only the first and the last tile along M, N and the batches, so that the size may be huge")
 	flags.IntVar(&c.sample, "sample", 0, "run a seeded sample of `n` kernels, or one of each problem type if that is more")
 	flags.Uint64Var(&c.seed, "seed", 1, "seed for the sample, the data and the order of waves")
 	flags.Func("shard", "run part i of n, as `i/n`, counting from 0; Bazel's test sharding sets the default", c.parseShard)
@@ -59,6 +60,10 @@ func parse(args []string) (*config, error) {
 		return nil, errors.New("set -llvm or RULES_ROCM_LLVM to an LLVM install")
 	case c.gsu < 1 || c.gsu > 1 && c.size == nil:
 		return nil, errors.New("-gsu must be positive, and needs -size")
+	case c.corners && c.size == nil:
+		return nil, errors.New("-corners needs -size")
+	case !c.corners && c.size != nil && c.largestTensor() > 1<<26:
+		return nil, errors.New("a tensor may have 2^26 elements at most, except with -corners")
 	case c.quick && c.size != nil:
 		return nil, errors.New("-quick and -size exclude each other")
 	}
@@ -85,11 +90,12 @@ func (c *config) parseSize(text string) error {
 	if len(c.size) != 4 || min(c.size[0], c.size[1], c.size[3]) == 0 {
 		return errors.New("want MxNxK or MxNxKxBATCH, where only K may be 0")
 	}
-	m, n, k := float64(c.size[0]), float64(c.size[1]), float64(c.size[2])
-	if max(m*n, m*k, n*k)*float64(c.size[3]) > 1<<26 {
-		return errors.New("a tensor may have 2^26 elements at most")
-	}
 	return nil
+}
+
+func (c *config) largestTensor() float64 {
+	m, n, k := float64(c.size[0]), float64(c.size[1]), float64(c.size[2])
+	return max(m*n, m*k, n*k) * float64(c.size[3])
 }
 
 func (c *config) parseShard(text string) error {

@@ -35,6 +35,8 @@ func main() {
 func (c *config) casesOf(k *gemmcheck.Kernel) []gemmcheck.Case {
 	var cases []gemmcheck.Case
 	switch {
+	case c.corners:
+		cases = append(cases, k.LargeCase(gemmcheck.Large{M: c.size[0], N: c.size[1], K: c.size[2], Batch: c.size[3], GSU: c.gsu, Plain: true}))
 	case c.size != nil:
 		cases = append(cases, k.PlainCase(c.size[0], c.size[1], c.size[2], c.size[3], c.gsu))
 	case c.quick:

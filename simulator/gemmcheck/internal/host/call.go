@@ -17,6 +17,8 @@ type GEMM struct {
 	Size
 	A, B, C, D, E Matrix
 	Alpha, Beta   float64
+	// InPlace says that C and D are one buffer.
+	InPlace bool
 
 	ScaleA, ScaleB, ScaleC, ScaleD, AlphaVector, Amax uint64
 
@@ -64,6 +66,9 @@ const (
 	// SynchronizerStride is the distance in bytes between the counters of two GEMMs in a group.
 	SynchronizerStride = 4 * countersPerGEMM
 )
+
+// SynchronizerBytes is the size of the host's synchronizer.
+const SynchronizerBytes = maxGroup * SynchronizerStride
 
 // Tiles returns the number of macro tiles in all batches.
 func (s *Solution) Tiles(size Size) int {

@@ -48,7 +48,7 @@ func (s *Solution) planGroup(c *Call) Plan {
 	p.words(count | kind<<30)
 	s.packSettings(&p, c, workgroups)
 	p.pointers(records, c.Synchronizer, workspaces[0])
-	launches := []Launch{{s.KernelName, [3]int{workgroups, 1, 1}, s.threads(), p}}
+	launches := []Launch{{Kernel: s.KernelName, Workgroups: [3]int{workgroups, 1, 1}, Threads: s.threads(), Args: p}}
 
 	if gsu > 1 && s.Mapping.Accumulation == MultipleBuffer {
 		table := c.Workspace + uint64(len(block))
@@ -63,7 +63,10 @@ func (s *Solution) planGroup(c *Call) Plan {
 		var p packer
 		p.pointers(table, 0, table+uint64(4*count))
 		p.words(count)
-		launches = append(launches, Launch{s.conversionName(c), [3]int{workgroups, 1, 1}, helperThreads, p})
+		launches = append(launches, Launch{
+			Kernel: s.conversionName(c), Workgroups: [3]int{workgroups, 1, 1}, Threads: helperThreads, Args: p,
+			elements: helperThreads * s.conversionWidth(c),
+		})
 	}
 	return Plan{block, launches}
 }

@@ -134,8 +134,13 @@ func (s *Solution) packConversion(p *packer, c *Call, g *GEMM, workspace uint64)
 func (s *Solution) conversion(c *Call, g *GEMM) Launch {
 	var p packer
 	s.packConversion(&p, c, g, c.Workspace)
-	workgroups := ceilDiv(g.elements(), helperThreads*s.conversionWidth(c))
-	return Launch{s.conversionName(c), [3]int{workgroups, 1, 1}, helperThreads, p}
+	return elementwise(s.conversionName(c), g, s.conversionWidth(c), p)
+}
+
+// elementwise launches a helper whose threads each take width elements of D.
+func elementwise(name string, g *GEMM, width int, args []byte) Launch {
+	each := helperThreads * width
+	return Launch{Kernel: name, Workgroups: [3]int{ceilDiv(g.elements(), each), 1, 1}, Threads: helperThreads, Args: args, elements: each}
 }
 
 func (s *Solution) betaOnly(c *Call, g *GEMM) Launch {
@@ -168,7 +173,7 @@ func (s *Solution) betaOnly(c *Call, g *GEMM) Launch {
 	}
 	p.words(g.M, g.N, g.Batch)
 	p.scalars(t.Compute, g.Beta)
-	return Launch{name, [3]int{ceilDiv(g.elements(), helperThreads), 1, 1}, helperThreads, p}
+	return elementwise(name, g, 1, p)
 }
 
 func (s *Solution) reduction(c *Call, g *GEMM) Launch {
@@ -181,5 +186,5 @@ func (s *Solution) reduction(c *Call, g *GEMM) Launch {
 	var p packer
 	p.pointers(c.Workspace, g.Bias)
 	p.words(g.M, g.N, g.M)
-	return Launch{name, [3]int{ceilDiv(g.M, rows*width), 1, 1}, threads, p}
+	return Launch{Kernel: name, Workgroups: [3]int{ceilDiv(g.M, rows*width), 1, 1}, Threads: threads, Args: p, rows: rows * width}
 }

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"fmt"
+	"math"
 	"math/bits"
 
 	"rules_rocm/internal/number"
@@ -12,6 +14,21 @@ type Launch struct {
 	Workgroups [3]int
 	Threads    int
 	Args       []byte
+	// elements is how many of D's a helper's workgroup takes, or rows how many of its rows.
+	elements, rows int
+}
+
+// Grid returns the launch's size in work-items. The host passes each dimension in 32 bits, so a
+// larger one is an error: the workgroups beyond what is left of it would never run.
+func (l *Launch) Grid() ([3]int, error) {
+	grid := l.Workgroups
+	grid[0] *= l.Threads
+	for _, items := range grid {
+		if items > math.MaxUint32 {
+			return grid, fmt.Errorf("the host cuts the grid of %s to 32 bits, from %d work-items to %d", l.Kernel, items, uint32(items))
+		}
+	}
+	return grid, nil
 }
 
 // A Plan is all that the host does for a call.
@@ -74,7 +91,7 @@ func (s *Solution) gemmLaunch(c *Call, g *GEMM) Launch {
 		s.packSettings(&p, c, grid[0])
 	}
 	s.packGEMM(&p, c, g, c.Workspace, c.Synchronizer)
-	return Launch{s.KernelName, grid, s.threads(), p}
+	return Launch{Kernel: s.KernelName, Workgroups: grid, Threads: s.threads(), Args: p}
 }
 
 func (s *Solution) packSettings(p *packer, c *Call, workgroups int) {
@@ -179,14 +196,20 @@ func (s *Solution) kernelDAndC(c *Call, g *GEMM, workspace uint64) (out, in Matr
 	return out, in
 }
 
+func (s *Solution) stepsPerTile(size Size) int { return max(1, ceilDiv(size.K, s.Mapping.DepthU)) }
+
+// streamedTiles returns how many tiles the workgroups share by steps, in Stream-K modes 2 and 3.
+func streamedTiles(tiles, grid int) int {
+	if tiles%grid == 0 {
+		return grid
+	}
+	return min(tiles, grid+tiles%grid)
+}
+
 func (s *Solution) packStreamK(p *packer, c *Call, g *GEMM) {
 	tiles, grid := s.Tiles(g.Size), c.StreamKGrid
-	perTile := max(1, ceilDiv(g.K, s.Mapping.DepthU))
+	perTile, shared := s.stepsPerTile(g.Size), streamedTiles(tiles, grid)
 	total := tiles * perTile
-	shared := grid
-	if tiles%grid != 0 {
-		shared = min(tiles, grid+tiles%grid)
-	}
 	if s.Mapping.CustomKernelName != "" {
 		p.words(perTile, total, shared*perTile/grid, grid<<16|shared, shared*perTile%grid)
 		return

@@ -2,8 +2,10 @@ package host
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
 )
@@ -11,7 +13,9 @@ import (
 // A Predicate is a condition under which the host may pick a solution.
 type Predicate struct {
 	Type string
-	// Children are the operands of And, Or and AMDGPU.
+	// Index says which size or stride it is about.
+	Index int
+	// Children are the operands of And, Or, Not and AMDGPU.
 	Children []Predicate
 	// Values holds the value of any other predicate, or each element if it is a list.
 	// Numbers are int.
@@ -25,32 +29,65 @@ func (p *Predicate) DecodeMsgpack(dec *msgpack.Decoder) error {
 	return err
 }
 
+// fieldsOf lists, for each predicate whose value is a map, the keys in order and their defaults.
+var fieldsOf = map[string][]struct {
+	key    string
+	absent any
+}{
+	"BufferLoadOffsetLimitCheck": {{key: "DUorMT0"}, {key: "ShiftPtrElemA"}, {key: "DUorMT1"}, {key: "ShiftPtrElemB"}},
+	"SizeInRange":                {{"min", 0}, {"max", math.MaxInt}},
+}
+
 func newPredicate(node map[string]any) Predicate {
 	var p Predicate
 	p.Type, _ = node["type"].(string)
+	p.Index, _ = plainValue(node["index"]).(int)
 	list, isList := node["value"].([]any)
-	if limits, ok := node["value"].(map[string]any); ok && p.Type == "BufferLoadOffsetLimitCheck" {
-		list = []any{limits["DUorMT0"], limits["ShiftPtrElemA"], limits["DUorMT1"], limits["ShiftPtrElemB"]}
+	if fields, ok := node["value"].(map[string]any); ok && fieldsOf[p.Type] != nil {
+		for _, f := range fieldsOf[p.Type] {
+			value, present := fields[f.key]
+			if !present {
+				value = f.absent
+			}
+			list = append(list, value)
+		}
 	} else if !isList && node["value"] != nil {
 		list = []any{node["value"]}
 	}
 	for _, item := range list {
-		switch value := reflect.ValueOf(item); {
-		case value.Kind() == reflect.Map:
-			child, _ := item.(map[string]any)
+		if child, ok := item.(map[string]any); ok {
 			p.Children = append(p.Children, newPredicate(child))
-		case value.CanInt():
-			p.Values = append(p.Values, int(value.Int()))
-		case value.CanUint():
-			p.Values = append(p.Values, int(value.Uint()))
-		default:
-			p.Values = append(p.Values, item)
+		} else {
+			p.Values = append(p.Values, plainValue(item))
 		}
 	}
 	return p
 }
 
-func (p *Predicate) String() string { return fmt.Sprint(p.Type, " ", p.Values) }
+// plainValue turns an integer of any type into an int, or the greatest int.
+func plainValue(item any) any {
+	switch value := reflect.ValueOf(item); {
+	case value.CanInt():
+		return int(value.Int())
+	case value.CanUint():
+		return int(min(value.Uint(), math.MaxInt))
+	}
+	return item
+}
+
+func (p *Predicate) String() string {
+	switch {
+	case len(p.Children) > 0:
+		children := make([]string, len(p.Children))
+		for i := range children {
+			children[i] = p.Children[i].String()
+		}
+		return p.Type + "(" + strings.Join(children, ", ") + ")"
+	case sizeRules[p.Type].indices > 0:
+		return fmt.Sprintf("%s %v at index %d", p.Type, p.Values, p.Index)
+	}
+	return fmt.Sprint(p.Type, " ", p.Values)
+}
 
 // Find returns the first predicate of a type in the tree, or nil.
 func (p *Predicate) Find(typ string) *Predicate {
@@ -83,38 +120,55 @@ type question struct {
 	g    *GEMM
 }
 
+// refusal returns p if it fails or, for an And, the first part of it that does.
 func (q question) refusal(p *Predicate) (*Predicate, error) {
-	if p.Type == "And" || p.Type == "Or" {
-		var refused *Predicate
-		for i := range p.Children {
-			var err error
-			if refused, err = q.refusal(&p.Children[i]); err != nil || (refused != nil) == (p.Type == "And") {
-				return refused, err
-			}
+	var refusals []*Predicate
+	for i := range p.Children {
+		refused, err := q.refusal(&p.Children[i])
+		if err != nil {
+			return nil, err
+		} else if refused != nil {
+			refusals = append(refusals, refused)
 		}
-		return refused, nil
 	}
 	passes, known := q.featurePasses(p)
-	if !known {
-		rule, ok := sizeRules[p.Type]
-		if !ok {
-			return nil, fmt.Errorf("unknown predicate %q", p.Type)
-		}
-		var v []int
-		for _, value := range p.Values {
-			if n, ok := value.(int); ok {
-				v = append(v, n)
-			}
-		}
-		if len(v) != rule.values || len(v) != len(p.Values) {
-			return nil, fmt.Errorf("predicate %v needs %d integers", p, rule.values)
-		}
-		passes = rule.passes(q, v)
+	var err error
+	switch {
+	case p.Type == "And" && len(refusals) > 0:
+		return refusals[0], nil
+	case p.Type == "And":
+		passes = true
+	case p.Type == "Or":
+		passes = len(refusals) < len(p.Children)
+	case p.Type == "Not":
+		passes = len(refusals) > 0
+	case !known:
+		passes, err = q.sizePasses(p)
 	}
-	if passes {
-		return nil, nil
+	if passes || err != nil {
+		return nil, err
 	}
 	return p, nil
+}
+
+func (q question) sizePasses(p *Predicate) (bool, error) {
+	rule, ok := sizeRules[p.Type]
+	if !ok {
+		return false, fmt.Errorf("unknown predicate %q", p.Type)
+	}
+	var v []int
+	for _, value := range p.Values {
+		if n, ok := value.(int); ok {
+			v = append(v, n)
+		}
+	}
+	switch {
+	case len(v) != rule.values || len(v) != len(p.Values):
+		return false, fmt.Errorf("predicate %v needs %d integers", p, rule.values)
+	case rule.indices > 0 && (p.Index < 0 || p.Index >= rule.indices):
+		return false, fmt.Errorf("predicate %v needs an index below %d", p, rule.indices)
+	}
+	return rule.passes(q, p.Index, v), nil
 }
 
 func (q question) featurePasses(p *Predicate) (passes, known bool) {
@@ -122,8 +176,20 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	is := func(values ...any) bool { return slices.Equal(p.Values, values) }
 	lists := func(value any) bool { return slices.Contains(p.Values, value) }
 	switch p.Type {
-	case "TruePred", "KernelLanguageCompatible", "SupportDeviceUserArguments":
+	case "TruePred", "KernelLanguageCompatible", "SupportDeviceUserArguments", "EqualityMatching", "FreeSizeMatching", "RangeMatching":
 		return true, true
+	case "FalsePred":
+		return false, true
+	case "BetaZero":
+		return g.Beta == 0, true
+	case "BetaOne":
+		return g.Beta == 1, true
+	case "AlphaValue":
+		return is("Any") || math.Abs(g.alpha()) == 1 && is(fmt.Sprint(g.alpha())), true
+	case "BetaValue":
+		return is("Any") || math.Abs(g.Beta) == 1 && is(fmt.Sprint(g.Beta)), true
+	case "CEqualsD":
+		return g.InPlace, true
 	case "AIGreaterThanEqual", "AILessThanEqual":
 		// These steer the choice by speed, and would rule out every size that is small enough to simulate.
 		return true, true
@@ -160,7 +226,7 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	case "UseScaleCD":
 		return g.ScaleC|g.ScaleD == 0 || is(true), true
 	case "Activation":
-		return g.Activation == "" || is(t.Activation), true
+		return g.Activation == "" || is(t.Activation) && !is("None"), true
 	case "ActivationEnumWhiteList":
 		return g.Activation == "" || lists(string(g.Activation)), true
 	case "ActivationComputeType":
@@ -173,61 +239,4 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 		return is(0), true
 	}
 	return false, false
-}
-
-func (q question) overridesGSU() bool { return q.call.Settings.GSU != q.Mapping.GSU }
-
-// slices returns the caller's GSU if it gave one, and else the predicate's own.
-func (q question) slices(own int) int {
-	if q.overridesGSU() {
-		return q.call.Settings.GSU
-	}
-	return max(1, own)
-}
-
-func (q question) tiles(mt0, mt1 int) int {
-	return ceilDiv(q.g.M, max(1, mt0)) * ceilDiv(q.g.N, max(1, mt1)) * q.g.Batch
-}
-
-func multiple(n, of int) bool { return of > 0 && n%of == 0 }
-
-const bufferLimit = 1 << 32
-
-var sizeRules = map[string]struct {
-	values int
-	passes func(q question, v []int) bool
-}{
-	"Free0SizeMultiple":               {1, func(q question, v []int) bool { return multiple(q.g.M, v[0]) }},
-	"Free1SizeMultiple":               {1, func(q question, v []int) bool { return multiple(q.g.N, v[0]) }},
-	"BoundSizeMultiple":               {1, func(q question, v []int) bool { return multiple(q.g.K, v[0]) }},
-	"LeadingFree0SizesGreaterOrEqual": {1, func(q question, v []int) bool { return q.g.M >= v[0] }},
-	"LeadingFree1SizesGreaterOrEqual": {1, func(q question, v []int) bool {
-		return q.g.N >= v[0] || q.g.N == 0 && q.Type.Grouped
-	}},
-	"GlobalSplitUCheckMinK": {2, func(q question, v []int) bool {
-		return q.slices(v[1]) == 1 || q.g.K >= v[0]*q.slices(v[1])
-	}},
-	"WorkgroupNumberCheck": {3, func(q question, v []int) bool { return q.tiles(v[0], v[1])*q.slices(v[2]) <= 1<<24 }},
-	"SynchronizerSizeCheck": {6, func(q question, v []int) bool {
-		return q.slices(v[5]) == 1 || q.tiles(v[0], v[1])*v[2]*v[3]*v[4] <= countersPerGEMM && len(q.call.GEMMs) <= maxGroup
-	}},
-	"WorkgroupMappingXCCCheck": {2, func(q question, v []int) bool {
-		xcc, group := v[0], v[1]
-		if set := q.call.Settings; set.XCC != q.Mapping.XCC || set.XCCGroup != q.Mapping.XCCGroup {
-			xcc, group = set.XCC, set.XCCGroup
-		}
-		if group == -1 {
-			group = q.call.ComputeUnits
-		}
-		return xcc&(xcc-1) == 0 && multiple(group, xcc)
-	}},
-	"BufferLoadOffsetLimitCheck": {4, func(q question, v []int) bool {
-		return (q.g.A.LD*v[0]+v[1])*q.Type.A.Format().Size < bufferLimit && (q.g.B.LD*v[2]+v[3])*q.Type.B.Format().Size < bufferLimit
-	}},
-	"BufferLoadOffsetLimitCheck_Beta": {1, func(q question, v []int) bool {
-		return q.g.Beta == 0 || q.g.C.LD*v[0]*q.Type.C.Format().Size < bufferLimit
-	}},
-	"BufferStoreOffsetLimitCheck": {1, func(q question, v []int) bool {
-		return q.g.D.LD*v[0]*q.Type.D.Format().Size < bufferLimit
-	}},
 }
