@@ -12,19 +12,25 @@ _CODE_OBJECT_VERSION = 5
 
 def _run(ctx, tool, args, output, inputs, mnemonic, message):
     tools = rocm_tools(ctx)
-    args.add("-o", output)
-    ctx.actions.run(
-        executable = tool,
-        arguments = [args],
+    action = dict(
         inputs = inputs,
         outputs = [output],
-        tools = tools.shared_libraries,
+        tools = depset([tool], transitive = [tools.shared_libraries]),
         env = tools.env,
         mnemonic = mnemonic,
         progress_message = message + " %{output}",
         toolchain = TOOLCHAIN_TYPE,
     )
+    if "%" in output.path:
+        # LLVM replaces each % in an output's path with a random digit, so the shell opens the file.
+        ctx.actions.run_shell(command = '"${@:2}" -o - >"$1"', arguments = [output.path, tool.path, args], **action)
+    else:
+        ctx.actions.run(executable = tool, arguments = [args.add("-o", output)], **action)
     return output
+
+def _operand(file):
+    """Spells a path so that it is not taken for a flag or for a file of arguments."""
+    return "./" + file.path if file.path[0] in "-@" else file
 
 def compile_hip(ctx, target, source, name, unit_id, flags, headers = depset()):
     """Compiles HIP to assembly, which unlike clang's device-only object can be linked with others.
@@ -47,7 +53,7 @@ def compile_hip(ctx, target, source, name, unit_id, flags, headers = depset()):
     args.add(_CODE_OBJECT_VERSION, format = "-mcode-object-version=%s")
     args.add(unit_id, format = "-cuid=%s")
     args.add_all(flags)
-    args.add(source)
+    args.add(_operand(source))
     inputs = depset([source], transitive = [headers])
     return _run(ctx, rocm_tools(ctx).compiler, args, ctx.actions.declare_file(name), inputs, "RocmCompile", "Compiling")
 
@@ -71,7 +77,7 @@ def assemble(ctx, target, source, name, flags = [], headers = depset()):
         args.add("-mattr=" + ",".join(target.features))
     args.add(_CODE_OBJECT_VERSION, format = "--amdhsa-code-object-version=%s")
     args.add_all(flags)
-    args.add(source)
+    args.add(_operand(source))
     inputs = depset([source], transitive = [headers])
     return _run(ctx, rocm_tools(ctx).assembler, args, ctx.actions.declare_file(name), inputs, "RocmAssemble", "Assembling")
 

@@ -25,6 +25,7 @@ func TestKernelsOfOneCodeObject(t *testing.T) {
 	}{
 		{"increment", 1, 1, nil, func(in []uint32, i int) uint32 { return in[i] + 7 }},
 		{"scale", 3, 3, nil, func(in []uint32, i int) uint32 { return in[i] * 5 }},
+		{"default_sizes", 1, 1, nil, func(in []uint32, i int) uint32 { return in[i] + 256 + 5 }},
 		{"add_wave_number", 1, 1, nil, func(in []uint32, i int) uint32 { return in[i] + uint32(i/64) }},
 		{"reverse_blocks", 5, 2, []byte{5, 0, 0, 0}, func(in []uint32, i int) uint32 { return in[i^(block-1)] }},
 	} {

@@ -28,7 +28,9 @@ increment:
 .end_amdhsa_kernel
 
 .amdgpu_metadata
-amdhsa.version: [1, 2]
+amdhsa.version:
+  - 1
+  - 0
 amdhsa.kernels:
   - .name: increment
     .symbol: increment.kd
