@@ -14,6 +14,8 @@ require (
 	gopkg.in/yaml.v3 v3.0.1
 )
 
+require golang.org/x/sync v0.25.0
+
 require (
 	github.com/google/go-cmp v0.7.0
 	github.com/vmihailenco/tagparser/v2 v2.0.0 // indirect

@@ -15,12 +15,19 @@ check() {
   }
 }
 
+# hipblaslt_all is a value of the input's ActivationType.
+# shellcheck disable=SC2329 # check calls it.
+lower_layers_name_no_host() {
+  ! git grep -niP 'hipblaslt(?!_all)|rocblas|rocm \d|\b[67]\.\d\.\d\b' -- generator/internal/{logic,amdgpu,family} ':!*_test.go' ':!*/testdata/*'
+}
+
 if (($# == 0)); then
   cd "$(dirname "$0")/.."
   mapfile -t starlark < <(git ls-files --cached --others --exclude-standard '*.bzl' '*.bazel' '*WORKSPACE*')
   mapfile -t shell < <(git ls-files --cached --others --exclude-standard '*.sh' bazelw .ci/run)
   check "$linters/buildifier" -mode=check -lint=warn "${starlark[@]}"
   check "$linters/shellcheck" --external-sources "${shell[@]}"
+  check lower_layers_name_no_host
   set -- ./...
 fi
 check go vet "$@"

@@ -56,6 +56,7 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
     shards = [ctx.actions.declare_file(stem) for stem in stems]
 
     args = target_args(ctx, target)
+    args.add(ctx.attr.host, format = "--host=%s")
     args.add(records, format = "--records=%s")
     args.add(helpers, format = "--helpers=%s")
     args.add_all(shards, format_each = "--shard=%s")
@@ -171,5 +172,7 @@ def verify_folder(ctx, folder):
     """
     stamp = ctx.actions.declare_file("_%s/verified" % ctx.label.name)
     args = kernelgen_args(ctx).add(stamp, format = "--stamp=%s").add_all([folder], expand_directories = False)
+    if not ctx.attr.base:  # whose catalogs may be those of an earlier release
+        args.add(ctx.attr.host, format = "--host=%s")
     run_kernelgen(ctx, "verify", args, [folder], [stamp], "Verifying %{label}")
     return stamp

@@ -9,6 +9,8 @@ load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 visibility("//rules/...")
 
 _MAX_SHARDS = 1024
+_DEFAULT_HOST = "hipblaslt-7.2"
+_HOSTS = ["hipblaslt-7.1", _DEFAULT_HOST]
 
 def _shard_count(text, what):
     if not text.isdigit() or int(text) < 1 or int(text) > _MAX_SHARDS:
@@ -25,6 +27,12 @@ def _shard_counts(ctx):
                 fail("shards_by_src names %s, which is not in srcs" % logic.short_path)
             counts[logic] = _shard_count(text, "the shard count of " + logic.short_path)
     return counts
+
+def _check_hosts_of_deps(ctx):
+    for dep in ctx.attr.deps:
+        host = getattr(dep[TensileLibraryInfo], "host", ctx.attr.host)
+        if host != ctx.attr.host:
+            fail("%s is built for host %s, and this library for %s: give both the same `host`" % (dep.label, host, ctx.attr.host))
 
 def _parts_of_deps(ctx, target):
     """Returns a depset per dependency that has the target. One for other processors is left unbuilt."""
@@ -47,6 +55,7 @@ def _tensile_library_impl(ctx):
         fail("no logic files: srcs and deps are both empty")
     targets = requested_targets(ctx, default = [id for dep in ctx.attr.deps for id in dep[TensileLibraryInfo].parts])
     shard_counts = _shard_counts(ctx)
+    _check_hosts_of_deps(ctx)
 
     parts, helpers, all_parts = {}, {}, []
     for target in targets:
@@ -72,7 +81,7 @@ def _tensile_library_impl(ctx):
     validations, runfiles = (verified, []) if _is_wanted_whole(ctx, targets) else ([], verified)
     return [
         DefaultInfo(files = depset([folder]), runfiles = ctx.runfiles([folder] + runfiles)),
-        TensileLibraryInfo(folder = folder, parts = parts),
+        TensileLibraryInfo(folder = folder, host = ctx.attr.host, parts = parts),
         OutputGroupInfo(
             objects = [file for each in built for file in each.objects],
             report = write_report(ctx, all_parts),
@@ -82,7 +91,7 @@ def _tensile_library_impl(ctx):
     ]
 
 tensile_library = rule(
-    doc = """Builds TensileLite logic files into a folder that hipBLASLt 7.1.1 loads.
+    doc = """Builds TensileLite logic files into a folder that hipBLASLt loads.
 
 The output is the folder `<name>`; point `HIPBLASLT_TENSILE_LIBPATH` at it. A validation action
 checks every catalog entry and helper kernel against the linked symbols. The output group `sources`
@@ -92,7 +101,7 @@ description of every kernel, as `<name>.report.json` and `<name>.report.html`.
     implementation = _tensile_library_impl,
     attrs = {
         "base": attr.label(
-            doc = """An installed hipBLASLt 7.1.1 library to overlay: the files of its folder. This library's solutions
+            doc = """An installed hipBLASLt library to overlay: the files of its folder. This library's solutions
 win for the sizes that they list, and the base serves the rest. The `base` of a dependency is not inherited.""",
             allow_files = True,
         ),
@@ -104,6 +113,12 @@ win for the sizes that they list, and the base serves the rest. The `base` of a 
             doc = """Libraries whose solutions this one includes, for the GPU targets that it shares with them.
 If neither `targets` nor the flag is set, this library has all their targets.""",
             providers = [TensileLibraryInfo],
+        ),
+        "host": attr.string(
+            doc = """The program that will load the library. The folder for `hipblaslt-7.2` loads in 7.1.1 and 7.2.4 alike.
+`hipblaslt-7.1` leaves out a catalog key that 7.1.1 refuses under `TENSILE_DB=0x1000`. All of `deps` must have the same host.""",
+            default = _DEFAULT_HOST,
+            values = _HOSTS,
         ),
         "omit_missing_custom_kernels": attr.bool(
             doc = "Leave out, and list, the solutions whose custom kernel is missing. Otherwise that is an error.",

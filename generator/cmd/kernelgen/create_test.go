@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"rules_rocm/generator/internal/catalog"
 	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/internal/testenv"
 )
@@ -173,7 +173,7 @@ func onlyCatalog(t *testing.T, out string) *catalog.Catalog {
 	library := filepath.Join(out, "library")
 	placeholders, err := catalog.Placeholders(library)
 	testenv.Must(t, err)
-	c, err := catalog.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
+	c, err := catalog.Format{UseSFC: true}.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
 	testenv.Must(t, err)
 	return c
 }

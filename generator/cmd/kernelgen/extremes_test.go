@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
@@ -49,7 +50,7 @@ func TestExtremeValuesNeverCrash(t *testing.T) {
 			}()
 			file, err := logic.Parse("f", []byte(text), logic.Options{})
 			testenv.Must(t, err)
-			if _, err := plan.ExpandFile(file, id, plan.Options{Family: &tensileFamily{}, Thorough: true}); err == nil {
+			if _, err := plan.ExpandFile(file, id, plan.Options{Host: hosts.Default, Thorough: true}); err == nil {
 				built++
 			} else if !strings.HasPrefix(err.Error(), "f:1:") {
 				t.Errorf("%v has no place\n%s", err, text)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/report"
 )
 
@@ -20,11 +21,11 @@ func writeReport(flags *flag.FlagSet) action {
 		if err := require(flags, "json", "html"); err != nil {
 			return err
 		}
-		layout, err := lay(operands, *base)
+		l, err := arrange(operands, *base)
 		if err != nil {
 			return err
 		}
-		return report.Write(layout, *asJSON, *asHTML)
+		return report.Write(l, *asJSON, *asHTML)
 	}
 }
 
@@ -61,11 +62,15 @@ func printSource(con console, matches []report.Match) error {
 			return fmt.Errorf("--source needs one kernel, but the query matches both %s and %s", name, m.Solution.Kernel)
 		}
 	}
-	spec := kernel.Spec{Name: name, Body: file.Kernels[name].Spec}
+	spec := kernel.Spec{Name: name, Layout: file.Kernels[name].Layout, Body: file.Kernels[name].Spec}
 	if spec.IsHandWritten() {
 		return fmt.Errorf("the kernel is hand-written: see %s.s", name)
 	}
-	return (&tensileFamily{}).WriteKernels(con.out, file.Target, []kernel.Spec{spec})
+	code, err := plan.Generate(spec)
+	if err != nil {
+		return err
+	}
+	return kernel.Write(con.out, file.Target, []kernel.Code{code})
 }
 
 func diff(*flag.FlagSet) action {

@@ -13,14 +13,17 @@ import (
 	"rules_rocm/generator/internal/cppheader"
 	"rules_rocm/generator/internal/family/command"
 	"rules_rocm/generator/internal/family/dlrm"
+	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/launch"
 )
 
-// kernelFamilies gives the family of each top-level key in a rocm_kernel_library's YAML.
-var kernelFamilies = map[string]kernellib.Family{"commands": command.Read, "dlrm": dlrm.Read}
+var commands = command.Family{ABI: hosts.Manifest.Layout()}
 
-var rocRollerSolution = kernellib.Format{Key: command.ShorthandKey, Family: command.Read}
+// kernelFamilies gives the family of each top-level key in a rocm_kernel_library's YAML.
+var kernelFamilies = map[string]kernellib.Family{"commands": commands.Read, "dlrm": dlrm.Read}
+
+var rocRollerSolution = kernellib.Format{Key: command.ShorthandKey, Family: commands.Read}
 
 func kernelLibrary(flags *flag.FlagSet) action {
 	id := targetFlag(flags, targetUsage)
@@ -45,10 +48,6 @@ func kernelLibrary(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		assembly, err := library.Assembly(len(*assemblyPaths))
-		if err != nil {
-			return err
-		}
 		var text bytes.Buffer
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false) // expressions are full of < and &
@@ -56,14 +55,10 @@ func kernelLibrary(flags *flag.FlagSet) action {
 		if err := encoder.Encode(manifest); err != nil {
 			return err
 		}
-		err = errors.Join(os.WriteFile(*manifestPath, text.Bytes(), 0o666), os.WriteFile(*headerPath, []byte(header), 0o666))
-		for i, source := range library.HIP(len(*sources)) {
-			err = errors.Join(err, os.WriteFile((*sources)[i], []byte(source), 0o666))
+		if err := library.WriteSources(*assemblyPaths, *sources); err != nil {
+			return err
 		}
-		for i, source := range assembly {
-			err = errors.Join(err, os.WriteFile((*assemblyPaths)[i], []byte(source), 0o666))
-		}
-		return err
+		return errors.Join(os.WriteFile(*manifestPath, text.Bytes(), 0o666), os.WriteFile(*headerPath, []byte(header), 0o666))
 	}
 }
 

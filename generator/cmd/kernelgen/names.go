@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"strings"
 
-	"rules_rocm/generator/internal/family/classic"
-	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/family/helper"
-	"rules_rocm/generator/internal/hostabi"
-	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -22,16 +21,23 @@ type nameLine struct {
 	File       string `json:"file"`
 	Position   int    `json:"position"`
 	KernelName string `json:"kernelName"`
-	helper.NameLists
+
+	Conversion         []string `json:"conversionKernelNames"`
+	BetaOnly           []string `json:"betaOnlyKernelNames"`
+	Reduction          []string `json:"reductionKernelNames"`
+	ActivationEnum     []string `json:"activationEnumHeaderNames"`
+	ActivationFunction []string `json:"activationFunctionNames"`
 }
 
 func names(flags *flag.FlagSet) action {
 	asJSON := flags.Bool("json", false, "print one line of JSON for each solution, with its helpers")
+	chosen := hosts.Default
+	hostFlag(flags, &chosen, hostUsage)
 	return func(ctx context.Context, con console, operands []string) error {
 		paths, err := findFiles(operands, logicExtensions...)
 		errs, encoder := []error{err}, json.NewEncoder(con.out)
 		for _, path := range paths {
-			lines, err := nameLines(path)
+			lines, err := nameLines(path, chosen)
 			errs = append(errs, err)
 			for _, line := range lines {
 				if *asJSON {
@@ -48,7 +54,7 @@ func names(flags *flag.FlagSet) action {
 	}
 }
 
-func nameLines(path string) ([]nameLine, error) {
+func nameLines(path string, chosen host.Contract) ([]nameLine, error) {
 	file, err := logic.Read(path, logic.Options{})
 	if err == nil {
 		err = file.Diagnostics.Err()
@@ -56,20 +62,21 @@ func nameLines(path string) ([]nameLine, error) {
 	if err != nil {
 		return nil, err
 	}
+	solutions, err := plan.Names(file, ownTarget(file, target.ID{}), chosen)
 	var lines []nameLine
-	for _, g := range file.Groups {
-		for _, s := range g.Solutions {
-			name := s.CustomKernelName
-			if name == "" {
-				name = gemm.Name(&g.Problem, &s, ownTarget(file, target.ID{}))
+	for _, s := range solutions {
+		of := func(family helper.Family) []string {
+			names := []string{}
+			for _, h := range s.Helpers {
+				if h.Family == family {
+					names = append(names, h.Name)
+				}
 			}
-			helpers := helper.Names(&g.Problem, &s)
-			if file.Classic {
-				_, launched := classic.Steps(&g.Problem, &s, kernel.Design{Launch: kernel.Launch{Accumulation: hostabi.DeclaredAccumulation(&s)}})
-				helpers = helper.NamesOf(launched)
-			}
-			lines = append(lines, nameLine{path, s.Position, name, helpers})
+			return names
 		}
+		lines = append(lines, nameLine{
+			path, s.Position, s.Kernel, of(helper.Conversion), of(helper.BetaOnly), of(helper.Reduction), of(helper.ActivationEnum), of(helper.ActivationFunction),
+		})
 	}
-	return lines, nil
+	return lines, err
 }

@@ -7,7 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"rules_rocm/generator/internal/catalog"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/hosts"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
 )
@@ -50,36 +52,34 @@ func assemblyStep(flags *flag.FlagSet, write func(id target.ID, input, assembly 
 }
 
 func emit(flags *flag.FlagSet) action {
-	return assemblyStep(flags, func(id target.ID, shard, assembly string) error {
-		return plan.Emit(&tensileFamily{}, id, shard, assembly)
-	})
+	return assemblyStep(flags, plan.Emit)
 }
 
 func custom(flags *flag.FlagSet) action { return assemblyStep(flags, plan.EmitCustom) }
 
 func helpers(flags *flag.FlagSet) action {
-	targetFlag(flags, targetUsage)
+	id := targetFlag(flags, targetUsage)
 	sources := repeated(flags, "out", "a HIP `file` to write; may be repeated")
 	return func(_ context.Context, _ console, needs []string) error {
 		if err := require(flags, "out"); err != nil {
 			return err
 		}
-		return plan.EmitHelpers(&tensileFamily{}, needs, *sources)
+		return plan.EmitHelpers(*id, needs, *sources)
 	}
 }
 
 const baseUsage = "an installed library `folder` to overlay"
 
-// lay lays out the library of the operands, which are records and their code objects in turn.
-func lay(operands []string, base string) (*catalog.Layout, error) {
+// arrange arranges the library of the operands, which are records and their code objects in turn.
+func arrange(operands []string, base string) (*library.Library, error) {
 	if len(operands)%2 != 0 {
 		return nil, usagef("each record needs its code object")
 	}
-	var inputs []catalog.Input
+	var inputs []library.Input
 	for i := 0; i < len(operands); i += 2 {
-		inputs = append(inputs, catalog.Input{Record: operands[i], CodeObject: operands[i+1]})
+		inputs = append(inputs, library.Input{Record: operands[i], CodeObject: operands[i+1]})
 	}
-	return catalog.Lay(inputs, base)
+	return hosts.Arrange(inputs, base)
 }
 
 func writeCatalog(flags *flag.FlagSet) action {
@@ -95,18 +95,20 @@ func writeCatalog(flags *flag.FlagSet) action {
 		if err := require(flags, "out"); err != nil {
 			return err
 		}
-		layout, err := lay(operands, *base)
+		l, err := arrange(operands, *base)
 		if err != nil {
 			return err
 		}
-		return layout.Write(ctx, *out, helperCode)
+		return hosts.Write(ctx, l, *out, helperCode)
 	}
 }
 
 func verify(flags *flag.FlagSet) action {
 	stamp := flags.String("stamp", "", "an empty `file` to write on success")
+	var chosen host.Contract
+	hostFlag(flags, &chosen, "require all that this `host` does; by default, what every release does")
 	return func(ctx context.Context, _ console, operands []string) error {
-		if err := catalog.Verify(ctx, operands[0]); err != nil || *stamp == "" {
+		if err := hosts.Verify(ctx, chosen, operands[0]); err != nil || *stamp == "" {
 			return err
 		}
 		return os.WriteFile(*stamp, nil, 0o666)

@@ -18,7 +18,7 @@ const (
 
 // refusedFlags ask for something that the library would lack. Each has the reason.
 var refusedFlags = map[string]string{
-	"no-merge-files no-lazy-library-loading":                        "hipBLASLt 7.1.1 loads only merged, lazy libraries",
+	"no-merge-files no-lazy-library-loading":                        "hipBLASLt loads only merged, lazy libraries",
 	"embed-library embed-library-key package-library":               "the library is always a folder of files",
 	"generate-manifest-and-exit verify-manifest":                    "file names follow from the logic; depend on the folder instead",
 	"generate-sources-and-exit":                                     "--keep-build-tmp keeps the sources",
@@ -49,6 +49,6 @@ func declareTensileFlags(flags *flag.FlagSet) {
 		})
 	}
 	accept("library-format", "catalogs are always msgpack", "msgpack")
-	// The HIP runtime of any ROCm that has hipBLASLt 7.1.1 loads version 5 wherever it loads version 4.
+	// The HIP runtime of any ROCm that has hipBLASLt loads version 5 wherever it loads version 4.
 	accept("code-object-version", "code objects are always version 5", "default", "4", "v4", "5", "v5")
 }

@@ -5,7 +5,7 @@ package hip
 import (
 	_ "embed"
 	"fmt"
-	"strings"
+	"io/fs"
 	"text/template"
 
 	"rules_rocm/generator/internal/logic"
@@ -38,16 +38,7 @@ func TypeName(t logic.DataType) (string, error) {
 	return name, nil
 }
 
-// Template parses the text of a kernel. In it, {{type T}} spells an element type.
-func Template(name, text string) *template.Template {
-	return template.Must(template.New(name).Funcs(template.FuncMap{"type": TypeName}).Parse(text))
-}
-
-// Expand runs a template on data.
-func Expand(t *template.Template, data any) (string, error) {
-	var text strings.Builder
-	if err := t.Execute(&text, data); err != nil {
-		return "", err
-	}
-	return text.String(), nil
+// Templates parses the texts of kernels, each named for its file. In them, {{type T}} spells an element type.
+func Templates(files fs.FS) *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"type": TypeName}).ParseFS(files, "*.tmpl"))
 }

@@ -5,7 +5,6 @@ package kernellib
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"maps"
 	"reflect"
 	"slices"
@@ -13,8 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hip"
+	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/generator/internal/yamldoc"
 	"rules_rocm/launch"
@@ -32,10 +30,7 @@ type Format struct {
 // A Kernel is a manifest entry and its code, which is HIP or assembly.
 type Kernel struct {
 	launch.Kernel
-	// Support is HIP that several kernels share. It is written once in each file that needs it.
-	Support  string
-	HIP      string
-	Assembly *amdgpu.Kernel
+	kernel.Code
 }
 
 // A Solution is kernels to launch in order.
@@ -162,53 +157,23 @@ func (l *Library) Manifest(codeObject string) *launch.Manifest {
 	return m
 }
 
-func (k Kernel) shard(count int) uint32 {
-	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(k.Name)) // a hash's Write never fails
-	return hash.Sum32() % uint32(count)
-}
-
-// Assembly deals the assembly kernels into count files, as HIP does the others.
-func (l *Library) Assembly(count int) ([]string, error) {
-	shards := make([][]*amdgpu.Kernel, count)
+// WriteSources deals the kernels into assembly files and self-contained HIP files.
+func (l *Library) WriteSources(assembly, hip []string) error {
+	codes := map[string][]kernel.Code{}
 	for _, k := range sortedValues(l.kernels) {
-		if k.Assembly == nil {
-			continue
-		}
-		if count == 0 {
-			return nil, fmt.Errorf("kernel %s is assembly, and there is no file to write it to", k.Name)
-		}
-		shards[k.shard(count)] = append(shards[k.shard(count)], k.Assembly)
-	}
-	files := make([]string, count)
-	for i, kernels := range shards {
-		var text strings.Builder
-		if err := amdgpu.WriteModule(&text, l.target, kernels); err != nil {
-			return nil, err
-		}
-		files[i] = text.String()
-	}
-	return files, nil
-}
-
-// HIP deals the kernels into count self-contained files by their names, so that adding one changes one file.
-func (l *Library) HIP(count int) []string {
-	pieces := make([][]string, count)
-	for _, k := range sortedValues(l.kernels) {
+		files := hip
 		if k.Assembly != nil {
-			continue
+			files = assembly
 		}
-		file := &pieces[k.shard(count)]
-		for _, shared := range []string{hip.Prelude, k.Support} {
-			if !slices.Contains(*file, shared) {
-				*file = append(*file, shared)
-			}
+		if len(files) == 0 {
+			return fmt.Errorf("there is no file to write kernel %s to", k.Name)
 		}
-		*file = append(*file, k.HIP)
+		file := files[kernel.Shard(k.Name, len(files))]
+		codes[file] = append(codes[file], k.Code)
 	}
-	files := make([]string, count)
-	for i := range files {
-		files[i] = strings.Join(pieces[i], "\n")
+	var errs []error
+	for _, file := range slices.Concat(assembly, hip) {
+		errs = append(errs, kernel.WriteSource(file, l.target, codes[file]))
 	}
-	return files
+	return errors.Join(errs...)
 }

@@ -43,9 +43,6 @@ func (r *reader) applyCustomConfig(d *solutionDraft, problem *ProblemType) {
 			}
 		}
 	}
-	if version := d.InternalSupportParams.KernArgsVersion; version > 2 {
-		inner.Errorf(config, "KernArgsVersion: %d is not supported (hipBLASLt 7.1.1 passes versions 0 to 2)", version)
-	}
 	for _, diagnostic := range inner.Diagnostics {
 		if diagnostic.Warning {
 			r.Warnf(name, "custom kernel: %v", strings.Replace(diagnostic.Error(), ": warning", "", 1))

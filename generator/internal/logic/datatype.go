@@ -1,6 +1,10 @@
 package logic
 
-import "fmt"
+import (
+	"fmt"
+
+	"rules_rocm/generator/internal/element"
+)
 
 // DataType is an element type. Its values are TensileLite's numbers.
 type DataType int
@@ -30,31 +34,34 @@ const (
 
 var dataTypes = [...]struct {
 	name, letter string
-	bytes        int
+	format       element.Format
 }{
-	Float:             {"Float", "S", 4},
-	Double:            {"Double", "D", 8},
-	ComplexFloat:      {"ComplexFloat", "C", 8},
-	ComplexDouble:     {"ComplexDouble", "Z", 16},
-	Half:              {"Half", "H", 2},
-	Int8x4:            {"Int8x4", "4xi8", 4},
-	Int32:             {"Int32", "I", 4},
-	BFloat16:          {"BFloat16", "B", 2},
-	Int8:              {"Int8", "I8", 1},
-	Int64:             {"Int64", "I64", 8},
-	XFloat32:          {"XFloat32", "X", 4},
-	Float8FNUZ:        {"Float8_fnuz", "F8N", 1},
-	BFloat8FNUZ:       {"BFloat8_fnuz", "B8N", 1},
-	Float8BFloat8FNUZ: {"Float8BFloat8_fnuz", "F8B8N", 1},
-	BFloat8Float8FNUZ: {"BFloat8Float8_fnuz", "B8F8N", 1},
-	Float8:            {"Float8", "F8", 1},
-	BFloat8:           {"BFloat8", "B8", 1},
-	Float8BFloat8:     {"Float8BFloat8", "F8B8", 1},
-	BFloat8Float8:     {"BFloat8Float8", "B8F8", 1},
+	Float:             {"Float", "S", element.F32},
+	Double:            {"Double", "D", element.F64},
+	ComplexFloat:      {"ComplexFloat", "C", element.C32},
+	ComplexDouble:     {"ComplexDouble", "Z", element.C64},
+	Half:              {"Half", "H", element.F16},
+	Int8x4:            {"Int8x4", "4xi8", element.I8x4},
+	Int32:             {"Int32", "I", element.I32},
+	BFloat16:          {"BFloat16", "B", element.BF16},
+	Int8:              {"Int8", "I8", element.I8},
+	Int64:             {"Int64", "I64", element.I64},
+	XFloat32:          {"XFloat32", "X", element.XF32},
+	Float8FNUZ:        {"Float8_fnuz", "F8N", element.FP8FNUZ},
+	BFloat8FNUZ:       {"BFloat8_fnuz", "B8N", element.BF8FNUZ},
+	Float8BFloat8FNUZ: {"Float8BFloat8_fnuz", "F8B8N", element.FP8FNUZ},
+	BFloat8Float8FNUZ: {"BFloat8Float8_fnuz", "B8F8N", element.BF8FNUZ},
+	Float8:            {"Float8", "F8", element.FP8},
+	BFloat8:           {"BFloat8", "B8", element.BF8},
+	Float8BFloat8:     {"Float8BFloat8", "F8B8", element.FP8},
+	BFloat8Float8:     {"BFloat8Float8", "B8F8", element.BF8},
 }
 
+// Format is how the type is encoded; that of a mixed type is A's.
+func (t DataType) Format() element.Format { return dataTypes[t].format }
+
 // Bytes is the size of one element.
-func (t DataType) Bytes() int { return dataTypes[t].bytes }
+func (t DataType) Bytes() int { return t.Format().Bytes(1) }
 
 // Letter is the abbreviation used in kernel names, such as H or F8N.
 func (t DataType) Letter() string { return dataTypes[t].letter }
@@ -83,10 +90,10 @@ func (t DataType) Split() (a, b DataType) {
 }
 
 // IsInteger reports whether t holds whole numbers.
-func (t DataType) IsInteger() bool { return t == Int8 || t == Int8x4 || t == Int32 || t == Int64 }
+func (t DataType) IsInteger() bool { return t.Format().IsInteger() }
 
 // IsFloat8 reports whether t is one of the 8-bit floating-point types, mixed ones included.
-func (t DataType) IsFloat8() bool { return t >= Float8FNUZ && t <= BFloat8Float8 }
+func (t DataType) IsFloat8() bool { return t.Format().IsFloat8() }
 
 // IsComplex reports whether t holds complex numbers.
-func (t DataType) IsComplex() bool { return t == ComplexFloat || t == ComplexDouble }
+func (t DataType) IsComplex() bool { return t.Format().IsComplex() }

@@ -77,12 +77,8 @@ func (d *solutionDraft) settleAliases() {
 	}
 	d.DirectToLdsA = (d.DirectToLds == 1 || d.DirectToLds == 2) && (d.DirectToLdsA || d.given["DirectToLdsA"] == nil)
 	d.DirectToLdsB = (d.DirectToLds == 1 || d.DirectToLds == 3) && (d.DirectToLdsB || d.given["DirectToLdsB"] == nil)
-	d.Solution.DirectToLds = d.DirectToLdsA || d.DirectToLdsB
 	if d.TileProcessingStrategy == "StreamK" && d.StreamK == 0 {
 		d.StreamK = 3
-	}
-	if d.StreamK > 3 { // hipBLASLt 7.1.1 has no work queue
-		d.StreamK, d.NotFollowed = 3, append(d.NotFollowed, "StreamK")
 	}
 	d.StreamKXCCMapping = max(d.StreamKXCCMapping, d.PersistentXCCMapping)
 }
@@ -171,11 +167,6 @@ func (d *solutionDraft) deriveLaunch() *fault {
 	if d.StreamK == 0 {
 		d.StreamKAtomic, d.StreamKXCCMapping = false, 0
 	}
-	// The host offers no solution with another value, and has six bits for it.
-	if xcc := d.WorkGroupMappingXCC; !isPowerOfTwo(xcc) || xcc > 32 {
-		d.NotFollowed = append(d.NotFollowed, "WorkGroupMappingXCC")
-		d.WorkGroupMappingXCC = 1
-	}
 	return nil
 }
 
@@ -244,7 +235,7 @@ func (d *solutionDraft) deriveWidths(p *ProblemType) *fault {
 	return nil
 }
 
-// StaggerStrideShift is log2 of the steps between stagger offsets, as the host passes it.
+// StaggerStrideShift is log2 of the steps between stagger offsets, as a launch passes it.
 func (s *Solution) StaggerStrideShift(p *ProblemType) int {
 	step := s.DepthU * p.DataType.Bytes()
 	if s.StaggerU == 0 || s.StaggerUStride <= step {

@@ -1,22 +1,62 @@
 package logic
 
-import "rules_rocm/generator/internal/yamldoc"
+import (
+	"cmp"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/yamldoc"
+)
 
 // MaxSolutions is the most solutions that a file may describe, over all its problem types.
 const MaxSolutions = 1 << 16
 
-// Kind is how the host selects among a group's solutions. The values are in order of preference.
-type Kind int
+// Dialect is the tool whose spelling and defaults a file follows.
+type Dialect int
 
-// The kinds that hipBLASLt 7.1.1 can select from.
+// The dialects.
 const (
-	Equality  Kind = iota // the table's sizes, exactly
-	Range                 // the sizes within a row's bounds
-	GridBased             // the nearest of the table's sizes
-	FreeSize              // no table
+	TensileLite Dialect = iota
+	Classic
 )
 
-func (k Kind) String() string { return [...]string{"Equality", "Range", "GridBased", "FreeSize"}[k] }
+// LibraryType is the way of selecting solutions that a file names. Each host serves it as well as it can.
+type LibraryType string
+
+// The library types that are not distances between sizes.
+const (
+	Equality LibraryType = "Equality" // the table's sizes, exactly
+	Range    LibraryType = "Range"    // the sizes within a row's bounds
+	FreeSize LibraryType = "FreeSize" // no table
+)
+
+var (
+	distances        = []LibraryType{"Euclidean", "GridBased", "JSD", "Manhattan", "Ratio"}
+	learnedSelectors = []LibraryType{"DecisionTree", "EmbeddingSimilarity", "MLPClassification", "Prediction"}
+)
+
+// HasTable reports whether the type selects from a table of sizes.
+func (t LibraryType) HasTable() bool { return t != FreeSize && !slices.Contains(learnedSelectors, t) }
+
+// Places says where a mapping and its keys were written.
+type Places struct {
+	Pos  Pos
+	keys map[string]Pos
+}
+
+func placesOf(n *yaml.Node, given map[string]*yaml.Node, parameters *schema) Places {
+	places := Places{yamldoc.At(n), map[string]Pos{}}
+	for key, value := range given {
+		if p := parameters.byKey[key]; p.Class == Honoured && (p.Default == "" || value.Value != p.Default) {
+			places.keys[key] = yamldoc.At(value)
+		}
+	}
+	return places
+}
+
+// At is the place of a key's value, or that of the mapping if the key was left at its default.
+func (p Places) At(key string) Pos { return cmp.Or(p.keys[key], p.Pos) }
 
 // Size is M, N, batch and K.
 type Size [4]int
@@ -30,6 +70,7 @@ type Row struct {
 
 // Group is the solutions for one problem type.
 type Group struct {
+	Places    // of the problem type
 	Problem   ProblemType
 	Solutions []Solution // those without an error
 }
@@ -40,9 +81,9 @@ type File struct {
 	Architecture    string // empty in a sweep that names none
 	ArchitecturePos Pos
 	CUCount         int // 0: any
-	Classic         bool
+	Dialect         Dialect
 	Sweep           bool
-	Kind            Kind
+	LibraryType     LibraryType
 	Groups          []Group
 	Table           []Row          // shared by the groups
 	Rejected        map[string]int // how many of a sweep's combinations are no solution, by reason

@@ -39,13 +39,19 @@ type Parameter struct {
 type domain struct {
 	low, high int
 	choices   []string
+	unread    reflect.Type // of a value that is checked, though no field keeps it
 }
 
-func between(low, high int) domain   { return domain{low: low, high: high} }
+func between(low, high int) domain {
+	return domain{low: low, high: high, unread: reflect.TypeFor[int]()}
+}
 func oneOf(choices ...string) domain { return domain{choices: choices} }
 
-// byType leaves the domain to the field's type.
-var byType domain
+var (
+	byType  domain // leaves the domain to the field's type
+	aBool   = domain{unread: reflect.TypeFor[bool]()}
+	aNumber = domain{unread: reflect.TypeFor[float64]()}
+)
 
 func key(name string, class Class, byDefault string, values domain, doc string) []Parameter {
 	return []Parameter{{Key: name, Class: class, Default: byDefault, domain: values, Doc: doc}}
@@ -146,10 +152,16 @@ func (r *reader) assign(p *Parameter, draft any, n *yaml.Node) {
 	if p.Class == Refused && !p.isIdle(n) {
 		r.Errorf(n, "%s: %s is not supported (%s)", p.Key, cmp.Or(n.Value, spelling(n)), p.Doc)
 	}
-	if p.field == nil {
+	var to reflect.Value
+	switch {
+	case p.field != nil:
+		to = reflect.ValueOf(draft).Elem().FieldByIndex(p.field).Addr()
+	case p.unread != nil:
+		to = reflect.New(p.unread)
+	default:
 		return
 	}
-	switch field := reflect.ValueOf(draft).Elem().FieldByIndex(p.field).Addr().Interface().(type) {
+	switch field := to.Interface().(type) {
 	case *int:
 		*field, _ = r.Int(n, p.Key, p.low, p.high)
 	case *bool:

@@ -30,7 +30,7 @@ type ProblemType struct {
 	Gradient           bool
 	OutputAmaxD        bool
 	StochasticRounding bool
-	ActivationType     string // ActivationNone, ActivationHipblasltAll or ActivationAll
+	ActivationType     string // ActivationNone, ActivationCommon or ActivationAll
 	ActivationNoGuard  bool
 	SupportUserArgs    bool
 }
@@ -43,9 +43,9 @@ const (
 
 // Values of ProblemType.ActivationType. The last two choose the function at launch.
 const (
-	ActivationNone         = "none"
-	ActivationHipblasltAll = "hipblaslt_all"
-	ActivationAll          = "all"
+	ActivationNone   = "none"
+	ActivationCommon = "hipblaslt_all" // the few functions that most programs use
+	ActivationAll    = "all"
 )
 
 // HasActivation reports whether kernels take activation arguments.
@@ -63,7 +63,7 @@ func (p *ProblemType) indexNames() (a, b string) {
 	return a, b
 }
 
-// OperationIdentifier is the host's key for the transposes, such as Contraction_l_Ailk_Bljk_Cijk_Dijk.
+// OperationIdentifier is Tensile's key for the transposes, such as Contraction_l_Ailk_Bljk_Cijk_Dijk.
 func (p *ProblemType) OperationIdentifier() string {
 	a, b := p.indexNames()
 	return "Contraction_l_A" + a + "_B" + b + "_Cijk_Dijk"
@@ -94,7 +94,7 @@ func (p *ProblemType) Name() string {
 	add(p.OutputAmaxD, "_AmaxD")
 	add(p.GroupedGemm, "_GG")
 	add(!p.GroupedGemm && !p.StridedBatched, "_GB")
-	add(p.ActivationType == ActivationHipblasltAll, "_HA_"+p.ActivationComputeDataType.Letter())
+	add(p.ActivationType == ActivationCommon, "_HA_"+p.ActivationComputeDataType.Letter())
 	add(p.ActivationType == ActivationAll, "_A_"+p.ActivationComputeDataType.Letter())
 	add(p.UseScaleAB == ScaleScalar, "_SAB")
 	add(p.UseScaleAB == ScaleVector, "_SABV")

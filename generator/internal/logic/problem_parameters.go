@@ -31,7 +31,7 @@ var ProblemParameters = slices.Concat(
 	key("OutputAmaxD", Honoured, "false", byType, "The greatest magnitude in D is stored too."),
 	key("StochasticRounding", Honoured, "false", byType, "Conversion to 8-bit floats rounds at random."),
 	key("Activation", Honoured, "", byType, "True alone means `ActivationType: hipblaslt_all`."),
-	key("ActivationType", Honoured, "", oneOf(ActivationNone, ActivationHipblasltAll, ActivationAll), "The set of functions to choose from at launch."),
+	key("ActivationType", Honoured, "", oneOf(ActivationNone, ActivationCommon, ActivationAll), "The set of functions to choose from at launch."),
 	key("ActivationNoGuard", Honoured, "false", byType, "Part of a gradient's problem type."),
 
 	each("Sparse", Refused, "", byType, "structured sparsity"),

@@ -90,6 +90,8 @@ func (r *reader) isForAnotherTarget() bool {
 	return r.options.Architecture != "" && r.file.Architecture != "" && r.file.Architecture != r.options.Architecture
 }
 
+func (r *reader) isClassic() bool { return r.file.Dialect == Classic }
+
 func (r *reader) predates5() bool { return r.version != 0 && r.version < 5 }
 
 func (r *reader) wavefrontSize() int {
@@ -146,7 +148,7 @@ func (r *reader) positional(root *yaml.Node) *sections {
 		fields, _ := r.Fields(s.version, "the version")
 		s.version = fields.Get("MinimumRequiredVersion")
 	}
-	if yamldoc.IsNull(s.kind) && !r.file.Classic {
+	if yamldoc.IsNull(s.kind) && !r.isClassic() {
 		r.Errorf(r.lastNode(root), "the file is cut short: item %d of its list, the library type, is missing", kindItem+1)
 		s.defaults = nil
 	}
@@ -203,7 +205,9 @@ func (r *reader) keyed(fields yamldoc.Fields) *sections {
 		library, _ := r.Fields(fields.Get("Library"), "Library")
 		s.kind, s.table, s.indexOrder = library.Get("distance"), library.Get("table"), library.Get("indexOrder")
 	}
-	r.file.Classic = hasAnyKey(s.problemType, classicKeys) && !hasAnyKey(s.problemType, tensileLiteKeys)
+	if hasAnyKey(s.problemType, classicKeys) && !hasAnyKey(s.problemType, tensileLiteKeys) {
+		r.file.Dialect = Classic
+	}
 	return s
 }
 

@@ -2,7 +2,6 @@ package logic
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -42,15 +41,9 @@ func TestClassicKeysHaveTheirOwnMeaning(t *testing.T) {
 		g := parseClean(t, replaced(t, classicFile, pairs...)).Groups[0]
 		return g.Problem, g.Solutions[0]
 	}
-	if p, _ := read("HighPrecisionAccumulate: true", "HighPrecisionAccumulate: false"); p.ComputeDataType != Float {
-		t.Errorf("halves are summed in %s", p.ComputeDataType)
-	}
 	read("DepthU", "Valid: false, DepthU") // Tensile overwrites it, and shipped files have it stale
 	if _, s := read("DepthU", "DirectToLdsB: true, DepthU"); s.DirectToLdsA || !s.DirectToLdsB {
 		t.Errorf("DirectToLdsB alone gives A %t and B %t", s.DirectToLdsA, s.DirectToLdsB)
-	}
-	if _, s := read("DestDataType: 4", "DestDataType: 0"); s.GlobalSplitUAlgorithm != MultipleBuffer || !slices.Contains(s.NotFollowed, "GlobalSplitUAlgorithm") {
-		t.Errorf("a sum in D itself is built as %s, and reported as %v", s.GlobalSplitUAlgorithm, s.NotFollowed)
 	}
 }
 
@@ -64,11 +57,8 @@ func TestClassicFaults(t *testing.T) {
 		{"- null\n- null\n" + end, "", "the file is cut short"},
 		{"{DataType: 4", "{DataType: 2", "f:5:14: DataType: ComplexFloat is not supported (complex types)"},
 		{"{DataType: 4", "{DataType: 14", "f:5:14: DataType must be"},
-		{"TransposeA", "StochasticRounding: true, TransposeA", "f:5:85: StochasticRounding is not supported in classic logic"},
 		{"DestDataType: 4", "DestDataType: 10, Fp32toFp8SWClip: false", "Fp32toFp8SWClip: false is not supported"},
 		{"DepthU", "KernelLanguage: Source, DepthU", "solution 0: KernelLanguage: Source is not supported (source kernels)"},
-		{"GlobalSplitU: 2", "GlobalSplitU: -1", "solution 0: GlobalSplitU: -1 is not supported in classic logic"},
-		{"DepthU", "GlobalSplitUAlgorithm: MultipleBufferSingleKernel, DepthU", "MultipleBufferSingleKernel is not supported in classic logic"},
 		{"derive", "{DataType: 4, HighPrecisionAccumulate: true}", "solution 0: ProblemType differs from the file's: TransposeA is false here and true there"},
 		{"DepthU", "DepthV", `unknown key "DepthV"; did you mean DepthU?`},
 	} {

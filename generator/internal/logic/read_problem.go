@@ -17,6 +17,8 @@ type problemDraft struct {
 	OperationType              string
 	MacDataTypeA, MacDataTypeB DataType
 	Batched, Activation        bool
+
+	given map[string]*yaml.Node
 }
 
 var problemSchema = newSchema[problemDraft](ProblemParameters)
@@ -42,7 +44,7 @@ func (r *reader) addGroups(n *yaml.Node) (groups []int, batched bool) {
 			group := slices.IndexFunc(r.file.Groups, func(g Group) bool { return reflect.DeepEqual(g.Problem, draft.ProblemType) })
 			if group < 0 {
 				group = len(r.file.Groups)
-				r.file.Groups = append(r.file.Groups, Group{Problem: draft.ProblemType})
+				r.file.Groups = append(r.file.Groups, Group{Places: placesOf(forked, draft.given, problemSchema()), Problem: draft.ProblemType})
 			}
 			if len(r.file.Groups) > maxProblemTypes {
 				r.Errorf(mapping, "the file has more than %d problem types, which is the limit", maxProblemTypes)
@@ -100,7 +102,7 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 	}
 	schema := problemSchema()
 	r.setDefaults(schema, &d)
-	given := map[string]*yaml.Node{}
+	d.given = map[string]*yaml.Node{}
 	for _, f := range fields {
 		switch p := schema.byKey[f.Key.Value]; {
 		case p == nil && yamldoc.IsOff(f.Value):
@@ -110,23 +112,24 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 				yamldoc.Describe(f.Key), yamldoc.Suggest(f.Key.Value, schema.keys))
 		case p.Class != Derived && !yamldoc.IsNull(f.Value):
 			r.assign(p, &d, f.Value)
-			given[p.Key] = f.Value
+			d.given[p.Key] = f.Value
 		}
 	}
-	if given["DataType"] == nil {
+	if d.given["DataType"] == nil {
 		r.Errorf(n, "ProblemType has no DataType")
 	}
 	if r.Errors() == before {
-		r.completeTypes(&d, given)
-		r.completeEpilogue(&d, given)
-		if r.file.Classic {
+		r.completeTypes(&d)
+		r.completeEpilogue(&d)
+		if r.isClassic() {
 			r.settleClassicProblem(&d, fields)
 		}
 	}
 	return d, r.Errors() == before
 }
 
-func (r *reader) completeTypes(d *problemDraft, given map[string]*yaml.Node) {
+func (r *reader) completeTypes(d *problemDraft) {
+	given := d.given
 	inherit := func(key string, field *DataType, from DataType) {
 		if given[key] == nil {
 			*field = from
@@ -140,7 +143,7 @@ func (r *reader) completeTypes(d *problemDraft, given map[string]*yaml.Node) {
 	inherit("MacDataTypeB", &d.MacDataTypeB, b)
 	a, _ = d.MacDataTypeA.Split()
 	_, b = d.MacDataTypeB.Split()
-	if joined, ok := join(a, b); ok {
+	if joined, ok := Join(a, b); ok {
 		d.DataType = joined
 	} else {
 		r.Errorf(given["DataType"], "multiplying %s by %s is not supported (MacDataTypeA, MacDataTypeB)", a, b)
@@ -168,8 +171,8 @@ func (r *reader) completeTypes(d *problemDraft, given map[string]*yaml.Node) {
 	}
 }
 
-// join is the inverse of DataType.Split.
-func join(a, b DataType) (DataType, bool) {
+// Join is the inverse of DataType.Split.
+func Join(a, b DataType) (DataType, bool) {
 	for t := range DataType(len(dataTypes)) {
 		if x, y := t.Split(); x == a && y == b {
 			return t, true
@@ -178,10 +181,11 @@ func join(a, b DataType) (DataType, bool) {
 	return 0, false
 }
 
-func (r *reader) completeEpilogue(d *problemDraft, given map[string]*yaml.Node) {
+func (r *reader) completeEpilogue(d *problemDraft) {
+	given := d.given
 	switch {
 	case given["ActivationType"] == nil && d.Activation:
-		d.ActivationType = ActivationHipblasltAll
+		d.ActivationType = ActivationCommon
 	case given["ActivationType"] == nil:
 		d.ActivationType = ActivationNone
 	case given["Activation"] != nil && d.Activation != d.HasActivation():
@@ -207,15 +211,18 @@ func (r *reader) completeEpilogue(d *problemDraft, given map[string]*yaml.Node) 
 // classicTypes continues classic Tensile's numbering where it parts from TensileLite's, after Int8.
 var classicTypes = []DataType{XFloat32, Float8FNUZ, BFloat8FNUZ, Float8BFloat8FNUZ, BFloat8Float8FNUZ}
 
+// meaningBefore5 gives the fnuz formats, which F8 and B8 meant before version 5.
+var meaningBefore5 = map[DataType]DataType{Float8: Float8FNUZ, BFloat8: BFloat8FNUZ, Float8BFloat8: Float8BFloat8FNUZ, BFloat8Float8: BFloat8Float8FNUZ}
+
 // dataType reads a type's number, letter or name.
 func (r *reader) dataType(n *yaml.Node, name string) DataType {
 	if _, isNumber := yamldoc.Number(n); isNumber {
 		last := len(dataTypes) - 1
-		if r.file.Classic {
+		if r.isClassic() {
 			last = int(Int8) + len(classicTypes)
 		}
 		number, _ := r.Int(n, name, 0, last)
-		if r.file.Classic && number > int(Int8) {
+		if r.isClassic() && number > int(Int8) {
 			return classicTypes[number-int(Int8)-1]
 		}
 		return DataType(number)
@@ -227,8 +234,8 @@ func (r *reader) dataType(n *yaml.Node, name string) DataType {
 	var letters []string
 	for t := range DataType(len(dataTypes)) {
 		if strings.EqualFold(text, t.Letter()) || strings.EqualFold(text, t.String()) {
-			if t >= Float8 && r.predates5() { // F8 and B8 then meant the fnuz formats
-				return t - Float8 + Float8FNUZ
+			if older, ok := meaningBefore5[t]; ok && r.predates5() {
+				return older
 			}
 			return t
 		}

@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/yamldoc"
 )
 
@@ -31,10 +32,23 @@ func (r *reader) defaultSolution() solutionDraft {
 	d := solutionDraft{given: map[string]*yaml.Node{}}
 	d.InternalSupportParams = InternalSupportParams{2, true, true, true, true}
 	r.setDefaults(solutionSchema(), &d)
-	if r.file.Classic {
+	if r.isClassic() {
 		r.setClassicDefaults(&d)
 	}
 	return d
+}
+
+// NewSolution completes a solution that a program states, as if a file had set the same keys.
+// set gets the defaults, and must give MatrixInstruction with MIWaveTile and MIWaveGroup.
+func NewSolution(p *ProblemType, wavefrontSize int, set func(*Solution)) (Solution, error) {
+	d := (&reader{Doc: &yamldoc.Doc{}, file: &File{}}).defaultSolution()
+	set(&d.Solution)
+	d.MatrixInstruction = d.Solution.MatrixInstruction[:]
+	s, fault := d.derive(p, wavefrontSize)
+	if fault != nil {
+		return s, refusal.Unsupported("%s", fault.text)
+	}
+	return s, nil
 }
 
 func (d *solutionDraft) clone() solutionDraft {
@@ -120,20 +134,23 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 		if r.Errors() != before {
 			return
 		}
-		s, fault := r.derive(&d, &group.Problem)
+		if r.isClassic() {
+			d.settleClassicSolution()
+		}
+		s, fault := d.derive(&group.Problem, r.wavefrontSize())
 		if fault != nil {
 			r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)
 			return
 		}
 		r.checkStoredTile(fields, &s)
-		s.Pos, s.Position = yamldoc.At(n), position
+		s.Places, s.Position = placesOf(n, d.given, solutionSchema()), position
 		group.Solutions = append(group.Solutions, s)
 	}
 }
 
 // checkOwnProblemType holds a solution's copy of the problem type to the file's. From 5.0.0 on, the copy is a leftover.
 func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
-	if yamldoc.IsNull(n) || r.version >= 5 || r.file.Classic && n.Value == "derive" {
+	if yamldoc.IsNull(n) || r.version >= 5 || r.isClassic() && n.Value == "derive" {
 		return
 	}
 	if own, ok := r.problemType(n); ok {
@@ -156,13 +173,3 @@ func (r *reader) checkStoredTile(fields yamldoc.Fields, s *Solution) {
 }
 
 var symbolSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
-// derive completes a solution of either dialect.
-func (r *reader) derive(d *solutionDraft, p *ProblemType) (Solution, *fault) {
-	if r.file.Classic {
-		if f := d.settleClassicSolution(p); f != nil {
-			return Solution{}, f
-		}
-	}
-	return d.derive(p, r.wavefrontSize())
-}

@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -10,37 +9,31 @@ import (
 	"rules_rocm/generator/internal/yamldoc"
 )
 
-// libraryTypes maps each library type to the kind that serves it on hipBLASLt 7.1.1. The distances of
-// classic Tensile become the nearest grid point. Learned selectors are not carried over: their solutions
-// are chosen by their predicates alone.
-var libraryTypes = map[string]Kind{
-	"Equality":  Equality,
-	"Range":     Range,
-	"GridBased": GridBased, "Euclidean": GridBased, "Manhattan": GridBased, "Ratio": GridBased, "JSD": GridBased,
-	"FreeSize": FreeSize, "Prediction": FreeSize, "MLPClassification": FreeSize, "EmbeddingSimilarity": FreeSize, "DecisionTree": FreeSize,
-}
-
 // readSelection reads the library type and the size table.
 func (r *reader) readSelection(s *sections, solutions int, batched bool) {
-	libraryType := "Euclidean"
+	r.file.LibraryType = "Euclidean"
 	if !yamldoc.IsNull(s.kind) {
-		var ok bool
-		if libraryType, ok = r.Choice(s.kind, "the library type", slices.Sorted(maps.Keys(libraryTypes))); !ok {
+		var known []string
+		for _, t := range slices.Concat([]LibraryType{Equality, Range, FreeSize}, distances, learnedSelectors) {
+			known = append(known, string(t))
+		}
+		name, ok := r.Choice(s.kind, "the library type", slices.Sorted(slices.Values(known)))
+		if !ok {
 			return
 		}
+		r.file.LibraryType = LibraryType(name)
 	}
-	r.file.Kind = libraryTypes[libraryType]
-	if r.file.Kind == FreeSize {
+	if !r.file.LibraryType.HasTable() {
 		return
 	}
 	if !yamldoc.IsOff(s.rangeLogic) {
-		r.Warnf(s.rangeLogic, "RangeLogic is ignored: hipBLASLt selects from the exact table alone")
+		r.Warnf(s.rangeLogic, "RangeLogic is ignored: solutions are selected from the exact table alone")
 	}
 	if order, ok := r.Ints(s.indexOrder, "the index order", 0, 3); ok && batched && len(order) > 0 && !slices.Equal(order, []int{2, 3, 0, 1}) {
 		r.Errorf(s.indexOrder, "the index order must be [2, 3, 0, 1], for sizes of M, N, batch and K, not %s", spelling(s.indexOrder))
 	}
 	if s.table == nil {
-		r.Errorf(r.lastNode(r.Root), "the file is cut short: library type %s needs ExactLogic", libraryType)
+		r.Errorf(r.lastNode(r.Root), "the file is cut short: library type %s needs ExactLogic", r.file.LibraryType)
 		return
 	}
 	rows, _, _ := r.Items(s.table, "the size table")
@@ -68,7 +61,7 @@ func (r *reader) row(n *yaml.Node, solutions int, batched bool) (Row, bool) {
 	}
 	row := Row{Position: position}
 	var sizeOK bool
-	if r.file.Kind == Range {
+	if r.file.LibraryType == Range {
 		row.Size, row.UpTo, sizeOK = r.bounds(n.Content[0])
 	} else {
 		row.Size, sizeOK = r.size(n.Content[0], batched)

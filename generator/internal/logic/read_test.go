@@ -63,7 +63,7 @@ func TestDefaultsAndDerivedValues(t *testing.T) {
 	wantProblem := ProblemType{
 		DataType: Half, DataTypeA: Half, DataTypeB: Half, DestDataType: Half, DataTypeE: Half, HighPrecisionAccumulate: true,
 		TransposeA: true, StridedBatched: true, UseBeta: true, UseBias: 1, BiasDataTypeList: []DataType{Float, Half}, BiasSrc: "D",
-		ActivationType: ActivationHipblasltAll, SupportUserArgs: true,
+		ActivationType: ActivationCommon, SupportUserArgs: true,
 	}
 	if diff := cmp.Diff(wantProblem, file.Groups[0].Problem); diff != "" {
 		t.Error(diff)
@@ -100,7 +100,7 @@ func TestEveryLayoutAndSavingReadsTheSame(t *testing.T) {
 	for _, name := range []string{"keyed.yaml", "keyed.json", "positional.yaml", "positional_defaults.yaml"} {
 		for how, save := range savings {
 			t.Run(name+"/"+how, func(t *testing.T) {
-				if diff := cmp.Diff(want, parseClean(t, save(fixture(t, name))), cmpopts.IgnoreTypes(Pos{})); diff != "" {
+				if diff := cmp.Diff(want, parseClean(t, save(fixture(t, name))), cmpopts.IgnoreTypes(Places{}, Pos{})); diff != "" {
 					t.Error(diff)
 				}
 			})
@@ -179,17 +179,17 @@ func TestAFileForAnotherArchitectureIsPassedOver(t *testing.T) {
 
 func TestLaterLibraryTypes(t *testing.T) {
 	keyed := fixture(t, "keyed.yaml")
-	if file := parseClean(t, replaced(t, keyed, "Equality", "Prediction")); file.Kind != FreeSize || file.Table != nil {
-		t.Errorf("Prediction gives %v with %v", file.Kind, file.Table)
+	if file := parseClean(t, replaced(t, keyed, "Equality", "Prediction")); file.LibraryType != "Prediction" || file.Table != nil {
+		t.Errorf("Prediction gives %v with %v", file.LibraryType, file.Table)
 	}
 	file := parseClean(t, replaced(t, keyed, "Equality", "Range", "256, 64, 1, 4096", "1, 256, 1, 64, -1, -1, 1, 99", "128, 128, 2, 128", "257, -1, 1, 8, 1, 1, 1, 9"))
-	if got, want := fmt.Sprint(file.Kind, file.Table), "Range [{[1 1 -1 1] [256 64 -1 99] 1} {[257 1 1 1] [-1 8 1 9] 0}]"; got != want {
+	if got, want := fmt.Sprint(file.LibraryType, " ", file.Table), "Range [{[1 1 -1 1] [256 64 -1 99] 1} {[257 1 1 1] [-1 8 1 9] 0}]"; got != want {
 		t.Errorf("Range gives %s; want %s", got, want)
 	}
 }
 
 func TestLaterStreamKSpellings(t *testing.T) {
-	for keys, want := range map[string]string{"StreamK: 5": "3 [StreamK]", "TileProcessingStrategy: StreamK": "3 []", "TileProcessingStrategy: None": "0 []"} {
+	for keys, want := range map[string]string{"StreamK: 5": "5 []", "TileProcessingStrategy: StreamK": "3 []", "TileProcessingStrategy: None": "0 []"} {
 		s := parseClean(t, replaced(t, fixture(t, "keyed.yaml"), "GlobalSplitU: 4", keys)).Groups[0].Solutions[1]
 		if got := fmt.Sprint(s.StreamK, s.NotFollowed); got != want {
 			t.Errorf("%s gives %s; want %s", keys, got, want)
@@ -201,12 +201,12 @@ func TestClassicDialect(t *testing.T) {
 	const nineItems = `[{MinimumRequiredVersion: 4.6.0}, vega, gfx942, [], {DataType: 10, DestDataType: 0},
 [{WorkGroup: [8, 16, 1], ThreadTile: [4, 2], VectorWidth: 2, GlobalReadVectorWidth: 4, GlobalLoadVectorWidthB: 1, DepthU: 8}],
 [2, 3, 0, 1], [[[8, 8, 1, 8], [0, 1.0]]], null`
-	for tail, kind := range map[string]Kind{"]": GridBased, ", null, DeviceEfficiency]": GridBased, ", null, DeviceEfficiency, null, Equality]": Equality} {
+	for tail, kind := range map[string]LibraryType{"]": "Euclidean", ", null, DeviceEfficiency]": "Euclidean", ", null, DeviceEfficiency, null, Equality]": Equality} {
 		file := parseClean(t, nineItems+tail)
 		s := file.Groups[0].Solutions[0]
-		got := fmt.Sprint(file.Classic, file.Groups[0].Problem.DataType, s.MacroTile0, s.MacroTile1, s.VectorWidthB, s.GlobalReadVectorWidthA, s.GlobalReadVectorWidthB)
-		if want := "true Float8_fnuz 32 32 2 4 1"; got != want || file.Kind != kind {
-			t.Errorf("ending in %s: got %s, %v; want %s, %v", tail, got, file.Kind, want, kind)
+		got := fmt.Sprint(file.Dialect == Classic, file.Groups[0].Problem.DataType, s.MacroTile0, s.MacroTile1, s.VectorWidthB, s.GlobalReadVectorWidthA, s.GlobalReadVectorWidthB)
+		if want := "true Float8_fnuz 32 32 2 4 1"; got != want || file.LibraryType != kind {
+			t.Errorf("ending in %s: got %s, %v; want %s, %v", tail, got, file.LibraryType, want, kind)
 		}
 	}
 }

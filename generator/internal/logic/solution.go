@@ -19,7 +19,7 @@ const (
 // Solution is the recipe for one kernel and its launch. Fields are named as the YAML keys.
 // Defaults are filled in, and a field is Auto only where its comment says so.
 type Solution struct {
-	Pos      Pos
+	Places
 	Position int // place in the file's list, from 0; size tables refer to it
 
 	MatrixInstruction [4]int // M, N, K, blocks; all 0 without matrix instructions
@@ -68,28 +68,16 @@ type Solution struct {
 	StaggerUMapping          int
 	StaggerUStride           int // bytes
 
-	PrefetchGlobalRead            int
-	PrefetchLocalRead             int
-	ScheduleIterAlg               int
-	GlobalReadPerMfma             float64
-	LocalWritePerMfma             float64 // may be Auto
-	ClusterLocalRead              bool
-	InnerUnroll                   int
-	ExpandPointerSwap             bool
-	OptNoLoadLoop                 int
-	UnrollLoopSwapGlobalReadOrder bool
-	WaveSeparateGlobalReadA       int
-	WaveSeparateGlobalReadB       int
-	NumLoadsCoalescedA            int
-	NumLoadsCoalescedB            int
-	DirectToLds                   bool
-	DirectToLdsA                  bool
-	DirectToLdsB                  bool
-	DirectToVgprA                 bool
-	DirectToVgprB                 bool
-	ConvertAfterDS                bool
-	LocalDotLayout                int
-	AggressivePerfMode            int
+	PrefetchGlobalRead int
+	PrefetchLocalRead  int
+	ClusterLocalRead   bool
+	DirectToLdsA       bool
+	DirectToLdsB       bool
+	DirectToVgprA      bool
+	DirectToVgprB      bool
+	ConvertAfterDS     bool
+	LocalDotLayout     int
+	AggressivePerfMode int
 
 	OneLDSBuffer        int // the key 1LDSBuffer: 0, 1 or Auto
 	TransposeLDS        int // 0, 1 or 2
@@ -101,18 +89,12 @@ type Solution struct {
 	LdsBlockSizePerPadB int
 
 	SourceSwap               bool
-	MIArchVgpr               bool
-	StoreRemapVectorWidth    int
-	StorePriorityOpt         bool
-	StoreSyncOpt             int
 	NumElementsPerBatchStore int
 	NonTemporalA             int // cache bits: 1 sc0 (glc), 2 sc1 (slc), 4 nt
 	NonTemporalB             int
 	NonTemporalC             int
 	NonTemporalD             int
 	NonTemporalE             int
-	NonTemporalWS            int
-	MaxOccupancy             int
 	PreloadKernArgs          bool
 
 	ActivationFused       bool

@@ -26,7 +26,7 @@ var SolutionParameters = slices.Concat(
 	key("StoreVectorWidth", Honoured, "-1", between(Auto, maxWidth), "Elements per store."),
 	each("Assert{Free0,Free1,Summation}ElementMultiple", Honoured, "1", between(1, 1<<16), "The solution is offered only if M, N or K is a multiple."),
 	each("AssertAI{GreaterThanEqual,LessThanEqual}", Honoured, "-1", byType,
-		"The solution is offered only at this arithmetic intensity. hipBLASLt 7.1.1 takes that of a 1 x 1 x 1 problem, whatever the size."),
+		"The solution is offered only at this arithmetic intensity. See [library-format.md](library-format.md) for how hosts measure it."),
 
 	key("GlobalSplitU", Honoured, "1", between(Auto, 1<<14-1), "Ways to split K among workgroups. -1: the host chooses."),
 	key("GlobalSplitUAlgorithm", Honoured, MultipleBuffer, oneOf(SingleBuffer, MultipleBuffer, MultipleBufferSingleKernel), "How the splits are summed."),
@@ -62,16 +62,16 @@ var SolutionParameters = slices.Concat(
 	key("ProblemType", Honoured, "", byType, "Must agree with the file's."),
 
 	key("ScheduleIterAlg", SpeedOnly, "3", between(0, 8), "Instruction order."),
-	key("GlobalReadPerMfma", SpeedOnly, "1", byType, "Instruction order."),
-	key("LocalWritePerMfma", SpeedOnly, "-1", byType, "Instruction order."),
-	key("UnrollLoopSwapGlobalReadOrder", SpeedOnly, "false", byType, "Instruction order."),
+	key("GlobalReadPerMfma", SpeedOnly, "1", aNumber, "Instruction order."),
+	key("LocalWritePerMfma", SpeedOnly, "-1", aNumber, "Instruction order."),
+	key("UnrollLoopSwapGlobalReadOrder", SpeedOnly, "false", aBool, "Instruction order."),
 	each("Schedule{GlobalRead,LocalWrite}", SpeedOnly, "1", byType, "Instruction order."),
 	each(`SwapGlobalReadOrder ScheduleGROverBarrier MinGRIncPerMfma ExtraLatencyForLR ExtraMiLatencyLeft ExpertSchedulingMode
 		UseCustomMainLoopSchedule UsePLRPack HalfPLR InterleaveAlpha OptPreLoopVmcnt UnrollMemFence GroupLoadStore
 		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking PrefetchGL2 GlobalReadWarmup SwInstructionPrefetch
 		DisableXdlArbStall PostLoopStoreInNll BAddrInterleave KRingShift`, SpeedOnly, "", byType, "Instruction order."),
 	key("InnerUnroll", SpeedOnly, "1", between(1, 256), "Loop shape."),
-	key("ExpandPointerSwap", SpeedOnly, "false", byType, "Loop shape."),
+	key("ExpandPointerSwap", SpeedOnly, "false", aBool, "Loop shape."),
 	key("OptNoLoadLoop", SpeedOnly, "1", between(0, 2), "Loop shape."),
 	each("SuppressNoLoadLoop SuppresssNoLoadLoop TailloopInNll LoopDoWhile CompactLoopStore UseSubtileImpl InitCIterWmma ForceUnrollSubIter", SpeedOnly, "", byType, "Loop shape."),
 	each("WaveSeparateGlobalRead{A,B}", SpeedOnly, "0", between(0, 2), "Which thread loads what."),
@@ -83,14 +83,14 @@ var SolutionParameters = slices.Concat(
 	each("BufferLoad BufferStore Use64bShadowLimit", SpeedOnly, "true", byType, "Addressing."),
 	each("UseSgprForGRO UseInstOffsetForGRO", SpeedOnly, "", byType, "Addressing."),
 	key("MagicDivAlg", SpeedOnly, "2", byType, "Addressing."),
-	each("MIArchVgpr", SpeedOnly, "false", byType, "Register choice."),
+	each("MIArchVgpr", SpeedOnly, "false", aBool, "Register choice."),
 	key("MaxOccupancy", SpeedOnly, "40", between(0, 1024), "Register choice."),
 	each("MinVgprNumber DisableVgprOverlapping UseDualFMAC StinkyTofuRegisterAllocation MIUseAccVgpr", SpeedOnly, "", byType, "Register choice."),
 	each("StoreRemapVectorWidth StoreSyncOpt NumElementsPerBatchStore", SpeedOnly, "0", between(Auto, 1<<16), "Store order."),
-	key("StorePriorityOpt", SpeedOnly, "false", byType, "Store order."),
+	key("StorePriorityOpt", SpeedOnly, "false", aBool, "Store order."),
 	each("StoreCInUnroll AtomicAddC GlobalSplitUAtomicAdd ForceStoreSC1 MbskPrefetch{Method,Opt} WorkGroupReduction AdaptiveGemm{,NTAB} ActivationAlt", SpeedOnly, "", byType, "Store order."),
 	key("ActivationFused", Honoured, "true", byType, "False is refused if there is an activation."),
-	key("AdaptiveGemmGSUA", SpeedOnly, "false", byType, "hipBLASLt 7.1.1 cannot switch the algorithm at launch."),
+	key("AdaptiveGemmGSUA", SpeedOnly, "false", byType, "Switching the algorithm at launch."),
 	each("NonTemporalWS", SpeedOnly, "0", between(0, 7), "Cache hints."),
 	each("TemporalHint{,A,B,C,D,E,WS} NonVolatile{,A,B,C,D,E,WS}", SpeedOnly, "", byType, "Cache hints."),
 	each(`ClusterAIDMapping PersistentKernel PrefetchAcrossPersistent ReuseAcrossPersistent SpaceFillingAlgo WorkQueueStealing

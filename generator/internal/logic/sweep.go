@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ type fork struct {
 
 // sweep expands a benchmark configuration. Its size is known before any combination is tried.
 func (r *reader) sweep(fields yamldoc.Fields) {
-	r.file.Sweep, r.file.Kind, r.file.Rejected = true, FreeSize, map[string]int{}
+	r.file.Sweep, r.file.LibraryType, r.file.Rejected = true, FreeSize, map[string]int{}
 	r.warnOfUnknown(fields, sweepKeys)
 	global, _ := r.Fresh(false).Fields(fields.Get("GlobalParameters"), "") // the rest is for Tensile's client, faults and all
 	r.readVersion(global.Get("MinimumRequiredVersion"))
@@ -199,9 +200,6 @@ func (r *reader) expandFork(step *yaml.Node, group *Group, d solutionDraft, axes
 		r.file.Rejected[fault.text]++
 		return
 	}
-	s.Pos, s.Position = yamldoc.At(step), len(group.Solutions)
-	if tile := d.given["MatrixInstruction"]; tile != nil {
-		s.Pos = yamldoc.At(tile)
-	}
+	s.Places, s.Position = placesOf(cmp.Or(d.given["MatrixInstruction"], step), d.given, solutionSchema()), len(group.Solutions)
 	group.Solutions = append(group.Solutions, s)
 }

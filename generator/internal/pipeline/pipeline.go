@@ -2,14 +2,18 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
 
-	"rules_rocm/generator/internal/catalog"
+	"golang.org/x/sync/errgroup"
+
 	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/host/hosts"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/report"
@@ -45,7 +49,7 @@ type Build struct {
 
 // Result is a built library.
 type Result struct {
-	Layout                      *catalog.Layout
+	Library                     *library.Library
 	Solutions, Kernels, Omitted int
 }
 
@@ -81,7 +85,7 @@ func (b *Build) Into(ctx context.Context, dir string) (_ *Result, err error) {
 		return nil, err
 	}
 	const asJSON, asHTML = "report.json", "report.html"
-	if err := report.Write(result.Layout, filepath.Join(out.work, asJSON), filepath.Join(out.work, asHTML)); err != nil {
+	if err := report.Write(result.Library, filepath.Join(out.work, asJSON), filepath.Join(out.work, asHTML)); err != nil {
 		return nil, err
 	}
 	return result, out.commit(asJSON, asHTML)
@@ -99,13 +103,13 @@ func (b *Build) run(ctx context.Context, work, dir string) (*Result, error) {
 	units := slices.Concat(perFile...)
 	variants := groupByTarget(units, work)
 	result := &Result{}
-	var inputs []catalog.Input
+	var inputs []library.Input
 	for _, u := range units {
-		inputs = append(inputs, catalog.Input{Record: u.outputs.Record, CodeObject: u.codeObject()})
+		inputs = append(inputs, library.Input{Record: u.outputs.Record, CodeObject: u.codeObject()})
 		result.Solutions, result.Kernels, result.Omitted = result.Solutions+u.solutions, result.Kernels+u.kernels, result.Omitted+u.omitted
 	}
 	var err error
-	if result.Layout, err = catalog.Lay(inputs, b.Base); err != nil {
+	if result.Library, err = hosts.Arrange(inputs, b.Base); err != nil {
 		return nil, err
 	}
 	var compiles, links []func(context.Context) error
@@ -126,10 +130,13 @@ func (b *Build) run(ctx context.Context, work, dir string) (*Result, error) {
 	if err := b.untilFailure(ctx, "linking", links); err != nil {
 		return nil, err
 	}
-	if err := result.Layout.Write(ctx, dir, helpers); err != nil {
+	if err := hosts.Write(ctx, result.Library, dir, helpers); err != nil {
 		return nil, err
 	}
-	return result, catalog.Verify(ctx, dir)
+	if b.Base != "" { // the base's catalogs may be those of an earlier release
+		return result, hosts.Verify(ctx, nil, dir)
+	}
+	return result, hosts.Verify(ctx, b.Plan.Host, dir)
 }
 
 func groupByTarget(units []*unit, work string) []*variant {
@@ -157,15 +164,19 @@ func (b *Build) phase(ctx context.Context, name string, total int, task func(int
 
 // untilFailure is a phase that ends at its first error.
 func (b *Build) untilFailure(ctx context.Context, name string, tasks []func(context.Context) error) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	if b.phase(ctx, name, len(tasks), func(i int) error {
-		if err := tasks[i](ctx); err != nil {
-			stop(err)
-		}
-		return nil
-	}) != nil {
-		return context.Cause(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(max(b.Jobs, 1))
+	var done atomic.Int64
+	defer b.Progress.Step(name, len(tasks), len(tasks))
+	for _, task := range tasks {
+		group.Go(func() error {
+			if err := groupCtx.Err(); err != nil {
+				return err
+			}
+			defer func() { b.Progress.Step(name, int(done.Add(1)), len(tasks)) }()
+			return task(groupCtx)
+		})
 	}
-	return nil
+	err := group.Wait()
+	return cmp.Or(ctx.Err(), err)
 }

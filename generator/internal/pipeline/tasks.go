@@ -85,11 +85,11 @@ func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) 
 		needs = append(needs, u.outputs.Helpers)
 		for _, shard := range u.filledShards() {
 			tasks = append(tasks, func(ctx context.Context) error {
-				return b.assemble(ctx, v.id, shard, plan.Emit(b.Plan.Family, v.id, shard, shard+".s"))
+				return b.assemble(ctx, v.id, shard, plan.Emit(v.id, shard, shard+".s"))
 			})
 		}
 	}
-	return tasks, plan.EmitHelpers(b.Plan.Family, needs, sources)
+	return tasks, plan.EmitHelpers(v.id, needs, sources)
 }
 
 // filledShards leaves out the empty shards, whose objects would add nothing to the link.

@@ -11,8 +11,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"rules_rocm/generator/internal/hostabi"
-	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/generator/internal/yamldoc"
@@ -64,23 +62,4 @@ func EmitCustom(t target.ID, path, assembly string) error {
 		return err
 	}
 	return os.WriteFile(assembly, slices.Concat(source[:start], []byte("---\n"), rewritten, []byte("...\n"), source[end:]), 0o666)
-}
-
-// handWrittenLaunch assumes that a hand-written kernel works as Tensile's do, from which they descend.
-func handWrittenLaunch(p *logic.ProblemType, s *logic.Solution) kernel.Launch {
-	storeBatches := 1
-	if s.NumElementsPerBatchStore > 0 {
-		storeBatches = max(s.MacroTile0*s.MacroTile1/s.NumThreads/s.NumElementsPerBatchStore, 1)
-	}
-	launch := kernel.Launch{
-		Accumulation:    hostabi.DeclaredAccumulation(s),
-		CountersPerTile: s.MIWaveTile[0] * s.MIWaveTile[1] * storeBatches * s.NumThreads / s.WavefrontSize,
-	}
-	if !p.TransposeA {
-		launch.LeastFreeSize[0] = s.GlobalReadVectorWidthA
-	}
-	if p.TransposeB {
-		launch.LeastFreeSize[1] = s.GlobalReadVectorWidthB
-	}
-	return launch
 }

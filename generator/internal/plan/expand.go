@@ -8,16 +8,20 @@ import (
 	"maps"
 	"slices"
 
-	"rules_rocm/generator/internal/catalog"
+	"rules_rocm/generator/internal/family/helper"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/generator/internal/yamldoc"
 )
 
 // Options say how to plan.
 type Options struct {
-	Family kernel.Family
+	Host   host.Contract
 	Strict bool
 	// CustomKernels gives the assembly file of each hand-written kernel, by name.
 	CustomKernels map[string]string
@@ -34,7 +38,7 @@ func (o Options) Reading(t target.ID) logic.Options {
 
 // Plan is one logic file, expanded for one target.
 type Plan struct {
-	Record   catalog.Record
+	Record   library.Record
 	Kernels  kernel.Set
 	Helpers  kernel.Set
 	Messages []string // warnings, what was left out, and why
@@ -43,11 +47,13 @@ type Plan struct {
 type planner struct {
 	Options
 	Plan
-	file   *logic.File
-	target target.ID
-	faults yamldoc.Diagnostics
-	tried  map[string]error
-	names  map[string]bool // of a sweep's or a classic file's solutions so far
+	file    *logic.File
+	writer  host.Contract // Host, if that serves the file's dialect
+	target  target.ID
+	faults  yamldoc.Diagnostics
+	tried   map[string]error
+	names   map[string]bool         // of the solutions so far
+	helpers map[*helper.Kernel]bool // those already in Helpers
 }
 
 // Expand reads and plans the file at path. A file for another architecture gives an empty plan.
@@ -62,120 +68,73 @@ func Expand(path string, t target.ID, options Options) (*Plan, error) {
 
 // ExpandFile is Expand for a file that has been read.
 func ExpandFile(file *logic.File, t target.ID, options Options) (*Plan, error) {
-	p := &planner{Options: options, file: file, target: t, tried: map[string]error{}, names: map[string]bool{}}
-	p.faults = slices.Clone(file.Diagnostics)
-	p.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
-	p.Kernels, p.Helpers = kernel.Set{}, kernel.Set{}
-	p.Record.Header = catalog.Header{Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, Kind: file.Kind, CUCount: file.CUCount, Classic: file.Classic}
-	p.Record.Provenance.Specs = map[string][]byte{}
+	p := newPlanner(file, t, options)
 	for i := range file.Groups {
 		p.addGroup(&file.Groups[i])
 	}
-	for _, helper := range p.Helpers.Sorted() {
-		p.Record.Helpers = append(p.Record.Helpers, helper.Symbols...)
+	symbols := map[string][]string{}
+	for k := range p.helpers {
+		symbols[k.Name] = k.Symbols
 	}
+	for _, spec := range p.Helpers.Sorted() {
+		p.Record.Helpers = append(p.Record.Helpers, symbols[spec.Name]...)
+	}
+	p.Record.Provenance.Kernels = p.Kernels.Sorted()
 	p.summarise()
 	return &p.Plan, p.faults.Err()
 }
 
+func newPlanner(file *logic.File, t target.ID, options Options) *planner {
+	p := &planner{
+		Options: options, Plan: Plan{Kernels: kernel.Set{}, Helpers: kernel.Set{}},
+		file: file, writer: hosts.For(options.Host, file.Dialect), target: t, faults: slices.Clone(file.Diagnostics),
+		tried: map[string]error{}, names: map[string]bool{}, helpers: map[*helper.Kernel]bool{},
+	}
+	p.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
+	p.Record.Header = library.Header{
+		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount,
+		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType),
+	}
+	return p
+}
+
 func (p *planner) addGroup(g *logic.Group) {
-	group := catalog.Group{Problem: g.Problem, First: len(p.Record.Entries)}
+	group := library.Group{Problem: g.Problem, First: len(p.Record.Entries)}
+	if err := p.writer.AdaptProblem(&group.Problem); err != nil {
+		p.fail(g.Places, "", err)
+		return
+	}
 	entryAt := map[int]int{}
 	for _, s := range g.Solutions {
 		entry := len(p.Record.Entries)
-		switch err := p.addSolution(&g.Problem, s); {
+		switch err := p.addSolution(p.newEntry(&group.Problem, s)); {
 		case err == nil:
 			entryAt[s.Position] = entry
-		case errors.Is(err, errMissingCustomKernel) && p.OmitMissingCustomKernels:
-			p.Record.Provenance.Omitted = append(p.Record.Provenance.Omitted, catalog.Origin{Position: s.Position, Line: s.Pos.Line, Kernel: s.CustomKernelName})
-		case p.file.Sweep && !errors.Is(err, errMissingCustomKernel):
+		case errors.Is(err, host.ErrNoCustomKernel) && p.OmitMissingCustomKernels:
+			p.Record.Provenance.Omitted = append(p.Record.Provenance.Omitted, library.Origin{Position: s.Position, Line: s.Pos.Line, Kernel: s.CustomKernelName})
+		case p.file.Sweep && refusal.Is(err):
 			p.file.Rejected[err.Error()]++
+		case len(p.file.Groups) > 1:
+			p.fail(s.Places, logic.SolutionSubject(s.Position)+" of "+g.Problem.Name(), err)
 		default:
-			p.fail(&g.Problem, &s, err)
+			p.fail(s.Places, logic.SolutionSubject(s.Position), err)
 		}
 	}
 	// A row goes with its solution. An exact size then falls through, and a grid uses the next row.
 	for _, row := range p.file.Table {
 		if entry, kept := entryAt[row.Position]; kept {
-			group.Table = append(group.Table, catalog.Row{Size: row.Size, UpTo: row.UpTo, Entry: entry})
+			group.Table = append(group.Table, library.Row{Size: row.Size, UpTo: row.UpTo, Entry: entry})
 		}
 	}
-	slices.SortStableFunc(group.Table, func(a, b catalog.Row) int { return slices.Compare(a.Key(p.file.Kind), b.Key(p.file.Kind)) })
+	slices.SortStableFunc(group.Table, func(a, b library.Row) int { return slices.Compare(a.Key(p.Record.Kind), b.Key(p.Record.Kind)) })
 	if group.Count = len(entryAt); group.Count > 0 {
 		p.Record.Groups = append(p.Record.Groups, group)
 	}
 }
 
-func (p *planner) fail(problem *logic.ProblemType, s *logic.Solution, err error) {
-	subject := logic.SolutionSubject(s.Position)
-	if len(p.file.Groups) > 1 {
-		subject += " of " + problem.Name()
-	}
-	p.faults = append(p.faults, yamldoc.Diagnostic{File: p.file.Path, Pos: s.Pos, Subject: subject, Text: err.Error()})
-}
-
-var errMissingCustomKernel = errors.New("the custom kernel is missing")
-
-func (p *planner) addSolution(problem *logic.ProblemType, s logic.Solution) error {
-	design, err := p.design(problem, &s)
-	if err != nil {
-		return err
-	}
-	if design.SingleSlice || s.StreamK != 0 {
-		s.GlobalSplitU = 1
-	}
-	entry := catalog.Entry{
-		Problem: problem, Solution: &s, KernelName: design.Kernel.Name, Launch: design.Launch,
-		Architecture: p.target.Arch, CUCount: p.file.CUCount,
-	}
-	if name := entry.Name(); p.file.Sweep {
-		if p.names[name] {
-			return errors.New("it builds and launches as an earlier one does")
-		}
-		p.names[name] = true
-	}
-	encoded, err := p.encode(&entry, design)
-	errs := []error{err, p.Kernels.Add(design.Kernel)}
-	for _, helper := range encoded.helpers {
-		errs = append(errs, p.Helpers.Add(helper))
-	}
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
-	p.Record.Entries = append(p.Record.Entries, encoded.entry)
-	origin := catalog.Origin{
-		Position: s.Position, Line: s.Pos.Line, Name: encoded.name, Kernel: design.Kernel.Name,
-		Tile: [3]int{s.MacroTile0, s.MacroTile1, s.DepthU}, Notes: design.Notes,
-		SizeMultiple: [3]int{s.AssertFree0ElementMultiple, s.AssertFree1ElementMultiple, s.AssertSummationElementMultiple}, GlobalSplitU: s.GlobalSplitU,
-	}
-	if !design.Kernel.IsHandWritten() {
-		origin.NotFollowed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.NotFollowed, design.NotFollowed))))
-		p.Record.Provenance.Specs[design.Kernel.Name] = design.Kernel.Body
-	}
-	p.Record.Provenance.Solutions = append(p.Record.Provenance.Solutions, origin)
-	return nil
-}
-
-func (p *planner) design(problem *logic.ProblemType, s *logic.Solution) (kernel.Design, error) {
-	if name := s.CustomKernelName; name != "" {
-		if p.file.Classic {
-			return kernel.Design{}, fmt.Errorf("%w: CustomKernelName is not supported in classic logic; ask for such solutions to be left out", errMissingCustomKernel)
-		}
-		if p.CustomKernels[name] == "" {
-			return kernel.Design{}, fmt.Errorf("%w: supply %s.s, or ask for such solutions to be left out", errMissingCustomKernel, name)
-		}
-		return kernel.Design{Kernel: kernel.Spec{Name: name}, Launch: handWrittenLaunch(problem, s)}, nil
-	}
-	design, err := p.Family.Design(problem, s, p.target)
-	if err != nil || !p.Thorough && !design.MayNotFit {
-		return design, err
-	}
-	err, tried := p.tried[design.Kernel.Name]
-	if !tried {
-		err = p.Family.Try(design.Kernel)
-		p.tried[design.Kernel.Name] = err
-	}
-	return design, err
+func (p *planner) fail(places logic.Places, subject string, err error) {
+	keyed, _ := errors.AsType[refusal.KeyError](err)
+	p.faults = append(p.faults, yamldoc.Diagnostic{File: p.file.Path, Pos: places.At(keyed.Key), Subject: subject, Text: err.Error()})
 }
 
 func (p *planner) summarise() {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/generator/internal/catalog"
 	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/host/hosts"
 )
 
 // offering is all that a library has for one problem type and device, however that is spread over files.
@@ -27,7 +29,7 @@ type offering struct {
 func Diff(ctx context.Context, oldDir, newDir string) ([]string, error) {
 	oldFiles, oldErr := catalog.Placeholders(oldDir)
 	newFiles, newErr := catalog.Placeholders(newDir)
-	if err := errors.Join(oldErr, newErr); err != nil {
+	if err := cmp.Or(oldErr, newErr, hosts.CheckIsLibrary(oldDir), hosts.CheckIsLibrary(newDir)); err != nil {
 		return nil, err
 	}
 	// An overlay shares hundreds of large files with its base, and they need not be decoded.
@@ -78,7 +80,7 @@ func keysOfBoth[V any](a, b map[string]V) []string {
 func readOfferings(ctx context.Context, dir string, files []catalog.Placeholder) (map[string]offering, error) {
 	offerings := map[string]offering{}
 	for _, p := range files {
-		c, err := catalog.Read(filepath.Join(dir, p.Prefix+".dat"))
+		c, err := catalog.Format{}.Read(filepath.Join(dir, p.Prefix+".dat"))
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"rules_rocm/generator/internal/catalog"
+	"rules_rocm/generator/internal/host/manifest"
 	"rules_rocm/launch"
 )
 
@@ -19,14 +19,14 @@ type launched struct {
 
 // readLaunched gives the solutions of a library's manifests by what they are for, and then by name.
 func readLaunched(dir string) (map[string]map[string]*launched, error) {
-	paths, err := catalog.Manifests(dir)
+	paths, err := manifest.Paths(dir)
 	byPurpose := map[string]map[string]*launched{}
 	for _, path := range paths {
 		m, err := launch.ReadManifest(path)
 		if err != nil {
 			return nil, err
 		}
-		checksums, err := catalog.Checksums(dir, m)
+		checksums, err := manifest.Checksums(dir, m)
 		if err != nil {
 			return nil, err
 		}

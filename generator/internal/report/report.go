@@ -13,8 +13,9 @@ import (
 	"os"
 	"slices"
 
-	"rules_rocm/generator/internal/catalog"
 	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/host/hosts"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -74,7 +75,8 @@ type Row struct {
 type Kernel struct {
 	codeobject.Resources
 	WavesPerSIMD int             `json:"wavesPerSIMD"`
-	Spec         json.RawMessage `json:"spec,omitempty"` // opaque; absent for a hand-written kernel
+	Spec         json.RawMessage `json:"spec,omitempty"`   // opaque; absent for a hand-written kernel
+	Layout       string          `json:"layout,omitempty"` // opaque, and goes with Spec
 }
 
 // Omitted is a solution that was left out for want of its custom kernel.
@@ -88,7 +90,7 @@ type Omitted struct {
 var page []byte
 
 // Write writes the report in both forms. It holds one logic file in memory at a time.
-func Write(layout *catalog.Layout, jsonPath, htmlPath string) (err error) {
+func Write(l *library.Library, jsonPath, htmlPath string) (err error) {
 	beforeData, afterData, _ := bytes.Cut(page, []byte("REPORT_DATA"))
 	var outputs [2]*bufio.Writer
 	for i, path := range []string{jsonPath, htmlPath} {
@@ -102,7 +104,7 @@ func Write(layout *catalog.Layout, jsonPath, htmlPath string) (err error) {
 	asJSON, asHTML := outputs[0], outputs[1] // a bufio.Writer keeps its first error for Flush
 	fmt.Fprintf(asJSON, "{\"version\":%d,\"files\":[\n", Version)
 	fmt.Fprintf(asHTML, "%s[\n", beforeData)
-	for i, part := range slices.Concat(layout.Parts, layout.Classic, layout.Emptied) {
+	for i, part := range slices.Concat(l.Parts, l.Emptied) {
 		file, err := describe(part)
 		if err != nil {
 			return err
@@ -128,8 +130,8 @@ func Write(layout *catalog.Layout, jsonPath, htmlPath string) (err error) {
 	return nil
 }
 
-func describe(part *catalog.Part) (*File, error) {
-	provenance, err := catalog.ReadProvenance(part.Record)
+func describe(part *library.Part) (*File, error) {
+	provenance, err := part.Provenance()
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +139,7 @@ func describe(part *catalog.Part) (*File, error) {
 		Source: part.Source, Catalog: part.Prefix, Target: part.Target, CUCount: part.CUCount, Kind: part.Kind.String(),
 		Problems: []Problem{}, Kernels: map[string]Kernel{},
 	}
-	if part.Classic {
+	if part.Writer == hosts.Manifest.Name() {
 		file.Kind = classicKind
 	}
 	for _, o := range provenance.Omitted {
@@ -151,6 +153,10 @@ func describe(part *catalog.Part) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, k := range provenance.Kernels {
+		r := resources[k.Name]
+		file.Kernels[k.Name] = Kernel{r, file.Target.Processor().Occupancy(r.VGPRs, r.LDSBytes, r.Threads), k.Body, k.Layout}
+	}
 	for _, g := range part.Groups {
 		problem := Problem{Name: g.Problem.Name()}
 		for entry := g.First; entry < g.First+g.Count; entry++ {
@@ -158,8 +164,6 @@ func describe(part *catalog.Part) (*File, error) {
 			problem.Solutions = append(problem.Solutions, Solution{
 				part.FirstIndex + entry, o.Position, o.Line, o.Name, o.Kernel, o.Tile, o.SizeMultiple, o.GlobalSplitU, o.NotFollowed, o.Notes,
 			})
-			r := resources[o.Kernel]
-			file.Kernels[o.Kernel] = Kernel{r, file.Target.Processor().Occupancy(r.VGPRs, r.LDSBytes, r.Threads), provenance.Specs[o.Kernel]}
 		}
 		for _, r := range g.Table {
 			problem.Table = append(problem.Table, Row{r.Size, r.UpTo, part.FirstIndex + r.Entry})

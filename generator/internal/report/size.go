@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -49,7 +50,7 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 				continue
 			}
 			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size}
-			if file.Kind == logic.GridBased.String() || file.Kind == classicKind {
+			if file.Kind == library.GridBased.String() || file.Kind == classicKind {
 				grids[key] = append(grids[key], c)
 			} else if row.covers(size) {
 				exact[key] = append(exact[key], c)

@@ -2,37 +2,39 @@ package command
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/gemm"
-	"rules_rocm/generator/internal/hostabi"
+	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/yamldoc"
 )
 
-// kernel builds one command.
-type kernel struct {
+// builder builds one command.
+type builder struct {
 	reader
 	*graph
 	*parameters
 	name string
 
-	extent   [2]int // of a tile
-	least    [2]int // rows and columns that the GEMM family's loads need
-	threads  int
-	spec     *gemm.Spec // nil without a contraction
-	solution *logic.Solution
+	extent    [2]int // of a tile
+	least     [2]int // rows and columns that the GEMM family's loads need
+	threads   int
+	spec      *gemm.Spec // nil without a contraction
+	tuning    int        // the header's word
+	headBytes int        // of the arguments that precede the steps' own
 }
 
-func (k *kernel) build() kernellib.Kernel {
+func (k *builder) build() kernellib.Kernel {
 	before := k.Errors()
 	var generate func(name string, fusion gemm.Fusion) (*amdgpu.Kernel, error)
 	if k.depth == "" {
-		generate = k.designElementwise().Build
+		elementwise := k.designElementwise()
+		generate, k.tuning, k.headBytes = elementwise.Build, k.layout.Header.Slices.Pack(1), elementwise.ArgumentBytes()
 	} else if k.designContraction(); k.spec != nil {
 		generate = k.spec.BuildFused
 	}
@@ -49,11 +51,11 @@ func (k *kernel) build() kernellib.Kernel {
 	} else if err != nil {
 		k.Errorf(k.place("tile"), "%v", err)
 	}
-	return kernellib.Kernel{Kernel: m.Kernel, Assembly: code}
+	return kernellib.Kernel{Kernel: m.Kernel, Code: kernel.Code{Assembly: code}}
 }
 
 // threadGrid gives workgroupSize as x and y, or zeros if it was not given or cannot run.
-func (k *kernel) threadGrid() [2]int {
+func (k *builder) threadGrid() [2]int {
 	if k.workgroupSize == nil {
 		return [2]int{}
 	}
@@ -66,14 +68,14 @@ func (k *kernel) threadGrid() [2]int {
 	return [2]int(size[:2])
 }
 
-func (k *kernel) designElementwise() gemm.Elementwise {
+func (k *builder) designElementwise() gemm.Elementwise {
 	const threads, rowsPerThread = 256, 8
 	for _, key := range contractionKeys {
 		if n := k.given[key]; n != nil {
 			k.Errorf(n, "%s needs a contraction, and the command has none", key)
 		}
 	}
-	s := gemm.Elementwise{Arch: k.target.Arch, Threads: k.threadGrid(), Tile: [2]int{0, 1}}
+	s := gemm.Elementwise{Arch: k.target.Arch, ABI: k.layout, Threads: k.threadGrid(), Tile: [2]int{0, 1}}
 	sides := min(len(k.shape), 2)
 	if k.tile != nil && len(k.tile) != sides {
 		k.Errorf(k.place("tile"), "tile must give an extent for each of %s", list(k.shape[:sides]))
@@ -101,13 +103,7 @@ func (k *kernel) designElementwise() gemm.Elementwise {
 
 // productType is the GEMM family's name for what the multiplier takes.
 func (g *graph) productType(factors [2]factor) (logic.DataType, bool) {
-	a, b := g.format(factors[0].input), g.format(factors[1].input)
-	for _, t := range []logic.DataType{a, logic.Float8BFloat8FNUZ, logic.BFloat8Float8FNUZ, logic.Float8BFloat8, logic.BFloat8Float8} {
-		if x, y := t.Split(); x == a && y == b {
-			return t, true
-		}
-	}
-	return 0, false
+	return logic.Join(g.format(factors[0].input), g.format(factors[1].input))
 }
 
 // usualInstructions are the shapes that rocRoller's client picks, with f64 and i8 added.
@@ -116,7 +112,7 @@ var usualInstructions = map[dataType][]int{
 }
 
 // layWaves settles tile, waves and waveTiles from those that were given, and holds them to each other.
-func (k *kernel) layWaves() bool {
+func (k *builder) layWaves() bool {
 	const usualExtent, usualWaves = 64, 2
 	before, grid := k.Errors(), k.threadGrid()
 	if k.instruction == nil {
@@ -161,37 +157,37 @@ func (k *kernel) layWaves() bool {
 	return k.Errors() == before
 }
 
-// recipe states the contraction as logic, so that all that is left open is derived as it is for a logic file.
-func (k *kernel) recipe(pads [2]padding) map[string]any {
+// recipe states the contraction as a solution, so that all that is left open is derived as it is for a logic file.
+func (k *builder) recipe(pads [2]padding) (*logic.ProblemType, logic.Solution, error) {
 	product, _ := k.productType(k.factors)
-	sum := gemm.Widened(product).Letter()
-	problem := map[string]any{
-		"DataType": product.Letter(), "DestDataType": sum, "ComputeDataType": sum, "UseBeta": false,
-		"TransposeA": k.factors[0].sizes[0] == k.depth, "TransposeB": k.factors[1].sizes[0] != k.depth,
+	sum := gemm.Widened(product)
+	p := &logic.ProblemType{
+		DataType: product, DataTypeA: k.format(k.factors[0].element), DataTypeB: k.format(k.factors[1].element),
+		DestDataType: sum, ComputeDataType: sum, TransposeA: k.factors[0].sizes[0] == k.depth, TransposeB: k.factors[1].sizes[0] != k.depth,
+		StridedBatched: true, ActivationType: logic.ActivationNone,
 	}
-	depth := k.tile[2] * max(k.unrollK, 1)
-	solution := map[string]any{
-		"MatrixInstruction": append(slices.Clone(k.instruction[:3]), 1), "MIWaveGroup": k.waves, "MIWaveTile": k.waveTiles,
-		"DepthU": depth, "PrefetchGlobalRead": 0, "1LDSBuffer": logic.Auto, "StreamK": k.streamK, "StreamKXCCMapping": k.dies,
-	}
-	if k.prefetch {
-		solution["PrefetchGlobalRead"] = k.inFlight
-	}
-	if !k.tailLoops {
-		solution["AssertSummationElementMultiple"] = depth
-	}
-	for side, f := range k.factors {
-		letter, gap := "AB"[side:side+1], pads[side].gap
-		if gap > 0 {
-			gap /= elements[f.input].Bytes()
+	gap := func(side int) int {
+		if pads[side].gap == logic.Auto {
+			return logic.Auto
 		}
-		problem["DataType"+letter] = k.format(f.element).Letter()
-		solution["LdsPad"+letter], solution["LdsBlockSizePerPad"+letter] = gap, pads[side].run
+		return pads[side].gap / elements[k.factors[side].input].Bytes()
 	}
-	return map[string]any{"ArchitectureName": k.target.Arch, "LibraryType": "FreeSize", "ProblemType": problem, "Solutions": []any{solution}}
+	s, err := logic.NewSolution(p, k.backEnd.WavefrontSize, func(s *logic.Solution) {
+		s.MatrixInstruction = [4]int{k.instruction[0], k.instruction[1], k.instruction[2], 1}
+		s.MIWaveGroup, s.MIWaveTile, s.DepthU = [2]int(k.waves), [2]int(k.waveTiles), k.tile[2]*max(k.unrollK, 1)
+		s.PrefetchGlobalRead, s.OneLDSBuffer, s.StreamK, s.StreamKXCCMapping = 0, logic.Auto, k.streamK, k.dies
+		s.LdsPadA, s.LdsBlockSizePerPadA, s.LdsPadB, s.LdsBlockSizePerPadB = gap(0), pads[0].run, gap(1), pads[1].run
+		if k.prefetch {
+			s.PrefetchGlobalRead = k.inFlight
+		}
+		if !k.tailLoops {
+			s.AssertSummationElementMultiple = s.DepthU
+		}
+	})
+	return p, s, err
 }
 
-func (k *kernel) designContraction() {
+func (k *builder) designContraction() {
 	var pads [2]padding
 	for _, p := range k.padding {
 		side := slices.IndexFunc(k.factors[:], func(f factor) bool { return f.name == p.tensor.Value })
@@ -204,43 +200,33 @@ func (k *kernel) designContraction() {
 	if !k.layWaves() {
 		return
 	}
-	spec, err := k.design(k.recipe(pads))
-	if err != nil {
-		if located := (yamldoc.Diagnostic{}); errors.As(err, &located) {
-			err = errors.New(located.Text) // its place is in the recipe, which the user never sees
-		}
+	if err := k.design(pads); err != nil {
 		k.Errorf(k.place("tile", "matrixInstruction"), "%v", err)
 		return
 	}
-	if k.streamK == 0 {
-		spec.Accumulation = hostabi.AccumulateInD // K is never split, and this mode has no code to join slices
-	}
-	k.spec = &spec
 	for side, p := range pads {
 		k.checkPadding(side, p)
 	}
 }
 
-func (k *kernel) design(recipe map[string]any) (gemm.Spec, error) {
-	text, err := json.Marshal(recipe)
+func (k *builder) design(pads [2]padding) error {
+	p, s, err := k.recipe(pads)
 	if err != nil {
-		return gemm.Spec{}, err
+		return err
 	}
-	file, err := logic.Parse(k.name, text, logic.Options{Strict: true})
+	request := gemm.Request{Problem: p, Solution: &s, Target: k.target, ABI: k.layout, Accumulation: abi.AccumulateStreamK}
+	if k.streamK == 0 {
+		request.Accumulation = abi.AccumulateInD // K is never split, and this way has no code to join slices
+	}
+	choice, err := gemm.Design(request)
 	if err == nil {
-		err = file.Diagnostics.Err()
+		k.spec, k.least, k.tuning = &choice.Spec, choice.LeastFreeSize, k.layout.Header.TuningWord(p, &s, 1)
 	}
-	if err != nil {
-		return gemm.Spec{}, err
-	}
-	k.solution = &file.Groups[0].Solutions[0]
-	choice, err := gemm.Design(&file.Groups[0].Problem, k.solution, k.target)
-	k.least = choice.LeastFreeSize
-	return choice.Spec, err
+	return err
 }
 
 // checkPadding refuses a padding that the GEMM family would only come near.
-func (k *kernel) checkPadding(side int, p padding) {
+func (k *builder) checkPadding(side int, p padding) {
 	f, got, line := k.factors[side], k.spec.Sides[side], k.extent[side]
 	if f.sizes[0] == k.depth {
 		line = k.spec.DepthU

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"rules_rocm/generator/internal/family/gemm"
-	"rules_rocm/generator/internal/hostabi"
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/gemmcall"
 	"rules_rocm/launch"
 )
 
@@ -18,9 +18,7 @@ const (
 
 const (
 	wordBytes = 4
-	// Kernels count sizes, steps and the offsets within a tile in 32 bits.
-	maxSize   = 1 << 30
-	maxOffset = 1 << 31
+	maxSize   = 1 << 30 // kernels count sizes in 32 bits
 )
 
 var scalarTypes = map[dataType]launch.Type{f32: launch.F32, f64: launch.F64, i32: launch.I32}
@@ -48,7 +46,7 @@ func (d *description) argument(name string, t launch.Type, value string) {
 }
 
 func (d *description) require(holds, reason string, args ...any) {
-	d.Predicates = append(d.Predicates, launch.Predicate{Holds: launch.Expression(holds), Reason: fmt.Sprintf(reason, args...)})
+	d.Predicates = append(d.Predicates, gemmcall.Require(holds, reason, args...))
 }
 
 func (t *tensor) strideParameter(size string) string { return t.name + "_stride" + size }
@@ -68,55 +66,40 @@ func (t *tensor) stride(size string) string {
 }
 
 // lineStride is the stride of the second size, unless that counts matrices.
-func (k *kernel) lineStride(t *tensor) string {
+func (k *builder) lineStride(t *tensor) string {
 	if len(t.sizes) < 2 || t.sizes[1] == k.size(matrices) {
 		return "0"
 	}
 	return t.stride(t.sizes[1])
 }
 
-func (k *kernel) pointerType(t *tensor) launch.Type {
+func (k *builder) pointerType(t *tensor) launch.Type {
 	if k.isStored(t) {
 		return launch.Pointer
 	}
 	return launch.ConstPointer
 }
 
-func (k *kernel) tiles() string {
-	tiles := fmt.Sprintf("ceilDiv(%s, %d)", k.size(rows), k.extent[rows])
-	if len(k.shape) > columns {
-		tiles += fmt.Sprintf(" * ceilDiv(%s, %d)", k.size(columns), k.extent[columns])
-	}
-	if len(k.shape) > matrices {
-		tiles += " * " + k.size(matrices)
-	}
-	return tiles
-}
-
-func (k *kernel) describe() *description {
-	d := &description{Kernel: launch.Kernel{Name: k.name, WorkgroupSize: [3]int{k.threads, 1, 1}}}
+func (k *builder) describe() *description {
+	d := &description{Kernel: launch.Kernel{Name: k.name, WorkgroupSize: [3]int{k.threads, 1, 1}}, end: k.headBytes}
 	k.describeParameters(d)
-	workgroups := k.tiles()
-	if k.streamK > 0 {
-		workgroups = fmt.Sprintf("choose(%s == 0, 0, %s)", workgroups, gridParameter)
+	call := &gemmcall.Call{
+		Header: k.layout.Header, Tile: k.extent, Slices: 1, Tuning: k.tuning, Order: k.orderWord(d),
+		M: k.size(rows), N: k.size(columns), Batch: k.size(matrices), K: k.depth,
 	}
-	d.Workgroups = [3]launch.Expression{launch.Expression(workgroups), "1", "1"}
-	d.argument("count", launch.U32, "1")
-	d.argument("tuning", launch.U32, fmt.Sprint(k.tuningWord()))
-	d.argument("order", launch.U32, k.orderWord(d))
-	d.argument("workgroups", launch.U32, workgroups)
-	for axis, name := range []string{"rows", "columns", "matrices"} {
-		d.argument(name, launch.U32, k.size(axis))
+	if k.spec == nil {
+		call.Record.Add(true, k.headBytes-call.Header.Bytes, abi.ArgSizes)
+	} else {
+		k.describeContraction(d, call)
 	}
-	if d.end = gemm.ElementwiseArgumentBytes; k.spec != nil {
-		k.describeContraction(d)
-	}
+	d.Workgroups = [3]launch.Expression{launch.Expression(call.Workgroups()), "1", "1"}
+	d.Arguments, d.Predicates = call.Arguments(), append(d.Predicates, call.Predicates()...)
 	k.describeSteps(d)
 	return d
 }
 
 // describeParameters lists tensors, scalars and sizes, each kind by name, with what must hold of them.
-func (k *kernel) describeParameters(d *description) {
+func (k *builder) describeParameters(d *description) {
 	for _, name := range sortedKeys(k.tensors) {
 		t := k.tensors[name]
 		d.parameter(name, k.pointerType(t))
@@ -141,7 +124,7 @@ func (k *kernel) describeParameters(d *description) {
 	}
 }
 
-func (k *kernel) limitStrides(d *description, t *tensor) {
+func (k *builder) limitStrides(d *description, t *tensor) {
 	stride := k.lineStride(t)
 	if stride == "0" {
 		return
@@ -160,56 +143,32 @@ func (k *kernel) limitStrides(d *description, t *tensor) {
 	} else {
 		lines = k.spec.DepthU
 	}
-	limit := maxOffset / (lines + 1) / elements[t.element].Bytes()
-	d.require(fmt.Sprintf("%s <= %d", stride, limit), "%s must be at most %d, so that a tile of %s spans less than 2 GiB", stride, limit, t.name)
-}
-
-// tuningWord asks for one slice of K, and for the stagger that logic has by default.
-func (k *kernel) tuningWord() int {
-	if k.spec == nil {
-		return 1
-	}
-	return hostabi.TuningWord(&k.spec.Problem, k.solution, 1)
+	d.Predicates = append(d.Predicates, gemmcall.LimitLeading(stride, lines, elements[t.element].Bytes()))
 }
 
 // orderWord holds the order of tiles. A band's width counts columns of tiles, or rows if it is negative.
-func (k *kernel) orderWord(d *description) string {
-	const widest = 1<<(hostabi.WGMBits-1) - 1
-	band := "1"
+func (k *builder) orderWord(d *description) string {
+	header := k.layout.Header
+	widest, band := 1<<(header.Band.Width-1)-1, "1"
 	if k.mappingDim != noMapping {
 		d.parameter(mappingParameter, launch.I32)
 		d.require(fmt.Sprintf("%s >= 1 && %[1]s <= %d", mappingParameter, widest), "%s must be from 1 to %d", mappingParameter, widest)
-		band = [2]string{fmt.Sprintf("(%d - %s)", 1<<hostabi.WGMBits, mappingParameter), mappingParameter}[k.mappingDim]
+		band = [2]string{fmt.Sprintf("(%d - %s)", 1<<header.Band.Width, mappingParameter), mappingParameter}[k.mappingDim]
 	}
 	if k.dies == 0 || k.streamK > 0 {
 		return band
 	}
-	return fmt.Sprintf("%s | %d << %d", band, k.dies, hostabi.XCCShift)
+	return fmt.Sprintf("%s | %d", band, header.Dies.Pack(k.dies))
 }
 
 // describeContraction fills the fields of a GEMM's record that its main loop and Stream-K read.
-func (k *kernel) describeContraction(d *description) {
-	record := hostabi.GemmRecord(&k.spec.Problem, k.spec.Accumulation, k.streamK)
-	at := func(a hostabi.Argument) { d.end = hostabi.HeaderBytes + record.Fields[a].Offset }
-	at(hostabi.ArgSizes)
-	d.end += axes * wordBytes
-	d.argument("depth", launch.U32, k.depth)
-	at(hostabi.ArgA)
-	for _, f := range k.factors {
-		d.argument(f.name, launch.ConstPointer, f.name)
-	}
-	if k.streamK > 0 {
-		at(hostabi.ArgStreamWorkspace)
-		d.argument("partialTiles", launch.Pointer, launch.ScratchParameter)
-		d.argument("flags", launch.Pointer, launch.ZeroedScratchParameter)
-	}
-	at(hostabi.ArgStridesA)
-	for _, f := range k.factors {
-		k.describeStrides(d, f.tensor)
-	}
+func (k *builder) describeContraction(d *description, call *gemmcall.Call) {
+	call.Record = k.layout.Record(&k.spec.Problem, k.spec.Accumulation, k.streamK)
+	d.end = call.Header.Bytes + call.Record.Bytes
+	call.DepthU, call.StreamK, call.A, call.B = k.spec.DepthU, k.streamK, k.matrix(k.factors[0].tensor), k.matrix(k.factors[1].tensor)
 	// The GEMM family reads alpha only to skip its loop.
-	at(hostabi.ArgAlpha)
-	d.argument("multiplies", scalarTypes[k.factors[0].input.wide()], fmt.Sprintf("min(%s, 1)", k.depth))
+	call.Scalar, call.Alpha = scalarTypes[k.factors[0].input.wide()], fmt.Sprintf("min(%s, 1)", k.depth)
+	call.SumBytes = call.Scalar.Size()
 	for side, least := range k.least {
 		if size := k.size(side); least > 1 {
 			d.require(fmt.Sprintf("%s == 0 || %[1]s >= %d", size, least), "%s must be at least %d, as %s is loaded in words along it", size, least, k.factors[side].name)
@@ -219,43 +178,20 @@ func (k *kernel) describeContraction(d *description) {
 		d.require(fmt.Sprintf("%s %% %d == 0", k.depth, k.spec.DepthU), "%s must be a multiple of %d, as tailLoops is false", k.depth, k.spec.DepthU)
 	}
 	if k.streamK > 0 {
-		k.describeStream(d, at)
+		call.Grid, call.Workspace, call.Flags = gridParameter, launch.ScratchParameter, launch.ZeroedScratchParameter
+		d.parameter(call.Grid, launch.U32)
+		d.parameter(call.Workspace, launch.Pointer)
+		d.parameter(call.Flags, launch.Pointer)
+		d.Scratch = launch.Expression(fmt.Sprintf("%s * %d", call.Grid, call.SlotBytes()))
+		d.ZeroedScratch = launch.Expression(fmt.Sprintf("%s * %d", call.Grid, gemmcall.FlagBytes))
 	}
-	d.end = hostabi.HeaderBytes + record.Bytes
 }
 
-func (k *kernel) describeStream(d *description, at func(hostabi.Argument)) {
-	const mostWorkgroups = 1 << 16
-	d.parameter(gridParameter, launch.U32)
-	d.parameter(launch.ScratchParameter, launch.Pointer)
-	d.parameter(launch.ZeroedScratchParameter, launch.Pointer)
-	d.Scratch = launch.Expression(fmt.Sprintf("%s * %d", gridParameter, k.extent[rows]*k.extent[columns]*k.spec.Problem.ComputeDataType.Bytes()))
-	d.ZeroedScratch = launch.Expression(fmt.Sprintf("%s * %d", gridParameter, wordBytes))
-
-	tiles, steps := k.tiles(), fmt.Sprintf("max(ceilDiv(%s, %d), 1)", k.depth, k.spec.DepthU)
-	most := min(mostWorkgroups, maxOffset/(k.extent[rows]*k.extent[columns]*k.spec.Problem.ComputeDataType.Bytes()))
-	d.require(fmt.Sprintf("%s >= 1 && %[1]s <= %d", gridParameter, most), "%s must be from 1 to %d", gridParameter, most)
-	d.require(fmt.Sprintf("%s * %s <= %d", tiles, steps, maxSize), "the tiles must have at most %d steps in all", maxSize)
-	at(hostabi.ArgStepsPerTile)
-	d.argument("stepsPerTile", launch.U32, steps)
-	at(hostabi.ArgStepsPerWorkgroup)
-	if k.streamK == 1 {
-		d.argument("stepsPerWorkgroup", launch.U32, fmt.Sprintf("ceilDiv(%s * %s, %s)", tiles, steps, gridParameter))
-		return
-	}
-	// The last whole round of tiles is streamed with the rest, so each workgroup gets from one to two tiles' worth.
-	streamed := fmt.Sprintf("min(%s + %s %% %[1]s, %[2]s)", gridParameter, tiles)
-	d.argument("stepsPerWorkgroup", launch.U32, fmt.Sprintf("%s * %s / %s", streamed, steps, gridParameter))
-	at(hostabi.ArgStreamTiles)
-	d.argument("streamedTiles", launch.U32, streamed)
+func (k *builder) matrix(t *tensor) gemmcall.Matrix {
+	return gemmcall.Matrix{Pointer: t.name, Leading: k.lineStride(t), Stride: t.stride(k.size(matrices))}
 }
 
-func (k *kernel) describeStrides(d *description, t *tensor) {
-	d.argument(t.name+"_lineStride", launch.U32, k.lineStride(t))
-	d.argument(t.name+"_matrixStride", launch.U32, t.stride(k.size(matrices)))
-}
-
-func (k *kernel) describeSteps(d *description) {
+func (k *builder) describeSteps(d *description) {
 	start := d.end
 	d.own.offsets = map[string]int{}
 	place := func(name string) bool {
@@ -268,7 +204,8 @@ func (k *kernel) describeSteps(d *description) {
 	addTensor := func(t *tensor) {
 		if place(t.name) {
 			d.argument(t.name, k.pointerType(t), t.name)
-			k.describeStrides(d, t)
+			d.argument(t.name+"_lineStride", launch.U32, k.matrix(t).Leading)
+			d.argument(t.name+"_matrixStride", launch.U32, k.matrix(t).Stride)
 		}
 	}
 	for _, n := range k.steps() {

@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/target"
@@ -16,14 +17,17 @@ import (
 	"rules_rocm/launch"
 )
 
+// Family makes kernels that take their arguments as a layout says.
+type Family struct{ ABI *abi.Layout }
+
 // Read turns an entry, which is a command, a sequence of commands or a rocRoller GEMM, into a solution.
-func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution {
+func (f Family) Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution {
 	arch, err := amdgpu.LookupArch(id.Arch)
 	if err != nil || arch.WavefrontSize != waveSize {
 		doc.Errorf(entry, "commands need waves of %d lanes and matrix instructions, which %s lacks", waveSize, id.Arch)
 		return nil
 	}
-	r, before := reader{doc, id, arch}, doc.Errors()
+	r, before := reader{doc, id, arch, f.ABI}, doc.Errors()
 	fields, ok := doc.Fields(entry, "an entry")
 	if !ok {
 		return nil
@@ -46,6 +50,7 @@ type reader struct {
 	*yamldoc.Doc
 	target  target.ID
 	backEnd *amdgpu.Arch
+	layout  *abi.Layout
 }
 
 var nameSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
@@ -128,6 +133,6 @@ func (r reader) command(entry *yaml.Node, fields yamldoc.Fields) (kernellib.Kern
 	if r.Errors() != before {
 		return kernellib.Kernel{}, nil
 	}
-	k := kernel{reader: r, graph: g, parameters: p, name: name}
+	k := builder{reader: r, graph: g, parameters: p, name: name}
 	return k.build(), g
 }

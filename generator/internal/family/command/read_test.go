@@ -1,15 +1,18 @@
 package command_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
+	"rules_rocm/generator/internal/abi/abitest"
 	"rules_rocm/generator/internal/family/command"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/internal/testenv"
 	"rules_rocm/launch"
 )
 
@@ -26,18 +29,18 @@ func generate(t *testing.T, arch, text string) (out output, messages string) {
 	if err := os.WriteFile(dir+"k.yaml", []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	library, err := kernellib.Read([]string{dir + "k.yaml"}, target.ID{Arch: arch}, map[string]kernellib.Family{"commands": command.Read},
-		kernellib.Format{Key: command.ShorthandKey, Family: command.Read})
+	library, err := kernellib.Read([]string{dir + "k.yaml"}, target.ID{Arch: arch}, map[string]kernellib.Family{"commands": command.Family{ABI: abitest.Layout}.Read},
+		kernellib.Format{Key: command.ShorthandKey, Family: command.Family{ABI: abitest.Layout}.Read})
 	if err != nil {
 		return out, strings.ReplaceAll(err.Error(), dir, "")
 	}
 	out.manifest = library.Manifest("k.co")
-	if out.assembly, err = library.Assembly(1); err == nil {
-		err = out.manifest.Validate()
-	}
-	if err != nil {
+	if err := errors.Join(library.WriteSources([]string{dir + "k.s"}, nil), out.manifest.Validate()); err != nil {
 		t.Fatalf("an accepted file gives a bad library: %v", err)
 	}
+	assembly, err := os.ReadFile(dir + "k.s")
+	testenv.Must(t, err)
+	out.assembly = []string{string(assembly)}
 	return out, ""
 }
 

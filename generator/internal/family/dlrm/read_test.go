@@ -10,6 +10,7 @@ import (
 	"rules_rocm/generator/internal/family/dlrm"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/internal/testenv"
 )
 
 func read(t *testing.T, texts ...string) (*kernellib.Library, error) {
@@ -70,8 +71,17 @@ func TestSpellingAndOrderChangeNothing(t *testing.T) {
 		{strings.Replace(clean, "f16, ", "", 1), clean},
 	} {
 		got, err := read(t, texts...)
-		if err != nil || !reflect.DeepEqual(got.Manifest("k.co"), want.Manifest("k.co")) || !reflect.DeepEqual(got.HIP(4), want.HIP(4)) {
+		if err != nil || !reflect.DeepEqual(got.Manifest("k.co"), want.Manifest("k.co")) || source(t, got) != source(t, want) {
 			t.Errorf("%q gives another library: %v", texts, err)
 		}
 	}
+}
+
+func source(t *testing.T, library *kernellib.Library) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "k.hip")
+	testenv.Must(t, library.WriteSources(nil, []string{path}))
+	text, err := os.ReadFile(path)
+	testenv.Must(t, err)
+	return string(text)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/hip"
+	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/launch"
 )
@@ -137,6 +138,6 @@ func (v variant) define(k launch.Kernel, body string) kernellib.Kernel {
 	for i, a := range k.Arguments {
 		parameters[i] = spelling[a.Type] + a.Name
 	}
-	return kernellib.Kernel{Kernel: k, Support: support, HIP: fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
-		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), element, body)}
+	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, support, fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
+		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), element, body)}}}
 }

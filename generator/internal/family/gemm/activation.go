@@ -3,8 +3,8 @@ package gemm
 import (
 	"math"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // Gelu is x times the logistic function of geluLinear x + geluCubic x^3, which is its tanh form rearranged.
@@ -21,26 +21,26 @@ type activator struct {
 }
 
 func (f *finisher) activate() func() {
-	a := &activator{finisher: f, arithmetic: f.compute(), p: f.argument(hostabi.ArgActivationP), q: f.argument(hostabi.ArgActivationQ)}
-	chosen := f.argument(hostabi.ArgActivation)
+	a := &activator{finisher: f, arithmetic: f.compute(), p: f.argument(abi.ArgActivationP), q: f.argument(abi.ArgActivationQ)}
+	chosen := f.argument(abi.ArgActivation)
 	return func() {
-		for _, function := range hostabi.Activations(f.problem) {
-			if function != hostabi.None {
-				f.If(amdgpu.SEqual, chosen, number(int(function)), func() { a.emit(function) })
+		for _, function := range f.ABI.Activations(f.problem) {
+			if function != abi.None {
+				f.If(amdgpu.SEqual, chosen, number(f.ABI.ActivationNumbers[function]), func() { a.emit(function) })
 			}
 		}
 	}
 }
 
-func (a *activator) emit(function hostabi.Activation) {
+func (a *activator) emit(function abi.Activation) {
 	x := a.results
 	switch function {
-	case hostabi.Relu:
+	case abi.Relu:
 		a.apply(a.greatest, x, number(0))
-	case hostabi.Clamp:
+	case abi.Clamp:
 		a.apply(a.least, x, a.q)
 		a.apply(a.greatest, x, a.p)
-	case hostabi.Abs:
+	case abi.Abs:
 		a.each(x, func(_ int, x value) {
 			negated := x.Neg()
 			if a.isInteger() {
@@ -48,14 +48,14 @@ func (a *activator) emit(function hostabi.Activation) {
 			}
 			a.Do(a.greatest, x, negated, x)
 		})
-	case hostabi.Clippedrelu:
+	case abi.Clippedrelu:
 		a.each(x, func(_ int, x value) {
 			original := a.Vectors(a.words)
 			a.Copy(original, x)
 			a.Do(a.least, x, a.q, x)
 			a.replaceUnlessLess(x, a.p, original, number(0))
 		})
-	case hostabi.Leakyrelu:
+	case abi.Leakyrelu:
 		a.each(x, func(_ int, x value) { a.replaceUnlessLess(x, number(0), x, a.Value(a.mul, a.p, x)) })
 	default:
 		a.emitLogistic(function)
@@ -63,15 +63,15 @@ func (a *activator) emit(function hostabi.Activation) {
 }
 
 // emitLogistic covers the functions that are built on 1 / (1 + e^-y).
-func (a *activator) emitLogistic(function hostabi.Activation) {
+func (a *activator) emitLogistic(function abi.Activation) {
 	factor := amdgpu.Float(-math.Log2E)
 	var linear value
 	switch function {
-	case hostabi.Gelu, hostabi.Geluscaling:
+	case abi.Gelu, abi.Geluscaling:
 		linear = a.Value(amdgpu.VMov, amdgpu.Float(-math.Log2E*geluLinear))
-	case hostabi.Swish:
+	case abi.Swish:
 		factor = a.Value(amdgpu.VMulF32, factor, a.p)
-	case hostabi.Tanh:
+	case abi.Tanh:
 		factor = a.Value(amdgpu.VMulF32, amdgpu.Float(-2*math.Log2E), a.p)
 	}
 	a.inGroups(a.results, func(x value) {
@@ -86,9 +86,9 @@ func (a *activator) emitLogistic(function hostabi.Activation) {
 		a.logistic(y)
 		a.each(x, func(i int, x value) {
 			switch function {
-			case hostabi.Sigmoid:
+			case abi.Sigmoid:
 				a.Copy(x, y.At(i))
-			case hostabi.Tanh:
+			case abi.Tanh:
 				a.Do(amdgpu.VFmaF32, x, y.At(i), amdgpu.Float(2), amdgpu.Float(-1))
 			default:
 				a.Do(amdgpu.VMulF32, x, y.At(i), x)
@@ -96,9 +96,9 @@ func (a *activator) emitLogistic(function hostabi.Activation) {
 		})
 	})
 	switch function {
-	case hostabi.Geluscaling:
+	case abi.Geluscaling:
 		a.apply(amdgpu.VMulF32, a.results, a.p)
-	case hostabi.Tanh:
+	case abi.Tanh:
 		a.apply(amdgpu.VMulF32, a.results, a.q)
 	}
 }
@@ -128,10 +128,10 @@ func (e *emitter) logistic(run value) {
 
 // applyGradient multiplies by Gelu's derivative at E: s + x s (1 - s) y', for the logistic value s of y.
 func (f *finisher) applyGradient() func() {
-	chosen := f.argument(hostabi.ArgActivation)
+	chosen := f.argument(abi.ArgActivation)
 	w, _ := f.openE()
 	return func() {
-		f.If(amdgpu.SEqual, chosen, number(int(hostabi.Dgelu)), func() {
+		f.If(amdgpu.SEqual, chosen, number(f.ABI.ActivationNumbers[abi.Dgelu]), func() {
 			linear := f.Value(amdgpu.VMov, amdgpu.Float(-math.Log2E*geluLinear))
 			slope := f.Value(amdgpu.VMov, amdgpu.Float(geluLinear))
 			done := 0

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // trackAmax keeps each lane's greatest magnitude among the results that exist.
@@ -31,7 +31,7 @@ func (f *finisher) trackAmax() func() {
 // publishAmax gathers the maximum in the synchronizer's second word and counts the waves in its
 // first. The last wave moves the maximum out, which leaves both words zero for the next launch.
 func (f *finisher) publishAmax(greatest value) {
-	output, synchronizer := f.argument(hostabi.ArgAmax), f.argument(hostabi.ArgAmaxSynchronizer)
+	output, synchronizer := f.argument(abi.ArgAmax), f.argument(abi.ArgAmaxSynchronizer)
 	f.ifGiven(output, func() {
 		own := f.LaneScaleAdd(f.threadDigit(1, f.arch.WavefrontSize), wordBytes, value{})
 		for distance := 1; distance < f.arch.WavefrontSize; distance *= 2 {

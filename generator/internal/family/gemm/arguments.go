@@ -1,16 +1,16 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // arguments says where the record of this workgroup's GEMM is.
 type arguments struct {
-	record hostabi.Record
+	record abi.Record
 	base   value
 	start  int
-	isUser value // in a grouped kernel: whether the record is a hostabi.UserRecord
+	isUser value // in a grouped kernel: whether the record is one that the caller filled
 }
 
 // launchWords reads from the launch's own arguments. The result must not be changed.
@@ -23,11 +23,11 @@ func (e *emitter) launchWords(offset, count int) value {
 	return to
 }
 
-func (e *emitter) hasArgument(a hostabi.Argument) bool { return e.args.record.Fields[a].Bytes > 0 }
+func (e *emitter) hasArgument(a abi.Argument) bool { return e.args.record.Fields[a].Bytes > 0 }
 
 // argument loads one field of the GEMM's record into new registers.
-func (e *emitter) argument(a hostabi.Argument) value {
-	field, userField := e.args.record.Fields[a], hostabi.UserRecord.Fields[a]
+func (e *emitter) argument(a abi.Argument) value {
+	field, userField := e.args.record.Fields[a], e.ABI.Group.User.Fields[a]
 	to, offset := e.Scalars(field.Bytes/wordBytes), number(e.args.start+field.Offset)
 	switch {
 	case !e.args.isUser.Valid():
@@ -40,6 +40,14 @@ func (e *emitter) argument(a hostabi.Argument) value {
 	}
 	e.ScalarLoad(to, e.args.base, offset)
 	return to
+}
+
+// headerField extracts a field from a word of the header.
+func (e *emitter) headerField(word value, field abi.Bits) value {
+	if field.First+field.Width == 8*wordBytes {
+		return e.Value(amdgpu.SShiftR, word, number(field.First))
+	}
+	return e.Field(word, field.First, field.Width)
 }
 
 // ifGiven runs then if a pointer is not null.

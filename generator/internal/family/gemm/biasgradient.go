@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -78,7 +78,7 @@ func (e *epilogue) storeBiasSums() {
 			})
 		}
 		e.IfElse(amdgpu.SEqual, w.slices, number(1), func() { store(bias) }, func() {
-			workspace := e.argument(hostabi.ArgD)
+			workspace := e.argument(abi.ArgD)
 			columns := e.Value(amdgpu.SMul, e.Value(amdgpu.SMul, w.slices, w.grid.batch), w.sizes[1])
 			offset := e.Product(columns, w.sizes[0])
 			e.Add64(offset, e.Value(amdgpu.SMul, w.slice, w.sizes[o.index]))

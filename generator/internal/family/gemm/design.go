@@ -2,19 +2,26 @@ package gemm
 
 import (
 	"errors"
-	"fmt"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 )
 
-// Choice is the kernel for a solution, with what the catalog must say of it.
+// Request is a solution, as its host will launch it.
+type Request struct {
+	Problem      *logic.ProblemType
+	Solution     *logic.Solution
+	Target       target.ID
+	ABI          *abi.Layout
+	Accumulation abi.Accumulation
+}
+
+// Choice is the kernel for a request, with what it asks of a launch.
 type Choice struct {
 	Spec            Spec
-	Accumulation    int      // the catalog's globalAccumulation
-	SingleSlice     bool     // K cannot be split, whatever the solution or the caller asks
 	CountersPerTile int      // synchronizer words that a tile uses
 	LeastFreeSize   [2]int   // the smallest M and N that the kernel takes
 	MayNotFit       bool     // only building it shows whether it has registers enough, and branches that reach
@@ -23,8 +30,9 @@ type Choice struct {
 }
 
 // Design chooses the kernel for a solution, without generating it.
-func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error) {
-	spec, notes, err := draft(p, s, t)
+func Design(r Request) (Choice, error) {
+	s := r.Solution
+	spec, notes, err := draft(r)
 	if err != nil {
 		return Choice{}, err
 	}
@@ -45,7 +53,7 @@ func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error
 		return Choice{}, err
 	}
 	choice := Choice{
-		Spec: spec, Accumulation: spec.Accumulation, SingleSlice: p.OutputAmaxD, CountersPerTile: l.resultWaves(),
+		Spec: spec, CountersPerTile: l.resultWaves(),
 		MayNotFit: l.mayNotFit(), NotFollowed: notFollowed(s, l), Notes: notes,
 	}
 	for i, o := range l.operands {
@@ -55,18 +63,19 @@ func Design(p *logic.ProblemType, s *logic.Solution, t target.ID) (Choice, error
 }
 
 // Name is the kernel name of a solution, even of one that Design refuses.
-func Name(p *logic.ProblemType, s *logic.Solution, t target.ID) string {
-	if choice, err := Design(p, s, t); err == nil {
+func Name(r Request) string {
+	if choice, err := Design(r); err == nil {
 		return choice.Spec.Name()
 	}
-	spec, _, _ := draft(p, s, t)
+	spec, _, _ := draft(r)
 	return spec.Name()
 }
 
 // draft copies the solution's recipe as it stands. The Spec has a name even if there is an error.
-func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string, error) {
+func draft(r Request) (Spec, []string, error) {
+	p, s := r.Problem, r.Solution
 	spec := Spec{
-		Arch: t.Arch, Problem: *p, Multiplier: matrixCore, Prefetch: min(s.PrefetchGlobalRead, 2),
+		Arch: r.Target.Arch, ABI: r.ABI, Accumulation: r.Accumulation, Problem: *p, Multiplier: matrixCore, Prefetch: min(s.PrefetchGlobalRead, 2),
 		MatrixSize: s.MatrixInstruction[0], MatrixDepth: s.MatrixInstruction[2],
 		DepthU: s.DepthU, LocalSplitU: s.LocalSplitU, KMultiple: gcd(s.AssertSummationElementMultiple, s.DepthU),
 		ReadWidth: s.LocalReadVectorWidth, SourceSwap: s.SourceSwap, StoreWidth: s.StoreVectorWidth,
@@ -92,7 +101,7 @@ func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string
 	}
 	inA, inB := p.DataType.Split()
 	spec.ConvertAfterRead = s.ConvertAfterDS && (p.DataTypeA.Bytes() < inA.Bytes() || p.DataTypeB.Bytes() < inB.Bytes())
-	arch, err := amdgpu.LookupArch(t.Arch)
+	arch, err := amdgpu.LookupArch(r.Target.Arch)
 	if err != nil {
 		return spec, nil, err
 	}
@@ -108,7 +117,6 @@ func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string
 		}
 	}
 	var notes []string
-	spec.Accumulation, notes = accumulation(arch, p, s)
 	if p.F32XdlMathOp == logic.XFloat32 && s.UsesMatrixInstruction() && len(arch.Shapes(amdgpu.XF32, amdgpu.XF32)) == 0 {
 		// The f32 instruction of the same size takes one value a lane.
 		spec.Problem.F32XdlMathOp, spec.MatrixDepth = logic.Float, max(1, arch.WavefrontSize/spec.MatrixSize/spec.blocks())
@@ -119,46 +127,6 @@ func draft(p *logic.ProblemType, s *logic.Solution, t target.ID) (Spec, []string
 
 func cacheBits(nonTemporal int) amdgpu.Cache { return amdgpu.Cache(max(nonTemporal, 0) & 7) }
 
-// accumulation picks how the slices of a split K are summed, avoiding the host's broken paths.
-func accumulation(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) (mode int, notes []string) {
-	const instead = "GlobalSplitUAlgorithm %s is built as MultipleBuffer, because %s"
-	scaled := p.UseScaleAB != "" || p.UseScaleCD || p.UseScaleAlphaVec != 0
-	reason := ""
-	switch algorithm := s.GlobalSplitUAlgorithm; {
-	case s.StreamK > 0 && s.StreamKAtomic:
-		return hostabi.AccumulateInD, nil
-	case s.StreamK > 0:
-		return hostabi.AccumulateStreamK, nil
-	case p.OutputAmaxD:
-		if s.GlobalSplitU != 1 {
-			notes = []string{"GlobalSplitU is built as 1, because the host's conversion kernel has no AmaxD"}
-		}
-	case scalesBeforeNarrowing(p) && algorithm != logic.MultipleBufferSingleKernel:
-		// Even with GlobalSplitU 1, since a caller can split K at launch.
-		note := "GlobalSplitUAlgorithm " + algorithm + " is built as MultipleBufferSingleKernel, because the host's conversion kernel would scale an input twice"
-		return hostabi.AccumulateSingleKernel, []string{note}
-	case algorithm == logic.MultipleBuffer:
-	case !sharesMemory(arch, s):
-		reason = "these workgroups cannot pass sums to each other on " + arch.Arch
-	case p.Gradient && p.UseBias != 0:
-		reason = "the host sums a bias gradient only in that mode"
-	case algorithm == logic.MultipleBufferSingleKernel:
-		return hostabi.AccumulateSingleKernel, nil
-	case scaled:
-		reason = "the host would scale beta x C too"
-	case p.DestDataType == p.ComputeDataType:
-		reason = "the host would overwrite the sum in D"
-	case p.GroupedGemm || accumulatorType(p) != p.ComputeDataType:
-		reason = "the host cannot prepare the buffer for this problem type"
-	default:
-		return hostabi.AccumulateSingleBuffer, nil
-	}
-	if reason != "" {
-		notes = []string{fmt.Sprintf(instead, s.GlobalSplitUAlgorithm, reason)}
-	}
-	return hostabi.AccumulateMultipleBuffer, notes
-}
-
 // settle narrows the draft's widths to what its tile allows, and lays out the LDS.
 func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	l, err := newLayout(spec)
@@ -166,10 +134,10 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 		return nil, err
 	}
 	if step := spec.MatrixDepth * spec.LocalSplitU; spec.DepthU%step != 0 {
-		return nil, fmt.Errorf("DepthU %d is not a multiple of %d, the matrix instruction's K times LocalSplitU", spec.DepthU, step)
+		return nil, refusal.Unsupported("DepthU %d is not a multiple of %d, the matrix instruction's K times LocalSplitU", spec.DepthU, step)
 	}
 	if l.productsPerStep() > maxProducts {
-		return nil, fmt.Errorf("a DepthU step has %d multiplications, and the limit is %d", l.productsPerStep(), maxProducts)
+		return nil, refusal.DoesNotFit("a DepthU step has %d multiplications, and the limit is %d", l.productsPerStep(), maxProducts)
 	}
 	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
 	steps := powerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)

@@ -1,21 +1,22 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
 // Elementwise describes a kernel that is an epilogue alone: it has tiles and batches, and no product.
-// Its arguments are the header, a GEMM's sizes, and from ElementwiseArgumentBytes on the fusion's.
+// Its arguments are the header, a GEMM's sizes, and from ArgumentBytes on the fusion's.
 type Elementwise struct {
 	Arch    string
+	ABI     *abi.Layout
 	Tile    [2]int // rows and columns
 	Threads [2]int // along each; they divide the tile
 }
 
-// ElementwiseArgumentBytes is the size of the header and the sizes.
-const ElementwiseArgumentBytes = hostabi.HeaderBytes + 4*wordBytes
+// ArgumentBytes is the size of the header and the sizes.
+func (s Elementwise) ArgumentBytes() int { return s.ABI.Header.Bytes + 4*wordBytes }
 
 // Build generates the kernel.
 func (s Elementwise) Build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
@@ -23,17 +24,17 @@ func (s Elementwise) Build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := &Spec{Arch: s.Arch, Problem: logic.ProblemType{StridedBatched: true}, MatrixSize: 1, DepthU: 1}
+	spec := &Spec{Arch: s.Arch, ABI: s.ABI, Problem: logic.ProblemType{StridedBatched: true}, MatrixSize: 1, DepthU: 1}
 	for i, extent := range s.Tile {
 		spec.Sides[i] = Side{Blocks: 1, Waves: 1, Tiles: extent, Multiple: 1}
 	}
 	l := &layout{Spec: spec, arch: arch, threads: s.Threads[0] * s.Threads[1]}
-	b, entry := amdgpu.NewBuilder(arch, min(arch.PreloadWords, ElementwiseArgumentBytes/wordBytes))
+	b, entry := amdgpu.NewBuilder(arch, min(arch.PreloadWords, s.ArgumentBytes()/wordBytes))
 	e := &emitter{Builder: b, layout: l, problem: &spec.Problem, entry: entry}
 	ep := &epilogue{emitter: e, batching: s.batching(), work: e.assignTile()}
 	e.Pooled(func() { ep.sweep(s.Threads, fusion) })
 	e.End()
-	return b.Finish(amdgpu.Launch{Name: name, Threads: l.threads, ArgumentBytes: ElementwiseArgumentBytes + fusion.ArgumentBytes()})
+	return b.Finish(amdgpu.Launch{Name: name, Threads: l.threads, ArgumentBytes: s.ArgumentBytes() + fusion.ArgumentBytes()})
 }
 
 // batching gives each thread a solid rectangle at a time.

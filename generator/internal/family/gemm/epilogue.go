@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // epilogue takes a tile from the accumulators to memory, one batch at a time.
@@ -88,13 +88,13 @@ func (e *epilogue) run() {
 
 func (e *epilogue) newCombiners() []combiner {
 	switch {
-	case e.problem.OutputAmaxD || e.Accumulation == hostabi.AccumulateInD:
+	case e.problem.OutputAmaxD || e.Accumulation == abi.AccumulateInD:
 		return nil
-	case e.Accumulation == hostabi.AccumulateSingleKernel:
+	case e.Accumulation == abi.AccumulateSingleKernel:
 		return []combiner{e.newLastArriver()}
-	case e.Accumulation == hostabi.AccumulateStreamK && e.StreamK == 1:
+	case e.Accumulation == abi.AccumulateStreamK && e.StreamK == 1:
 		return []combiner{e.newFixup()}
-	case e.Accumulation == hostabi.AccumulateStreamK:
+	case e.Accumulation == abi.AccumulateStreamK:
 		return []combiner{e.newSliceWriter(), e.newFixup()}
 	}
 	return []combiner{e.newSliceWriter()}

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -58,8 +58,8 @@ func (o *operand) scalesOnLoad() bool {
 func (e *emitter) newFetcher(o *operand) *fetcher {
 	return &fetcher{
 		emitter: e, o: o,
-		pointer: e.argument(hostabi.ArgA + hostabi.Argument(o.index)),
-		strides: e.argument(hostabi.ArgStridesA + hostabi.Argument(o.index)),
+		pointer: e.argument(abi.ArgA + abi.Argument(o.index)),
+		strides: e.argument(abi.ArgStridesA + abi.Argument(o.index)),
 	}
 }
 
@@ -91,7 +91,7 @@ func (f *fetcher) aim(w *work, steps, firstStep, depth value) {
 	f.aimLanes()
 	if o.scalesOnLoad() {
 		f.scale = f.Value(amdgpu.SMov, amdgpu.Float(1))
-		pointer := f.argument(hostabi.ArgScaleA + hostabi.Argument(o.index))
+		pointer := f.argument(abi.ArgScaleA + abi.Argument(o.index))
 		f.ifGiven(pointer, func() { f.ScalarLoad(f.scale, pointer, number(0)) })
 	}
 }

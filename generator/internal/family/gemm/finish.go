@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -36,18 +36,18 @@ func (f *finisher) setUp() {
 		return
 	}
 	p := f.problem
-	destination := hostabi.ArgD
-	if f.hasArgument(hostabi.ArgFinalD) {
-		destination = hostabi.ArgFinalD
+	destination := abi.ArgD
+	if f.hasArgument(abi.ArgFinalD) {
+		destination = abi.ArgFinalD
 	}
-	f.d, f.alpha = f.matrixArguments(destination, hostabi.ArgStridesD), f.argument(hostabi.ArgAlpha)
+	f.d, f.alpha = f.matrixArguments(destination, abi.ArgStridesD), f.argument(abi.ArgAlpha)
 	// With atomic additions, a kernel before this one has put beta x C in D.
-	readsC := p.UseBeta && f.Accumulation != hostabi.AccumulateInD
+	readsC := p.UseBeta && f.Accumulation != abi.AccumulateInD
 	if readsC {
-		f.c, f.beta = f.matrixArguments(hostabi.ArgC, hostabi.ArgStridesC), f.argument(hostabi.ArgBeta)
+		f.c, f.beta = f.matrixArguments(abi.ArgC, abi.ArgStridesC), f.argument(abi.ArgBeta)
 	}
-	if f.hasArgument(hostabi.ArgFactorDim) {
-		f.factorDim = f.argument(hostabi.ArgFactorDim)
+	if f.hasArgument(abi.ArgFactorDim) {
+		f.factorDim = f.argument(abi.ArgFactorDim)
 	}
 	for _, stage := range []struct {
 		wanted bool
@@ -85,7 +85,7 @@ func (f *finisher) after() {
 }
 
 // scaled multiplies a scalar by those that the given pointers, if not null, point at.
-func (f *finisher) scaled(x value, pointers ...hostabi.Argument) value {
+func (f *finisher) scaled(x value, pointers ...abi.Argument) value {
 	if len(pointers) == 0 {
 		return x
 	}
@@ -106,10 +106,10 @@ func (f *finisher) scaled(x value, pointers ...hostabi.Argument) value {
 }
 
 func (f *finisher) scaleByAlpha() func() {
-	var scales []hostabi.Argument
+	var scales []abi.Argument
 	for _, o := range f.operands {
 		if f.problem.UseScaleAB == logic.ScaleScalar && !o.scalesOnLoad() {
-			scales = append(scales, hostabi.ArgScaleA+hostabi.Argument(o.index))
+			scales = append(scales, abi.ArgScaleA+abi.Argument(o.index))
 		}
 	}
 	alpha := f.scaled(f.alpha, scales...)
@@ -123,7 +123,7 @@ func (f *finisher) addC() func() {
 	math := f.compute()
 	wanted, beta := math.magnitude(f.beta), f.beta
 	if f.problem.UseScaleCD {
-		beta = f.scaled(beta, hostabi.ArgScaleC)
+		beta = f.scaled(beta, abi.ArgScaleC)
 	}
 	c := f.openMatrix(f.c, f.problem.DestDataType, f.CacheC)
 	return func() {
@@ -137,7 +137,7 @@ func (f *finisher) addC() func() {
 
 // openE also returns a word that is zero if the caller gave no E.
 func (f *finisher) openE() (window, value) {
-	m := f.matrixArguments(hostabi.ArgE, hostabi.ArgStridesE)
+	m := f.matrixArguments(abi.ArgE, abi.ArgStridesE)
 	given := f.Value(amdgpu.SOr, m.pointer.At(0), m.pointer.At(1))
 	f.Advance(m.pointer, f.Product(f.work.batch, m.strides.At(1)), f.problem.DataTypeE.Bytes())
 	return f.open(m.pointer, m.strides.At(0), f.problem.DataTypeE, f.CacheE), given
@@ -153,7 +153,7 @@ func (f *finisher) storeE() func() {
 }
 
 func (f *finisher) scaleForD() func() {
-	math, pointer := f.compute(), f.argument(hostabi.ArgScaleD)
+	math, pointer := f.compute(), f.argument(abi.ArgScaleD)
 	scale := f.Scalars(math.words)
 	f.ifGiven(pointer, func() { f.ScalarLoad(scale, pointer, number(0)) })
 	return func() { f.ifGiven(pointer, func() { math.apply(math.mul, f.results, scale) }) }
@@ -161,7 +161,7 @@ func (f *finisher) scaleForD() func() {
 
 // storeForReduction leaves the unrounded results in the workspace, where another kernel sums them into the bias gradient.
 func (f *finisher) storeForReduction() func() {
-	pointer := f.argument(hostabi.ArgBias)
+	pointer := f.argument(abi.ArgBias)
 	given := f.Value(amdgpu.SOr, pointer.At(0), pointer.At(1))
 	w := f.openPacked(pointer, f.work.batch, f.problem.ComputeDataType)
 	return func() { f.If(amdgpu.SNotEqual, given, number(0), func() { f.storeBatch(w, nil) }) }
@@ -169,7 +169,7 @@ func (f *finisher) storeForReduction() func() {
 
 func (f *finisher) storeD() func() {
 	w := f.openMatrix(f.d, f.problem.DestDataType, f.CacheD)
-	if f.Accumulation == hostabi.AccumulateInD {
+	if f.Accumulation == abi.AccumulateInD {
 		return func() { f.addBatch(w) }
 	}
 	return func() { f.store(w, f.roundingTo(w.element)) }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/abi/abitest"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
@@ -43,7 +45,11 @@ func (r recipe) read(t *testing.T) (*logic.ProblemType, *logic.Solution) {
 func (r recipe) design(t *testing.T) (Choice, error) {
 	t.Helper()
 	p, s := r.read(t)
-	return Design(p, s, target.ID{Arch: r.arch})
+	return Design(request(p, s, r.arch))
+}
+
+func request(p *logic.ProblemType, s *logic.Solution, arch string) Request {
+	return Request{Problem: p, Solution: s, Target: target.ID{Arch: arch}, ABI: abitest.Layout, Accumulation: abi.DeclaredAccumulation(s)}
 }
 
 type listing struct {
@@ -215,7 +221,7 @@ func TestMultiplierChoice(t *testing.T) {
 func TestNames(t *testing.T) {
 	name := func(keys string) string {
 		p, s := medium(keys).read(t)
-		return Name(p, s, target.ID{Arch: "gfx942"})
+		return Name(request(p, s, "gfx942"))
 	}
 	base := name("GlobalSplitU: 1")
 	if !regexp.MustCompile(`^Cijk_Alik_Bljk_HHS_\w+_MT128x128x32_MI16x16x1_[0-9a-f]{12}$`).MatchString(base) {
@@ -243,26 +249,19 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestAScaleOnLoadNeverMeetsTheConversionKernel(t *testing.T) {
-	const narrowing = "DataType: F8N, DataTypeA: H, DestDataType: H, ComputeDataType: S, UseScaleAB: Scalar"
-	const tile = "MatrixInstruction: [16, 16, 32, 1], MIWaveTile: [1, 1], MIWaveGroup: [2, 2], "
-	if choice, err := (recipe{"gfx942", narrowing, tile + "GlobalSplitU: 1"}).design(t); err != nil || choice.Accumulation != 3 {
-		t.Errorf("mode %d, %v", choice.Accumulation, err)
-	}
-	if _, err := (recipe{"gfx942", narrowing, tile + "StreamK: 3"}).design(t); err == nil || !strings.Contains(err.Error(), "narrowing load") {
-		t.Errorf("Stream-K, whose parallel path ends in that kernel: %v", err)
+func TestChoicesAreReported(t *testing.T) {
+	choice, err := medium("TransposeLDS: 0").design(t)
+	if err != nil || !slices.Contains(choice.NotFollowed, "TransposeLDS") {
+		t.Errorf("not followed: %q, %v", choice.NotFollowed, err)
 	}
 }
 
-func TestChoicesAreReported(t *testing.T) {
-	choice, err := recipe{"gfx942", halfTN + ", UseScaleAlphaVec: 1", mediumTile + ", GlobalSplitUAlgorithm: SingleBuffer, TransposeLDS: 0"}.design(t)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if choice.Accumulation != 2 || len(choice.Notes) != 1 || !strings.Contains(choice.Notes[0], "SingleBuffer is built as MultipleBuffer") {
-		t.Errorf("mode %d, notes %q", choice.Accumulation, choice.Notes)
-	}
-	if !slices.Contains(choice.NotFollowed, "TransposeLDS") {
-		t.Errorf("not followed: %q", choice.NotFollowed)
+func TestTheLayoutIsPartOfTheName(t *testing.T) {
+	p, s := medium("GlobalSplitU: 1").read(t)
+	first := request(p, s, "gfx942")
+	second, other := first, *first.ABI
+	other.ID, second.ABI = "other", &other
+	if Name(first) == Name(second) {
+		t.Errorf("two layouts share the name %s", Name(first))
 	}
 }

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // groupMember places a GEMM within its group.
@@ -14,19 +14,19 @@ type groupMember struct {
 // findMember walks the group's records until one holds workgroup id, which it makes relative to that GEMM.
 // Callers may shrink a GEMM after the grid is sized, so a workgroup that none holds ends.
 func (e *emitter) findMember(header, id, slices value) (*grid, *groupMember) {
-	record := e.Value(amdgpu.SMov64, e.launchWords(hostabi.GroupRecords, 2))
-	count := e.Field(header.At(0), 0, hostabi.GemmCountBits)
-	kind := e.Value(amdgpu.SShiftR, header.At(0), number(hostabi.GemmCountBits))
+	record := e.Value(amdgpu.SMov64, e.launchWords(e.ABI.Group.Records, 2))
+	count := e.headerField(header.At(0), e.ABI.Header.GemmCount)
+	kind := e.headerField(header.At(0), e.ABI.Header.ArgumentKind)
 	tableBytes := e.Scale(count, wordBytes)
-	isUser := e.Choose(amdgpu.SEqual, kind, number(hostabi.UserArgumentsKind), number(1), number(0))
-	stride := e.Value(amdgpu.SSelect, number(hostabi.UserRecord.Bytes), number(e.args.record.Bytes))
+	isUser := e.Choose(amdgpu.SEqual, kind, number(e.ABI.Group.UserKind), number(1), number(0))
+	stride := e.Value(amdgpu.SSelect, number(e.ABI.Group.User.Bytes), number(e.args.record.Bytes))
 	e.Add64(record, e.Value(amdgpu.SSelect, number(0), tableBytes))
 	e.args.base, e.args.start, e.args.isUser = record, 0, isUser
 
 	member := &groupMember{index: e.Value(amdgpu.SMov, number(0))}
 	found, next := e.NewLabel(), e.Here()
 	e.If(amdgpu.SAtLeast, member.index, count, e.End)
-	g := e.newGrid(header, e.argument(hostabi.ArgSizes))
+	g := e.newGrid(header, e.argument(abi.ArgSizes))
 	workgroups := e.workgroups(g, slices)
 	e.JumpIf(amdgpu.SLess, id, workgroups, found)
 	e.Do(amdgpu.SSub, id, id, workgroups)
@@ -41,9 +41,9 @@ func (e *emitter) findMember(header, id, slices value) (*grid, *groupMember) {
 // shareGroupMemory finds the GEMM's part of the group's workspace and synchronizer, which a user's record does not name.
 func (e *emitter) shareGroupMemory(m *groupMember, workspace, synchronizer value) {
 	e.If(amdgpu.SNotEqual, e.args.isUser, number(0), func() {
-		e.ScalarLoad(workspace, e.entry.Arguments, number(hostabi.GroupWorkspace))
-		e.ScalarLoad(synchronizer, e.entry.Arguments, number(hostabi.GroupSynchronizer))
+		e.ScalarLoad(workspace, e.entry.Arguments, number(e.ABI.Group.Workspace))
+		e.ScalarLoad(synchronizer, e.entry.Arguments, number(e.ABI.Group.Synchronizer))
 		e.Add64(workspace, e.Product(m.firstWorkgroup, number(e.slotBytes())))
-		e.Add64(synchronizer, e.Scale(m.index, hostabi.SynchronizerStride))
+		e.Add64(synchronizer, e.Scale(m.index, e.ABI.Group.SynchronizerStride))
 	})
 }

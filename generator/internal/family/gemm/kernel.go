@@ -2,7 +2,6 @@ package gemm
 
 import (
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -51,17 +50,17 @@ func (l *layout) emit(name string, use economy, fusion Fusion) (*amdgpu.Kernel, 
 	if l.Preload {
 		preload = l.arch.PreloadWords
 	}
-	record := hostabi.GemmRecord(&l.Problem, l.Accumulation, l.StreamK)
-	argumentBytes := hostabi.HeaderBytes + record.Bytes
+	record := l.ABI.Record(&l.Problem, l.Accumulation, l.StreamK)
+	argumentBytes := l.ABI.Header.Bytes + record.Bytes
 	if l.Problem.GroupedGemm {
-		argumentBytes = hostabi.GroupBytes
+		argumentBytes = l.ABI.Group.Bytes
 	}
 	if fusion != nil {
 		argumentBytes += fusion.ArgumentBytes()
 	}
 	b, entry := amdgpu.NewBuilder(l.arch, min(preload, argumentBytes/wordBytes))
 	e := &emitter{Builder: b, layout: l, problem: &l.Problem, entry: entry, fusion: fusion, economy: use, ldsUsed: l.stagingBytes()}
-	e.args = arguments{record: record, base: entry.Arguments, start: hostabi.HeaderBytes}
+	e.args = arguments{record: record, base: entry.Arguments, start: l.ABI.Header.Bytes}
 	if l.StreamK > 0 {
 		e.streamTiles()
 	} else {

@@ -1,10 +1,9 @@
 package gemm
 
 import (
-	"fmt"
-
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 )
 
 const (
@@ -57,7 +56,7 @@ func newLayout(s *Spec) (*layout, error) {
 	inA, inB := p.DataType.Split()
 	l.threads = l.resultThreads() * s.LocalSplitU
 	if l.threads > maxThreads {
-		return nil, fmt.Errorf("the workgroup has %d threads, and the limit is %d", l.threads, maxThreads)
+		return nil, refusal.DoesNotFit("the workgroup has %d threads, and the limit is %d", l.threads, maxThreads)
 	}
 	l.kGroups = l.lanes / s.MatrixSize / s.blocks()
 	l.laneDepth = s.MatrixDepth / l.kGroups

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // pipeline is the state of the loop over K. With a prefetch of 2, while one tile is multiplied
@@ -22,7 +22,7 @@ type pipeline struct {
 // multiply leaves the product of the work's steps in the accumulators.
 func (e *emitter) multiply(w *work) {
 	p := &pipeline{emitter: e}
-	alpha := e.argument(hostabi.ArgAlpha)
+	alpha := e.argument(abi.ArgAlpha)
 	for i, o := range e.operands {
 		p.fetchers[i] = e.newFetcher(o)
 	}
@@ -30,7 +30,7 @@ func (e *emitter) multiply(w *work) {
 	wanted := e.compute().magnitude(alpha)
 	if sumsInput(e.problem) {
 		given := number(1)
-		for _, pointer := range []value{e.argument(hostabi.ArgBias), p.fetchers[0].pointer, p.fetchers[1].pointer} {
+		for _, pointer := range []value{e.argument(abi.ArgBias), p.fetchers[0].pointer, p.fetchers[1].pointer} {
 			given = e.Choose(amdgpu.SEqual64, pointer, number(0), number(0), given)
 		}
 		wanted = e.Value(amdgpu.SOr, wanted, given)

@@ -6,6 +6,7 @@ import (
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 )
 
 // multiplier is a way to multiply and accumulate. All but the matrix core give each thread
@@ -54,7 +55,7 @@ func chooseMultiplier(among []multiplier, a *amdgpu.Arch, p *logic.ProblemType, 
 	}
 	switch len(names) {
 	case 0:
-		return chosen, fmt.Errorf("%s has no way to multiply %s with LocalDotLayout %d and no MatrixInstruction", a.Arch, p.DataType, s.LocalDotLayout)
+		return chosen, refusal.Unsupported("%s has no way to multiply %s with LocalDotLayout %d and no MatrixInstruction", a.Arch, p.DataType, s.LocalDotLayout)
 	case 1:
 		return chosen, nil
 	}
@@ -90,7 +91,7 @@ func (l *layout) findInstruction() error {
 	if all := l.arch.Shapes(first, second); len(all) > 0 {
 		shapes = strings.Join(all, ", ")
 	}
-	return fmt.Errorf("%s has no MatrixInstruction [%[2]d, %[2]d, %d, %d] for %s; it has %s", l.Arch, l.MatrixSize, l.MatrixDepth, l.blocks(), first, shapes)
+	return refusal.Unsupported("%s has no MatrixInstruction [%[2]d, %[2]d, %d, %d] for %s; it has %s", l.Arch, l.MatrixSize, l.MatrixDepth, l.blocks(), first, shapes)
 }
 
 func matrixInput(p *logic.ProblemType, t logic.DataType) amdgpu.Input {

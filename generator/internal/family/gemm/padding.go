@@ -1,14 +1,16 @@
 package gemm
 
 import (
-	"fmt"
 	"slices"
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 )
 
 type ldsOverflow struct{ error }
+
+func (e ldsOverflow) Unwrap() error { return e.error }
 
 // settleLDS fixes the padding and the number of buffers.
 func (l *layout) settleLDS(s *logic.Solution) error {
@@ -43,7 +45,7 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 		}
 	}
 	if need := l.stagingBytes(); need > l.arch.LDSBytes {
-		return ldsOverflow{fmt.Errorf("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d",
+		return ldsOverflow{refusal.DoesNotFit("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d",
 			l.extent(0), l.extent(1), l.DepthU, need, l.bufferBytes(), l.Arch, l.arch.LDSBytes)}
 	}
 	return nil

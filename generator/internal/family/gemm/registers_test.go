@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"rules_rocm/generator/internal/logic"
-	"rules_rocm/generator/internal/target"
 )
 
 var largeTiles = flag.Int("large", 600, "how many random large tiles to design")
@@ -48,7 +47,7 @@ func TestDesignForeseesEveryKernelThatDoesNotFit(t *testing.T) {
 		if err != nil || f.Diagnostics.Err() != nil {
 			continue
 		}
-		choice, err := Design(&f.Groups[0].Problem, &f.Groups[0].Solutions[0], target.ID{Arch: r.arch})
+		choice, err := Design(request(&f.Groups[0].Problem, &f.Groups[0].Solutions[0], r.arch))
 		if err != nil {
 			continue
 		}

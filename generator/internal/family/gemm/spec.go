@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
 )
@@ -13,6 +14,7 @@ import (
 // Spec holds all that shapes a kernel's code, and nothing else.
 type Spec struct {
 	Arch    string
+	ABI     *abi.Layout `json:"-"` // whoever stores a Spec keeps its ID
 	Problem logic.ProblemType
 
 	Multiplier  string
@@ -35,7 +37,7 @@ type Spec struct {
 
 	CacheC, CacheD, CacheE amdgpu.Cache
 
-	Accumulation int // one of hostabi's modes
+	Accumulation abi.Accumulation
 	StreamK      int
 	StreamXCC    int
 }
@@ -64,7 +66,7 @@ func (s *Spec) extent(side int) int {
 func (s Spec) Name() string {
 	// Marshalling cannot fail: a Spec holds only numbers, strings and lists of them.
 	text, _ := json.Marshal(s)
-	digest := sha256.Sum256(text)
+	digest := sha256.Sum256(append(text, s.ABI.ID...))
 	instruction := fmt.Sprintf("MI%dx%dx%d", s.MatrixSize, s.MatrixSize, s.blocks())
 	if s.Multiplier != matrixCore {
 		instruction = fmt.Sprintf("TT%d_%d", s.Sides[0].Tiles, s.Sides[1].Tiles)

@@ -1,16 +1,16 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // writesSlices reports whether a launch may split K and leave the sum to a conversion kernel.
 func (l *layout) writesSlices() bool {
 	switch l.Accumulation {
-	case hostabi.AccumulateMultipleBuffer, hostabi.AccumulateSingleBuffer:
+	case abi.AccumulateMultipleBuffer, abi.AccumulateSingleBuffer:
 		return !l.Problem.OutputAmaxD
-	case hostabi.AccumulateStreamK:
+	case abi.AccumulateStreamK:
 		return l.StreamK > 1
 	}
 	return false
@@ -26,9 +26,9 @@ type sliceWriter struct {
 func (e *epilogue) newSliceWriter() *sliceWriter {
 	s, w := &sliceWriter{epilogue: e}, e.work
 	e.If(amdgpu.SGreater, w.slices, number(1), func() {
-		workspace, index := e.argument(hostabi.ArgD), w.batch
-		if e.Accumulation == hostabi.AccumulateSingleBuffer {
-			s.alpha = e.argument(hostabi.ArgAlpha)
+		workspace, index := e.argument(abi.ArgD), w.batch
+		if e.Accumulation == abi.AccumulateSingleBuffer {
+			s.alpha = e.argument(abi.ArgAlpha)
 		} else {
 			index = e.Value(amdgpu.SAdd, e.Value(amdgpu.SMul, w.slice, w.grid.batch), w.batch)
 		}
@@ -115,7 +115,7 @@ type lastArriver struct {
 
 func (e *epilogue) newLastArriver() *lastArriver {
 	w := e.work
-	workspace, synchronizer := e.argument(hostabi.ArgD), e.argument(hostabi.ArgSynchronizer)
+	workspace, synchronizer := e.argument(abi.ArgD), e.argument(abi.ArgSynchronizer)
 	if w.group != nil {
 		e.shareGroupMemory(w.group, workspace, synchronizer)
 	}

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 )
 
 // streamState shares the steps of the streamed tiles evenly among a fixed number of workgroups.
@@ -15,12 +15,12 @@ type streamState struct {
 }
 
 func (e *emitter) streamTiles() {
-	header := e.launchWords(0, hostabi.HeaderBytes/wordBytes)
-	g := e.newGrid(header, e.launchWords(hostabi.HeaderBytes, 4))
+	header := e.launchWords(0, e.ABI.Header.Bytes/wordBytes)
+	g := e.newGrid(header, e.launchWords(e.ABI.Header.Bytes, 4))
 	workgroups := header.At(3)
 	s := &streamState{
-		id: e.entry.Workgroup, stepsPerTile: e.argument(hostabi.ArgStepsPerTile),
-		share: e.argument(hostabi.ArgStepsPerWorkgroup), extra: number(0),
+		id: e.entry.Workgroup, stepsPerTile: e.argument(abi.ArgStepsPerTile),
+		share: e.argument(abi.ArgStepsPerWorkgroup), extra: number(0),
 	}
 	if dies := powerOfTwoIn(e.StreamXCC, e.StreamXCC); dies > 1 {
 		s.id = e.gatherByDie(s.id, workgroups, number(amdgpu.Log2(dies)))
@@ -28,7 +28,7 @@ func (e *emitter) streamTiles() {
 	tiles := e.workgroups(g, number(1))
 	streamed := tiles
 	if e.StreamK > 1 {
-		streamed = e.argument(hostabi.ArgStreamTiles)
+		streamed = e.argument(abi.ArgStreamTiles)
 	}
 	total := e.Value(amdgpu.SMul, streamed, s.stepsPerTile)
 	if e.StreamK > 1 {
@@ -48,7 +48,7 @@ func (e *emitter) streamTiles() {
 	assigned := e.NewLabel()
 	if e.writesSlices() {
 		// Without flags the host has chosen a plain split of K, with a conversion kernel to follow.
-		e.If(amdgpu.SEqual64, e.argument(hostabi.ArgStreamFlags), number(0), func() {
+		e.If(amdgpu.SEqual64, e.argument(abi.ArgStreamFlags), number(0), func() {
 			e.Copy(w.slices, streamed)
 			e.takeSlice(w)
 			e.Copy(s.end, number(0))
@@ -96,7 +96,7 @@ type fixup struct {
 
 func (e *epilogue) newFixup() *fixup {
 	w, s := e.work, e.work.stream
-	workspace, flags := e.argument(hostabi.ArgStreamWorkspace), e.argument(hostabi.ArgStreamFlags)
+	workspace, flags := e.argument(abi.ArgStreamWorkspace), e.argument(abi.ArgStreamFlags)
 	f := &fixup{peers: e.Value(amdgpu.SMov, number(0))}
 	first := e.Value(amdgpu.SMov, s.id)
 	isOwner := e.Value(amdgpu.SOr, w.firstStep, e.Value(amdgpu.SSub, w.slices, number(1)))

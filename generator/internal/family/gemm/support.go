@@ -2,11 +2,11 @@ package gemm
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 )
 
 // accumulatorType is the type in which the multiplier sums.
@@ -31,8 +31,8 @@ func convertible(t, compute logic.DataType) bool {
 // sumsInput reports whether the kernel sums A or B over K for a bias gradient.
 func sumsInput(p *logic.ProblemType) bool { return p.Gradient && p.UseBias != 0 && p.BiasSrc != "D" }
 
-// scalesBeforeNarrowing reports whether any operand is one that scalesOnLoad.
-func scalesBeforeNarrowing(p *logic.ProblemType) bool {
+// ScalesOnLoad reports whether the kernel scales A or B as it narrows them, so that their sums hold the scale already.
+func ScalesOnLoad(p *logic.ProblemType) bool {
 	return p.UseScaleAB == logic.ScaleScalar && max(p.DataTypeA.Bytes(), p.DataTypeB.Bytes()) > p.DataType.Bytes()
 }
 
@@ -43,8 +43,8 @@ func float8Feature(t logic.DataType) amdgpu.Feature {
 	return amdgpu.FNUZFloat8
 }
 
-// sharesMemory reports whether workgroups can pass sums to each other, which whole waves do.
-func sharesMemory(arch *amdgpu.Arch, s *logic.Solution) bool {
+// SharesMemory reports whether workgroups can pass sums to each other, which whole waves do.
+func SharesMemory(arch *amdgpu.Arch, s *logic.Solution) bool {
 	return arch.Has(amdgpu.SharedMemoryModel) && s.NumThreads/s.LocalSplitU%arch.WavefrontSize == 0
 }
 
@@ -53,11 +53,11 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 	var refusals []error
 	refuse := func(applies bool, format string, args ...any) {
 		if applies {
-			refusals = append(refusals, fmt.Errorf(format+" is not supported", args...))
+			refusals = append(refusals, refusal.Unsupported(format+" is not supported", args...))
 		}
 	}
 	if p.DataType.IsComplex() {
-		return fmt.Errorf("the complex type %s is not supported", p.DataType)
+		return refusal.Unsupported("the complex type %s is not supported", p.DataType)
 	}
 	compute := p.ComputeDataType
 	refuse(s.WavefrontSize != arch.WavefrontSize, "WavefrontSize %d on %s", s.WavefrontSize, arch.Arch)
@@ -68,7 +68,7 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(append(types, p.BiasDataTypeList...)))) {
 		refuse(t.IsFloat8() && !arch.Has(float8Feature(t)), "the type %s on %s", t, arch.Arch)
 	}
-	refuse((s.StreamK > 0 || p.OutputAmaxD) && !sharesMemory(arch, s), "StreamK or OutputAmaxD with this WorkGroup on %s", arch.Arch)
+	refuse((s.StreamK > 0 || p.OutputAmaxD) && !SharesMemory(arch, s), "StreamK or OutputAmaxD with this WorkGroup on %s", arch.Arch)
 	refuse(s.MatrixInstruction[0] != s.MatrixInstruction[1], "a MatrixInstruction that is not square")
 	refuse(compute != accumulatorType(p) && (compute != logic.Float || !p.DataType.IsInteger()), "ComputeDataType %s with DataType %s", compute, p.DataType)
 	refuse(!convertible(p.DestDataType, compute), "DestDataType %s with ComputeDataType %s", p.DestDataType, compute)
@@ -82,9 +82,6 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		floats := convertible(stored, logic.Float) && !stored.IsInteger() && convertible(input, logic.Float) && !input.IsInteger()
 		refuse(stored != input && !floats, "conversion on load from %s to %s", stored, input)
 	}
-	// The host's conversion kernel would apply such a scale a second time.
-	refuse(scalesBeforeNarrowing(p) && (s.StreamK > 1 || !sharesMemory(arch, s) || (p.Gradient && p.UseBias != 0)),
-		"a scalar UseScaleAB on a narrowing load, where a split K would need a conversion kernel,")
 	refuse(p.HasActivation() && p.ActivationComputeDataType != compute, "an ActivationComputeDataType other than the ComputeDataType")
 	refuse(p.HasActivation() && !s.ActivationFused, "ActivationFused: false")
 	refuse(p.Gradient && compute != logic.Float, "Gradient with ComputeDataType %s", compute)

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -23,33 +23,33 @@ func (f *finisher) vectorStage(setUp func() func()) func() func() {
 	return func() func() { return func() { setUp()() } }
 }
 
-func (f *finisher) scaleVector(a hostabi.Argument) vectorArgument {
+func (f *finisher) scaleVector(a abi.Argument) vectorArgument {
 	return vectorArgument{pointer: f.argument(a), types: []logic.DataType{f.problem.ComputeDataType}, op: f.compute().mul}
 }
 
 func (f *finisher) scaleByInputVectors() func() {
-	a, b := f.scaleVector(hostabi.ArgScaleA), f.scaleVector(hostabi.ArgScaleB)
+	a, b := f.scaleVector(abi.ArgScaleA), f.scaleVector(abi.ArgScaleB)
 	return inTurn(f.applyVector(a, 0), f.applyVector(b, 1))
 }
 
 func (f *finisher) scaleByAlphaVector() func() {
-	return f.applyAlong(f.scaleVector(hostabi.ArgScaleAlphaVec), f.problem.UseScaleAlphaVec)
+	return f.applyAlong(f.scaleVector(abi.ArgScaleAlphaVec), f.problem.UseScaleAlphaVec)
 }
 
 func (e *emitter) biasArgument() vectorArgument {
-	v := vectorArgument{pointer: e.argument(hostabi.ArgBias), types: e.problem.BiasDataTypeList, op: e.compute().add}
+	v := vectorArgument{pointer: e.argument(abi.ArgBias), types: e.problem.BiasDataTypeList, op: e.compute().add}
 	if len(v.types) == 0 {
 		v.types = []logic.DataType{e.problem.ComputeDataType}
 	}
 	if len(v.types) > 1 {
-		v.typeID = e.argument(hostabi.ArgBiasType)
+		v.typeID = e.argument(abi.ArgBiasType)
 	}
 	return v
 }
 
 func (f *finisher) addBias() func() {
 	v := f.biasArgument()
-	v.stride = f.argument(hostabi.ArgBiasStride)
+	v.stride = f.argument(abi.ArgBiasStride)
 	if !f.problem.StridedBatched {
 		f.selectBatch(v.pointer, f.work.batch, value{}, 0)
 		v.stride = value{}
@@ -83,14 +83,14 @@ func (e *emitter) byType(v vectorArgument, emit func(t logic.DataType)) {
 	}
 	t := v.types[0]
 	v.types = v.types[1:]
-	e.IfElse(amdgpu.SEqual, v.typeID, number(hostabi.BiasType(t)), func() { emit(t) }, func() { e.byType(v, emit) })
+	e.IfElse(amdgpu.SEqual, v.typeID, number(e.ABI.TypeNumber(t)), func() { emit(t) }, func() { e.byType(v, emit) })
 }
 
 // openVector makes a descriptor for the tile's part of a vector. Its limit is zero if the pointer is null.
 func (e *epilogue) openVector(v vectorArgument, side int) value {
 	bytes := number(v.types[0].Bytes())
 	for _, t := range v.types[1:] {
-		bytes = e.Choose(amdgpu.SEqual, v.typeID, number(hostabi.BiasType(t)), number(t.Bytes()), bytes)
+		bytes = e.Choose(amdgpu.SEqual, v.typeID, number(e.ABI.TypeNumber(t)), number(t.Bytes()), bytes)
 	}
 	limit := e.Value(amdgpu.SMul, e.work.inside[side], bytes)
 	e.Do(amdgpu.SEqual64, v.pointer, number(0))

@@ -1,8 +1,8 @@
 package gemm
 
 import (
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -18,7 +18,7 @@ type window struct {
 // matrixArguments are the loaded, but not yet awaited, pointer and strides of a matrix.
 type matrixArguments struct{ pointer, strides value }
 
-func (e *emitter) matrixArguments(pointer, strides hostabi.Argument) matrixArguments {
+func (e *emitter) matrixArguments(pointer, strides abi.Argument) matrixArguments {
 	return matrixArguments{e.argument(pointer), e.argument(strides)}
 }
 

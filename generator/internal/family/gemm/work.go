@@ -1,9 +1,6 @@
 package gemm
 
-import (
-	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/hostabi"
-)
+import "rules_rocm/generator/internal/amdgpu"
 
 // grid is the problem as the launch cuts it up.
 type grid struct {
@@ -43,14 +40,14 @@ func (e *emitter) newGrid(header, sizes value) *grid {
 
 // assignTile turns the workgroup's number into its work.
 func (e *emitter) assignTile() *work {
-	header := e.launchWords(0, hostabi.HeaderBytes/wordBytes)
+	header := e.launchWords(0, e.ABI.Header.Bytes/wordBytes)
 	w := &work{slices: number(1)}
 	var sizes value
 	if !e.problem.GroupedGemm {
-		sizes = e.launchWords(hostabi.HeaderBytes, 4)
+		sizes = e.launchWords(e.ABI.Header.Bytes, 4)
 	}
 	if !e.problem.OutputAmaxD {
-		w.slices = e.Value(amdgpu.SMax, e.Field(header.At(1), 0, hostabi.GSUBits), number(1))
+		w.slices = e.Value(amdgpu.SMax, e.headerField(header.At(1), e.ABI.Header.Slices), number(1))
 	}
 	id := e.Value(amdgpu.SMov, e.entry.Workgroup)
 	if e.problem.GroupedGemm {
@@ -58,10 +55,10 @@ func (e *emitter) assignTile() *work {
 	} else {
 		w.grid = e.newGrid(header, sizes)
 	}
-	dies := e.Field(w.order, hostabi.XCCShift, hostabi.XCCBits)
+	dies := e.headerField(w.order, e.ABI.Header.Dies)
 	e.If(amdgpu.SGreater, dies, number(1), func() {
 		total := e.workgroups(w.grid, w.slices)
-		span := e.Field(w.order, hostabi.XCCGroupShift, hostabi.XCCGroupBits)
+		span := e.Field(w.order, e.ABI.Header.DieGroup.First, e.ABI.Header.DieGroup.Width)
 		span = e.Choose(amdgpu.SEqual, span, number(0), total, span)
 		_, within := e.Divide(id, span)
 		first := e.Value(amdgpu.SSub, id, within)
@@ -129,14 +126,14 @@ func (e *emitter) locateTile(w *work) {
 
 // stagger is the step at which the workgroup starts, so that neighbours use different memory channels.
 func (e *emitter) stagger(w *work, steps value) value {
-	mapping := e.Value(amdgpu.SShiftR, w.tuning, number(hostabi.StaggerMapShift))
+	mapping := e.headerField(w.tuning, e.ABI.Header.StaggerMapping)
 	index := number(0)
 	for i, source := range []value{w.tile[0], w.tile[1], w.batch, w.serial} {
 		index = e.Choose(amdgpu.SEqual, mapping, number(i), source, index)
 	}
-	starts := e.Value(amdgpu.SMax, e.Field(w.tuning, hostabi.StaggerUShift, hostabi.StaggerUBits), number(1))
+	starts := e.Value(amdgpu.SMax, e.headerField(w.tuning, e.ABI.Header.Stagger), number(1))
 	index = e.Value(amdgpu.SAnd, index, e.Value(amdgpu.SSub, starts, number(1)))
-	index = e.Value(amdgpu.SShiftL, index, e.Field(w.tuning, hostabi.StrideShiftShift, hostabi.StrideShiftBits))
+	index = e.Value(amdgpu.SShiftL, index, e.headerField(w.tuning, e.ABI.Header.StaggerShift))
 	belowSteps := e.Value(amdgpu.SShiftR, number(1<<31-1), e.Value(amdgpu.SLeading0, steps))
 	return e.Value(amdgpu.SAnd, index, belowSteps)
 }

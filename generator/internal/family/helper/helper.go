@@ -1,14 +1,16 @@
-// Package helper names and writes the HIP that accompanies GEMM kernels: conversion, beta-only and
-// reduction kernels, and the activation headers that they use.
+// Package helper writes the HIP that accompanies GEMM kernels: conversion, beta-only and reduction kernels,
+// and the activation headers that they use. A host says which it needs, under what names, and with what arguments.
 package helper
 
 import (
-	"cmp"
+	"embed"
 	"fmt"
 	"slices"
 	"strings"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/hip"
+	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -25,34 +27,8 @@ const (
 	StreamFlags        Family = "streamFlags"
 )
 
-// A family's members are spelt and written by these functions.
-type family struct {
-	rank    int // headers come before the kernels that use them
-	name    func(Helper) string
-	symbols func(Helper) []string
-	text    func(Helper) (string, error)
-}
-
-func (h Helper) family() family {
-	switch h.Family {
-	case ActivationEnum:
-		return family{0, enumName, noSymbols, enumText}
-	case ActivationFunction:
-		return family{1, functionName, noSymbols, functionText}
-	case Reduction:
-		return family{2, reductionName, reductionSymbols, reductionText}
-	case Conversion:
-		return family{3, conversionName, conversionSymbols, conversionText}
-	case StreamFlags:
-		return family{5, flagsName, flagsSymbols, flagsText}
-	}
-	return family{4, betaOnlyName, betaOnlySymbols, betaOnlyText}
-}
-
-func noSymbols(Helper) []string { return nil }
-
-// Helper is a named piece of HIP. Its name, symbols and text all follow from its value.
-// A field that does not shape them is left zero, so that solutions share helpers.
+// Helper says what a piece of HIP does.
+// A field that does not shape its name or its text is left zero, so that solutions share helpers.
 type Helper struct {
 	Family Family
 
@@ -77,7 +53,7 @@ type Helper struct {
 	EType    logic.DataType `json:",omitzero"`
 	Gradient bool           `json:",omitzero"` // E is read, and the activation is a derivative
 
-	Activation     string         `json:",omitzero"` // logic.ActivationHipblasltAll, logic.ActivationAll or empty
+	Activation     string         `json:",omitzero"` // logic.ActivationCommon, logic.ActivationAll or empty
 	ActivationType logic.DataType `json:",omitzero"`
 	NoGuard        bool           `json:",omitzero"`
 
@@ -97,45 +73,45 @@ const (
 	AlongEither // chosen at launch
 )
 
-func (a Axis) suffix() string { return [...]string{AlongN: "_FDN", AlongEither: "_FDMN"}[a] }
+// Kernel is a helper as one host calls it. It holds all that shapes its text.
+type Kernel struct {
+	Helper
+	Name      string
+	Group     string     `json:",omitempty"` // shared by the helpers that always come together, and so are best compiled together
+	Symbols   []string   `json:",omitempty"` // the kernels that it defines; a header has none
+	Arguments []Argument `json:",omitempty"` // packed in this order
+	Shapes    []Shape    `json:",omitempty"` // of a reduction, one for each symbol
 
-// Name identifies the helper. It is spelt as TensileLite spells it.
-func (h Helper) Name() string { return h.family().name(h) }
-
-// Symbols lists the kernels that the helper defines, as the host asks for them. A header has none.
-func (h Helper) Symbols() []string { return h.family().symbols(h) }
-
-// Group is shared by the helpers that always come together, and so are best compiled together.
-func (h Helper) Group() string {
-	group, _, _ := strings.Cut(h.Name(), "_PostGSU")
-	return group
+	Activations map[abi.Activation]int `json:",omitempty"` // the members of an enum, or the cases of a function
+	Headers     []*Kernel              `json:",omitempty"` // the activation enum and then the function, if it uses them
 }
 
-// Unique drops repeats and sorts the rest so that each header precedes its users.
-// It fails if two different helpers have one name: the host's names leave some options out.
-func Unique(helpers []Helper) ([]Helper, error) {
-	names := map[Helper]string{}
-	var unique []Helper
-	for _, h := range helpers {
-		if _, seen := names[h]; !seen {
-			names[h] = h.Name()
-			unique = append(unique, h)
+// A Shape is a reduction's workgroup: Rows x Columns of its threads work, and each takes Width rows.
+type Shape struct{ Threads, Rows, Columns, Width int }
+
+// Argument is a field of a helper's arguments, named as the HIP names it.
+type Argument string
+
+//go:embed *.hip.tmpl
+var sources embed.FS
+
+var templates = hip.Templates(sources)
+
+// Code writes the kernel, after the headers that it uses.
+func (k *Kernel) Code() (kernel.Code, error) {
+	pieces := []string{hip.Prelude}
+	for _, piece := range append(slices.Clone(k.Headers), k) {
+		var text strings.Builder
+		if err := templates.ExecuteTemplate(&text, strings.ToLower(string(piece.Family))+".hip.tmpl", view{piece, arithmetic(piece.Compute)}); err != nil {
+			return kernel.Code{}, fmt.Errorf("helper %s: %w", piece.Name, err)
 		}
+		pieces = append(pieces, text.String())
 	}
-	slices.SortStableFunc(unique, func(a, b Helper) int {
-		return cmp.Or(a.family().rank-b.family().rank, strings.Compare(names[a], names[b]))
-	})
-	for i := 1; i < len(unique); i++ {
-		if a, b := unique[i-1], unique[i]; names[a] == names[b] {
-			return nil, fmt.Errorf("two problem types need different helpers named %s, so they cannot be in one library: they differ in %s",
-				names[a], difference(a, b))
-		}
-	}
-	return unique, nil
+	return kernel.Code{HIP: pieces}, nil
 }
 
-// difference names an option that a helper's name leaves out, and in which a and b differ.
-func difference(a, b Helper) string {
+// Difference names an option that a host's names may leave out, and in which a and b differ.
+func Difference(a, b Helper) string {
 	switch {
 	case a.Compute != b.Compute:
 		return fmt.Sprintf("ComputeDataType (%s and %s)", min(a.Compute, b.Compute), max(a.Compute, b.Compute))
@@ -145,52 +121,4 @@ func difference(a, b Helper) string {
 		return "UseScaleAB or UseScaleCD"
 	}
 	return "UseBias, BiasSrc or UseScaleAlphaVec"
-}
-
-// Source writes one self-contained HIP file that defines the symbols of the helpers.
-// Its text does not depend on their order.
-func Source(helpers []Helper) (string, error) {
-	var all []Helper
-	for _, h := range helpers {
-		if len(h.Symbols()) > 0 {
-			all = append(append(all, h), h.headers()...)
-		}
-	}
-	all, err := Unique(all)
-	if err != nil || len(all) == 0 {
-		return "", err
-	}
-	var source strings.Builder
-	source.WriteString(hip.Prelude)
-	for _, h := range all {
-		text, err := h.family().text(h)
-		if err != nil {
-			return "", fmt.Errorf("helper %s: %w", h.Name(), err)
-		}
-		source.WriteString("\n" + text)
-	}
-	return source.String(), nil
-}
-
-// arithmetic is the type in which values of type t are worked on: 16-bit floats are widened.
-func arithmetic(t logic.DataType) logic.DataType {
-	if t == logic.Half || t == logic.BFloat16 {
-		return logic.Float
-	}
-	return t
-}
-
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-// batchSuffix marks grouped and pointer-array kernels.
-func (h Helper) batchSuffix() string {
-	if h.Grouped {
-		return "_GG"
-	}
-	return when(h.PointerArrays, "_GB")
 }

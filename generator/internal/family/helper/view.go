@@ -1,17 +1,33 @@
 package helper
 
 import (
+	"fmt"
+
 	"rules_rocm/generator/internal/hip"
 	"rules_rocm/generator/internal/logic"
 )
 
 // view is what the templates see.
 type view struct {
-	Helper
+	*Kernel
 	Math logic.DataType
 }
 
-func (h Helper) view() view { return view{h, arithmetic(h.Compute)} }
+// arithmetic is the type in which values of type t are worked on: 16-bit floats are widened.
+func arithmetic(t logic.DataType) logic.DataType {
+	if t == logic.Half || t == logic.BFloat16 {
+		return logic.Float
+	}
+	return t
+}
+
+// Lanes is how many elements are converted at once. It is less than Width where Width need not divide M.
+func (v view) Lanes() int {
+	if v.Accumulator == logic.Double && v.Width == 4 {
+		return 1
+	}
+	return v.Width
+}
 
 // Start spells the address of batch b's first element in one of the matrices d, c and e, or in the bias.
 func (v view) Start(field string) string {
@@ -21,10 +37,41 @@ func (v view) Start(field string) string {
 	return "a." + field + " + u64(b) * a." + field + "Stride"
 }
 
-// Pointer spells the type of an argument that has a part for each batch.
-func (v view) Pointer(t logic.DataType) (string, error) {
+// TypeOf spells the type of an argument, ready for its name to follow.
+func (v view) TypeOf(a Argument) (string, error) {
+	const value, pointer = "%s ", "GLOBAL %s *"
+	perBatch := pointer
+	if v.PointerArrays {
+		perBatch += "GLOBAL *"
+	}
+	form, t := value, v.Compute
+	switch a {
+	case "c", "d":
+		if form, t = perBatch, v.Dest; a == "d" && v.ToWorkspace {
+			form, t = pointer, v.Math
+		}
+	case "e":
+		form, t = perBatch, v.EType
+	case "bias":
+		form, t = perBatch, v.BiasType
+	case "workspace":
+		form, t = pointer, v.Accumulator
+	case "matrix":
+		form, t = pointer, v.Math
+	case "scaleA", "scaleB", "scaleC", "scaleD", "alphaVector":
+		form = pointer
+	case "p", "q":
+		if t = v.ActivationType; t == logic.BFloat16 {
+			t = logic.Float
+		}
+	case "alpha", "beta":
+	case "activation":
+		return v.Enum() + " ", nil
+	default: // a size or a stride
+		return "u32 ", nil
+	}
 	name, err := hip.TypeName(t)
-	return "GLOBAL " + name + " *" + when(v.PointerArrays, "GLOBAL *"), err
+	return fmt.Sprintf(form, name), err
 }
 
 // Along spells the values that a vector gives to the elements of D from row i down, in column j.

@@ -1,0 +1,58 @@
+// Package element describes how the elements of a matrix are encoded.
+package element
+
+// Kind is the encoding of one number.
+type Kind uint8
+
+// The kinds. The 8-bit floats are named for their exponent and mantissa bits.
+const (
+	Integer Kind = iota + 1 // signed
+	IEEE
+	BrainFloat
+	TensorFloat
+	E4M3FNUZ
+	E5M2FNUZ
+	E4M3
+	E5M2
+)
+
+// Format is Components numbers of one Kind, each of Bits bits. A complex number has two components.
+type Format struct {
+	Kind       Kind
+	Bits       int
+	Components int
+}
+
+// The formats that logic can name.
+var (
+	I8      = Format{Integer, 8, 1}
+	I8x4    = Format{Integer, 8, 4}
+	I32     = Format{Integer, 32, 1}
+	I64     = Format{Integer, 64, 1}
+	F16     = Format{IEEE, 16, 1}
+	F32     = Format{IEEE, 32, 1}
+	F64     = Format{IEEE, 64, 1}
+	C32     = Format{IEEE, 32, 2}
+	C64     = Format{IEEE, 64, 2}
+	BF16    = Format{BrainFloat, 16, 1}
+	XF32    = Format{TensorFloat, 32, 1}
+	FP8FNUZ = Format{E4M3FNUZ, 8, 1}
+	BF8FNUZ = Format{E5M2FNUZ, 8, 1}
+	FP8     = Format{E4M3, 8, 1}
+	BF8     = Format{E5M2, 8, 1}
+)
+
+// Width is the bits of one element.
+func (f Format) Width() int { return f.Bits * f.Components }
+
+// Bytes is the size of count adjacent elements.
+func (f Format) Bytes(count int) int { return (count*f.Width() + 7) / 8 }
+
+// IsInteger reports whether f holds whole numbers.
+func (f Format) IsInteger() bool { return f.Kind == Integer }
+
+// IsFloat8 reports whether f is an 8-bit float.
+func (f Format) IsFloat8() bool { return !f.IsInteger() && f.Bits == 8 }
+
+// IsComplex reports whether f holds complex numbers.
+func (f Format) IsComplex() bool { return !f.IsInteger() && f.Components == 2 }

@@ -1,0 +1,130 @@
+// Package gemmcall describes the launch of a GEMM kernel in a manifest's terms: its grid, its arguments and its limits.
+package gemmcall
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/launch"
+)
+
+// A Matrix is the expressions for an address, a leading dimension and a batch stride.
+type Matrix struct{ Pointer, Leading, Stride string }
+
+// Call is one launch. Each string is an expression; an argument whose expression is empty is left zero.
+type Call struct {
+	Header abi.Header
+	Record abi.Record
+
+	Tile             [2]int
+	DepthU, SumBytes int
+	Slices, StreamK  int
+	Tuning           int    // the header's tuning word
+	Order            string // and its order word
+
+	M, N, Batch, K string
+	A, B, C, D     Matrix
+	Scalar         launch.Type // of alpha and beta
+	Alpha, Beta    string
+
+	// Stream-K's workgroups wait for each other, so all of the Grid must fit on the device at once.
+	Grid, Workspace, Flags string
+}
+
+// maxOffset is the greatest offset from the start of a buffer.
+const maxOffset = 1<<32 - 1
+
+// FlagBytes is the size of each of Stream-K's flags.
+const FlagBytes = 4
+
+// Tiles counts the tiles of all the matrices.
+func (c *Call) Tiles() string {
+	return fmt.Sprintf("(ceilDiv(%s, %d) * ceilDiv(%s, %d) * %s)", c.M, c.Tile[0], c.N, c.Tile[1], c.Batch)
+}
+
+// SlotBytes is the workspace that one workgroup of Stream-K needs for its partial tile.
+func (c *Call) SlotBytes() int { return c.Tile[0] * c.Tile[1] * c.SumBytes }
+
+func (c *Call) stepsPerTile() string { return fmt.Sprintf("max(ceilDiv(%s, %d), 1)", c.K, c.DepthU) }
+
+// Workgroups is the size of the grid.
+func (c *Call) Workgroups() string {
+	if c.StreamK != 0 {
+		return fmt.Sprintf("choose(%s == 0, 0, %s)", c.Tiles(), c.Grid)
+	}
+	return fmt.Sprintf("%s * %d", c.Tiles(), c.Slices)
+}
+
+// Arguments lists the header and the record, by offset.
+func (c *Call) Arguments() []launch.Argument {
+	var all []launch.Argument
+	// pack takes names and values in turn, for adjacent arguments of one type.
+	pack := func(offset int, t launch.Type, pairs ...string) {
+		for pair := range slices.Chunk(pairs, 2) {
+			if pair[1] != "" {
+				all = append(all, launch.Argument{Name: pair[0], Type: t, Offset: offset, Value: launch.Expression(pair[1])})
+			}
+			offset += t.Size()
+		}
+	}
+	set := func(a abi.Argument, t launch.Type, pairs ...string) {
+		if field := c.Record.Fields[a]; field.Bytes > 0 {
+			pack(c.Header.Bytes+field.Offset, t, pairs...)
+		}
+	}
+	matrix := func(pointer, strides abi.Argument, t launch.Type, name string, m Matrix) {
+		set(pointer, t, name, m.Pointer)
+		set(strides, launch.U32, "ld"+name, m.Leading, "stride"+strings.ToUpper(name), m.Stride)
+	}
+	pack(0, launch.U32, "gemmCount", "1", "tuning", fmt.Sprint(c.Tuning), "tileOrder", c.Order, "workgroups", c.Workgroups())
+	set(abi.ArgSizes, launch.U32, "m", c.M, "n", c.N, "batch", c.Batch, "k", c.K)
+	matrix(abi.ArgA, abi.ArgStridesA, launch.ConstPointer, "a", c.A)
+	matrix(abi.ArgB, abi.ArgStridesB, launch.ConstPointer, "b", c.B)
+	matrix(abi.ArgC, abi.ArgStridesC, launch.ConstPointer, "c", c.C)
+	matrix(abi.ArgD, abi.ArgStridesD, launch.Pointer, "d", c.D)
+	set(abi.ArgAlpha, c.Scalar, "alpha", c.Alpha)
+	set(abi.ArgBeta, c.Scalar, "beta", c.Beta)
+	if c.StreamK != 0 {
+		tiles, steps := c.Tiles(), c.stepsPerTile()
+		// Modes 2 and 3 stream what is left over after whole rounds of the grid, and one round more, so that no share is tiny.
+		streamed := fmt.Sprintf("min(%[1]s, %[2]s + %[1]s %% %[2]s)", tiles, c.Grid)
+		share := fmt.Sprintf("%s * %s / %s", streamed, steps, c.Grid)
+		if c.StreamK == 1 {
+			share = fmt.Sprintf("ceilDiv(%s * %s, %s)", tiles, steps, c.Grid)
+		}
+		set(abi.ArgStreamWorkspace, launch.Pointer, "workspace", c.Workspace)
+		set(abi.ArgStreamFlags, launch.Pointer, "flags", c.Flags)
+		set(abi.ArgStepsPerTile, launch.U32, "stepsPerTile", steps)
+		set(abi.ArgTotalSteps, launch.U32, "totalSteps", tiles+" * "+steps)
+		set(abi.ArgStepsPerWorkgroup, launch.U32, "stepsPerWorkgroup", share)
+		set(abi.ArgStreamGrid, launch.U32, "grid", c.Grid)
+		set(abi.ArgStreamTiles, launch.U32, "streamedTiles", streamed)
+	}
+	slices.SortFunc(all, func(x, y launch.Argument) int { return x.Offset - y.Offset })
+	return all
+}
+
+// Predicates lists what the grid and the counts of steps must meet.
+func (c *Call) Predicates() []launch.Predicate {
+	if c.StreamK == 0 {
+		return nil
+	}
+	most := maxOffset / c.SlotBytes()
+	return []launch.Predicate{
+		Require(fmt.Sprintf("%s >= 1 && %[1]s <= %d", c.Grid, most), "%s must be from 1 to %d", c.Grid, most),
+		Require(c.Tiles()+" * "+c.stepsPerTile()+" < 1 << 31", "the tiles must have fewer than 2^31 steps in all"),
+	}
+}
+
+// LimitLeading keeps a tile of some lines within one buffer. One more line leaves room for the lanes beyond an edge.
+func LimitLeading(leading string, lines, elementBytes int) launch.Predicate {
+	most := maxOffset / elementBytes / (lines + 1)
+	return Require(fmt.Sprintf("%s <= %d", leading, most), "%s must be at most %d, for 32-bit offsets within a tile", leading, most)
+}
+
+// Require makes a predicate, whose reason is formatted.
+func Require(holds, reason string, args ...any) launch.Predicate {
+	return launch.Predicate{Holds: launch.Expression(holds), Reason: fmt.Sprintf(reason, args...)}
+}

@@ -1,0 +1,69 @@
+package hipblaslt
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/library"
+)
+
+// indexBatch is how many indices AMD's test and sample programs ask for at once. They count up from 0,
+// and drop the first batch that is not whole.
+const indexBatch = 100
+
+// Arrange implements host.Contract. Indices have no gap, follow any of the base's, and end with a whole batch.
+func (r *Release) Arrange(l *library.Library) error {
+	base, err := readBase(l.Base)
+	if err != nil {
+		return err
+	}
+	if l.NextIndex, err = base.nextIndex(); err != nil {
+		return err
+	}
+	parts := l.PartsBy(r.name)
+	if err := NameFiles(parts, func(prefix string) bool { return base.has(prefix + ".dat") }); err != nil {
+		return err
+	}
+	if l.Number(parts); len(parts) > 0 {
+		l.NextIndex += padding(l.NextIndex)
+	}
+	if l.NextIndex > math.MaxInt32-indexBatch {
+		return fmt.Errorf("the base library leaves too few solution indices: they end at %d", math.MaxInt32)
+	}
+	return nil
+}
+
+// padding is how many further indices fill the last batch. They repeat the last entry, and no table names them.
+func padding(nextIndex int) int { return (indexBatch - nextIndex%indexBatch) % indexBatch }
+
+// NameFiles gives each part a prefix that editing its solutions leaves alone, and sorts the parts by it.
+// So the names of logic files only settle which of two for the same problem types comes first.
+func NameFiles(parts []*library.Part, isTaken func(prefix string) bool) error {
+	given := map[string]bool{}
+	for _, part := range parts {
+		purpose := []any{part.Target.Arch, part.CUCount, part.Kind}
+		for i := range part.Groups {
+			purpose = append(purpose, describeProblem(&part.Groups[i].Problem))
+		}
+		encoded, err := catalog.Marshal(purpose)
+		if err != nil {
+			return err
+		}
+		digest, where := sha256.Sum256(encoded), part.Target.Arch
+		if part.CUCount != 0 {
+			where = fmt.Sprintf("CU%d_%s", part.CUCount, where)
+		}
+		what := fmt.Sprintf("%s_%s_%x", strings.TrimPrefix(part.Groups[0].Problem.Name(), "Cijk_"), part.Kind, digest[:4])
+		for ordinal := 0; part.Prefix == "" || given[part.Prefix] || isTaken(part.Prefix); ordinal++ {
+			part.Prefix = fmt.Sprintf("TensileLibrary_%s_%03d_%s", what, ordinal, where)
+		}
+		given[part.Prefix] = true
+	}
+	slices.SortFunc(parts, func(a, b *library.Part) int { return cmp.Or(library.Precedence(a, b), cmp.Compare(a.Prefix, b.Prefix)) })
+	return nil
+}

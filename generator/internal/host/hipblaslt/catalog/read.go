@@ -1,0 +1,170 @@
+package catalog
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+)
+
+// Catalog is what a .dat file says, ours or AMD's.
+type Catalog struct {
+	Solutions     []Listing
+	Tables        []Table
+	Placeholders  []string
+	HelperSymbols []string
+}
+
+// Listing is a solution in a catalog.
+type Listing struct {
+	Index            int
+	Name, KernelName string
+
+	record any
+}
+
+// Table is a node that names solutions. Only Matching nodes have keys.
+type Table struct {
+	Kind    string // the distance, or else the node's type
+	Keys    [][]int
+	Indices []int
+
+	properties int
+}
+
+// Read reads a catalog, and fails if the host could not load it.
+func (f Format) Read(path string) (*Catalog, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := f.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+// Parse is Read for a file's content.
+func (f Format) Parse(data []byte) (*Catalog, error) {
+	root, err := decodeValue(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.shape()(root); err != nil {
+		return nil, fmt.Errorf("the catalog %w", err)
+	}
+	c := &Catalog{HelperSymbols: items[string](at[[]any](root, "helperSymbols"))}
+	for _, s := range at[[]any](root, "solutions") {
+		c.Solutions = append(c.Solutions, Listing{at[int](s, "index"), at[string](s, "name"), at[string](s, "kernelName"), s})
+	}
+	c.collect(at[object](root, "library"))
+	return c, c.checkTables()
+}
+
+// Changes lists, as "key: old -> new", how another record launches differently. Names and indices are passed over.
+func (l Listing) Changes(other Listing) []string {
+	var changes []string
+	for _, section := range []string{"problemType", "sizeMapping", "internalArgsSupport"} {
+		old, updated := at[object](l.record, section), at[object](other.record, section)
+		for i := 0; i < len(old); i += 2 {
+			key, _ := old[i].(string)
+			if value, ok := updated.get(key); ok && !reflect.DeepEqual(old[i+1], value) {
+				changes = append(changes, fmt.Sprintf("%s: %v -> %v", key, old[i+1], value))
+			}
+		}
+	}
+	if len(changes) == 0 && !reflect.DeepEqual(at[object](l.record, "problemPredicate"), at[object](other.record, "problemPredicate")) {
+		changes = append(changes, "predicates")
+	}
+	return changes
+}
+
+// Purpose describes the solution's problem type and device, alike for our catalogs and AMD's.
+func (l Listing) Purpose() string {
+	p := at[object](l.record, "problemType")
+	transpose := func(key string) string { return map[bool]string{false: "N", true: "T"}[at[bool](p, key)] }
+	purpose := fmt.Sprintf("%s%s %s x %s -> %s in %s", transpose("transA"), transpose("transB"),
+		at[string](p, "aType"), at[string](p, "bType"), at[string](p, "dType"), at[string](p, "computeInputType"))
+	for _, key := range []string{
+		"f32XdlMathOp", "useBias", "activationType", "useScaleAlphaVec", "useScaleAB", "useScaleCD", "useE", "useGradient", "outputAmaxD", "groupedGemm",
+	} {
+		switch value, _ := p.get(key); value {
+		case nil, false, 0, "", "None", "Float":
+		case true, 1:
+			purpose += " " + key
+		default:
+			purpose += fmt.Sprintf(" %s=%v", key, value)
+		}
+	}
+	if at[int](p, "useBias") != 0 {
+		purpose += fmt.Sprint(" bias=", at[[]any](p, "biasDataTypeWhiteList"), at[[]any](p, "biasSrcWhiteList"))
+	}
+	if at[bool](p, "useE") {
+		purpose += " eType=" + at[string](p, "eType")
+	}
+	for _, condition := range at[[]any](l.record, "hardwarePredicate", "value", "value") {
+		if at[string](condition, "type") == "CUCount" {
+			purpose += fmt.Sprintf(" on %d CUs", at[int](condition, "value"))
+		}
+	}
+	return purpose
+}
+
+func items[T any](values []any) []T {
+	typed := make([]T, len(values))
+	for i, value := range values {
+		typed[i], _ = value.(T)
+	}
+	return typed
+}
+
+func (c *Catalog) collect(node any) {
+	switch kind := at[string](node, "type"); kind {
+	case "Hardware", "Problem":
+		for _, r := range at[[]any](node, "rows") {
+			c.collect(at[object](r, "library"))
+		}
+	case "ProblemMap":
+		for _, child := range at[object](node, "map") {
+			c.collect(child)
+		}
+	case "Placeholder":
+		c.Placeholders = append(c.Placeholders, at[string](node, "value"))
+	case "Single":
+		c.Tables = append(c.Tables, Table{Kind: kind, Indices: []int{at[int](node, "index")}})
+	case "Prediction":
+		c.Tables = append(c.Tables, Table{Kind: kind, Indices: items[int](at[[]any](node, "table"))})
+	case "FreeSize", "Matching":
+		table := Table{Kind: kind, properties: len(at[[]any](node, "properties"))}
+		for _, r := range at[[]any](node, "table") {
+			table.Indices = append(table.Indices, at[int](r, "index"))
+			if kind == "Matching" {
+				table.Kind, table.Keys = at[string](node, "distance"), append(table.Keys, items[int](at[[]any](r, "key")))
+			}
+		}
+		c.Tables = append(c.Tables, table)
+	}
+}
+
+func (c *Catalog) checkTables() error {
+	known := map[int]bool{}
+	for _, s := range c.Solutions {
+		if known[s.Index] {
+			return fmt.Errorf("two solutions have index %d", s.Index)
+		}
+		known[s.Index] = true
+	}
+	for _, table := range c.Tables {
+		if i := slices.IndexFunc(table.Indices, func(index int) bool { return !known[index] }); i >= 0 {
+			return fmt.Errorf("a table names solution index %d, which is not in the file", table.Indices[i])
+		}
+		if slices.ContainsFunc(table.Keys, func(key []int) bool { return len(key) != table.properties }) {
+			return fmt.Errorf("a table of distance %s has %d properties and a key of another length", table.Kind, table.properties)
+		}
+		if !slices.IsSortedFunc(table.Keys, slices.Compare) {
+			return fmt.Errorf("a table of distance %s is not sorted by key, and the host bisects it", table.Kind)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,216 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/parallel"
+)
+
+// Placeholder is a catalog that a master catalog names.
+type Placeholder struct{ Arch, Prefix string }
+
+// Placeholders reads the master catalogs in dir. It may have none.
+func Placeholders(dir string) ([]Placeholder, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var found []Placeholder
+	for _, entry := range entries {
+		arch := strings.TrimSuffix(strings.TrimPrefix(entry.Name(), masterPrefix), ".dat")
+		if entry.Name() != MasterFile(arch) {
+			continue
+		}
+		master, err := Format{}.Read(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		for _, prefix := range slices.Compact(slices.Sorted(slices.Values(master.Placeholders))) {
+			if filepath.Base(prefix) != prefix {
+				return nil, fmt.Errorf("%s: placeholder %q is outside the folder", entry.Name(), prefix)
+			}
+			found = append(found, Placeholder{arch, prefix})
+		}
+	}
+	return found, nil
+}
+
+// CodeObjects gives the paths of the placeholder's code objects in dir, by variant suffix.
+func (p Placeholder) CodeObjects(dir string) map[string]string {
+	found := map[string]string{}
+	for _, variant := range VariantSuffixes {
+		if path := filepath.Join(dir, p.Prefix+variant+".co"); exists(path) {
+			found[variant] = path
+		}
+	}
+	return found
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// verified is what remains to be compared across catalogs.
+type verified struct {
+	Placeholder
+	indices   []int                  // sorted
+	checksums map[kernelPlace]uint32 // of the kernels that its solutions name
+	lacking   map[string][]string    // by variant, the helper symbols that its own code object does not define
+}
+
+type kernelPlace struct{ arch, variant, name string }
+
+// Verify checks that hipBLASLt can load everything in dir, and will find every kernel that it can ask for.
+// Catalogs beside a compressed code object come from a base library; of those, only the files' presence is checked.
+func (f Format) Verify(ctx context.Context, dir string) error {
+	placeholders, err := Placeholders(dir)
+	if err != nil || len(placeholders) == 0 {
+		return err
+	}
+	parts := make([]verified, len(placeholders))
+	if err := parallel.Each(ctx, runtime.GOMAXPROCS(0), len(parts), func(i int) error {
+		parts[i].Placeholder = placeholders[i]
+		return parts[i].verify(f, dir)
+	}); err != nil {
+		return err
+	}
+	return errors.Join(verifyIndices(dir, parts), verifyHelpers(dir, parts), verifyNames(parts))
+}
+
+func (v *verified) verify(format Format, dir string) error {
+	path, codeObjects := filepath.Join(dir, v.Prefix+".dat"), v.CodeObjects(dir)
+	switch {
+	case !exists(path):
+		return fmt.Errorf("%s names %s.dat, which is missing", MasterFile(v.Arch), v.Prefix)
+	case len(codeObjects) == 0:
+		return fmt.Errorf("%s.dat has no code object %[1]s.co", v.Prefix)
+	}
+	v.checksums, v.lacking = map[kernelPlace]uint32{}, map[string][]string{}
+	var c *Catalog
+	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
+		file, err := codeobject.Open(codeObjects[variant])
+		if errors.Is(err, codeobject.ErrBundle) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if c == nil {
+			c, err = format.Read(path)
+		}
+		if err == nil {
+			err = v.verifySymbols(c, file, variant)
+		}
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	for _, s := range c.Solutions {
+		v.indices = append(v.indices, s.Index)
+	}
+	slices.Sort(v.indices)
+	return nil
+}
+
+func (v *verified) verifySymbols(c *Catalog, file *codeobject.File, variant string) error {
+	var errs []error
+	for _, s := range c.Solutions {
+		place := kernelPlace{v.Arch, variant, s.KernelName}
+		if _, done := v.checksums[place]; done {
+			continue
+		}
+		if !file.HasKernel(s.KernelName) {
+			errs = append(errs, fmt.Errorf("%s.dat: solution %d needs kernel %s, which %[1]s%[4]s.co does not define", v.Prefix, s.Index, s.KernelName, variant))
+			continue
+		}
+		checksum, err := file.Checksum(s.KernelName)
+		v.checksums[place], errs = checksum, append(errs, err)
+	}
+	v.lacking[variant] = slices.DeleteFunc(slices.Clone(c.HelperSymbols), file.HasKernel)
+	return errors.Join(errs...)
+}
+
+// verifyIndices follows the host: an index belongs to the catalog with the greatest key at or below it.
+func verifyIndices(dir string, parts []verified) error {
+	var mapping map[int]string
+	if err := UnmarshalFile(filepath.Join(dir, MappingFile), &mapping); err != nil {
+		return err
+	}
+	keys := slices.Sorted(maps.Keys(mapping))
+	var errs []error
+	for _, part := range parts {
+		for _, index := range part.indices {
+			owner := "no catalog"
+			if after, _ := slices.BinarySearch(keys, index+1); after > 0 {
+				owner = mapping[keys[after-1]]
+			}
+			if owner != part.Prefix {
+				errs = append(errs, fmt.Errorf("%s.dat has solution index %d, which %s gives to %s: ranges overlap, or the mapping is stale",
+					part.Prefix, index, MappingFile, owner))
+				break
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func verifyHelpers(dir string, parts []verified) error {
+	needers := map[string]map[string]string{} // by helper file and symbol, a catalog that needs it
+	for _, part := range parts {
+		for variant, symbols := range part.lacking {
+			for _, symbol := range symbols {
+				name := HelperFile(part.Arch, variant)
+				if needers[name] == nil {
+					needers[name] = map[string]string{}
+				}
+				needers[name][symbol] = cmp.Or(needers[name][symbol], part.Prefix)
+			}
+		}
+	}
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(needers)) {
+		file, err := codeobject.Open(filepath.Join(dir, name))
+		if err != nil {
+			errs = append(errs, fmt.Errorf("the helper kernels: %w", err))
+			continue
+		}
+		for _, symbol := range slices.Sorted(maps.Keys(needers[name])) {
+			if !file.HasKernel(symbol) {
+				errs = append(errs, fmt.Errorf("%s.dat needs helper kernel %s, which %s does not define", needers[name][symbol], symbol, name))
+			}
+		}
+		errs = append(errs, file.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// verifyNames refuses one name for two bodies: the host takes a kernel from whichever loaded file has its name.
+func verifyNames(parts []verified) error {
+	owners := map[kernelPlace]*verified{}
+	var clashes []string
+	for i := range parts {
+		for place, checksum := range parts[i].checksums {
+			if owner := owners[place]; owner == nil {
+				owners[place] = &parts[i]
+			} else if owner.checksums[place] != checksum {
+				clashes = append(clashes, fmt.Sprintf("kernel %s has different code in %s and in %s", place.name, owner.Prefix, parts[i].Prefix))
+			}
+		}
+	}
+	if len(clashes) == 0 {
+		return nil
+	}
+	slices.Sort(clashes)
+	return errors.New(strings.Join(clashes, "\n"))
+}

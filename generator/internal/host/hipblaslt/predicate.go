@@ -1,0 +1,173 @@
+package hipblaslt
+
+import (
+	"fmt"
+
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/logic"
+)
+
+// predicate is a test that the host applies to a device or a request.
+type predicate struct {
+	Type  string `msgpack:"type"`
+	Index *int   `msgpack:"index,omitempty"`
+	Value any    `msgpack:"value"`
+}
+
+// bare is a predicate or a property without a value.
+type bare struct {
+	Type  string `msgpack:"type"`
+	Index *int   `msgpack:"index,omitempty"`
+}
+
+func is(name string, value any) predicate { return predicate{Type: name, Value: value} }
+
+func isAt(name string, index int, value any) predicate { return predicate{name, &index, value} }
+
+func and(all ...any) predicate { return is("And", all) }
+
+func anyOf(alternatives []any) any {
+	if len(alternatives) == 1 {
+		return alternatives[0]
+	}
+	return is("Or", alternatives)
+}
+
+func hardwarePredicate(arch string, cuCount int) predicate {
+	if cuCount == 0 {
+		return is("AMDGPU", is("Processor", arch))
+	}
+	return is("AMDGPU", and(is("Processor", arch), is("CUCount", cuCount)))
+}
+
+// typePredicates decide whether a request can be served by a problem type, but for its transposes.
+func typePredicates(p *logic.ProblemType) []any {
+	d := p.DestDataType.String()
+	return []any{
+		is("TypesEqual", []string{p.DataTypeA.String(), p.DataTypeB.String(), d, d, p.DataType.String()}),
+		is("HighPrecisionAccumulate", p.HighPrecisionAccumulate),
+		is("Activation", activationTypeNames[p.ActivationType]),
+		is("ActivationComputeType", p.ActivationComputeDataType.String()),
+		is("ActivationNoGuard", p.ActivationNoGuard),
+		is("UseGradient", p.Gradient),
+		is("UseBias", p.UseBias),
+		is("UseE", p.UseE),
+		is("DataTypeE", p.DataTypeE.String()),
+		is("StridedBatched", p.StridedBatched),
+		is("GroupedGemm", p.GroupedGemm),
+		is("UseScaleAB", p.UseScaleAB),
+		is("UseScaleCD", p.UseScaleCD),
+		is("UseScaleAlphaVec", p.UseScaleAlphaVec),
+		is("Sparse", 0),
+		is("F32XdlMathOp", p.F32XdlMathOp.String()),
+		is("SupportDeviceUserArguments", p.SupportUserArgs),
+		is("SwizzleTensorA", false),
+		is("SwizzleTensorB", false),
+	}
+}
+
+var activationTypeNames = map[string]string{
+	logic.ActivationNone: "None", logic.ActivationCommon: "Hipblaslt_all", logic.ActivationAll: "All",
+}
+
+func names[T interface{ String() string }](values []T) []string {
+	spelt := make([]string, len(values))
+	for i, value := range values {
+		spelt[i] = value.String()
+	}
+	return spelt
+}
+
+func biasSources(p *logic.ProblemType) []int {
+	if p.UseBias == 0 {
+		return []int{tensorNumbers["D"]}
+	}
+	return []int{tensorNumbers[p.BiasSrc]}
+}
+
+var tensorNumbers = map[string]int{"A": 0, "B": 1, "D": 3}
+
+// problemPredicates are all that a request must meet, whatever its size.
+func (r *Release) problemPredicates(p *logic.ProblemType) []any {
+	all := append([]any{
+		is("OperationIdentifierEqual", p.OperationIdentifier()),
+		is("BiasDataTypeWhiteList", names(p.BiasDataTypeList)),
+		is("BiasSrcWhiteList", biasSources(p)),
+		is("AmaxDCheck", p.OutputAmaxD),
+	}, typePredicates(p)...)
+	if p.HasActivation() {
+		all = append(all, is("ActivationEnumWhiteList", names(r.layout.Activations(p))))
+	}
+	if !p.UseBeta {
+		all = append(all, bare{Type: "BetaZero"})
+	}
+	return all
+}
+
+// offsetLimits keeps the offsets within a tile of A and B under 2^32.
+type offsetLimits struct{ DUorMT0, DUorMT1, ShiftPtrElemA, ShiftPtrElemB int }
+
+// minKPerSplit is the least K that the host gives each workgroup of a split.
+const minKPerSplit = 32
+
+// sizePredicates are what the solution asks of a request's sizes and strides.
+func sizePredicates(e *host.Entry) []any {
+	p, s := e.Problem, e.Solution
+	var all []any
+	for _, m := range []struct {
+		name         string
+		index, value int
+	}{
+		{"Free0SizeMultiple", 0, s.AssertFree0ElementMultiple},
+		{"Free1SizeMultiple", 0, s.AssertFree1ElementMultiple},
+		{"BoundSizeMultiple", -1, s.AssertSummationElementMultiple},
+	} {
+		if m.value > 1 {
+			all = append(all, isAt(m.name, m.index, m.value))
+		}
+	}
+	if s.AssertAIGreaterThanEqual > 0 {
+		all = append(all, is("AIGreaterThanEqual", s.AssertAIGreaterThanEqual))
+	}
+	if s.AssertAILessThanEqual > 0 {
+		all = append(all, is("AILessThanEqual", s.AssertAILessThanEqual))
+	}
+	limits := offsetLimits{DUorMT0: s.MacroTile0, DUorMT1: s.MacroTile1}
+	if !p.TransposeA {
+		limits.DUorMT0 = s.DepthU
+	}
+	if p.TransposeB {
+		limits.DUorMT1 = s.DepthU
+	}
+	// A kernel that needs a least size shifts its loads back from the edge by up to that much.
+	for axis, shift := range []*int{&limits.ShiftPtrElemA, &limits.ShiftPtrElemB} {
+		if least := e.LeastFreeSize[axis]; least > 1 {
+			*shift = least
+			all = append(all, is(fmt.Sprintf("LeadingFree%dSizesGreaterOrEqual", axis), least))
+		}
+	}
+	return append(all,
+		is("BufferLoadOffsetLimitCheck", limits),
+		is("BufferLoadOffsetLimitCheck_Beta", s.MacroTile1),
+		is("BufferStoreOffsetLimitCheck", s.MacroTile1),
+	)
+}
+
+// launchPredicates keep the grid and the way K is split within what the host can launch.
+func launchPredicates(e *host.Entry) []any {
+	s := e.Solution
+	all := []any{is("WorkgroupMappingXCCCheck", []int{s.WorkGroupMappingXCC, s.WorkGroupMappingXCCGroup})}
+	if s.StreamK == 0 {
+		all = append(all,
+			isAt("WorkgroupNumberCheck", 0, []int{s.MacroTile0, s.MacroTile1, e.Slices}),
+			is("GlobalSplitUCheckMinK", []int{minKPerSplit, e.Slices}))
+	}
+	if e.Accumulation == abi.AccumulateSingleKernel {
+		all = append(all, isAt("SynchronizerSizeCheck", 0, []int{s.MacroTile0, s.MacroTile1, max(e.CountersPerTile, 1), 1, 1, e.Slices}))
+	}
+	if !e.IsDeterministic() {
+		all = append(all, is("DeterministicMode", false))
+	}
+	return all
+}

@@ -1,0 +1,154 @@
+package hipblaslt
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
+)
+
+// The nodes of a selection tree.
+type (
+	rowsNode struct {
+		Type string `msgpack:"type"`
+		Rows []any  `msgpack:"rows"`
+	}
+	row struct {
+		Predicate any `msgpack:"predicate"`
+		Library   any `msgpack:"library"`
+	}
+	mapNode struct {
+		Type     string         `msgpack:"type"`
+		Property bare           `msgpack:"property"`
+		Map      map[string]any `msgpack:"map"`
+	}
+	tableNode struct {
+		Type       string     `msgpack:"type"`
+		Properties []bare     `msgpack:"properties,omitempty"`
+		Distance   string     `msgpack:"distance,omitempty"`
+		Table      []tableRow `msgpack:"table"`
+	}
+	tableRow struct {
+		Key   []int `msgpack:"key,omitempty"`
+		Index int   `msgpack:"index"`
+	}
+)
+
+// features counts what a problem type's kernels do beyond a plain GEMM. Plainer ones are tried first.
+func features(p *logic.ProblemType) int {
+	count := 0
+	for _, on := range []bool{p.UseBias != 0, p.HasActivation(), p.UseScaleAlphaVec != 0, p.UseScaleAB != "", p.UseScaleCD, p.UseE, p.OutputAmaxD} {
+		if on {
+			count++
+		}
+	}
+	return count
+}
+
+// plainestFirst lists the part's groups in the order in which the host tries them.
+func plainestFirst(p *library.Part) []library.Group {
+	groups := slices.Clone(p.Groups)
+	slices.SortStableFunc(groups, func(a, b library.Group) int { return features(&a.Problem) - features(&b.Problem) })
+	return groups
+}
+
+// tree selects among the part's own solutions.
+func (r *Release) tree(p *library.Part) any {
+	if len(p.Groups) == 1 {
+		return groupTree(p, p.Groups[0])
+	}
+	byType := rowsNode{Type: "Problem"}
+	for _, g := range plainestFirst(p) {
+		byType.Rows = append(byType.Rows, row{and(r.problemPredicates(&g.Problem)...), groupTree(p, g)})
+	}
+	return byType
+}
+
+func groupTree(p *library.Part, g library.Group) rowsNode {
+	tree := rowsNode{Type: "Problem"}
+	listed := map[int]bool{}
+	if len(g.Table) > 0 {
+		table := tableNode{Type: "Matching", Distance: p.Kind.String()}
+		for _, property := range []string{"FreeSizeA", "FreeSizeB", "BatchSize", "BoundSize"} {
+			table.Properties = append(table.Properties, bare{property, new(0)})
+			if p.Kind == library.Range { // once for each bound
+				table.Properties = append(table.Properties, bare{property, new(0)})
+			}
+		}
+		for _, r := range g.Table {
+			table.Table = append(table.Table, tableRow{r.Key(p.Kind), p.FirstIndex + r.Entry})
+			listed[r.Entry] = true
+		}
+		condition := "TruePred"
+		if p.Kind == library.Equality {
+			condition = "EqualityMatching"
+		}
+		tree.Rows = append(tree.Rows, row{bare{Type: condition}, table})
+	}
+	// The host lists, for benchmarking and as a last resort, only the solutions that some table names.
+	rest := tableNode{Type: "FreeSize"}
+	for entry := g.First; entry < g.First+g.Count; entry++ {
+		if !listed[entry] {
+			rest.Table = append(rest.Table, tableRow{Index: p.FirstIndex + entry})
+		}
+	}
+	if len(rest.Table) > 0 {
+		tree.Rows = append(tree.Rows, row{bare{Type: "FreeSizeMatching"}, rest})
+	}
+	return tree
+}
+
+// hardwareRows makes the master catalog's rows for parts of one architecture, those with a CU count first.
+func hardwareRows(parts []*library.Part) []any {
+	var rows []any
+	for len(parts) > 0 {
+		first := parts[0]
+		end := slices.IndexFunc(parts, func(p *library.Part) bool { return p.CUCount != first.CUCount })
+		if end < 0 {
+			end = len(parts)
+		}
+		rows = append(rows, row{hardwarePredicate(first.Target.Arch, first.CUCount), operationMap(parts[:end])})
+		parts = parts[end:]
+	}
+	return rows
+}
+
+// offer is a part's claim to the requests of one operation.
+type offer struct {
+	part       *library.Part
+	features   int
+	conditions []any
+}
+
+func operationMap(parts []*library.Part) mapNode {
+	grids := sharedGrids(parts)
+	offers := map[string][]*offer{}
+	for _, part := range parts {
+		for i := range part.Groups {
+			problem := &part.Groups[i].Problem
+			operation := problem.OperationIdentifier()
+			if list := offers[operation]; len(list) == 0 || list[len(list)-1].part != part {
+				offers[operation] = append(list, &offer{part: part})
+			}
+			condition := typePredicates(problem)
+			if grid := grids[gridKey(problem)]; part.Kind == library.GridBased && grid.isShared() {
+				condition = append(condition, grid.region(part, 0))
+			}
+			o := offers[operation][len(offers[operation])-1]
+			o.features, o.conditions = max(o.features, features(problem)), append(o.conditions, and(condition...))
+		}
+	}
+	node := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}
+	for _, operation := range slices.Sorted(maps.Keys(offers)) {
+		// A grid answers for every size, so all exact tables precede it.
+		slices.SortStableFunc(offers[operation], func(a, b *offer) int { return cmp.Or(int(a.part.Kind-b.part.Kind), a.features-b.features) })
+		byType := rowsNode{Type: "Problem"}
+		for _, o := range offers[operation] {
+			byType.Rows = append(byType.Rows, row{anyOf(o.conditions), is("Placeholder", o.part.Prefix)})
+		}
+		node.Map[operation] = byType
+	}
+	return node
+}

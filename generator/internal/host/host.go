@@ -1,0 +1,96 @@
+// Package host is the contract between a build and the program that will load its library.
+//
+//	logic (what was written) -> Adapt (what this host can run) -> families (code for the Layout) -> Encode, Write (files)
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/helper"
+	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
+)
+
+// Contract is one release of a host, or one way of launching kernels. Its methods may be called concurrently.
+type Contract interface {
+	Name() string
+	// Serves reports whether files of a dialect go to this host. The others get launch manifests.
+	Serves(logic.Dialect) bool
+	Layout() *abi.Layout
+
+	// Kind is the table that best serves a library type.
+	Kind(logic.LibraryType) library.Kind
+	// AdaptProblem and Adapt change what was written into what the host can run, or refuse it.
+	AdaptProblem(*logic.ProblemType) error
+	Adapt(*Entry) error
+	// Helpers lists the helper kernels that belong to an adapted entry. Encode builds all of them.
+	Helpers(*Entry) []*helper.Kernel
+	// Encode describes an entry whose kernel has been designed.
+	Encode(*Entry) (Encoded, error)
+
+	// Arrange names the files of the parts that this host encoded, and numbers their solutions.
+	Arrange(*library.Library) error
+	// Write puts those parts in a folder. helpers gives each target's helper code object; an overlay has none.
+	Write(ctx context.Context, l *library.Library, dir string, helpers map[target.ID]string) error
+	// Verify checks that the host can load its files in a folder, and will find every kernel that they name.
+	Verify(ctx context.Context, dir string) error
+}
+
+// ErrNoCustomKernel is the error of a solution whose hand-written kernel cannot be had. It may be left out on request.
+var ErrNoCustomKernel = errors.New("the custom kernel is missing")
+
+// Entry is one solution on its way from a logic file to a host's files.
+type Entry struct {
+	Problem  *logic.ProblemType
+	Solution *logic.Solution // a copy, which Adapt changes
+	Target   target.ID
+	CUCount  int
+
+	// Adapt settles these.
+	Accumulation abi.Accumulation
+	Slices       int      // the GlobalSplitU to launch with; logic.Auto if the host chooses
+	SingleSlice  bool     // K must not be split, whatever a caller asks
+	Notes        []string // choices made in the user's stead
+
+	// The kernel's design settles these.
+	KernelName      string
+	CountersPerTile int    // synchronizer words that a tile uses
+	LeastFreeSize   [2]int // of M and N
+
+	IsRepeat bool // an earlier entry of the file has its Name
+}
+
+// Encoded is what an entry adds to a library, beside its kernel.
+type Encoded struct {
+	Name    string
+	Entry   []byte
+	Helpers []*helper.Kernel // there may be repeats
+}
+
+// IsHandWritten reports whether the kernel comes from the user's assembly file.
+func (e *Entry) IsHandWritten() bool { return e.Solution.CustomKernelName != "" }
+
+// IsDeterministic reports whether the order of additions is fixed, which it is not with atomics.
+func (e *Entry) IsDeterministic() bool {
+	atomic := e.Accumulation == abi.AccumulateInD || e.Accumulation == abi.AccumulateSingleBuffer
+	return !atomic || e.Solution.StreamK == 0 && e.Slices == 1
+}
+
+// Name is the kernel's name and the settings that are passed at launch.
+func (e *Entry) Name() string {
+	s := e.Solution
+	settings := fmt.Sprintf("_GSU%d_SU%d_SUM%d_SUS%d_WGM%d_WGMXCC%d_WGMXCCG%d", e.Slices, s.StaggerU, s.StaggerUMapping,
+		s.StaggerStrideShift(e.Problem), s.WorkGroupMapping, s.WorkGroupMappingXCC, s.WorkGroupMappingXCCGroup)
+	if s.GlobalSplitUCoalesced {
+		settings += "_GSUC1"
+	}
+	if s.GlobalSplitUWorkGroupMappingRoundRobin {
+		settings += "_GSUWGMRR1"
+	}
+	return e.KernelName + strings.ReplaceAll(settings, "-", "n")
+}

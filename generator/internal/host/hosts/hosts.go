@@ -1,0 +1,107 @@
+// Package hosts is the table of hosts, and does for a whole folder what each does for its own files.
+package hosts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/hipblaslt"
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/host/manifest"
+	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
+)
+
+// Default is the host of a build that names none.
+var Default host.Contract = hipblaslt.Release72
+
+var selectable = []host.Contract{hipblaslt.Release71, hipblaslt.Release72}
+
+// Manifest launches the kernels of a dialect that the chosen host does not serve, and those of a kernel library.
+var Manifest host.Contract = manifest.Host{}
+
+// Names lists the hosts that a user can choose.
+func Names() (names []string) {
+	for _, h := range selectable {
+		names = append(names, h.Name())
+	}
+	return names
+}
+
+// Lookup finds a host by its name.
+func Lookup(name string) (host.Contract, error) {
+	if i := slices.Index(Names(), name); i >= 0 {
+		return selectable[i], nil
+	}
+	return nil, fmt.Errorf("host %q is not supported; the hosts are %s", name, strings.Join(Names(), ", "))
+}
+
+// For gives the host that takes a file of a dialect, in a library for the chosen one.
+func For(chosen host.Contract, dialect logic.Dialect) host.Contract {
+	if chosen.Serves(dialect) {
+		return chosen
+	}
+	return Manifest
+}
+
+// Layout finds the argument layout that a stored kernel spec names.
+func Layout(id string) (*abi.Layout, error) {
+	for _, h := range selectable {
+		if h.Layout().ID == id {
+			return h.Layout(), nil
+		}
+	}
+	return nil, fmt.Errorf("no host has the argument layout %q", id)
+}
+
+// Arrange settles where every solution of a library goes. If base is not empty, the library overlays the one there.
+func Arrange(inputs []library.Input, base string) (*library.Library, error) {
+	l, err := library.Gather(inputs, base)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := Lookup(l.Host)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(chosen.Arrange(l), Manifest.Arrange(l)); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(l.Parts, func(a, b *library.Part) int { return a.FirstIndex - b.FirstIndex })
+	return l, nil
+}
+
+// Write fills dir with an arranged library.
+func Write(ctx context.Context, l *library.Library, dir string, helpers map[target.ID]string) error {
+	chosen, err := Lookup(l.Host)
+	if err := errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
+		return err
+	}
+	return errors.Join(chosen.Write(ctx, l, dir, helpers), Manifest.Write(ctx, l, dir, helpers))
+}
+
+// Verify checks a folder for a host. With nil it asks only what every release asks, as suits a folder
+// from an earlier build, or one that holds a base's files.
+func Verify(ctx context.Context, chosen host.Contract, dir string) error {
+	if err := CheckIsLibrary(dir); err != nil {
+		return err
+	}
+	return errors.Join(cmp.Or(chosen, selectable[0]).Verify(ctx, dir), Manifest.Verify(ctx, dir))
+}
+
+// CheckIsLibrary fails unless some host has solutions in dir.
+func CheckIsLibrary(dir string) error {
+	catalogs, err := catalog.Placeholders(dir)
+	if manifests, _ := manifest.Paths(dir); err == nil && len(catalogs)+len(manifests) == 0 {
+		return fmt.Errorf("%s has no master catalog (%s) that names any solutions", dir, catalog.MasterFile("<arch>"))
+	}
+	return err
+}

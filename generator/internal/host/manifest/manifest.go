@@ -1,0 +1,105 @@
+// Package manifest is the host of kernels that no host library knows. A launch manifest takes its part.
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/helper"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/hipblaslt"
+	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
+	"rules_rocm/launch"
+)
+
+// Host writes a manifest for each logic file. Its kernels, helpers and file names are those of a hipBLASLt
+// release, so that both can share a folder and its file of helpers.
+type Host struct{}
+
+var beside = hipblaslt.Release71
+
+// Name implements host.Contract.
+func (Host) Name() string { return "manifest" }
+
+// Serves implements host.Contract.
+func (Host) Serves(logic.Dialect) bool { return true }
+
+// Layout implements host.Contract.
+func (Host) Layout() *abi.Layout { return beside.Layout() }
+
+// Kind implements host.Contract. It only names the files: a manifest lists the sizes that each solution was tuned for.
+func (Host) Kind(t logic.LibraryType) library.Kind { return beside.Kind(t) }
+
+// AdaptProblem implements host.Contract. It refuses what a manifest has no parameter for.
+func (Host) AdaptProblem(p *logic.ProblemType) error {
+	if p.ComputeDataType == logic.Half { // the kernels sum halves in f32, which is no less exact
+		p.ComputeDataType, p.ActivationComputeDataType, p.DataTypeAmaxD = logic.Float, logic.Float, logic.Float
+	}
+	for _, key := range []struct {
+		name string
+		isOn bool
+	}{{"UseScaleCD", p.UseScaleCD}, {"UseE", p.UseE}, {"Gradient", p.Gradient}, {"OutputAmaxD", p.OutputAmaxD}, {"StochasticRounding", p.StochasticRounding}} {
+		if key.isOn {
+			return refusal.OfKey(key.name, "%s is not supported in classic logic", key.name)
+		}
+	}
+	return nil
+}
+
+// Adapt implements host.Contract.
+func (Host) Adapt(e *host.Entry) error {
+	switch s := e.Solution; {
+	case e.IsHandWritten():
+		return fmt.Errorf("%w: CustomKernelName is not supported in classic logic; ask for such solutions to be left out", host.ErrNoCustomKernel)
+	case s.GlobalSplitU == logic.Auto:
+		return refusal.OfKey("GlobalSplitU", "GlobalSplitU: -1 is not supported in classic logic: give the number of splits")
+	case s.GlobalSplitUAlgorithm == logic.MultipleBufferSingleKernel:
+		return refusal.OfKey("GlobalSplitUAlgorithm", "GlobalSplitUAlgorithm: %s is not supported in classic logic", s.GlobalSplitUAlgorithm)
+	case s.GlobalSplitU == 1: // nothing can split K later, so the algorithm must not tell kernels apart
+		s.GlobalSplitUAlgorithm = logic.MultipleBuffer
+	case s.GlobalSplitUAlgorithm == logic.SingleBuffer && e.Problem.DestDataType == e.Problem.ComputeDataType: // Tensile adds into D itself
+		s.GlobalSplitUAlgorithm, s.NotFollowed = logic.MultipleBuffer, append(s.NotFollowed, "GlobalSplitUAlgorithm")
+	}
+	return beside.Adapt(e)
+}
+
+// Helpers implements host.Contract.
+func (Host) Helpers(e *host.Entry) []*helper.Kernel { return newSequence(e).helpers }
+
+// entry is a solution in a record. Its size table and file names wait for the library.
+type entry struct {
+	Solution launch.Solution
+	Kernels  []launch.Kernel
+}
+
+// Encode implements host.Contract.
+func (Host) Encode(e *host.Entry) (host.Encoded, error) {
+	p, s, name := e.Problem, e.Solution, e.Name()
+	// A manifest finds solutions by name, and two may differ only in what they assert or in what is not followed.
+	if e.IsRepeat {
+		name = fmt.Sprintf("%s_P%d", name, s.Position)
+	}
+	described, sequence := entry{Solution: launch.Solution{Name: name, Properties: map[string]string{}}}, newSequence(e)
+	multiplied := p.DataType
+	if multiplied == logic.Float {
+		multiplied = p.F32XdlMathOp
+	}
+	for key, value := range map[string]any{
+		"problem": p.Name(), "typeA": p.DataTypeA, "typeB": p.DataTypeB, "typeD": p.DestDataType,
+		"multiplyType": multiplied, "computeType": p.ComputeDataType,
+		"transposeA": p.TransposeA, "transposeB": p.TransposeB, "stridedBatched": p.StridedBatched,
+		"position": s.Position, "tileM": s.MacroTile0, "tileN": s.MacroTile1, "depthU": s.DepthU, "globalSplitU": e.Slices, "streamK": s.StreamK,
+		"deterministic": e.IsDeterministic(), "cuCount": e.CUCount,
+	} {
+		described.Solution.Properties[key] = fmt.Sprint(value)
+	}
+	for _, k := range sequence.steps {
+		k.Name = name + "_" + k.Name
+		described.Kernels, described.Solution.Kernels = append(described.Kernels, k), append(described.Solution.Kernels, k.Name)
+	}
+	text, err := json.Marshal(described)
+	return host.Encoded{Name: name, Entry: text, Helpers: sequence.helpers}, err
+}

@@ -1,0 +1,70 @@
+package manifest
+
+import (
+	"fmt"
+
+	"rules_rocm/generator/internal/family/gemmcall"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/launch"
+)
+
+type predicates []launch.Predicate
+
+func (all *predicates) add(holds, reason string, args ...any) {
+	*all = append(*all, launch.Predicate{Holds: launch.Expression(fmt.Sprintf(holds, args...)), Reason: fmt.Sprintf(reason, args...)})
+}
+
+// predicates lists what the solution asserts, and then what its kernels need.
+func (q *sequence) predicates() []launch.Predicate {
+	p, s := q.entry.Problem, q.entry.Solution
+	var all predicates
+	for i, multiple := range []int{s.AssertFree0ElementMultiple, s.AssertFree1ElementMultiple, s.AssertSummationElementMultiple} {
+		if multiple > 1 {
+			all.add("%s %% %d == 0", "%s must be a multiple of %d", "mnk"[i:i+1], multiple)
+		}
+	}
+	if s.AssertAIGreaterThanEqual > 0 {
+		all.add(q.intensity(">="), "the GEMM must do at least %g operations per byte", s.AssertAIGreaterThanEqual)
+	}
+	if s.AssertAILessThanEqual > 0 {
+		all.add(q.intensity("<="), "the GEMM must do at most %g operations per byte", s.AssertAILessThanEqual)
+	}
+	if !p.UseBeta {
+		all.add("beta == 0", "beta must be 0")
+	}
+	for i, least := range q.entry.LeastFreeSize {
+		if least > 1 {
+			all.add("%[1]s == 0 || %[1]s >= %[2]d", "%s must be 0 or at least %d", "mn"[i:i+1], least)
+		}
+	}
+	all.addInput("lda", "m", p.TransposeA, s.MacroTile0, s.DepthU, p.DataTypeA)
+	all.addInput("ldb", "n", !p.TransposeB, s.MacroTile1, s.DepthU, p.DataTypeB)
+	all.add("beta == 0 || ldc >= m", "ldc must be at least m")
+	all.add("ldd >= m", "ldd must be at least m")
+	for _, leading := range []string{"ldc", "ldd"} {
+		all = append(all, gemmcall.LimitLeading(leading, s.MacroTile1, p.DestDataType.Bytes()))
+	}
+	if q.entry.Slices > 1 {
+		all = append(all, gemmcall.LimitLeading("m", s.MacroTile1, q.call.SumBytes))
+	}
+	if q.entry.Slices > 1 || s.StreamKAtomic {
+		all.add(elements+" < 1 << 31", "D must have fewer than 2^31 elements")
+	}
+	return append(all, q.call.Predicates()...)
+}
+
+func (all *predicates) addInput(leading, free string, contiguousK bool, tile, depth int, t logic.DataType) {
+	contiguous, lines := free, depth
+	if contiguousK {
+		contiguous, lines = "k", tile
+	}
+	all.add("%s >= %s", "%s must be at least %s", leading, contiguous)
+	*all = append(*all, gemmcall.LimitLeading(leading, lines, t.Bytes()))
+}
+
+// intensity is the format of a comparison of operations per byte with a bound. A non-zero beta adds to both.
+func (q *sequence) intensity(comparison string) string {
+	p := q.entry.Problem
+	return fmt.Sprintf("2.0 * m * n * (k + choose(beta == 0, 0, 1)) %s %%g * (%d.0 * m * k + %d.0 * n * k + %d.0 * m * n * choose(beta == 0, 1, 2))",
+		comparison, p.DataTypeA.Bytes(), p.DataTypeB.Bytes(), p.DestDataType.Bytes())
+}

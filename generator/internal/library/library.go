@@ -1,0 +1,157 @@
+// Package library gathers what each logic file was built into, for a host to arrange in a folder.
+package library
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rules_rocm/generator/internal/target"
+)
+
+// Input is one logic file, built for one target.
+type Input struct{ Record, CodeObject string }
+
+// Part is what one logic file gives a library: its entries and their code objects.
+type Part struct {
+	Header
+	Record      string
+	CodeObjects map[target.ID]string // one per variant of its architecture
+
+	// Its Writer settles these.
+	Prefix     string // its files' name
+	FirstIndex int    // of its entries, which are numbered in order
+}
+
+// Library is the parts of a folder. Their order follows from the records' content, never from the order of the inputs.
+type Library struct {
+	Host    string
+	Base    string  // the installed folder that it overlays, if any
+	Parts   []*Part // in the order in which a host should try them
+	Emptied []*Part // files whose every solution was left out
+
+	NextIndex int // the first solution index that no part has yet
+}
+
+// Gather reads the records' headers.
+func Gather(inputs []Input, base string) (*Library, error) {
+	l := &Library{Base: base}
+	if err := l.gather(inputs); err != nil {
+		return nil, err
+	}
+	for _, part := range l.Parts {
+		if base != "" && part.Kind == GridBased {
+			part.Kind = Equality // a grid answers for every size, and would hide the base
+		}
+	}
+	slices.SortFunc(l.Parts, func(a, b *Part) int {
+		return cmp.Or(Precedence(a, b), cmp.Compare(stem(a.Source), stem(b.Source)), bytes.Compare(a.Digest[:], b.Digest[:]))
+	})
+	return l, nil
+}
+
+// Precedence orders parts by architecture, then those for a CU count first, then by kind of table.
+func Precedence(a, b *Part) int {
+	return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), b.CUCount-a.CUCount, int(a.Kind-b.Kind))
+}
+
+// PartsBy lists the parts that a host encoded.
+func (l *Library) PartsBy(writer string) []*Part {
+	return slices.DeleteFunc(slices.Clone(l.Parts), func(p *Part) bool { return p.Writer != writer })
+}
+
+// Number gives the parts' solutions the next indices.
+func (l *Library) Number(parts []*Part) {
+	for _, part := range parts {
+		part.FirstIndex = l.NextIndex
+		l.NextIndex += part.Count()
+	}
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// gather makes one part of the records that say the same: a file's xnack variants, or copies of a file.
+func (l *Library) gather(inputs []Input) error {
+	type content struct {
+		arch   string
+		digest [sha256.Size]byte
+	}
+	byContent := map[content]*Part{}
+	served, seen := map[target.ID]bool{}, map[string]bool{}
+	for _, input := range inputs {
+		part := &Part{Record: input.Record, CodeObjects: map[target.ID]string{}}
+		if err := readRecord(input.Record, &part.Header); err != nil {
+			return err
+		}
+		if l.Host = cmp.Or(l.Host, part.Host); l.Host != part.Host {
+			return fmt.Errorf("%s was built for host %s, and other files for %s; a library has one host", part.Source, part.Host, l.Host)
+		}
+		id := part.Target
+		served[id] = served[id] || part.Count() > 0
+		seen[part.Architecture] = true
+		if part.Count() == 0 {
+			if part.Architecture == id.Arch {
+				l.Emptied = append(l.Emptied, part)
+			}
+			continue
+		}
+		key := content{id.Arch, part.Digest}
+		if same := byContent[key]; same == nil {
+			byContent[key] = part
+		} else if part.Source < same.Source {
+			same.Source, same.Record = part.Source, part.Record
+		}
+		byContent[key].CodeObjects[id] = input.CodeObject
+	}
+	l.Parts = slices.Collect(maps.Values(byContent))
+	slices.SortFunc(l.Emptied, func(a, b *Part) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target.String(), b.Target.String()))
+	})
+	return checkTargets(served, slices.Sorted(maps.Keys(seen)), l.Parts)
+}
+
+func checkTargets(served map[target.ID]bool, seen []string, parts []*Part) error {
+	if len(served) == 0 {
+		return fmt.Errorf("no logic file is for a supported target: %s", strings.Join(target.Supported(), ", "))
+	}
+	ids := slices.SortedFunc(maps.Keys(served), func(a, b target.ID) int { return cmp.Compare(a.String(), b.String()) })
+	for i, id := range ids {
+		if !served[id] {
+			return fmt.Errorf("no logic file has a solution for target %s; the files are for %s", id, strings.Join(seen, ", "))
+		}
+		for _, other := range ids[:i] {
+			if other.Arch == id.Arch && other.XNACK == id.XNACK {
+				return fmt.Errorf("targets %s and %s would share file names: those tell variants apart by xnack alone", other, id)
+			}
+		}
+		for _, part := range parts {
+			if part.Target.Arch == id.Arch && part.CodeObjects[id] == "" {
+				return fmt.Errorf("%s is not built alike for %s and for the other variants of %s, which share its catalog", part.Source, id, id.Arch)
+			}
+		}
+	}
+	return nil
+}
+
+// CopyFile copies a code object, or a file of the base, into a library folder.
+func CopyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	destination, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(destination, source)
+	return errors.Join(err, destination.Close())
+}

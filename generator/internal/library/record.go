@@ -1,0 +1,143 @@
+package library
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
+)
+
+// Record is what one logic file gives one target's catalogs. Its file is three msgpack values in
+// the order of the fields, so that a step reads no further than it needs.
+type Record struct {
+	Header
+	Entries    [][]byte // as the Writer encoded them, group after group
+	Provenance Provenance
+}
+
+// Kind is how a host selects among a group's solutions. The values are in order of preference.
+type Kind int
+
+// The kinds of table.
+const (
+	Equality  Kind = iota // the table's sizes, exactly
+	Range                 // the sizes within a row's bounds
+	GridBased             // the nearest of the table's sizes
+	FreeSize              // no table
+)
+
+func (k Kind) String() string { return [...]string{"Equality", "Range", "GridBased", "FreeSize"}[k] }
+
+// Header is all that laying out a library needs.
+type Header struct {
+	Source       string // the logic file; it reaches messages and reports, never the library
+	Architecture string // the file's; there are no groups if it is not the target's
+	Target       target.ID
+	Host         string // that the library is for
+	Writer       string // the host that encoded the entries; another one if Host does not serve the file's dialect
+	Kind         Kind
+	CUCount      int
+	Groups       []Group
+	Helpers      []string // the helper symbols that the entries need
+	Digest       [sha256.Size]byte
+}
+
+// Group is the run of a record's entries that share a problem type.
+type Group struct {
+	Problem      logic.ProblemType
+	First, Count int
+	Table        []Row // sorted by key
+}
+
+// Row of a size table.
+type Row struct {
+	Size, UpTo logic.Size // as in logic.Row
+	Entry      int        // its place in Record.Entries
+}
+
+// Provenance is what a report tells beyond the catalogs.
+type Provenance struct {
+	Solutions []Origin // one per entry
+	Omitted   []Origin
+	Kernels   []kernel.Spec // the generated ones, by name
+}
+
+// Origin is where a solution came from and what became of its settings.
+type Origin struct {
+	Position, Line int
+	Name, Kernel   string
+	Tile           [3]int // M, N and DepthU
+	SizeMultiple   [3]int // of M, N and K
+	GlobalSplitU   int
+	NotFollowed    []string
+	Notes          []string
+}
+
+// Key is the row's sizes as the host reads and sorts them.
+func (r Row) Key(kind Kind) []int {
+	if kind != Range {
+		return r.Size[:]
+	}
+	var bounds []int
+	for i := range r.Size {
+		bounds = append(bounds, r.Size[i], r.UpTo[i])
+	}
+	return bounds
+}
+
+// Count is the number of entries.
+func (h *Header) Count() int {
+	if len(h.Groups) == 0 {
+		return 0
+	}
+	last := h.Groups[len(h.Groups)-1]
+	return last.First + last.Count
+}
+
+// WriteFile writes the record, with a digest of all that reaches the library.
+func (r *Record) WriteFile(path string) error {
+	content, err := msgpack.Marshal([]any{r.Kind, r.CUCount, r.Groups, r.Entries})
+	if err != nil {
+		return err
+	}
+	r.Digest = sha256.Sum256(content)
+	var file []byte
+	for _, part := range []any{&r.Header, r.Entries, &r.Provenance} {
+		encoded, err := msgpack.Marshal(part)
+		if err != nil {
+			return err
+		}
+		file = append(file, encoded...)
+	}
+	return os.WriteFile(path, file, 0o666)
+}
+
+// readRecord decodes the leading values of a record's file.
+func readRecord(path string, parts ...any) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := msgpack.NewDecoder(file).DecodeMulti(parts...); err != nil {
+		return fmt.Errorf("%s is not a record from kernelgen expand: %w", path, err)
+	}
+	return nil
+}
+
+// Entries reads the entries from the part's record.
+func (p *Part) Entries() (entries [][]byte, err error) {
+	err = readRecord(p.Record, new(msgpack.RawMessage), &entries)
+	return entries, err
+}
+
+// Provenance reads the provenance from the part's record.
+func (p *Part) Provenance() (provenance Provenance, err error) {
+	err = readRecord(p.Record, new(msgpack.RawMessage), new(msgpack.RawMessage), &provenance)
+	return provenance, err
+}

@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"rules_rocm/generator/internal/family/gemm"
+	"rules_rocm/generator/internal/family/helper"
+	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/kernel"
+	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
+	"rules_rocm/generator/internal/target"
+)
+
+func (p *planner) newEntry(problem *logic.ProblemType, s logic.Solution) *host.Entry {
+	s.NotFollowed = slices.Clone(s.NotFollowed)
+	return &host.Entry{Problem: problem, Solution: &s, Target: p.target, CUCount: p.file.CUCount}
+}
+
+func (p *planner) request(e *host.Entry) gemm.Request {
+	return gemm.Request{Problem: e.Problem, Solution: e.Solution, Target: e.Target, ABI: p.writer.Layout(), Accumulation: e.Accumulation}
+}
+
+// addSolution takes a solution through the host's and the family's steps, and records it.
+func (p *planner) addSolution(e *host.Entry) error {
+	if err := p.writer.Adapt(e); err != nil {
+		return err
+	}
+	spec, err := p.design(e)
+	if err != nil {
+		return err
+	}
+	name := e.Name()
+	if e.IsRepeat = p.names[name]; e.IsRepeat && p.file.Sweep {
+		return refusal.Unsupported("it builds and launches as an earlier one does")
+	}
+	p.names[name] = true
+	encoded, err := p.writer.Encode(e)
+	if err := errors.Join(err, p.Kernels.Add(spec), p.addHelpers(encoded.Helpers)); err != nil {
+		return err
+	}
+	s := e.Solution
+	origin := library.Origin{
+		Position: s.Position, Line: s.Pos.Line, Name: encoded.Name, Kernel: spec.Name,
+		Tile: [3]int{s.MacroTile0, s.MacroTile1, s.DepthU}, Notes: e.Notes, GlobalSplitU: e.Slices,
+		SizeMultiple: [3]int{s.AssertFree0ElementMultiple, s.AssertFree1ElementMultiple, s.AssertSummationElementMultiple},
+	}
+	if !e.IsHandWritten() {
+		origin.NotFollowed = slices.Compact(slices.Sorted(slices.Values(s.NotFollowed)))
+	}
+	p.Record.Entries = append(p.Record.Entries, encoded.Entry)
+	p.Record.Provenance.Solutions = append(p.Record.Provenance.Solutions, origin)
+	return nil
+}
+
+// design chooses the entry's kernel, and fills in what that asks of a launch.
+func (p *planner) design(e *host.Entry) (kernel.Spec, error) {
+	if e.KernelName = e.Solution.CustomKernelName; e.IsHandWritten() {
+		if p.CustomKernels[e.KernelName] == "" {
+			return kernel.Spec{}, fmt.Errorf("%w: supply %s.s, or ask for such solutions to be left out", host.ErrNoCustomKernel, e.KernelName)
+		}
+		return kernel.Spec{Name: e.KernelName}, nil
+	}
+	choice, err := gemm.Design(p.request(e))
+	if err != nil {
+		return kernel.Spec{}, err
+	}
+	e.KernelName, e.CountersPerTile, e.LeastFreeSize = choice.Spec.Name(), choice.CountersPerTile, choice.LeastFreeSize
+	e.Notes, e.Solution.NotFollowed = append(e.Notes, choice.Notes...), append(e.Solution.NotFollowed, choice.NotFollowed...)
+	if _, tried := p.tried[e.KernelName]; !tried && (p.Thorough || choice.MayNotFit) {
+		_, p.tried[e.KernelName] = choice.Spec.Build()
+	}
+	body, err := json.Marshal(choice.Spec)
+	return kernel.Spec{Name: e.KernelName, Layout: choice.Spec.ABI.ID, Body: body}, cmp.Or(p.tried[e.KernelName], err)
+}
+
+func (p *planner) addHelpers(helpers []*helper.Kernel) error {
+	for _, k := range helpers {
+		if p.helpers[k] || len(k.Symbols) == 0 { // a header comes with the kernels that use it
+			continue
+		}
+		body, err := json.Marshal(k)
+		if err := cmp.Or(err, p.Helpers.Add(kernel.Spec{Name: k.Name, Group: k.Group, Body: body})); err != nil {
+			return explainClash(err)
+		}
+		p.helpers[k] = true
+	}
+	return nil
+}
+
+// Named is the names that a solution's kernel and helpers have, or would have if it were not refused.
+type Named struct {
+	Position int
+	Kernel   string
+	Helpers  []*helper.Kernel
+}
+
+// Names lists those of a file's solutions.
+func Names(file *logic.File, t target.ID, chosen host.Contract) ([]Named, error) {
+	p := newPlanner(file, t, Options{Host: chosen})
+	var names []Named
+	for _, g := range file.Groups {
+		for _, s := range g.Solutions {
+			e := p.newEntry(&g.Problem, s)
+			if err := cmp.Or(p.writer.AdaptProblem(e.Problem), p.writer.Adapt(e)); err != nil && !refusal.Is(err) && !errors.Is(err, host.ErrNoCustomKernel) {
+				return nil, err
+			}
+			if e.KernelName = s.CustomKernelName; !e.IsHandWritten() {
+				e.KernelName = gemm.Name(p.request(e))
+			}
+			names = append(names, Named{s.Position, e.KernelName, p.writer.Helpers(e)})
+		}
+	}
+	return names, nil
+}
