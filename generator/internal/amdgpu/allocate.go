@@ -2,7 +2,6 @@ package amdgpu
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -18,29 +17,25 @@ type lifetime struct{ first, last int32 }
 
 func (l lifetime) overlaps(m lifetime) bool { return l.first <= m.last && m.first <= l.last }
 
-func lifetimes(code []instruction, count, labels int) ([]lifetime, error) {
-	lives := make([]lifetime, count)
+func lifetimes(k *Kernel) []lifetime {
+	code, lives := k.code, make([]lifetime, len(k.virtuals))
 	for i := range lives {
 		lives[i].first = -1
 	}
 	for i := range code {
-		in := &code[i]
-		for n, o := range slices.Backward(in.all()) {
+		for _, o := range code[i].all() {
 			if !o.isVirtual() {
 				continue
 			}
 			life := &lives[o.virtual]
 			if life.first < 0 {
-				if n >= int(in.op.results) {
-					return nil, fmt.Errorf("internal error: instruction %d, %s, reads a register that nothing wrote", i, in.op.name)
-				}
 				life.first = int32(i)
 			}
 			life.last = int32(i)
 		}
 	}
 	// What enters a loop must survive all of it.
-	positions := labelPositions(code, labels)
+	positions := k.labelPositions()
 	for i := range code {
 		if !code[i].isBranch() || positions[code[i].label()] > i {
 			continue
@@ -52,7 +47,7 @@ func lifetimes(code []instruction, count, labels int) ([]lifetime, error) {
 			}
 		}
 	}
-	return lives, nil
+	return lives
 }
 
 // registerFile records when each register of one file is taken, in order of time.
@@ -105,11 +100,8 @@ func (v virtual) alignment() int {
 
 // allocate gives every virtual register a physical one and rewrites the operands.
 // Wide runs go first and long lives next, so that narrow, brief values fill the gaps.
-func allocate(code []instruction, virtuals []virtual, labels int) (Registers, error) {
-	lives, err := lifetimes(code, len(virtuals), labels)
-	if err != nil {
-		return Registers{}, err
-	}
+func allocate(k *Kernel) error {
+	code, virtuals, lives := k.code, k.virtuals, lifetimes(k)
 	order := make([]int, 0, len(virtuals))
 	for v := range virtuals {
 		if lives[v].first >= 0 {
@@ -141,9 +133,10 @@ func allocate(code []instruction, virtuals []virtual, labels int) (Registers, er
 			}
 		}
 	}
-	return Registers{
+	k.Registers = Registers{
 		Scalar:      len(files[kindScalar].taken),
 		Vector:      len(files[kindVector].taken),
 		Accumulator: len(files[kindAccumulator].taken),
-	}, nil
+	}
+	return nil
 }

@@ -1,12 +1,12 @@
 package amdgpu
 
 import (
-	"fmt"
-
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 )
 
-// Arch holds the facts about one architecture that shape its code.
+// Arch is one row of the table of targets: the facts about an architecture that shape its code.
 type Arch struct {
 	target.Processor
 	LDSBanks     int
@@ -15,14 +15,37 @@ type Arch struct {
 	// DirectLoadBytes lists the widths, per lane, of the loads that can write LDS.
 	DirectLoadBytes []int
 
-	matrices     []*Matrix
-	cacheBits    [3]string         // spelling of each bit of a Cache
-	respelt      map[string]string // mnemonics that differ from gfx9's
-	bufferFormat int               // last word of a descriptor for untyped, range-checked accesses
-	padding      string            // what follows the last kernel, because instruction fetch reads ahead
+	Latency Latency
 
+	waveWidth
 	hazards
+	scalarRegisters int
+	workgroupID     func(*Builder) Operand // where it is when a kernel starts
+	counters        []counter              // an access that none counts is never waited for
+	matrices        []*Matrix
+	cacheBits       [3]string        // spelling of each bit of a Cache
+	respelt         map[*Op]spelling // what differs from gfx9 with 64 lanes
+	bufferFormat    int              // last word of a descriptor for untyped, range-checked accesses
+	padding         string           // what follows the last kernel, because instruction fetch reads ahead
 }
+
+// Latency holds working figures, in cycles, for scheduling.
+type Latency struct {
+	LDS          int // how far ahead of its use an LDS access should issue
+	BetweenReads int // the time between a wave's LDS reads that leaves room for the other waves'
+	Pass         int // of a vector instruction, or one pass of a matrix instruction
+}
+
+// waveWidth is what follows from the number of lanes in a wave.
+type waveWidth struct {
+	maskWords    int
+	specialNames map[int32]string
+}
+
+var (
+	wave64 = waveWidth{2, map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"}}
+	wave32 = waveWidth{1, map[int32]string{vccIndex: "vcc_lo", execIndex: "exec_lo", m0Index: "m0"}}
+)
 
 // Feature is a set of abilities.
 type Feature uint16
@@ -40,23 +63,32 @@ const (
 
 	accumulatorFile
 	scalarOffsetChecked // the range check of a buffer access counts its scalar offset
-	storesCountedApart  // vmcnt counts only loads
 	replaysLoads
 )
 
 // Has reports whether the architecture has all of the features.
 func (a *Arch) Has(f Feature) bool { return a.Features&f == f }
 
-// Limits that the supported architectures share.
-const (
-	scalarRegisters  = 102
-	registersPerFile = 256
-)
+// formatFeatures gives what a kind of number needs, beyond what every target has.
+var formatFeatures = map[element.Kind]Feature{element.E4M3FNUZ: FNUZFloat8, element.E5M2FNUZ: FNUZFloat8, element.E4M3: OCPFloat8, element.E5M2: OCPFloat8}
+
+// Converts reports whether the architecture can convert to and from a format.
+func (a *Arch) Converts(f element.Format) bool { return a.Has(formatFeatures[f.Kind]) }
+
+// registersPerFile is how many vector or accumulator registers an instruction can name.
+const registersPerFile = 256
+
+// twoCounters has one counter for some buffer accesses, and one that LDS and scalar loads share.
+func twoCounters(buffer accessKind) []counter {
+	return []counter{{buffer, 62, "s_waitcnt", " vmcnt(%d)"}, {ldsAccess | scalarLoading, 14, "s_waitcnt", " lgkmcnt(%d)"}}
+}
 
 func cdna(name string, differ func(a *Arch)) *Arch {
 	a := &Arch{
 		Processor: target.ID{Arch: name}.Processor(), LDSBanks: 32, PreloadWords: 14, DirectLoadBytes: []int{4},
 		Features:  SharedMemoryModel | Dot4 | Dot4InPlace | accumulatorFile | scalarOffsetChecked | replaysLoads,
+		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
+		waveWidth: wave64, scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading | bufferStoring),
 		cacheBits: [3]string{" sc0", " sc1", " nt"}, bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
 		hazards: hazards{
 			scalarResultToBuffer: 5, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
@@ -82,9 +114,14 @@ var archs = map[string]*Arch{
 	}),
 	"gfx1030": {
 		Processor: target.ID{Arch: "gfx1030"}.Processor(), LDSBanks: 32,
-		Features:  Dot4 | Dot4InPlace | storesCountedApart,
+		Features:  Dot4 | Dot4InPlace,
+		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
+		waveWidth: wave32, scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading),
 		cacheBits: [3]string{" glc", " slc", ""}, bufferFormat: 0x31016000, padding: ".fill 48, 4, 0xbf9f0000",
-		respelt: map[string]string{"v_add_u32": "v_add_nc_u32", "v_sub_u32": "v_sub_nc_u32"},
+		respelt: map[*Op]spelling{
+			VAdd: {name: "v_add_nc_u32"}, VSub: {name: "v_sub_nc_u32"},
+			maskMove: {name: "s_mov_b32"}, MaskAnd: {name: "s_and_b32"}, MaskOr: {name: "s_or_b32"}, MaskNot: {name: "s_not_b32"},
+		},
 	},
 }
 
@@ -93,7 +130,7 @@ func LookupArch(name string) (*Arch, error) {
 	if a, ok := archs[name]; ok {
 		return a, nil
 	}
-	return nil, fmt.Errorf("there is no assembly back end for %s", name)
+	return nil, refusal.Unsupported("there is no assembly back end for %s", name)
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
@@ -117,13 +154,13 @@ func (a *Arch) CheckFit(r Registers, threads int) error {
 		name       string
 		used, have int
 	}{
-		{"scalar", r.Scalar, scalarRegisters},
+		{"scalar", r.Scalar, a.scalarRegisters},
 		{"vector", r.Vector, registersPerFile},
 		{"accumulator", r.Accumulator, registersPerFile},
 		{"vector and accumulator", r.PerLane(), budget},
 	} {
 		if file.used > file.have {
-			return fmt.Errorf("the kernel needs %d %s registers, and %s has %d for a workgroup of %d threads", file.used, file.name, a.Arch, file.have, threads)
+			return refusal.DoesNotFit("the kernel needs %d %s registers, and %s has %d for a workgroup of %d threads", file.used, file.name, a.Arch, file.have, threads)
 		}
 	}
 	return nil

@@ -8,6 +8,15 @@ func Log2(n int) int { return bits.TrailingZeros(uint(n)) }
 // IsPowerOfTwo reports whether n is 1, 2, 4, and so on.
 func IsPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
 
+// PowerOfTwoIn is the greatest power of two that divides n and is at most limit, or 1.
+func PowerOfTwoIn(n, limit int) int {
+	p := 1
+	for 2*p <= limit && n%(2*p) == 0 {
+		p *= 2
+	}
+	return p
+}
+
 // Field extracts width bits of a scalar, from bit first on.
 func (b *Builder) Field(x Operand, first, width int) Operand {
 	return b.Value(SField, x, Int(width<<16|first))
@@ -23,11 +32,15 @@ func (b *Builder) Scale(x Operand, factor int) Operand {
 
 // Choose gives then if a scalar comparison holds, and otherwise if not.
 func (b *Builder) Choose(compare *Op, x, y, then, otherwise Operand) Operand {
-	b.Do(compare, x, y)
+	return b.Select(b.Flag(compare, x, y), then, otherwise)
+}
+
+// Select gives then if a flag is set, and otherwise if not.
+func (b *Builder) Select(flag, then, otherwise Operand) Operand {
 	if then.Len() == 2 || otherwise.Len() == 2 {
-		return b.Value(SSelect64, then, otherwise)
+		return b.Value(SSelect64, then, otherwise, flag)
 	}
-	return b.Value(SSelect, then, otherwise)
+	return b.Value(SSelect, then, otherwise, flag)
 }
 
 // Product is the 64-bit product of two unsigned scalars.
@@ -44,8 +57,8 @@ func (b *Builder) Add64(to, x Operand) {
 	if x.Len() == 2 {
 		low, high = x.At(0), x.At(1)
 	}
-	b.Do(SAdd, to.At(0), to.At(0), low)
-	b.Do(SAddCarry, to.At(1), to.At(1), high)
+	carry := b.Flag(SAdd, to.At(0), to.At(0), low)
+	b.Do(SAddCarry, to.At(1), to.At(1), high, carry)
 }
 
 // Advance moves a pointer on by count elements, a scalar pair that is overwritten, of a power-of-two size.
@@ -65,8 +78,8 @@ func (b *Builder) DivideUp(x Operand, divisor int) Operand {
 	}
 	// The estimate is the quotient or one less.
 	estimate := b.Value(SMulHigh, q, Int(1<<32/divisor))
-	b.Do(SAtLeast, b.Value(SSub, q, b.Scale(estimate, divisor)), Int(divisor))
-	return b.Value(SAddCarry, estimate, Int(0))
+	short := b.Flag(SAtLeast, b.Value(SSub, q, b.Scale(estimate, divisor)), Int(divisor))
+	return b.Value(SAddCarry, estimate, Int(0), short)
 }
 
 // Divide gives the quotient and remainder of two unsigned scalars. The divisor must not be zero.
@@ -84,9 +97,10 @@ func (b *Builder) Divide(x, divisor Operand) (quotient, remainder Operand) {
 	quotient = b.Value(SMulHigh, x, inverse)
 	remainder = b.Value(SSub, x, b.Value(SMul, quotient, divisor))
 	for range 2 {
-		less := b.Value(SSub, remainder, divisor)
-		b.Do(SSelect, remainder, remainder, less)
-		b.Do(SSubCarry, quotient, quotient, Int(-1)) // plus one, unless the subtraction borrowed
+		less := b.Scalars(1)
+		borrow := b.Flag(SSub, less, remainder, divisor)
+		b.Do(SSelect, remainder, remainder, less, borrow)
+		b.Do(SSubCarry, quotient, quotient, Int(-1), borrow) // plus one, unless the subtraction borrowed
 	}
 	return quotient, remainder
 }

@@ -1,6 +1,10 @@
 package amdgpu
 
-import "fmt"
+import (
+	"fmt"
+
+	"rules_rocm/generator/internal/refusal"
+)
 
 // branchReach is how many instructions a branch is sure to pass: it spans 2^15 words, and each takes one or two.
 const branchReach = 1<<14 - 1
@@ -12,8 +16,8 @@ func (e BranchError) Error() string {
 	return fmt.Sprintf("a loop of %d instructions, and the limit is %d", e.Instructions, branchReach)
 }
 
-func checkBranches(code []instruction, labels int) error {
-	positions, longest := labelPositions(code, labels), 0
+func checkBranches(k *Kernel) error {
+	code, positions, longest := k.code, k.labelPositions(), 0
 	for i := range code {
 		if code[i].isBranch() {
 			distance := positions[code[i].label()] - i
@@ -21,7 +25,7 @@ func checkBranches(code []instruction, labels int) error {
 		}
 	}
 	if longest > branchReach {
-		return fmt.Errorf("the kernel has %w", BranchError{longest})
+		return refusal.DoesNotFit("the kernel has %w", BranchError{longest})
 	}
 	return nil
 }

@@ -1,19 +1,17 @@
 package amdgpu
 
 import (
-	"fmt"
 	"slices"
 )
 
 // Builder collects a kernel's instructions on virtual registers. Its user never picks a
 // register, counts a wait or formats an instruction: Finish does all that.
 type Builder struct {
-	arch      *Arch
-	code      []instruction
-	virtuals  []virtual
-	labels    int
-	preloaded int
-	pool      *constantPool
+	Entry Entry
+
+	kernel Kernel
+	pool   *constantPool
+	flags  int32 // how many have been named
 }
 
 // constantPool gathers the literals that a stretch of code needs in scalar registers.
@@ -28,6 +26,11 @@ type virtual struct {
 	fixed int // the physical register that the hardware fills at entry, or -1
 }
 
+// virtualRange is a half-open range of virtual registers.
+type virtualRange struct{ first, end int32 }
+
+func (r virtualRange) holds(v int32) bool { return r.first <= v && v < r.end }
+
 // Entry holds the registers that the hardware fills before a kernel starts.
 type Entry struct {
 	Arguments Operand // address of the argument block
@@ -36,30 +39,36 @@ type Entry struct {
 	Thread    Operand // index in the one-dimensional workgroup
 }
 
-// NewBuilder starts a kernel whose first preload argument words arrive in registers.
-func NewBuilder(arch *Arch, preload int) (*Builder, Entry) {
-	b := &Builder{arch: arch, preloaded: preload, code: make([]instruction, 0, 1024)}
-	entry := Entry{
+// NewBuilder starts a kernel of some threads a workgroup, whose first preload argument words arrive in registers.
+func NewBuilder(arch *Arch, threads, preload int) *Builder {
+	b := &Builder{kernel: Kernel{Threads: threads, arch: arch, preloaded: preload, code: make([]instruction, 0, 1024), setUps: map[Label]virtualRange{}}}
+	b.Entry = Entry{
 		Arguments: b.fixed(kindScalar, 2, 0),
-		Workgroup: b.fixed(kindScalar, 1, 2+preload),
+		Workgroup: arch.workgroupID(b),
 		Thread:    b.fixed(kindVector, 1, firstVector),
 	}
 	if preload > 0 {
-		entry.Preloaded = b.fixed(kindScalar, preload, 2)
+		b.Entry.Preloaded = b.fixed(kindScalar, preload, 2)
 	}
-	return b, entry
+	return b
 }
+
+// Arch is the target.
+func (b *Builder) Arch() *Arch { return b.kernel.arch }
+
+// afterPreloaded is the scalar register that follows the arguments' address and their preloaded words.
+func afterPreloaded(b *Builder) Operand { return b.fixed(kindScalar, 1, 2+b.kernel.preloaded) }
 
 func (b *Builder) fixed(kind operandKind, count, register int) Operand {
 	o := b.fresh(kind, count)
-	b.virtuals[o.virtual].fixed = register
+	b.kernel.virtuals[o.virtual].fixed = register
 	b.Declare(o)
 	return o
 }
 
 func (b *Builder) fresh(kind operandKind, count int) Operand {
-	b.virtuals = append(b.virtuals, virtual{kind: kind, count: count, fixed: -1})
-	return Operand{kind: kind, count: int16(count), virtual: int32(len(b.virtuals) - 1)}
+	b.kernel.virtuals = append(b.kernel.virtuals, virtual{kind: kind, count: count, fixed: -1})
+	return Operand{kind: kind, count: int16(count), virtual: int32(len(b.kernel.virtuals) - 1)}
 }
 
 // Scalars makes a run of n scalar registers.
@@ -71,14 +80,17 @@ func (b *Builder) Vectors(n int) Operand { return b.fresh(kindVector, n) }
 // Accumulators makes a run of n accumulator registers.
 func (b *Builder) Accumulators(n int) Operand { return b.fresh(kindAccumulator, n) }
 
+// Mask makes the scalar registers for a bit of each lane.
+func (b *Builder) Mask() Operand { return b.Scalars(b.kernel.arch.maskWords) }
+
 // Declare starts the life of registers without writing them. A value that one pass of a loop
 // leaves for a later pass must be written or declared before the loop.
 func (b *Builder) Declare(registers Operand) { b.add(newInstruction(opDeclare, registers)) }
 
-func (b *Builder) add(in instruction) { b.code = append(b.code, in) }
+func (b *Builder) add(in instruction) { b.kernel.code = append(b.kernel.code, in) }
 
-// Do appends an arithmetic instruction; its result, if it has one, is the first operand.
-// Sources that the encoding cannot hold are moved to registers first.
+// Do appends an arithmetic instruction; its result, if it has one, is the first operand, and the flag that
+// it reads is the last. Sources that the encoding cannot hold are moved to registers first.
 func (b *Builder) Do(op *Op, operands ...Operand) {
 	in := newInstruction(op, operands...)
 	switch op.unit {
@@ -87,24 +99,40 @@ func (b *Builder) Do(op *Op, operands ...Operand) {
 	case unitVector:
 		b.fitVectorSources(&in)
 	}
+	if op.has(setsFlag) {
+		b.flags++
+		in.number = b.flags
+	}
 	b.add(in)
+}
+
+// Flag is Do for an instruction that sets SCC, and returns that value. It lasts until another instruction sets SCC.
+func (b *Builder) Flag(op *Op, operands ...Operand) Operand {
+	b.Do(op, operands...)
+	if !op.has(setsFlag) {
+		return Operand{}
+	}
+	return Operand{kind: kindFlag, virtual: b.flags}
 }
 
 // Value appends an arithmetic instruction and returns the new registers that hold its result.
 func (b *Builder) Value(op *Op, sources ...Operand) Operand {
-	kind := kindVector
-	if op.unit == unitScalar || op.has(readsLane) {
-		kind = kindScalar
+	var operands [maxOperands]Operand
+	switch result := op.parameters[0]; {
+	case result.width == laneMask:
+		operands[0] = b.Mask()
+	case result.kinds == scalars:
+		operands[0] = b.Scalars(result.width)
+	default:
+		operands[0] = b.Vectors(result.width)
 	}
-	var operands [4]Operand
-	operands[0] = b.fresh(kind, int(op.width))
 	b.Do(op, operands[:1+copy(operands[1:], sources)]...)
 	return operands[0]
 }
 
 // fitScalarSources keeps to one literal an instruction.
 func (b *Builder) fitScalarSources(in *instruction) {
-	if s := in.sources(); len(s) == 2 && s[0].isLiteral() && s[1].isLiteral() && s[0] != s[1] {
+	if s := in.inRole(roleSource); len(s) == 2 && s[0].isLiteral() && s[1].isLiteral() && s[0] != s[1] {
 		s[0] = b.Value(SMov, s[0])
 	}
 }
@@ -112,11 +140,11 @@ func (b *Builder) fitScalarSources(in *instruction) {
 // fitVectorSources keeps to one scalar value an instruction, which can be a literal only
 // as the first source of a compact encoding.
 func (b *Builder) fitVectorSources(in *instruction) {
-	s := in.operands[in.op.results:in.arity]
+	s := in.inRole(roleSource)
 	if in.op.has(commutes) && s[1].kind != kindVector {
 		s[0], s[1] = s[1], s[0]
 	}
-	isCompact := in.op.has(compact) && in.operands[0].kind != kindScalar
+	isCompact := in.op.has(compact) && in.operand(roleResult).kind != kindScalar
 	for i, o := range s {
 		isCompact = isCompact && !o.isModified() && (i == 0 || o.kind == kindVector)
 	}
@@ -146,10 +174,10 @@ func (b *Builder) fitVectorSources(in *instruction) {
 // Pooled runs emit, and loads the literals that its code needs in registers once, ahead of it.
 // That code must be entered from its start.
 func (b *Builder) Pooled(emit func()) {
-	outer, start := b.pool, len(b.code)
+	outer, start := b.pool, len(b.kernel.code)
 	b.pool = &constantPool{registers: map[Operand]Operand{}}
 	emit()
-	b.code, b.pool = slices.Insert(b.code, start, b.pool.moves...), outer
+	b.kernel.code, b.pool = slices.Insert(b.kernel.code, start, b.pool.moves...), outer
 }
 
 func (b *Builder) inScalar(literal Operand) Operand {
@@ -187,8 +215,8 @@ func (b *Builder) Copy(to, from Operand) {
 
 // NewLabel makes a label, to be placed with Mark.
 func (b *Builder) NewLabel() Label {
-	b.labels++
-	return Label(b.labels - 1)
+	b.kernel.labels++
+	return Label(b.kernel.labels - 1)
 }
 
 // Mark places a label.
@@ -204,20 +232,21 @@ func (b *Builder) Here() Label {
 // Jump always branches.
 func (b *Builder) Jump(l Label) { b.add(instruction{op: opJump, number: int32(l)}) }
 
+func (b *Builder) branch(op *Op, flag Operand, l Label) {
+	in := newInstruction(op, flag)
+	in.number = int32(l)
+	b.add(in)
+}
+
 // JumpIf branches if a scalar comparison holds.
 func (b *Builder) JumpIf(compare *Op, x, y Operand, l Label) {
-	b.Do(compare, x, y)
-	b.add(instruction{op: opBranchIfSet, number: int32(l)})
+	b.branch(opBranchIfSet, b.Flag(compare, x, y), l)
 }
 
 // JumpUnless branches if a scalar comparison fails.
 func (b *Builder) JumpUnless(compare *Op, x, y Operand, l Label) {
-	b.Do(compare, x, y)
-	b.JumpIfClear(l)
+	b.branch(opBranchIfClear, b.Flag(compare, x, y), l)
 }
-
-// JumpIfClear branches if the last scalar instruction cleared SCC.
-func (b *Builder) JumpIfClear(l Label) { b.add(instruction{op: opBranchIfClear, number: int32(l)}) }
 
 // If runs then only when a scalar comparison holds.
 func (b *Builder) If(compare *Op, x, y Operand, then func()) {
@@ -225,6 +254,19 @@ func (b *Builder) If(compare *Op, x, y Operand, then func()) {
 	b.JumpUnless(compare, x, y, done)
 	then()
 	b.Mark(done)
+}
+
+// IfGiven runs then if a pointer is not null.
+func (b *Builder) IfGiven(pointer Operand, then func()) { b.If(SNotEqual64, pointer, Int(0), then) }
+
+// SetUpIf is If for code whose new registers are read later on. The caller promises that those
+// reads run only when the comparison held, which the verifier cannot see from the branches.
+func (b *Builder) SetUpIf(compare *Op, x, y Operand, then func()) {
+	done, first := b.NewLabel(), len(b.kernel.virtuals)
+	b.JumpUnless(compare, x, y, done)
+	then()
+	b.Mark(done)
+	b.kernel.setUps[done] = virtualRange{int32(first), int32(len(b.kernel.virtuals))}
 }
 
 // IfElse runs then when a scalar comparison holds, and otherwise when it fails.
@@ -241,16 +283,6 @@ func (b *Builder) IfElse(compare *Op, x, y Operand, then, otherwise func()) {
 // Barrier waits for the wave's own LDS accesses, and then for the workgroup's other waves.
 func (b *Builder) Barrier() { b.add(instruction{op: opBarrier}) }
 
-// SetLanes switches on the lanes in a mask, VCC or a small constant, and switches off the rest.
-// Going through the scalar unit avoids the hazards of a vector write to EXEC.
-func (b *Builder) SetLanes(mask Operand) {
-	if b.arch.WavefrontSize == 32 {
-		b.Do(SMov, exec, mask)
-	} else {
-		b.Do(SMov64, exec, mask)
-	}
-}
-
 // End ends the wave.
 func (b *Builder) End() { b.add(instruction{op: opEnd}) }
 
@@ -259,42 +291,3 @@ func (b *Builder) Await(registers Operand) { b.add(newInstruction(opAwait, regis
 
 // Drain waits until all the wave's earlier buffer loads are complete, and with the SharedMemoryModel its stores too.
 func (b *Builder) Drain() { b.add(instruction{op: opDrain}) }
-
-// Launch describes how a kernel is started.
-type Launch struct {
-	Name          string
-	Threads       int
-	LDSBytes      int
-	ArgumentBytes int
-}
-
-// Kernel is finished code, ready to print.
-type Kernel struct {
-	Launch
-	Registers Registers
-
-	arch      *Arch
-	code      []instruction
-	preloaded int
-}
-
-// Finish runs the passes. It fails if the registers, the LDS or the reach of a branch do not suffice.
-func (b *Builder) Finish(launch Launch) (*Kernel, error) {
-	if launch.LDSBytes > b.arch.LDSBytes {
-		return nil, fmt.Errorf("the kernel needs %d bytes of LDS, and %s has %d", launch.LDSBytes, b.arch.Arch, b.arch.LDSBytes)
-	}
-	registers, err := allocate(b.code, b.virtuals, b.labels)
-	if err != nil {
-		return nil, err
-	}
-	if err := b.arch.CheckFit(registers, launch.Threads); err != nil {
-		return nil, err
-	}
-	// Waits go in first: each is a wait state that the hazard pass can count.
-	code := insertWaits(b.code, b.labels, b.arch)
-	code = insertNops(code, b.labels, b.arch)
-	if err := checkBranches(code, b.labels); err != nil {
-		return nil, err
-	}
-	return &Kernel{Launch: launch, Registers: registers, arch: b.arch, code: code, preloaded: b.preloaded}, nil
-}

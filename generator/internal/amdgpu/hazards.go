@@ -27,11 +27,11 @@ func (a *Arch) reach(in *instruction) int {
 	switch {
 	case in.op.unit == unitMatrix:
 		return max(in.op.matrix.toVector, in.op.matrix.toMemory)
-	case in.op.unit == unitVector && in.operands[0].isScalar():
+	case in.op.unit == unitVector && in.operand(roleResult).isScalar():
 		return a.scalarResultToBuffer
 	case in.op.has(dotProduct):
 		return a.dotResultToOther
-	case in.op.unit == unitScalar && in.operands[0] == M0:
+	case in.op.unit == unitScalar && in.operand(roleResult) == M0:
 		return a.m0ToDirectLoad
 	case in.op.unit == unitVector:
 		return a.vectorResultToMatrix
@@ -43,7 +43,7 @@ func (a *Arch) reach(in *instruction) int {
 
 // isWideStore picks the stores that read their data after they issue.
 func isWideStore(in *instruction) bool {
-	return in.op.unit == unitBuffer && in.op.has(stores) && in.operands[0].count > 2 && in.operands[3].kind == kindConstant
+	return in.op.unit == unitBuffer && in.operand(roleData).count > 2 && in.operand(roleOffset).kind == kindConstant
 }
 
 // gap is the number of wait states needed between first and second.
@@ -59,18 +59,18 @@ func (a *Arch) gap(first, second *instruction) int {
 		}
 		return 0
 	}
-	if (second.op.unit == unitVector || second.op.unit == unitMatrix) && touches(second.results(), first.operands[0].span()) {
+	if (second.op.unit == unitVector || second.op.unit == unitMatrix) && touches(second.writes(), first.operand(roleData).span()) {
 		return a.wideStoreToOverwrite
 	}
 	return 0
 }
 
 func gapAfterMatrix(first, second *instruction) int {
-	result, m := first.operands[0].span(), first.op.matrix
+	result, m := first.operand(roleResult).span(), first.op.matrix
 	switch {
 	case !touches(second.all(), result):
 		return 0
-	case second.op.unit == unitMatrix && second.operands[3].span() == result && !touches(second.operands[1:3], result):
+	case second.op.unit == unitMatrix && second.operand(roleAddend).span() == result && !touches(second.inRole(roleSource), result):
 		return 0 // a chain on one accumulator is forwarded
 	case second.op.unit == unitBuffer || second.op.unit == unitLDS:
 		return m.toMemory
@@ -79,8 +79,8 @@ func gapAfterMatrix(first, second *instruction) int {
 }
 
 func (a *Arch) gapAfterVector(first, second *instruction) int {
-	result := first.operands[0]
-	reads := touches(second.sources(), result.span())
+	result := first.operand(roleResult)
+	reads := touches(second.reads(), result.span())
 	gap := 0
 	need := func(applies bool, states int) {
 		if applies {
@@ -117,7 +117,7 @@ func (c *clause) conflicts(in *instruction) bool {
 	if in.op.has(stores | writesLDS) {
 		return true
 	}
-	return slices.ContainsFunc(in.results(), func(o Operand) bool { return touches(c.sources, o.span()) })
+	return slices.ContainsFunc(in.writes(), func(o Operand) bool { return touches(c.sources, o.span()) })
 }
 
 func (c *clause) extend(in *instruction) {
@@ -125,8 +125,8 @@ func (c *clause) extend(in *instruction) {
 		c.unit, c.results, c.sources = in.op.unit, c.results[:0], c.sources[:0]
 	}
 	if c.unit == unitBuffer || c.unit == unitScalarMemory {
-		c.results = append(c.results, in.results()...)
-		c.sources = append(c.sources, in.sources()...)
+		c.results = append(c.results, in.writes()...)
+		c.sources = append(c.sources, in.reads()...)
 	}
 }
 
@@ -159,9 +159,9 @@ func (w window) join(other window) (window, bool) {
 }
 
 // insertNops pads every hazard that the hardware does not interlock, on every path.
-func insertNops(code []instruction, labels int, a *Arch) []instruction {
-	atLabel := make([]window, labels)
-	positions := labelPositions(code, labels)
+func insertNops(k *Kernel) error {
+	code, a, positions := k.code, k.arch, k.labelPositions()
+	atLabel := make([]window, k.labels)
 	out := make([]instruction, 0, len(code)+len(code)/8)
 	for settled := false; !settled; {
 		settled, out = true, out[:0]
@@ -200,5 +200,6 @@ func insertNops(code []instruction, labels int, a *Arch) []instruction {
 			}
 		}
 	}
-	return out
+	k.code = out
+	return nil
 }

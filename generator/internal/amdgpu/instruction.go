@@ -3,13 +3,15 @@ package amdgpu
 // Label names a place in a kernel.
 type Label int32
 
-// instruction is one entry of a kernel's list. Results come first among its operands.
+const maxOperands = 4
+
+// instruction is one entry of a kernel's list. Its operands follow its op's parameters.
 type instruction struct {
 	op       *Op
-	operands [4]Operand
+	operands [maxOperands]Operand
 	arity    int8
 	cache    Cache
-	// number is a memory offset, a label, a count of no-ops or a packed waitCounts.
+	// number is a memory offset, a label, a count of no-ops, a packed waitCounts, or the name of the flag that it sets.
 	number int32
 }
 
@@ -19,15 +21,28 @@ func newInstruction(op *Op, operands ...Operand) instruction {
 	return in
 }
 
-func (in *instruction) all() []Operand     { return in.operands[:in.arity] }
-func (in *instruction) results() []Operand { return in.operands[:in.op.results] }
+func (in *instruction) all() []Operand { return in.operands[:in.arity] }
 
-// sources includes a destination that is only partly overwritten, or added to.
-func (in *instruction) sources() []Operand {
+func (in *instruction) inRole(r role) []Operand {
+	return in.operands[in.op.places[r].first:in.op.places[r].end]
+}
+
+// operand is the first in a role, or no operand.
+func (in *instruction) operand(r role) Operand {
+	if found := in.inRole(r); len(found) > 0 {
+		return found[0]
+	}
+	return Operand{}
+}
+
+func (in *instruction) writes() []Operand { return in.inRole(roleResult) }
+
+// reads includes a result that is only partly overwritten, or added to.
+func (in *instruction) reads() []Operand {
 	if in.op.has(partialWrite | accumulates) {
 		return in.all()
 	}
-	return in.operands[in.op.results:in.arity]
+	return in.all()[len(in.writes()):]
 }
 
 func (in *instruction) label() Label { return Label(in.number) }
@@ -45,15 +60,4 @@ func touches(operands []Operand, s span) bool {
 		}
 	}
 	return false
-}
-
-// labelPositions gives the index in code of each label.
-func labelPositions(code []instruction, labels int) []int {
-	positions := make([]int, labels)
-	for i := range code {
-		if code[i].op == opLabel {
-			positions[code[i].label()] = i
-		}
-	}
-	return positions
 }

@@ -1,139 +1,138 @@
 package amdgpu
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-)
+	"strings"
 
-// Input is the element format that a matrix instruction multiplies.
-type Input string
-
-// The input formats, spelt as in the mnemonics.
-const (
-	F16  Input = "f16"
-	BF16 Input = "bf16"
-	F32  Input = "f32"
-	XF32 Input = "xf32"
-	F64  Input = "f64"
-	I8   Input = "i8"
-	FP8  Input = "fp8"
-	BF8  Input = "bf8"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/refusal"
 )
 
 // Matrix is a matrix instruction: Blocks independent products of Size x Depth by Depth x Size.
 type Matrix struct {
-	A, B   Input
+	A, B   element.Format
 	Size   int
 	Depth  int
 	Blocks int
-	Passes int // the instruction occupies the matrix core for four cycles a pass
+	Passes int // for which it occupies the matrix core
+	Layout LaneLayout
 
 	op       *Op
 	toVector int // wait states before a vector instruction may touch the result
 	toMemory int // and before a memory instruction may
 }
 
-// Matrix finds the instruction for two input formats and a shape, or returns nil.
-func (a *Arch) Matrix(inputA, inputB Input, size, depth, blocks int) *Matrix {
-	for _, m := range a.matrices {
-		if m.A == inputA && m.B == inputB && m.Size == size && m.Depth == depth && m.Blocks == blocks {
-			return m
-		}
-	}
-	return nil
+// LaneLayout says which lanes and registers hold an instruction's inputs and results.
+// Lane i supplies row i % Size of either input, and holds results of column i % Size.
+type LaneLayout struct {
+	Lanes          int  // that work together
+	KGroups        int  // lane i supplies part i / Size % KGroups of the instruction's K
+	ResultRun      int  // the groups of Size lanes take turns at the result's rows, this many at a time
+	InAccumulators bool // long-lived sums belong in the accumulator file
 }
 
-// Shapes lists, as logic files write them, the shapes that exist for two input formats.
-func (a *Arch) Shapes(inputA, inputB Input) []string {
+// Matrix finds the instruction for two input formats and a shape. Its refusal lists the shapes that exist.
+func (a *Arch) Matrix(inputA, inputB element.Format, size, depth, blocks int) (*Matrix, error) {
 	var shapes []string
+	for _, m := range a.matrices {
+		if m.A == inputA && m.B == inputB && m.Size == size && m.Depth == depth && m.Blocks == blocks {
+			return m, nil
+		}
+	}
 	for _, m := range a.matrices {
 		if m.A == inputA && m.B == inputB {
 			shapes = append(shapes, fmt.Sprintf("[%d, %d, %d, %d]", m.Size, m.Size, m.Depth, m.Blocks))
 		}
 	}
-	return shapes
+	return nil, refusal.Unsupported("%s has no MatrixInstruction [%[2]d, %[2]d, %d, %d] for %s; it has %s",
+		a.Arch, size, depth, blocks, inputA, cmp.Or(strings.Join(shapes, ", "), "none"))
 }
 
-// Multiply adds the product of a and b to sum.
+// Multiplies reports whether any matrix instruction takes a format.
+func (a *Arch) Multiplies(input element.Format) bool {
+	return slices.ContainsFunc(a.matrices, func(m *Matrix) bool { return m.A == input })
+}
+
+// Multiply adds the product of x and y to sum.
 func (b *Builder) Multiply(m *Matrix, sum, x, y Operand) { b.add(newInstruction(m.op, sum, x, y, sum)) }
 
 type shape struct{ size, depth, blocks, passes int }
 
-// newMatrix makes an instruction whose result is ready delay wait states after its last pass.
-func newMatrix(name string, a, b Input, s shape, delay int) *Matrix {
+// newMFMA makes an instruction whose result is ready delay wait states after its last pass.
+func newMFMA(name string, a, b element.Format, s shape, delay int) *Matrix {
+	const lanes = 64
 	m := &Matrix{
 		A: a, B: b, Size: s.size, Depth: s.depth, Blocks: s.blocks, Passes: s.passes,
+		Layout:   LaneLayout{Lanes: lanes, KGroups: lanes / s.size / s.blocks, ResultRun: 4, InAccumulators: true},
 		toVector: s.passes + delay, toMemory: s.passes + delay,
 	}
-	if a == F64 {
-		m.toMemory = 18
+	if a == element.F64 {
+		m.Layout.ResultRun, m.toMemory = 1, 18
 	}
-	m.op = &Op{name: name, unit: unitMatrix, results: 1, matrix: m}
+	depth, sum := s.depth/m.Layout.KGroups, a.Widened().Words(s.size*s.size*s.blocks/lanes)
+	m.op = newOp(name, unitMatrix, 0, parameter{roleResult, vectors | accumulators, sum},
+		parameter{roleSource, vectors, a.Words(depth)}, parameter{roleSource, vectors, b.Words(depth)}, parameter{roleAddend, vectors | accumulators, sum})
+	m.op.matrix = m
 	return m
 }
 
-func resultFormat(in Input) string {
-	switch in {
-	case I8:
-		return "i32"
-	case F64:
-		return "f64"
-	}
-	return "f32"
-}
-
 // cdna3Matrices spells instructions as gfx942 does.
-func cdna3Matrices(a, b Input, delay int, shapes ...shape) []*Matrix {
+func cdna3Matrices(a, b element.Format, delay int, shapes ...shape) []*Matrix {
 	var matrices []*Matrix
 	for _, s := range shapes {
-		name := fmt.Sprintf("v_mfma_%s_%dx%dx%d", resultFormat(a), s.size, s.size, s.depth)
+		name := fmt.Sprintf("v_mfma_%s_%dx%dx%d", a.Widened(), s.size, s.size, s.depth)
 		if s.blocks > 1 {
 			name += fmt.Sprintf("_%db", s.blocks)
 		}
-		name += "_" + string(a)
-		if a == FP8 || a == BF8 {
-			name += "_" + string(b)
+		name += "_" + a.String()
+		if a.IsFloat8() {
+			name += "_" + b.String()
 		}
-		matrices = append(matrices, newMatrix(name, a, b, s, delay))
+		matrices = append(matrices, newMFMA(name, a, b, s, delay))
 	}
 	return matrices
 }
 
 // gfx942Family lists what gfx942 and gfx950 share. delay is that of the types narrower than f32.
-func gfx942Family(delay int) []*Matrix {
+func gfx942Family(delay int, fp8, bf8 element.Format) []*Matrix {
 	all := slices.Concat(
-		cdna3Matrices(F32, F32, 2, shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16}),
-		cdna3Matrices(I8, I8, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16}))
-	for _, in := range []Input{F16, BF16} {
+		cdna3Matrices(element.F32, element.F32, 2, shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16}),
+		cdna3Matrices(element.I8, element.I8, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16}))
+	for _, in := range []element.Format{element.F16, element.BF16} {
 		all = append(all, cdna3Matrices(in, in, delay, shape{16, 16, 1, 4}, shape{32, 8, 1, 8}, shape{16, 4, 4, 8}, shape{32, 4, 2, 16})...)
 	}
-	for _, pair := range byteFloatPairs {
+	for _, pair := range pairsOf(fp8, bf8) {
 		all = append(all, cdna3Matrices(pair[0], pair[1], delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8})...)
 	}
 	return all
 }
 
-var byteFloatPairs = [][2]Input{{FP8, FP8}, {FP8, BF8}, {BF8, FP8}, {BF8, BF8}}
+func pairsOf(x, y element.Format) [][2]element.Format {
+	return [][2]element.Format{{x, x}, {x, y}, {y, x}, {y, y}}
+}
 
 func gfx942Matrices() []*Matrix {
-	return slices.Concat(gfx942Family(3),
-		cdna3Matrices(XF32, XF32, 3, shape{16, 8, 1, 4}, shape{32, 4, 1, 8}),
-		cdna3Matrices(F64, F64, 3, shape{16, 4, 1, 8}))
+	return slices.Concat(gfx942Family(3, element.FP8FNUZ, element.BF8FNUZ),
+		cdna3Matrices(element.XF32, element.XF32, 3, shape{16, 8, 1, 4}, shape{32, 4, 1, 8}),
+		cdna3Matrices(element.F64, element.F64, 3, shape{16, 4, 1, 8}))
 }
 
 func gfx950Matrices() []*Matrix {
 	const delay = 4
-	all := slices.Concat(gfx942Family(delay),
-		cdna3Matrices(F64, F64, 3, shape{16, 4, 1, 16}),
-		cdna3Matrices(F16, F16, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}),
-		cdna3Matrices(BF16, BF16, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}),
-		cdna3Matrices(I8, I8, delay, shape{16, 64, 1, 4}, shape{32, 32, 1, 8}))
+	fp8, bf8 := element.FP8, element.BF8
+	all := slices.Concat(gfx942Family(delay, fp8, bf8),
+		cdna3Matrices(element.F64, element.F64, 3, shape{16, 4, 1, 16}),
+		cdna3Matrices(element.F16, element.F16, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}),
+		cdna3Matrices(element.BF16, element.BF16, delay, shape{16, 32, 1, 4}, shape{32, 16, 1, 8}),
+		cdna3Matrices(element.I8, element.I8, delay, shape{16, 64, 1, 4}, shape{32, 32, 1, 8}))
 	// One opcode serves every pair of small floats, which two modifiers name.
-	for _, pair := range byteFloatPairs {
+	for _, pair := range pairsOf(fp8, bf8) {
 		for _, s := range []shape{{16, 128, 1, 8}, {32, 64, 1, 16}} {
-			m := newMatrix(fmt.Sprintf("v_mfma_f32_%dx%dx%d_f8f6f4", s.size, s.size, s.depth), pair[0], pair[1], s, delay)
+			m := newMFMA(fmt.Sprintf("v_mfma_f32_%dx%dx%d_f8f6f4", s.size, s.size, s.depth), pair[0], pair[1], s, delay)
 			for i, modifier := range []string{" cbsz:1", " blgp:1"} {
-				if pair[i] == BF8 {
+				if pair[i] == bf8 {
 					m.op.suffix += modifier
 				}
 			}
@@ -145,17 +144,17 @@ func gfx950Matrices() []*Matrix {
 
 func gfx90aMatrices() []*Matrix {
 	var all []*Matrix
-	add := func(in Input, suffix string, shapes ...shape) {
+	add := func(in element.Format, suffix string, shapes ...shape) {
 		for _, s := range shapes {
-			all = append(all, newMatrix(fmt.Sprintf("v_mfma_%s_%dx%dx%d%s", resultFormat(in), s.size, s.size, s.depth, suffix), in, in, s, 3))
+			all = append(all, newMFMA(fmt.Sprintf("v_mfma_%s_%dx%dx%d%s", in.Widened(), s.size, s.size, s.depth, suffix), in, in, s, 3))
 		}
 	}
 	fourDeep := []shape{{16, 16, 1, 8}, {32, 8, 1, 16}, {16, 4, 4, 8}, {32, 4, 2, 16}}
-	add(F16, "f16", fourDeep...)
-	add(BF16, "bf16_1k", fourDeep...)
-	add(BF16, "bf16", shape{16, 8, 1, 8}, shape{32, 4, 1, 16}, shape{16, 2, 4, 8}, shape{32, 2, 2, 16})
-	add(I8, "i8", fourDeep...)
-	add(F32, "f32", shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16})
-	add(F64, "f64", shape{16, 4, 1, 8})
+	add(element.F16, "f16", fourDeep...)
+	add(element.BF16, "bf16_1k", fourDeep...)
+	add(element.BF16, "bf16", shape{16, 8, 1, 8}, shape{32, 4, 1, 16}, shape{16, 2, 4, 8}, shape{32, 2, 2, 16})
+	add(element.I8, "i8", fourDeep...)
+	add(element.F32, "f32", shape{16, 4, 1, 8}, shape{32, 2, 1, 16}, shape{16, 1, 4, 8}, shape{32, 1, 2, 16})
+	add(element.F64, "f64", shape{16, 4, 1, 8})
 	return all
 }

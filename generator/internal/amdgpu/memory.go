@@ -11,6 +11,12 @@ const (
 	Coherent = ScopeLow | ScopeHigh
 )
 
+// The sizes of a lane's register, and of its widest access.
+const (
+	WordBytes      = 4
+	MaxAccessBytes = 16
+)
+
 // The largest constant offsets that an instruction can hold.
 const (
 	MaxBufferOffset = 1<<12 - 1
@@ -27,44 +33,66 @@ type BufferAddress struct {
 	Cache      Cache
 }
 
-func loadOp(name string, u unit) *Op  { return &Op{name: name, unit: u, results: 1} }
-func storeOp(name string, u unit) *Op { return &Op{name: name, unit: u, traits: stores} }
+// memoryOp makes the instruction of some name that moves a number of registers.
+type memoryOp func(name string, words int) *Op
 
-func directLoadOp(name string, u unit) *Op {
-	return &Op{name: name, unit: u, traits: writesLDS, suffix: " lds"}
+func bufferOp(name string, traits trait, data ...parameter) *Op {
+	address := []parameter{{roleAddress, vectors | optional, 1}, {roleDescriptor, scalars, 4}, {roleOffset, scalars | constants, 1}}
+	return newOp("buffer_"+name, unitBuffer, traits, append(data, address...)...)
 }
 
-func opsBySize(makeOp func(string, unit) *Op, u unit, prefix string, suffixes map[int]string) map[int]*Op {
+func bufferLoad(name string, words int) *Op {
+	return bufferOp(name, 0, parameter{roleResult, vectors, words})
+}
+func bufferStore(name string, words int) *Op {
+	return bufferOp(name, stores, parameter{roleData, vectors, words})
+}
+func directLoad(name string, _ int) *Op { return bufferOp(name, writesLDS).with(" lds") }
+
+func scalarLoad(name string, words int) *Op {
+	return newOp(name, unitScalarMemory, 0, parameter{roleResult, scalars, words}, parameter{roleAddress, scalars, 2}, parameter{roleOffset, scalars | constants, 1})
+}
+
+var ldsAddress = parameter{roleAddress, vectors, 1}
+
+func ldsRead(name string, words int) *Op {
+	return newOp(name, unitLDS, 0, parameter{roleResult, vectors, words}, ldsAddress)
+}
+func ldsWrite(name string, words int) *Op {
+	return newOp(name, unitLDS, stores, ldsAddress, parameter{roleData, vectors, words})
+}
+
+func opsBySize(makeOp memoryOp, prefix string, suffixes map[int]string) map[int]*Op {
 	ops := make(map[int]*Op, len(suffixes))
 	for bytes, suffix := range suffixes {
-		ops[bytes] = makeOp(prefix+suffix, u)
+		ops[bytes] = makeOp(prefix+suffix, max(1, bytes/WordBytes))
 	}
 	return ops
 }
 
 var (
-	scalarLoads      = opsBySize(loadOp, unitScalarMemory, "s_load_", map[int]string{4: "dword", 8: "dwordx2", 16: "dwordx4", 32: "dwordx8"})
-	bufferLoads      = opsBySize(loadOp, unitBuffer, "buffer_load_", map[int]string{1: "ubyte", 2: "ushort", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
-	bufferStores     = opsBySize(storeOp, unitBuffer, "buffer_store_", map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
-	bufferHighStores = opsBySize(storeOp, unitBuffer, "buffer_store_", map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
-	ldsReads         = opsBySize(loadOp, unitLDS, "ds_read_", map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
-	ldsWrites        = opsBySize(storeOp, unitLDS, "ds_write_", map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
-	directLoads      = opsBySize(directLoadOp, unitBuffer, "buffer_load_", map[int]string{4: "dword", 16: "dwordx4"})
-	opLanePermute    = loadOp("ds_bpermute_b32", unitLDS)
+	scalarLoads      = opsBySize(scalarLoad, "s_load_", map[int]string{4: "dword", 8: "dwordx2", 16: "dwordx4", 32: "dwordx8"})
+	bufferLoads      = opsBySize(bufferLoad, "load_", map[int]string{1: "ubyte", 2: "ushort", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferStores     = opsBySize(bufferStore, "store_", map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferHighStores = opsBySize(bufferStore, "store_", map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
+	ldsReads         = opsBySize(ldsRead, "ds_read_", map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
+	ldsWrites        = opsBySize(ldsWrite, "ds_write_", map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
+	directLoads      = opsBySize(directLoad, "load_", map[int]string{4: "dword", 16: "dwordx4"})
+	opLanePermute    = newOp("ds_bpermute_b32", unitLDS, 0, parameter{roleResult, vectors, 1}, ldsAddress, parameter{roleData, vectors, 1})
 )
 
 func atomicOp(name string) *Op {
-	return &Op{name: "buffer_atomic_" + name, unit: unitBuffer, results: 1, traits: stores | accumulates}
+	return bufferOp("atomic_"+name, stores|accumulates, parameter{roleResult, vectors, 1})
 }
 
 // Atomic operations. Those with a result put the old value in their data register.
 var (
 	AtomicCount    = atomicOp("inc") // adds one, or returns to zero once the data value is reached
 	AtomicExchange = atomicOp("swap")
-	AtomicMax      = storeOp("buffer_atomic_umax", unitBuffer)
-	AtomicAddF32   = storeOp("buffer_atomic_add_f32", unitBuffer)
-	AtomicAddF64   = storeOp("buffer_atomic_add_f64", unitBuffer)
-	AtomicAdd      = storeOp("buffer_atomic_add", unitBuffer)
+	AtomicMax      = bufferStore("atomic_umax", 1)
+	AtomicAddF32   = bufferStore("atomic_add_f32", 1)
+	AtomicAddF64   = bufferStore("atomic_add_f64", 2)
+	AtomicAdd      = bufferStore("atomic_add", 1)
 )
 
 // ScalarLoad fills 1, 2, 4 or 8 scalar registers from base plus offset, a register or a constant.
@@ -95,14 +123,14 @@ func (b *Builder) StoreHigh(bytes int, from Operand, at BufferAddress) {
 // Atomic applies an atomic operation that the whole device sees.
 func (b *Builder) Atomic(op *Op, data Operand, at BufferAddress) {
 	at.Cache = 0
-	if op.results > 0 {
+	if op.hasResult() {
 		at.Cache = ScopeLow // on an atomic, this bit asks for the old value
 	}
 	b.buffer(op, data, at)
 }
 
 func (b *Builder) buffer(op *Op, data Operand, at BufferAddress) {
-	if at.Wave.Valid() && !b.arch.Has(scalarOffsetChecked) {
+	if at.Wave.Valid() && !b.kernel.arch.Has(scalarOffsetChecked) {
 		at.Lane, at.Wave = b.Value(VAdd, at.Wave, at.Lane), Operand{}
 	}
 	if !at.Wave.Valid() {
@@ -116,6 +144,9 @@ func (b *Builder) buffer(op *Op, data Operand, at BufferAddress) {
 		}
 	}
 	in := newInstruction(op, data, at.Lane, at.Descriptor, at.Wave)
+	if op.has(writesLDS) {
+		in = newInstruction(op, at.Lane, at.Descriptor, at.Wave)
+	}
 	in.number, in.cache = int32(at.Offset&MaxBufferOffset), at.Cache
 	b.add(in)
 }
@@ -153,7 +184,7 @@ func (b *Builder) Descriptor(base, limit Operand) Operand {
 	d := b.Scalars(4)
 	b.Do(SMov64, DescriptorBase(d), base)
 	b.Do(SMov, DescriptorLimit(d), limit)
-	b.Do(SMov, d.At(3), Int(b.arch.bufferFormat))
+	b.Do(SMov, d.At(3), Int(b.kernel.arch.bufferFormat))
 	return d
 }
 

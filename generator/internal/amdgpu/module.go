@@ -60,7 +60,11 @@ func (p *printer) preloadHeader(words int) {
 		p.instruction(&load)
 		done += count
 	}
-	p.printf("\ts_waitcnt lgkmcnt(0)\n\ts_branch %[1]sentry\n.p2align 8\n%[1]sentry:\n", p.prefix)
+	w := noWaits
+	q, _ := p.arch.queueOf(scalarLoading)
+	w[q.counter] = 0
+	p.wait(w)
+	p.printf("\ts_branch %[1]sentry\n.p2align 8\n%[1]sentry:\n", p.prefix)
 }
 
 func (p *printer) descriptor(k *Kernel) {
@@ -87,7 +91,7 @@ func (p *printer) descriptor(k *Kernel) {
 // reservedScalars counts VCC, the XNACK mask and the flat scratch base.
 const reservedScalars = 6
 
-// metadata describes the arguments as one block, because hosts pass them packed.
+// metadata describes the arguments as one block, because callers pass them packed.
 func (p *printer) metadata(t target.ID, kernels []*Kernel) {
 	p.printf("\n.amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.target: 'amdgcn-amd-amdhsa--%s'\namdhsa.kernels:\n", t)
 	for _, k := range kernels {

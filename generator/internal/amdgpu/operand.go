@@ -1,5 +1,5 @@
 // Package amdgpu is the assembly back end: a typed instruction list on virtual registers,
-// the passes that allocate registers and insert waits and no-ops, and the printer.
+// the passes that verify it, allocate registers and insert waits and no-ops, and the printer.
 package amdgpu
 
 import "math"
@@ -13,6 +13,7 @@ const (
 	kindAccumulator
 	kindSpecial // VCC, EXEC or M0, which are never allocated
 	kindConstant
+	kindFlag // one value of SCC
 )
 
 // Physical registers share one numbering, so that overlap is one comparison.
@@ -24,19 +25,19 @@ const (
 	firstAccumulator = 512
 )
 
-// Operand is a run of 32-bit registers, or a constant. The zero value is no operand.
+// Operand is a run of 32-bit registers, a constant or a flag. The zero value is no operand.
 type Operand struct {
 	kind     operandKind
 	negate   bool
 	absolute bool
 	count    int16
-	virtual  int32
+	virtual  int32 // the virtual register, or the flag's name
 	// value is a constant's bits, or an offset into the virtual register until
 	// allocation makes it a physical register's number.
 	value int32
 }
 
-// The special registers.
+// The special registers. VCC and exec are lane masks, of which a narrow wave uses the first word.
 var (
 	VCC  = Operand{kind: kindSpecial, count: 2, value: vccIndex}
 	exec = Operand{kind: kindSpecial, count: 2, value: execIndex}

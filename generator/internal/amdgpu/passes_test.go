@@ -1,22 +1,31 @@
 package amdgpu
 
 import (
+	"errors"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 )
 
 // finish builds a kernel and returns its instructions, one a line.
 func finish(t *testing.T, emit func(b *Builder, entry Entry)) []string {
 	t.Helper()
-	b, entry := NewBuilder(archs["gfx942"], 0)
-	emit(b, entry)
+	return finishOn(t, archs["gfx942"], emit)
+}
+
+func finishOn(t *testing.T, arch *Arch, emit func(b *Builder, entry Entry)) []string {
+	t.Helper()
+	b := NewBuilder(arch, 64, 0)
+	emit(b, b.Entry)
 	b.End()
-	k, err := b.Finish(Launch{Name: "k", Threads: 64, ArgumentBytes: 8})
+	k, err := b.Finish(Launch{Name: "k", ArgumentBytes: 8})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +56,7 @@ func loadTwo(b *Builder, entry Entry) (first, second Operand, at BufferAddress) 
 }
 
 func TestWaitsAndNops(t *testing.T) {
-	mfma := archs["gfx942"].Matrix(F16, F16, 32, 8, 1)
+	mfma, _ := archs["gfx942"].Matrix(element.F16, element.F16, 32, 8, 1)
 	for name, test := range map[string]struct {
 		emit func(b *Builder, entry Entry)
 		want []string
@@ -166,7 +175,8 @@ func TestSourcesAreFittedToTheEncoding(t *testing.T) {
 // The program is run on register numbers: every read must find the value that it named, on a loop's second pass too.
 func TestAllocationKeepsEveryValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		b, entry := NewBuilder(archs["gfx942"], 0)
+		b := NewBuilder(archs["gfx942"], 64, 0)
+		entry := b.Entry
 		runs := []Operand{entry.Thread}
 		steps := func() {
 			for range rapid.IntRange(1, 30).Draw(t, "steps") {
@@ -177,25 +187,26 @@ func TestAllocationKeepsEveryValue(t *testing.T) {
 			}
 		}
 		steps()
-		head, start := b.Here(), len(b.code)
+		head, start := b.Here(), len(b.kernel.code)
 		steps()
 		b.JumpIf(SEqual, entry.Workgroup, Int(0), head)
-		end := len(b.code)
+		end := len(b.kernel.code)
 		steps()
-		if _, err := allocate(b.code, b.virtuals, b.labels); err != nil {
+		b.End()
+		if err := errors.Join(allocate(&b.kernel), verifyAllocation(&b.kernel)); err != nil {
 			t.Fatal(err)
 		}
 		holder := map[int16]int32{}
-		for _, part := range [][]instruction{b.code[:end], b.code[start:]} {
+		for _, part := range [][]instruction{b.kernel.code[:end], b.kernel.code[start:]} {
 			for _, in := range part {
-				for _, o := range in.sources() {
+				for _, o := range in.reads() {
 					for r := o.span().first; r < o.span().end; r++ {
 						if holder[r] != o.virtual {
 							t.Fatalf("register %d holds value %d, not %d", r, holder[r], o.virtual)
 						}
 					}
 				}
-				for _, o := range in.results() {
+				for _, o := range in.writes() {
 					if o.count > 1 && o.value%2 != 0 {
 						t.Fatalf("a run starts at the odd register %d", o.value)
 					}
@@ -208,21 +219,55 @@ func TestAllocationKeepsEveryValue(t *testing.T) {
 	})
 }
 
-func TestFinishRefuses(t *testing.T) {
+func TestWhatDoesNotFitIsRefused(t *testing.T) {
 	for want, test := range map[string]struct {
-		launch Launch
-		emit   func(b *Builder)
+		threads, lds int
+		emit         func(b *Builder)
 	}{
-		"needs 257 vector registers":                     {Launch{Threads: 64}, func(b *Builder) { b.Declare(b.Vectors(257)) }},
-		"has 128 for a workgroup of 1024 threads":        {Launch{Threads: 1024}, func(b *Builder) { b.Declare(b.Accumulators(128)) }},
-		"needs 65540 bytes of LDS":                       {Launch{Threads: 64, LDSBytes: 65540}, func(*Builder) {}},
-		"v_mov_b32, reads a register that nothing wrote": {Launch{Threads: 64}, func(b *Builder) { b.Value(VMov, b.Vectors(1)) }},
+		"needs 257 vector registers":              {64, 0, func(b *Builder) { b.Declare(b.Vectors(257)) }},
+		"has 128 for a workgroup of 1024 threads": {1024, 0, func(b *Builder) { b.Declare(b.Accumulators(128)) }},
+		"needs 65540 bytes of LDS":                {64, 65540, func(*Builder) {}},
+		"a loop of 20001 instructions": {64, 0, func(b *Builder) {
+			head := b.Here()
+			for range 20000 {
+				b.AllLanes()
+			}
+			b.Jump(head)
+		}},
 	} {
-		b, _ := NewBuilder(archs["gfx942"], 0)
+		b := NewBuilder(archs["gfx942"], test.threads, 0)
 		test.emit(b)
-		if _, err := b.Finish(test.launch); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error with %q", err, want)
+		if _, err := b.Finish(Launch{LDSBytes: test.lds}); !refusal.IsDoesNotFit(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
+	}
+}
+
+// A row alone gives a target narrow lane masks, or a counter for each kind of access.
+func TestTheRowDecidesMasksAndCounters(t *testing.T) {
+	arch := *archs["gfx1030"]
+	arch.counters = []counter{
+		{bufferLoading, 62, "s_wait_loadcnt", " %d"}, {bufferStoring, 62, "s_wait_storecnt", " %d"},
+		{ldsAccess, 62, "s_wait_dscnt", " %d"}, {scalarLoading, 30, "s_wait_kmcnt", " %d"},
+	}
+	got := finishOn(t, &arch, func(b *Builder, entry Entry) {
+		first, second := b.Vectors(1), b.Vectors(1)
+		x, y, at := loadTwo(b, entry)
+		b.Store(4, entry.Thread, at)
+		b.ReadLDS(4, first, entry.Thread, 0)
+		b.ReadLDS(4, second, entry.Thread, 4)
+		mask := b.Mask()
+		b.Declare(mask)
+		b.ScalarLoad(b.Scalars(1), entry.Arguments, Int(0))
+		b.Do(VLess, mask, first, first)
+		b.Drain()
+		b.Do(MaskNot, mask, mask)
+		b.Value(VAdd, x, y)
+	})
+	want := []string{"s_wait_dscnt 1", "v_cmp_lt_u32 s0, v0, v0", "s_wait_loadcnt 0", "s_wait_storecnt 0", "s_not_b32 s0, s0", "v_add_nc_u32 v0, v0, v0", "s_endpgm"}
+	tail := regexp.MustCompile(`\b([sv])\d+\b`).ReplaceAllString(strings.Join(got[len(got)-len(want):], "\n"), "${1}0")
+	if diff := cmp.Diff(want, strings.Split(tail, "\n")); diff != "" {
+		t.Error(diff)
 	}
 }
 

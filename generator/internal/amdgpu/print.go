@@ -1,7 +1,7 @@
 package amdgpu
 
 import (
-	"cmp"
+	"fmt"
 	"strconv"
 )
 
@@ -26,13 +26,21 @@ func (p *printer) instruction(in *instruction) {
 		p.word(":\n")
 		return
 	}
-	p.word("\t")
-	p.word(cmp.Or(p.arch.respelt[in.op.name], in.op.name))
-	operands, separator := in.all(), " "
-	if in.op.has(writesLDS) { // it names no data
-		operands = operands[1:]
+	if in.op == opWait {
+		p.wait(unpackCounts(in.number))
+		return
 	}
-	for _, o := range operands {
+	spelt, ok := p.arch.respelt[in.op]
+	if !ok {
+		spelt = in.op.spelling
+	}
+	p.word("\t")
+	p.word(spelt.name)
+	separator := " "
+	for _, o := range in.all() {
+		if o.kind == kindFlag {
+			continue
+		}
 		p.word(separator)
 		p.operand(o)
 		separator = ", "
@@ -44,27 +52,31 @@ func (p *printer) instruction(in *instruction) {
 	case in.op == opNop:
 		p.word(" ")
 		p.number(int(in.number))
-	case in.op == opWait:
-		w := unpackCounts(in.number)
-		p.counter(" vmcnt(", w.buffer)
-		p.counter(" lgkmcnt(", w.lds)
 	case in.op.unit == unitBuffer || in.op.unit == unitLDS:
 		p.memoryModifiers(in)
 	}
-	p.word(in.op.suffix)
+	p.word(spelt.suffix)
 	p.word("\n")
 }
 
-func (p *printer) counter(opening string, count uint8) {
-	if count != noWait {
-		p.word(opening)
-		p.number(int(count))
-		p.word(")")
+func (p *printer) wait(w waitCounts) {
+	opening, last := "\t", ""
+	for i, c := range p.arch.counters {
+		if w[i] == noWait {
+			continue
+		}
+		if c.mnemonic != last {
+			p.word(opening)
+			p.word(c.mnemonic)
+			opening, last = "\n\t", c.mnemonic
+		}
+		p.text = fmt.Appendf(p.text, c.field, w[i])
 	}
+	p.word("\n")
 }
 
 func (p *printer) memoryModifiers(in *instruction) {
-	if in.op.unit == unitBuffer && in.operands[1].Valid() {
+	if in.op.unit == unitBuffer && in.operand(roleAddress).Valid() {
 		p.word(" offen")
 	}
 	if in.number != 0 {
@@ -96,10 +108,7 @@ func (p *printer) operand(o Operand) {
 	case kindAccumulator:
 		p.registers("a", int(o.value)-firstAccumulator, o.Len())
 	case kindSpecial:
-		p.word(specialNames[o.value])
-		if o.count == 2 && p.arch.WavefrontSize == 32 {
-			p.word("_lo")
-		}
+		p.word(p.arch.specialNames[o.value])
 	case kindConstant:
 		if o.value >= -16 && o.value < 1<<16 {
 			p.number(int(o.value))
@@ -108,8 +117,6 @@ func (p *printer) operand(o Operand) {
 		}
 	}
 }
-
-var specialNames = map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"}
 
 func (p *printer) registers(file string, first, count int) {
 	p.word(file)

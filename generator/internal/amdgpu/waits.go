@@ -2,34 +2,74 @@ package amdgpu
 
 import "slices"
 
-// queue is a class of memory accesses. Buffer and LDS accesses each complete in order; scalar loads do not.
-type queue uint8
+// accessKind is a set of kinds of memory access.
+type accessKind uint8
 
 const (
-	queueBuffer queue = iota
-	queueLDS
-	queueScalar
+	bufferLoading accessKind = 1 << iota // with the atomics that return a value
+	bufferStoring
+	ldsAccess
+	scalarLoading // the only kind that may complete out of order
 )
 
-// The counters saturate, so a wait may leave at most these many accesses outstanding.
-const (
-	maxBufferCount = 62
-	maxLDSCount    = 14
-	noWait         = 255
-)
+func kindOf(op *Op) accessKind {
+	switch {
+	case op.unit == unitBuffer && op.has(stores) && !op.hasResult():
+		return bufferStoring
+	case op.unit == unitBuffer:
+		return bufferLoading
+	case op.unit == unitLDS:
+		return ldsAccess
+	case op.unit == unitScalarMemory:
+		return scalarLoading
+	}
+	return 0
+}
 
-// waitCounts is how many accesses a wait leaves outstanding on each counter.
-// Scalar loads share the counter of LDS accesses.
-type waitCounts struct{ buffer, lds uint8 }
+// counter is a hardware count of outstanding accesses.
+type counter struct {
+	counts accessKind
+	limit  uint8 // it saturates, so a wait may leave at most this many outstanding
+	// A wait is the mnemonic and then the field with its count. Neighbours with one mnemonic share an instruction.
+	mnemonic, field string
+}
 
-func (w waitCounts) pack() int32      { return int32(w.buffer)<<8 | int32(w.lds) }
-func unpackCounts(n int32) waitCounts { return waitCounts{uint8(n >> 8), uint8(n)} }
+// waitCounts is how many accesses a wait leaves outstanding on each of the target's counters.
+type waitCounts [4]uint8
+
+const noWait = 255
+
+var noWaits = waitCounts{noWait, noWait, noWait, noWait}
+
+func (w waitCounts) pack() int32 {
+	return int32(w[0]) | int32(w[1])<<8 | int32(w[2])<<16 | int32(w[3])<<24
+}
+func unpackCounts(n int32) waitCounts {
+	return waitCounts{uint8(n), uint8(n >> 8), uint8(n >> 16), uint8(n >> 24)}
+}
+
+// queue names the accesses that share a counter and complete in order.
+type queue struct {
+	counter int8
+	ordered bool
+}
+
+// queueOf reports false for an instruction that nothing counts.
+func (a *Arch) queueOf(kind accessKind) (queue, bool) {
+	for i := range a.counters {
+		if a.counters[i].counts&kind != 0 {
+			return queue{int8(i), kind != scalarLoading}, true
+		}
+	}
+	return queue{}, false
+}
 
 // access is a memory instruction that may not have completed.
 type access struct {
+	kind    accessKind
 	queue   queue
-	result  span  // empty for a store
 	younger uint8 // how many later accesses are certainly in its queue
+	result  span  // empty for a store
 }
 
 // Loads to LDS have no register for a result, so numbers that no register has stand in.
@@ -40,69 +80,44 @@ var (
 
 type outstanding []access
 
-func queueOf(op *Op) (queue, bool) {
-	switch op.unit {
-	case unitBuffer:
-		return queueBuffer, true
-	case unitLDS:
-		return queueLDS, true
-	case unitScalarMemory:
-		return queueScalar, true
-	}
-	return 0, false
-}
-
-// blocks reports whether in must wait for a.
-func (a access) blocks(in *instruction) bool {
+// blocks reports whether in, which joins q if it is an access, must wait for a.
+func (a access) blocks(in *instruction, q queue) bool {
 	switch in.op {
 	case opBarrier:
-		return a.queue == queueLDS
+		return a.kind == ldsAccess
 	case opDrain:
-		return a.queue == queueBuffer
+		return a.kind&(bufferLoading|bufferStoring) != 0
 	case opAwaitDirect:
 		return a.result == earlierDirectLoads
 	case opDeclare:
 		return false
 	}
-	if touches(in.sources(), a.result) {
-		return true
-	}
 	// A load may overwrite an earlier one that is bound to complete first.
-	if q, isMemory := queueOf(in.op); isMemory && q == a.queue && q != queueScalar {
-		return false
-	}
-	return touches(in.results(), a.result)
+	return touches(in.reads(), a.result) || (touches(in.writes(), a.result) && (!q.ordered || q != a.queue))
 }
 
-func (o outstanding) needs(in *instruction) waitCounts {
-	w := waitCounts{noWait, noWait}
+func (o outstanding) needs(in *instruction, arch *Arch) waitCounts {
+	w := noWaits
 	if in.op.unit == unitControl && in.op != opBarrier {
 		return w
 	}
-	unordered := false
+	q, _ := arch.queueOf(kindOf(in.op))
 	for _, a := range o {
-		unordered = unordered || a.queue == queueScalar
-		switch {
-		case !a.blocks(in):
-		case a.queue == queueBuffer:
-			w.buffer = min(w.buffer, a.younger)
-		default:
-			w.lds = min(w.lds, a.younger)
+		if a.blocks(in, q) {
+			w[a.queue.counter] = min(w[a.queue.counter], a.younger)
 		}
 	}
-	if unordered && w.lds != noWait {
-		w.lds = 0
+	// While an unordered access shares a counter, only zero says which are complete.
+	for i := 0; w != noWaits && i < len(o); i++ {
+		if c := o[i].queue.counter; !o[i].queue.ordered && w[c] != noWait {
+			w[c] = 0
+		}
 	}
 	return w
 }
 
 func (o outstanding) after(w waitCounts) outstanding {
-	return slices.DeleteFunc(o, func(a access) bool {
-		if a.queue == queueBuffer {
-			return a.younger >= w.buffer
-		}
-		return a.younger >= w.lds
-	})
+	return slices.DeleteFunc(o, func(a access) bool { return a.younger >= w[a.queue.counter] })
 }
 
 func (o outstanding) issue(in *instruction, arch *Arch) outstanding {
@@ -113,20 +128,17 @@ func (o outstanding) issue(in *instruction, arch *Arch) outstanding {
 			}
 		}
 	}
-	q, isMemory := queueOf(in.op)
-	if !isMemory || (q == queueBuffer && in.op.results == 0 && arch.Has(storesCountedApart)) {
+	q, counted := arch.queueOf(kindOf(in.op))
+	if !counted {
 		return o
 	}
-	limit := [...]uint8{queueBuffer: maxBufferCount, queueLDS: maxLDSCount, queueScalar: 0}[q]
 	for i := range o {
-		if o[i].queue == q {
-			o[i].younger = min(o[i].younger+1, limit)
+		if o[i].queue == q && q.ordered {
+			o[i].younger = min(o[i].younger+1, arch.counters[q.counter].limit)
 		}
 	}
-	a := access{queue: q}
-	if in.op.results > 0 {
-		a.result = in.operands[0].span()
-	} else if in.op.has(writesLDS) {
+	a := access{kind: kindOf(in.op), queue: q, result: in.operand(roleResult).span()}
+	if in.op.has(writesLDS) {
 		a.result = newDirectLoads
 	}
 	o, _ = o.join(a)
@@ -136,7 +148,7 @@ func (o outstanding) issue(in *instruction, arch *Arch) outstanding {
 // join adds an access that another path leaves outstanding, and reports whether that was news.
 func (o outstanding) join(a access) (outstanding, bool) {
 	for i := range o {
-		if o[i].queue == a.queue && o[i].result == a.result {
+		if o[i].kind == a.kind && o[i].result == a.result {
 			news := a.younger < o[i].younger
 			o[i].younger = min(o[i].younger, a.younger)
 			return o, news
@@ -146,9 +158,9 @@ func (o outstanding) join(a access) (outstanding, bool) {
 }
 
 // insertWaits puts the weakest sufficient wait before each instruction that depends on a memory access.
-func insertWaits(code []instruction, labels int, arch *Arch) []instruction {
-	atLabel := make([]outstanding, labels)
-	positions := labelPositions(code, labels)
+func insertWaits(k *Kernel) error {
+	code, arch, positions := k.code, k.arch, k.labelPositions()
+	atLabel := make([]outstanding, k.labels)
 	out := make([]instruction, 0, len(code)+len(code)/4)
 	// A pass is final once no backward branch brings news to a label that it has passed.
 	for settled := false; !settled; {
@@ -162,7 +174,7 @@ func insertWaits(code []instruction, labels int, arch *Arch) []instruction {
 				}
 				atLabel[in.label()] = append(atLabel[in.label()][:0], state...)
 			}
-			if w := state.needs(in); w != (waitCounts{noWait, noWait}) {
+			if w := state.needs(in, arch); w != noWaits {
 				state, out = state.after(w), appendWait(out, w)
 			}
 			state = state.issue(in, arch)
@@ -181,14 +193,17 @@ func insertWaits(code []instruction, labels int, arch *Arch) []instruction {
 			}
 		}
 	}
-	return out
+	k.code = out
+	return nil
 }
 
 // appendWait folds a wait into one that directly precedes it.
 func appendWait(code []instruction, w waitCounts) []instruction {
 	if n := len(code) - 1; n >= 0 && code[n].op == opWait {
-		earlier := unpackCounts(code[n].number)
-		code, w = code[:n], waitCounts{min(w.buffer, earlier.buffer), min(w.lds, earlier.lds)}
+		for i, earlier := range unpackCounts(code[n].number) {
+			w[i] = min(w[i], earlier)
+		}
+		code = code[:n]
 	}
 	return append(code, instruction{op: opWait, number: w.pack()})
 }

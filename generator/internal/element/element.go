@@ -1,6 +1,8 @@
 // Package element describes how the elements of a matrix are encoded.
 package element
 
+import "fmt"
+
 // Kind is the encoding of one number.
 type Kind uint8
 
@@ -47,6 +49,35 @@ func (f Format) Width() int { return f.Bits * f.Components }
 
 // Bytes is the size of count adjacent elements.
 func (f Format) Bytes(count int) int { return (count*f.Width() + 7) / 8 }
+
+// Words is how many registers count adjacent elements take.
+func (f Format) Words(count int) int { return (count*f.Width() + wordBits - 1) / wordBits }
+
+// Count is how many elements fit in some bytes.
+func (f Format) Count(bytes int) int { return 8 * bytes / f.Width() }
+
+const wordBits = 32
+
+// IsNarrow reports whether a register holds several elements.
+func (f Format) IsNarrow() bool { return f.Width() < wordBits }
+
+// Widened is the format in which elements of f are summed and computed.
+func (f Format) Widened() Format {
+	if f.IsInteger() {
+		return I32
+	}
+	return Format{IEEE, max(f.Bits, wordBits), f.Components}
+}
+
+var prefixes = [...]string{Integer: "i", IEEE: "f", BrainFloat: "bf", TensorFloat: "xf", E4M3FNUZ: "fp", E5M2FNUZ: "bf", E4M3: "fp", E5M2: "bf"}
+
+// String is the name in instruction mnemonics, such as bf16, which does not tell FNUZ from OCP.
+func (f Format) String() string {
+	if f.Components > 1 {
+		return fmt.Sprintf("%s%dx%d", prefixes[f.Kind], f.Bits, f.Components)
+	}
+	return fmt.Sprint(prefixes[f.Kind], f.Bits)
+}
 
 // IsInteger reports whether f holds whole numbers.
 func (f Format) IsInteger() bool { return f.Kind == Integer }

@@ -7,10 +7,12 @@ import (
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/epilogue"
 	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/yamldoc"
 )
 
@@ -31,7 +33,7 @@ type builder struct {
 
 func (k *builder) build() kernellib.Kernel {
 	before := k.Errors()
-	var generate func(name string, fusion gemm.Fusion) (*amdgpu.Kernel, error)
+	var generate func(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, error)
 	if k.depth == "" {
 		elementwise := k.designElementwise()
 		generate, k.tuning, k.headBytes = elementwise.Build, k.layout.Header.Slices.Pack(1), elementwise.ArgumentBytes()
@@ -43,7 +45,7 @@ func (k *builder) build() kernellib.Kernel {
 	}
 	m := k.describe()
 	code, err := generate(k.name, &lowering{graph: k.graph, arguments: m.own})
-	if err != nil {
+	if refusal.IsDoesNotFit(err) {
 		code, err = generate(k.name, &lowering{graph: k.graph, arguments: m.own, frugal: true})
 	}
 	if long, ok := errors.AsType[amdgpu.BranchError](err); ok {
@@ -68,14 +70,14 @@ func (k *builder) threadGrid() [2]int {
 	return [2]int(size[:2])
 }
 
-func (k *builder) designElementwise() gemm.Elementwise {
+func (k *builder) designElementwise() epilogue.Elementwise {
 	const threads, rowsPerThread = 256, 8
 	for _, key := range contractionKeys {
 		if n := k.given[key]; n != nil {
 			k.Errorf(n, "%s needs a contraction, and the command has none", key)
 		}
 	}
-	s := gemm.Elementwise{Arch: k.target.Arch, ABI: k.layout, Threads: k.threadGrid(), Tile: [2]int{0, 1}}
+	s := epilogue.Elementwise{Arch: k.target.Arch, ABI: k.layout, Threads: k.threadGrid(), Tile: [2]int{0, 1}}
 	sides := min(len(k.shape), 2)
 	if k.tile != nil && len(k.tile) != sides {
 		k.Errorf(k.place("tile"), "tile must give an extent for each of %s", list(k.shape[:sides]))
@@ -160,7 +162,7 @@ func (k *builder) layWaves() bool {
 // recipe states the contraction as a solution, so that all that is left open is derived as it is for a logic file.
 func (k *builder) recipe(pads [2]padding) (*logic.ProblemType, logic.Solution, error) {
 	product, _ := k.productType(k.factors)
-	sum := gemm.Widened(product)
+	sum := elements[k.factors[0].input.wide()]
 	p := &logic.ProblemType{
 		DataType: product, DataTypeA: k.format(k.factors[0].element), DataTypeB: k.format(k.factors[1].element),
 		DestDataType: sum, ComputeDataType: sum, TransposeA: k.factors[0].sizes[0] == k.depth, TransposeB: k.factors[1].sizes[0] != k.depth,

@@ -7,7 +7,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -34,13 +33,15 @@ var elements = map[dataType]logic.DataType{
 	fp8: logic.Float8FNUZ, bf8: logic.BFloat8FNUZ, i32: logic.Int32, i8: logic.Int8,
 }
 
+var ocpElements = map[dataType]logic.DataType{fp8: logic.Float8, bf8: logic.BFloat8}
+
 // wide is the type in which values of t are held and computed.
 func (t dataType) wide() dataType {
-	element, ok := elements[t]
+	stored, ok := elements[t]
 	if !ok {
 		return t
 	}
-	return map[logic.DataType]dataType{logic.Double: f64, logic.Float: f32, logic.Int32: i32}[gemm.Widened(element)]
+	return dataType(stored.Format().Widened().String())
 }
 
 func sortedKeys[K ~string, V any](m map[K]V) []string {
@@ -131,8 +132,8 @@ type graph struct {
 
 // format is the form of a type in the target's memory.
 func (g *graph) format(t dataType) logic.DataType {
-	if element := elements[t]; element.IsFloat8() && g.arch.Has(amdgpu.OCPFloat8) {
-		return element - logic.Float8FNUZ + logic.Float8
+	if ocp, ok := ocpElements[t]; ok && g.arch.Converts(ocp.Format()) {
+		return ocp
 	}
 	return elements[t]
 }

@@ -3,90 +3,84 @@ package gemm
 import (
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/epilogue"
 )
 
 // summedOperand is the input whose sums over K are the bias gradient, or nil.
 func (l *layout) summedOperand() *operand {
 	switch {
-	case !sumsInput(&l.Problem):
+	case !sumsInput(&l.spec.Problem):
 		return nil
-	case l.Problem.BiasSrc == "A":
+	case l.spec.Problem.BiasSrc == "A":
 		return l.operands[0]
 	}
 	return l.operands[1]
 }
 
 // onesWord is a register's worth of the number one in each input type.
-var onesWord = map[logic.DataType]int{
-	logic.Float: 0x3f800000, logic.Half: 0x3c003c00, logic.BFloat16: 0x3f803f80,
-	logic.Float8FNUZ: 0x40404040, logic.BFloat8FNUZ: 0x40404040, logic.Float8: 0x38383838, logic.BFloat8: 0x3c3c3c3c,
+var onesWord = map[element.Format]int{
+	element.F32: 0x3f800000, element.F16: 0x3c003c00, element.BF16: 0x3f803f80,
+	element.FP8FNUZ: 0x40404040, element.BF8FNUZ: 0x40404040, element.FP8: 0x38383838, element.BF8: 0x3c3c3c3c,
 }
 
 // biasSummer returns what the main loop runs after each product. A product with a matrix of
 // ones sums a fragment over K, in every input type, and puts each row's sum in the lanes that supplied it.
 func (e *emitter) biasSummer() func(product [2]*fragment, slot int) {
-	o := e.summedOperand()
+	o := e.layout.summedOperand()
 	if o == nil {
 		return func([2]*fragment, int) {}
 	}
-	format := matrixInput(e.problem, o.input)
-	matrix := e.arch.Matrix(format, format, e.MatrixSize, e.MatrixDepth, e.blocks())
-	ones := e.Vectors(words(e.laneDepth * o.input.Bytes()))
-	e.Copy(ones, number(onesWord[o.input]))
+	format := e.layout.multiplied(o.input)
+	// An instruction for mixed formats has a twin for each of them.
+	matrix, _ := e.layout.arch.Matrix(format, format, e.spec.MatrixSize, e.spec.MatrixDepth, e.spec.blocks())
+	ones := e.b.Vectors(o.input.Words(e.layout.laneDepth))
+	e.b.Copy(ones, number(onesWord[o.input]))
 	return func(product [2]*fragment, slot int) {
 		if f := product[o.index]; f.lastUse == slot {
-			e.Multiply(matrix, e.biasSums[f.tile], ones, f.registers)
+			e.b.Multiply(matrix, e.biasSums[f.tile], ones, f.registers)
 		}
 	}
 }
 
-// storeBiasSums writes the sums from the first batch's first tile along the other side.
+// storeBiasSums writes the sums in the workgroups of the first matrix that have the first tile along the other side.
 // Those of a split K follow the last slice in the workspace, for the conversion kernel to add.
-func (e *epilogue) storeBiasSums() {
-	o, w := e.summedOperand(), e.work
+func (e *resultLoop) storeBiasSums() {
+	o, w := e.layout.summedOperand(), e.work
 	if o == nil {
 		return
 	}
-	other := e.operands[1-o.index]
-	bias := e.biasArgument()
-	e.If(amdgpu.SEqual, e.Value(amdgpu.SOr, w.tile[other.index], w.batch), number(0), func() {
-		sums, stored := e.Vectors(o.Tiles), e.NewLabel()
-		for tile, sum := range e.biasSums {
-			e.Copy(sums.At(tile), sum.At(0))
+	other := e.layout.operands[1-o.index]
+	bias := epilogue.Bias(e.args, &e.spec.Problem)
+	e.b.If(amdgpu.SEqual, e.b.Value(amdgpu.SOr, w.Tile[other.index], w.Batch), number(0), func() {
+		sums, stored := e.b.Vectors(o.side.Tiles), e.b.NewLabel()
+		for tile, sum := range e.emitter.biasSums {
+			e.b.Copy(sums.At(tile), sum.At(0))
 		}
 		// Each block of the instruction has its own results, and a lane supplied only one block.
-		for block := 1; block < e.blocks(); block++ {
-			e.Do(amdgpu.VLess, amdgpu.VCC, number(block*e.MatrixSize-1), e.threadDigit(1, e.arch.WavefrontSize))
-			for tile, sum := range e.biasSums {
-				e.Do(amdgpu.VSelect, sums.At(tile), sums.At(tile), sum.At(block*e.blockResults()), amdgpu.VCC)
+		for block := 1; block < e.spec.blocks(); block++ {
+			e.b.Do(amdgpu.VLess, amdgpu.VCC, number(block*e.spec.MatrixSize-1), e.b.ThreadDigit(1, e.layout.arch.WavefrontSize))
+			for tile, sum := range e.emitter.biasSums {
+				e.b.Do(amdgpu.VSelect, sums.At(tile), sums.At(tile), sum.At(block*e.layout.blockResults()), amdgpu.VCC)
 			}
 		}
 		e.sumLocally(sums, stored)
-		row := e.inputRow(o)
-		copyNumber := e.weighted(e.threadDigit(other.waveUnit(), other.Waves), 1, e.threadDigit(e.MatrixSize, e.kGroups))
-		copyNumber = e.orZero(e.weighted(e.threadDigit(e.MatrixSize*other.blockUnit(), other.Blocks), 1, copyNumber))
-		e.keepLanes(copyNumber, number(1))
-		store := func(v vectorArgument) {
-			descriptor := e.openVector(v, o.index)
-			e.byType(v, func(t logic.DataType) {
-				lane := e.LaneScaleAdd(row, t.Bytes(), value{})
-				for tile := range o.Tiles {
-					at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: o.rowOfTile(tile) * t.Bytes()}
-					e.Store(t.Bytes(), e.encode(sums.At(tile), t, toNearest), at)
-				}
-			})
-		}
-		e.IfElse(amdgpu.SEqual, w.slices, number(1), func() { store(bias) }, func() {
-			workspace := e.argument(abi.ArgD)
-			columns := e.Value(amdgpu.SMul, e.Value(amdgpu.SMul, w.slices, w.grid.batch), w.sizes[1])
-			offset := e.Product(columns, w.sizes[0])
-			e.Add64(offset, e.Value(amdgpu.SMul, w.slice, w.sizes[o.index]))
-			e.Advance(workspace, offset, wordBytes)
-			workspace = e.Choose(amdgpu.SEqual64, bias.pointer, number(0), number(0), workspace)
-			store(vectorArgument{pointer: workspace, types: []logic.DataType{logic.Float}})
+		row := o.inputRow(e.b)
+		// Several lanes hold each row's sum, and only the first of them stores it.
+		copyNumber := e.b.Weighted(e.b.ThreadDigit(other.waveUnit(), other.side.Waves), 1, e.b.ThreadDigit(e.spec.MatrixSize, e.layout.lanes.KGroups))
+		copyNumber = e.b.OrZero(e.b.Weighted(e.b.ThreadDigit(e.spec.MatrixSize*other.blockUnit(), other.side.Blocks), 1, copyNumber))
+		e.b.KeepLanes(copyNumber, number(1))
+		store := func(v epilogue.Vector) { e.patch.StoreVector(v, o.index, sums, row, o.rowOfTile) }
+		e.b.IfElse(amdgpu.SEqual, w.Slices, number(1), func() { store(bias) }, func() {
+			workspace := e.args.Load(abi.ArgD)
+			columns := e.b.Value(amdgpu.SMul, e.b.Value(amdgpu.SMul, w.Slices, w.Grid.Batches), w.Grid.Sizes[1])
+			offset := e.b.Product(columns, w.Grid.Sizes[0])
+			e.b.Add64(offset, e.b.Value(amdgpu.SMul, w.Slice, w.Grid.Sizes[o.index]))
+			e.b.Advance(workspace, offset, wordBytes)
+			workspace = e.b.Choose(amdgpu.SEqual64, bias.Pointer, number(0), number(0), workspace)
+			store(epilogue.NewVector(workspace, element.F32))
 		})
-		e.allLanes()
-		e.Mark(stored)
+		e.b.AllLanes()
+		e.b.Mark(stored)
 	})
 }

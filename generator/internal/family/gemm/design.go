@@ -5,12 +5,14 @@ import (
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/epilogue"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 )
 
-// Request is a solution, as its host will launch it.
+// Request is a solution, with the way that it will be launched.
 type Request struct {
 	Problem      *logic.ProblemType
 	Solution     *logic.Solution
@@ -100,7 +102,7 @@ func draft(r Request) (Spec, []string, error) {
 		spec.StreamXCC = s.StreamKXCCMapping
 	}
 	inA, inB := p.DataType.Split()
-	spec.ConvertAfterRead = s.ConvertAfterDS && (p.DataTypeA.Bytes() < inA.Bytes() || p.DataTypeB.Bytes() < inB.Bytes())
+	spec.ConvertAfterRead = s.ConvertAfterDS && (p.DataTypeA.Format().Width() < inA.Format().Width() || p.DataTypeB.Format().Width() < inB.Format().Width())
 	arch, err := amdgpu.LookupArch(r.Target.Arch)
 	if err != nil {
 		return spec, nil, err
@@ -117,7 +119,7 @@ func draft(r Request) (Spec, []string, error) {
 		}
 	}
 	var notes []string
-	if p.F32XdlMathOp == logic.XFloat32 && s.UsesMatrixInstruction() && len(arch.Shapes(amdgpu.XF32, amdgpu.XF32)) == 0 {
+	if p.F32XdlMathOp == logic.XFloat32 && s.UsesMatrixInstruction() && !arch.Multiplies(element.XF32) {
 		// The f32 instruction of the same size takes one value a lane.
 		spec.Problem.F32XdlMathOp, spec.MatrixDepth = logic.Float, max(1, arch.WavefrontSize/spec.MatrixSize/spec.blocks())
 		notes = append(notes, "XFloat32 is multiplied as Float, because "+arch.Arch+" has no instruction for it")
@@ -140,16 +142,16 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 		return nil, refusal.DoesNotFit("a DepthU step has %d multiplications, and the limit is %d", l.productsPerStep(), maxProducts)
 	}
 	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
-	steps := powerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
+	steps := amdgpu.PowerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
 	if !l.operands[0].kMajor && !l.operands[1].kMajor {
 		steps = 1
 	}
 	spec.ReadWidth = steps * l.laneDepth
 	spec.ReadAhead = waveSteps / steps
-	spec.StoreWidth = powerOfTwoIn(maxBatchRows, spec.StoreWidth)
+	spec.StoreWidth = amdgpu.PowerOfTwoIn(epilogue.MaxPatchRows, spec.StoreWidth)
 	for _, o := range l.operands {
-		o.Interleave = powerOfTwoIn(o.Tiles, o.Interleave)
-		o.Multiple = powerOfTwoIn(o.Multiple, maxBatchRows)
+		o.side.Interleave = amdgpu.PowerOfTwoIn(o.side.Tiles, o.side.Interleave)
+		o.side.Multiple = amdgpu.PowerOfTwoIn(o.side.Multiple, epilogue.MaxPatchRows)
 		o.settleLoadWidth()
 	}
 	for i, direct := range []bool{s.DirectToLdsA, s.DirectToLdsB} {
@@ -171,14 +173,14 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 // settleLoadWidth finds the widest load, up to the solution's, with which the threads cover the tile evenly.
 // If there is none, the last load runs on past the tile's lines, where it reads zeros.
 func (o *operand) settleLoadWidth() {
-	widest := powerOfTwoIn(o.lineLength, min(o.LoadWidth, maxAccessBytes/o.stored.Bytes()))
-	for o.LoadWidth = widest; o.LoadWidth > 0; o.LoadWidth /= 2 {
+	widest := amdgpu.PowerOfTwoIn(o.lineLength, min(o.side.LoadWidth, o.stored.Count(maxAccessBytes)))
+	for o.side.LoadWidth = widest; o.side.LoadWidth > 0; o.side.LoadWidth /= 2 {
 		if o.loadedLines() == o.lines {
 			return
 		}
 	}
-	for o.LoadWidth = widest; o.LoadWidth > 1 && o.loadedLines() >= 2*o.lines; {
-		o.LoadWidth /= 2
+	for o.side.LoadWidth = widest; o.side.LoadWidth > 1 && o.loadedLines() >= 2*o.lines; {
+		o.side.LoadWidth /= 2
 	}
 }
 
@@ -190,17 +192,17 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		name    string
 		ignored bool
 	}{
-		{"1LDSBuffer", s.OneLDSBuffer == 0 && l.SingleBuffer && l.Prefetch > 0},
-		{"DepthU", s.DepthU != l.DepthU},
-		{"DirectToLds", s.DirectToLdsA != a.Direct || s.DirectToLdsB != b.Direct},
-		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.LoadWidth},
-		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.LoadWidth},
-		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.ReadWidth},
-		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.Prefetch},
+		{"1LDSBuffer", s.OneLDSBuffer == 0 && l.spec.SingleBuffer && l.spec.Prefetch > 0},
+		{"DepthU", s.DepthU != l.spec.DepthU},
+		{"DirectToLds", s.DirectToLdsA != a.side.Direct || s.DirectToLdsB != b.side.Direct},
+		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
+		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
+		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth},
+		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.spec.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
 		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor || s.UnrollMajorLDSB != b.kMajor},
-		{"VectorWidthA", s.VectorWidthA != a.Interleave},
-		{"VectorWidthB", s.VectorWidthB != b.Interleave},
+		{"VectorWidthA", s.VectorWidthA != a.side.Interleave},
+		{"VectorWidthB", s.VectorWidthB != b.side.Interleave},
 	} {
 		if parameter.ignored {
 			names = append(names, parameter.name)

@@ -11,26 +11,26 @@ import (
 
 // leastPadLines keeps gaps out of the lines that one wave's load fills.
 func (o *operand) leastPadLines() int {
-	if !o.Direct {
+	if !o.side.Direct {
 		return 1
 	}
-	return max(1, o.arch.WavefrontSize/o.lanesPerLine())
+	return max(1, o.layout.arch.WavefrontSize/o.lanesPerLine())
 }
 
 func (o *operand) canLoadDirectly() bool {
-	return slices.Contains(o.arch.DirectLoadBytes, o.loadBytes()) && o.staged == o.stored &&
-		o.lanesPerLine()*o.LoadWidth == o.lineLength && amdgpu.IsPowerOfTwo(o.lanesPerLine())
+	return slices.Contains(o.layout.arch.DirectLoadBytes, o.loadBytes()) && o.staged == o.stored &&
+		o.lanesPerLine()*o.side.LoadWidth == o.lineLength && amdgpu.IsPowerOfTwo(o.lanesPerLine())
 }
 
-func (l *layout) loadsDirectly() bool { return l.Sides[0].Direct || l.Sides[1].Direct }
+func (l *layout) loadsDirectly() bool { return l.spec.Sides[0].Direct || l.spec.Sides[1].Direct }
 
 // aimDirect finds where the wave's first load of a tile goes, in the buffer that is not being read.
 func (f *fetcher) aimDirect() {
-	f.waveAddress = f.Value(amdgpu.VFirstLane, f.ldsAddress)
-	f.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, number(f.bufferBytes()))
+	f.waveAddress = f.b.Value(amdgpu.VFirstLane, f.ldsAddress)
+	f.b.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, number(f.o.layout.bufferBytes()))
 }
 
 func (f *fetcher) loadDirectly(p piece) {
-	f.Do(amdgpu.SAdd, amdgpu.M0, f.waveAddress, number(f.o.ldsStart()+f.o.ldsAt(p.line, p.place)))
-	f.LoadToLDS(f.o.loadBytes(), f.address(f.steady, p))
+	f.b.Do(amdgpu.SAdd, amdgpu.M0, f.waveAddress, number(f.o.ldsStart()+f.o.ldsAt(p.line, p.place)))
+	f.b.LoadToLDS(f.o.loadBytes(), f.address(f.steady, p))
 }

@@ -3,6 +3,8 @@ package gemm
 import (
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/numeric"
+	"rules_rocm/generator/internal/family/tiling"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -14,8 +16,10 @@ const maxLineOffsets = 12
 // Only the first tile that a workgroup loads may be ragged along K or end within a word.
 // The others are whole, so one limit serves them all and the main loop needs no masks.
 type fetcher struct {
-	*emitter
-	o *operand
+	b       *amdgpu.Builder
+	args    *tiling.Arguments
+	convert *numeric.Converter
+	o       *operand
 
 	pointer, strides value
 	lineStride       value // bytes
@@ -29,17 +33,17 @@ type fetcher struct {
 	laneOffsets []value
 	waveOffsets []value
 	ldsAddress  value
-	waveAddress value // see aimDirect
+	waveAddress value // where the wave's direct loads go in LDS
 	scale       value // applied before a narrowing conversion
 }
 
-// piece is one load of a tile: the offsets of thread 0's part.
+// piece is the part of a tile that one load of all the threads brings in. It is named by where thread 0's part starts.
 type piece struct{ line, place int }
 
 func (o *operand) pieces() []piece {
 	var all []piece
 	for line := 0; line < o.lines; line += o.linesPerLoad() {
-		for place := 0; place < o.lineLength; place += o.lanesPerLine() * o.LoadWidth {
+		for place := 0; place < o.lineLength; place += o.lanesPerLine() * o.side.LoadWidth {
 			all = append(all, piece{line, place})
 		}
 	}
@@ -47,104 +51,104 @@ func (o *operand) pieces() []piece {
 }
 
 func (o *operand) stagingWords() int {
-	return o.loadedLines() * o.lineLength / o.threads / o.LoadWidth * words(o.loadBytes())
+	return o.loadedLines() * o.lineLength / o.layout.threads / o.side.LoadWidth * words(o.loadBytes())
 }
 
 // scalesOnLoad reports whether the operand's scale must come before its conversion, to keep values in range.
 func (o *operand) scalesOnLoad() bool {
-	return o.stored.Bytes() > o.input.Bytes() && o.Problem.UseScaleAB == logic.ScaleScalar
+	return o.stored.Width() > o.input.Width() && o.spec.Problem.UseScaleAB == logic.ScaleScalar
 }
 
 func (e *emitter) newFetcher(o *operand) *fetcher {
 	return &fetcher{
-		emitter: e, o: o,
-		pointer: e.argument(abi.ArgA + abi.Argument(o.index)),
-		strides: e.argument(abi.ArgStridesA + abi.Argument(o.index)),
+		b: e.b, args: e.args, convert: e.convert, o: o,
+		pointer: e.args.Load(abi.ArgA + abi.Argument(o.index)),
+		strides: e.args.Load(abi.ArgStridesA + abi.Argument(o.index)),
 	}
 }
 
 // aim sets up the addresses. The first tile is firstStep steps above the lowest, and depth values of K deep.
-func (f *fetcher) aim(w *work, steps, firstStep, depth value) {
-	o, bytes := f.o, f.o.stored.Bytes()
-	f.lineStride = f.Scale(f.strides.At(0), bytes)
+func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
+	o, bytes := f.o, f.o.stored.Bytes(1)
+	f.lineStride = f.b.Scale(f.strides.At(0), bytes)
 	f.start = f.pointer
-	f.selectBatch(f.start, w.batch, f.strides.At(1), bytes)
-	line, place := orient(o, w.origin[o.index], f.Scale(w.firstStep, o.DepthU))
-	offset := f.Product(line, f.strides.At(0))
-	f.Add64(offset, place)
-	f.Advance(f.start, offset, bytes)
+	f.args.SelectBatch(f.start, w.Batch, f.strides.At(1), bytes)
+	line, place := orient(o, w.Origin[o.index], f.b.Scale(w.FirstStep, o.spec.DepthU))
+	offset := f.b.Product(line, f.strides.At(0))
+	f.b.Add64(offset, place)
+	f.b.Advance(f.start, offset, bytes)
 
-	rows := w.inside[o.index]
-	f.stepStride = number(o.DepthU * bytes)
+	rows := w.Inside[o.index]
+	f.stepStride = number(o.spec.DepthU * bytes)
 	wholeRows := rows
 	if !o.kMajor {
-		f.stepStride = f.Scale(f.lineStride, o.DepthU)
+		f.stepStride = f.b.Scale(f.lineStride, o.spec.DepthU)
 		if o.splitsGranule() {
-			wholeRows = f.Value(amdgpu.SAnd, f.Value(amdgpu.SAdd, rows, number(o.granule()-1)), number(-o.granule()))
+			wholeRows = f.b.Value(amdgpu.SAnd, f.b.Value(amdgpu.SAdd, rows, number(o.granule()-1)), number(-o.granule()))
 		}
 	}
-	base := f.Product(firstStep, f.stepStride)
-	f.Add64(base, f.start)
+	base := f.b.Product(firstStep, f.stepStride)
+	f.b.Add64(base, f.start)
 	f.firstLines, f.firstLength = orient(o, rows, depth)
-	f.first = f.Descriptor(base, f.Choose(amdgpu.SEqual, steps, number(0), number(0), f.limit(f.firstLines, f.firstLength)))
-	f.steady = f.Descriptor(base, f.limit(orient(o, wholeRows, number(o.DepthU))))
+	f.first = f.b.Descriptor(base, f.b.Choose(amdgpu.SEqual, steps, number(0), number(0), f.limit(f.firstLines, f.firstLength)))
+	f.steady = f.b.Descriptor(base, f.limit(orient(o, wholeRows, number(o.spec.DepthU))))
 	f.aimLanes()
 	if o.scalesOnLoad() {
-		f.scale = f.Value(amdgpu.SMov, amdgpu.Float(1))
-		pointer := f.argument(abi.ArgScaleA + abi.Argument(o.index))
-		f.ifGiven(pointer, func() { f.ScalarLoad(f.scale, pointer, number(0)) })
+		f.scale = f.b.Value(amdgpu.SMov, amdgpu.Float(1))
+		pointer := f.args.Load(abi.ArgScaleA + abi.Argument(o.index))
+		f.b.IfGiven(pointer, func() { f.b.ScalarLoad(f.scale, pointer, number(0)) })
 	}
 }
 
 // splitsGranule reports whether a line may end within one of its loads' granules.
 func (o *operand) splitsGranule() bool {
-	_, multiple := orient(o, o.Multiple, o.KMultiple)
+	_, multiple := orient(o, o.side.Multiple, o.spec.KMultiple)
 	return multiple%o.granule() != 0
 }
 
 // limit is the number of bytes from a tile's first element to just past its last.
 func (f *fetcher) limit(lines, length value) value {
-	before := f.Value(amdgpu.SMul, f.Value(amdgpu.SSub, lines, number(1)), f.lineStride)
-	return f.Value(amdgpu.SAdd, before, f.Scale(length, f.o.stored.Bytes()))
+	before := f.b.Value(amdgpu.SMul, f.b.Value(amdgpu.SSub, lines, number(1)), f.lineStride)
+	return f.b.Value(amdgpu.SAdd, before, f.b.Scale(length, f.o.stored.Bytes(1)))
 }
 
 func (f *fetcher) aimLanes() {
 	o := f.o
-	line := f.orZero(f.threadDigit(o.lanesPerLine(), o.linesPerLoad()))
-	f.place = f.orZero(f.weighted(f.threadDigit(1, o.lanesPerLine()), o.LoadWidth, value{}))
+	line := f.b.OrZero(f.b.ThreadDigit(o.lanesPerLine(), o.linesPerLoad()))
+	f.place = f.b.OrZero(f.b.Weighted(f.b.ThreadDigit(1, o.lanesPerLine()), o.side.LoadWidth, value{}))
 	f.laneOffsets = []value{f.memoryOffset(line, f.place)}
 	f.waveOffsets = []value{{}}
 	groups := o.loadedLines() / o.linesPerLoad()
 	perLane := ceilDiv(groups, ceilDiv(groups, maxLineOffsets+1))
 	for g := 1; g < groups; g++ {
 		if g < perLane {
-			f.waveOffsets = append(f.waveOffsets, f.Scale(f.lineStride, g*o.linesPerLoad()))
+			f.waveOffsets = append(f.waveOffsets, f.b.Scale(f.lineStride, g*o.linesPerLoad()))
 		} else if g%perLane == 0 {
-			f.laneOffsets = append(f.laneOffsets, f.Value(amdgpu.VAdd, f.Scale(f.lineStride, g*o.linesPerLoad()), f.laneOffsets[0]))
+			f.laneOffsets = append(f.laneOffsets, f.b.Value(amdgpu.VAdd, f.b.Scale(f.lineStride, g*o.linesPerLoad()), f.laneOffsets[0]))
 		}
 	}
-	f.ldsAddress = f.ldsOffset(o, line, f.place)
+	f.ldsAddress = o.ldsOffset(f.b, line, f.place)
 }
 
 func (f *fetcher) memoryOffset(line, place value) value {
-	return f.LaneScaleAdd(place, f.o.stored.Bytes(), f.Value(amdgpu.VMul, line, f.lineStride))
+	return f.b.LaneScaleAdd(place, f.o.stored.Bytes(1), f.b.Value(amdgpu.VMul, line, f.lineStride))
 }
 
-// ldsOffset is operand.ldsAt for each lane, in a register of its own. The operand's start is left to the instructions.
-func (e *emitter) ldsOffset(o *operand, line, place value) value {
-	offset := e.orZero(e.weighted(place, o.staged.Bytes(), value{}))
-	line = e.orZero(line)
-	if o.PadLines == 1 {
-		return e.LaneScaleAdd(line, o.lineBytes()+o.PadBytes, offset)
+// ldsOffset computes ldsAt for each lane, in a new register. The accesses add ldsStart as their constant offset.
+func (o *operand) ldsOffset(b *amdgpu.Builder, line, place value) value {
+	offset := b.OrZero(b.Weighted(place, o.staged.Bytes(1), value{}))
+	line = b.OrZero(line)
+	if o.side.PadLines == 1 {
+		return b.LaneScaleAdd(line, o.lineBytes()+o.side.PadBytes, offset)
 	}
-	return e.LaneScaleAdd(line, o.lineBytes(), e.LaneScaleAdd(e.LaneQuotient(line, o.PadLines), o.PadBytes, offset))
+	return b.LaneScaleAdd(line, o.lineBytes(), b.LaneScaleAdd(b.LaneQuotient(line, o.side.PadLines), o.side.PadBytes, offset))
 }
 
 // newStaging makes the registers that hold one tile between its load and its LDS write.
 func (f *fetcher) newStaging() []value {
 	staging := make([]value, len(f.o.pieces()))
 	for i := range staging {
-		staging[i] = f.Vectors(words(f.o.loadBytes()))
+		staging[i] = f.b.Vectors(words(f.o.loadBytes()))
 	}
 	return staging
 }
@@ -153,12 +157,12 @@ func (f *fetcher) address(descriptor value, p piece) amdgpu.BufferAddress {
 	group, perLane := p.line/f.o.linesPerLoad(), len(f.waveOffsets)
 	return amdgpu.BufferAddress{
 		Descriptor: descriptor, Lane: f.laneOffsets[group/perLane], Wave: f.waveOffsets[group%perLane],
-		Offset: p.place * f.o.stored.Bytes(), Cache: f.o.Cache,
+		Offset: f.o.stored.Bytes(p.place), Cache: f.o.side.Cache,
 	}
 }
 
 func (f *fetcher) load(to, descriptor value, p piece) {
-	f.Load(f.o.loadBytes(), to, f.address(descriptor, p))
+	f.b.Load(f.o.loadBytes(), to, f.address(descriptor, p))
 }
 
 func (f *fetcher) loadTile(staging []value, descriptor value) {
@@ -170,64 +174,64 @@ func (f *fetcher) loadTile(staging []value, descriptor value) {
 // write puts count loaded elements into LDS, converted if LDS holds another type.
 func (f *fetcher) write(loaded value, count int, address value, offset int) {
 	o := f.o
-	perWrite := min(count, maxAccessBytes/o.staged.Bytes())
+	perWrite := min(count, o.staged.Count(maxAccessBytes))
 	for first := 0; first < count; first += perWrite {
-		data := loaded.Slice(first*o.stored.Bytes()/wordBytes, words(perWrite*o.stored.Bytes()))
+		data := loaded.Slice(o.stored.Bytes(first)/wordBytes, o.stored.Words(perWrite))
 		if o.staged != o.stored {
-			data = f.convertInput(data, perWrite, o.stored, o.staged, f.scale)
+			data = f.convert.Repack(data, perWrite, o.stored, o.staged, f.scale)
 		}
-		f.WriteLDS(perWrite*o.staged.Bytes(), data, address, o.ldsStart()+offset+first*o.staged.Bytes())
+		f.b.WriteLDS(o.staged.Bytes(perWrite), data, address, o.ldsStart()+offset+o.staged.Bytes(first))
 	}
 }
 
 func (f *fetcher) writePiece(loaded value, p piece) {
-	f.write(loaded, f.o.LoadWidth, f.ldsAddress, f.o.ldsAt(p.line, p.place))
+	f.write(loaded, f.o.side.LoadWidth, f.ldsAddress, f.o.ldsAt(p.line, p.place))
 }
 
 // clearBeyondK zeroes what the first tile's rows loaded from past K. If lines are
 // values of K, the range check has already done that.
 func (f *fetcher) clearBeyondK(staging []value) {
 	o := f.o
-	if !o.kMajor || o.KMultiple == o.DepthU {
+	if !o.kMajor || o.spec.KMultiple == o.spec.DepthU {
 		return
 	}
-	f.If(amdgpu.SLess, f.firstLength, number(o.DepthU), func() {
+	f.b.If(amdgpu.SLess, f.firstLength, number(o.spec.DepthU), func() {
 		const wordBits = 32
-		elementBits := 8 * o.stored.Bytes()
-		validBits := f.Value(amdgpu.VShiftL, number(amdgpu.Log2(elementBits)), f.Value(amdgpu.VSub, f.firstLength, f.place))
+		elementBits := o.stored.Width()
+		validBits := f.b.Value(amdgpu.VShiftL, number(amdgpu.Log2(elementBits)), f.b.Value(amdgpu.VSub, f.firstLength, f.place))
 		pieces := o.pieces()
-		perLine := o.lineLength / o.LoadWidth / o.lanesPerLine()
+		perLine := o.lineLength / o.side.LoadWidth / o.lanesPerLine()
 		for column, p := range pieces[:perLine] {
 			for word := range staging[0].Len() {
 				bits := validBits
 				if before := p.place*elementBits + word*wordBits; before > 0 {
-					bits = f.Value(amdgpu.VAdd, number(-before), validBits)
+					bits = f.b.Value(amdgpu.VAdd, number(-before), validBits)
 				}
-				bits = f.Value(amdgpu.VMedianSigned, bits, number(0), number(wordBits))
-				beyond := f.Value(amdgpu.VShiftL64, bits, number(-1)).At(0)
+				bits = f.b.Value(amdgpu.VMedianSigned, bits, number(0), number(wordBits))
+				beyond := f.b.Value(amdgpu.VShiftL64, bits, number(-1)).At(0)
 				for i := column; i < len(pieces); i += perLine {
-					f.Do(amdgpu.VInsert, staging[i].At(word), beyond, number(0), staging[i].At(word))
+					f.b.Do(amdgpu.VInsert, staging[i].At(word), beyond, number(0), staging[i].At(word))
 				}
 			}
 		}
 	})
 }
 
-// mendLastWord reloads, one by one, the elements that the range check dropped with a word
-// that was only partly inside the first tile. They are among the last four of its last four lines.
+// mendLastWord repairs the first tile in LDS. The range check drops a word that lies partly past the limit, and
+// with it up to three elements that exist. Lines may be short, so 16 threads reload the last 4 places of the last 4 lines.
 func (f *fetcher) mendLastWord() {
 	const reach = 4
 	o := f.o
 	fromEnd := func(count, back value) value {
-		index := f.Value(amdgpu.VSub, f.Value(amdgpu.SSub, count, number(1)), back)
-		f.keepLanes(number(-1), index)
+		index := f.b.Value(amdgpu.VSub, f.b.Value(amdgpu.SSub, count, number(1)), back)
+		f.b.KeepLanes(number(-1), index)
 		return index
 	}
-	f.keepLanes(f.entry.Thread, number(reach*reach))
-	line := fromEnd(f.firstLines, f.LaneQuotient(f.entry.Thread, reach))
-	place := fromEnd(f.firstLength, f.LaneDigit(f.entry.Thread, 1, reach))
-	element := f.Vectors(1)
-	f.Load(o.stored.Bytes(), element, amdgpu.BufferAddress{Descriptor: f.first, Lane: f.memoryOffset(line, place)})
-	f.write(element, 1, f.ldsOffset(o, line, place), 0)
-	f.allLanes()
+	f.b.KeepLanes(f.b.Entry.Thread, number(reach*reach))
+	line := fromEnd(f.firstLines, f.b.LaneQuotient(f.b.Entry.Thread, reach))
+	place := fromEnd(f.firstLength, f.b.LaneDigit(f.b.Entry.Thread, 1, reach))
+	element := f.b.Vectors(1)
+	f.b.Load(o.stored.Bytes(1), element, amdgpu.BufferAddress{Descriptor: f.first, Lane: f.memoryOffset(line, place)})
+	f.write(element, 1, o.ldsOffset(f.b, line, place), 0)
+	f.b.AllLanes()
 }

@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/numeric"
 )
 
 // A chunk of an operand lies in registers as units, each made of segments that are contiguous in LDS.
@@ -10,19 +11,19 @@ import (
 
 func (o *operand) units() int {
 	if o.kMajor {
-		return o.Tiles
+		return o.side.Tiles
 	}
-	return o.Tiles / o.Interleave
+	return o.side.Tiles / o.side.Interleave
 }
 
 func (o *operand) segments() int {
-	segments, _ := orient(o, 1, o.ReadWidth)
+	segments, _ := orient(o, 1, o.spec.ReadWidth)
 	return segments
 }
 
 func (o *operand) segmentBytes() int {
-	_, length := orient(o, o.Interleave, o.ReadWidth)
-	return length * o.staged.Bytes()
+	_, length := orient(o, o.side.Interleave, o.spec.ReadWidth)
+	return o.staged.Bytes(length)
 }
 
 func (o *operand) unitWords() int { return o.segments() * words(o.segmentBytes()) }
@@ -30,20 +31,20 @@ func (o *operand) unitWords() int { return o.segments() * words(o.segmentBytes()
 // locate finds the k-th value of a tile's row: its unit, and its byte offset in the unit's registers.
 func (o *operand) locate(tile, k int) (unit, offset int) {
 	if o.kMajor {
-		return tile, k * o.staged.Bytes()
+		return tile, o.staged.Bytes(k)
 	}
-	return tile / o.Interleave, k*words(o.segmentBytes())*wordBytes + tile%o.Interleave*o.staged.Bytes()
+	return tile / o.side.Interleave, k*words(o.segmentBytes())*wordBytes + tile%o.side.Interleave*o.staged.Bytes(1)
 }
 
 // isContiguous reports whether a lane's values for one instruction are read side by side.
 func (o *operand) isContiguous() bool {
 	_, first := o.locate(0, 0)
 	_, second := o.locate(0, 1)
-	return o.laneDepth == 1 || second-first == o.staged.Bytes()
+	return o.layout.laneDepth == 1 || second-first == o.staged.Bytes(1)
 }
 
 // isUnpacked reports whether each value is widened to a word for the multiplier.
-func (o *operand) isUnpacked() bool { return o.multiplier.widens && o.staged.Bytes() < wordBytes }
+func (o *operand) isUnpacked() bool { return o.layout.multiplier.widens && o.staged.IsNarrow() }
 
 // preparedWords is the size of an instruction's input if it needs registers of its own, and else 0.
 func (o *operand) preparedWords() int {
@@ -53,12 +54,13 @@ func (o *operand) preparedWords() int {
 	case o.isContiguous() && o.staged == o.input:
 		return 0
 	}
-	return words(o.laneDepth * o.input.Bytes())
+	return o.input.Words(o.layout.laneDepth)
 }
 
 // reader brings one operand from LDS into the registers that the multiplier takes.
 type reader struct {
-	*emitter
+	b       *amdgpu.Builder
+	convert *numeric.Converter
 	o       *operand
 	address value
 	buffers [][]value // by place in the ring, then unit
@@ -78,40 +80,40 @@ type read struct {
 	awaited             bool
 }
 
-func (r *read) emit() { r.reader.ReadLDS(r.bytes, r.to, r.reader.address, r.offset) }
+func (r *read) emit() { r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.offset) }
 
 func (e *emitter) newReader(o *operand) *reader {
-	r := &reader{emitter: e, o: o, pairs: map[bytePair]value{}}
-	k := e.weighted(e.threadDigit(e.MatrixSize, e.kGroups), e.ReadWidth, value{})
-	k = e.weighted(e.threadDigit(e.threads/e.LocalSplitU, e.LocalSplitU), e.DepthU/e.LocalSplitU, k)
-	line, place := orient(o, e.inputRow(o), k)
-	r.address = e.ldsOffset(o, line, place)
-	for range e.ring {
+	r := &reader{b: e.b, convert: e.convert, o: o, pairs: map[bytePair]value{}}
+	k := e.b.Weighted(e.b.ThreadDigit(e.spec.MatrixSize, e.layout.lanes.KGroups), e.spec.ReadWidth, value{})
+	k = e.b.Weighted(e.b.ThreadDigit(e.layout.threads/e.spec.LocalSplitU, e.spec.LocalSplitU), e.spec.DepthU/e.spec.LocalSplitU, k)
+	line, place := orient(o, o.inputRow(e.b), k)
+	r.address = o.ldsOffset(e.b, line, place)
+	for range e.economy.ring {
 		units := make([]value, o.units())
 		for u := range units {
-			units[u] = e.Vectors(o.unitWords())
+			units[u] = e.b.Vectors(o.unitWords())
 		}
 		r.buffers = append(r.buffers, units)
 	}
-	for chunk := range e.chunks() {
+	for chunk := range e.layout.chunks() {
 		r.reads = append(r.reads, r.planReads(chunk))
 	}
 	return r
 }
 
 // inputRow is the row that a lane supplies to its wave's first instruction.
-func (e *emitter) inputRow(o *operand) value {
-	row := e.weighted(e.threadDigit(1, e.MatrixSize), o.Interleave, e.waveRow(o))
-	return e.weighted(e.threadDigit(e.MatrixSize*o.blockUnit(), o.Blocks), e.MatrixSize*o.Interleave, row)
+func (o *operand) inputRow(b *amdgpu.Builder) value {
+	row := b.Weighted(b.ThreadDigit(1, o.spec.MatrixSize), o.side.Interleave, o.waveRow(b))
+	return b.Weighted(b.ThreadDigit(o.spec.MatrixSize*o.blockUnit(), o.side.Blocks), o.spec.MatrixSize*o.side.Interleave, row)
 }
 
 func (r *reader) planReads(chunk int) []*read {
 	o := r.o
 	var reads []*read
 	bytes := min(o.segmentBytes(), maxAccessBytes)
-	for u, unit := range r.buffers[chunk%r.ring] {
+	for u, unit := range r.buffers[chunk%len(r.buffers)] {
 		for segment := range o.segments() {
-			start := o.ldsStart() + o.ldsAt(orient(o, o.rowOfTile(u*o.Tiles/o.units()), chunk*o.chunkDepth()+segment))
+			start := o.ldsStart() + o.ldsAt(orient(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment))
 			for done := 0; done < o.segmentBytes(); done += bytes {
 				to := unit.Slice(segment*words(o.segmentBytes())+done/wordBytes, words(bytes))
 				reads = append(reads, &read{reader: r, chunk: chunk, to: to, bytes: bytes, offset: start + done, firstNeed: -1})
@@ -133,8 +135,8 @@ type fragment struct {
 func (f *fragment) sources() []*read {
 	o, all := f.reader.o, f.reader.reads[f.chunk]
 	var reads []*read
-	for k := range o.laneDepth {
-		unit, offset := o.locate(f.tile, f.step*o.laneDepth+k)
+	for k := range o.layout.laneDepth {
+		unit, offset := o.locate(f.tile, f.step*o.layout.laneDepth+k)
 		r := all[(unit*o.unitWords()+offset/wordBytes)/all[0].to.Len()]
 		if len(reads) == 0 || reads[len(reads)-1] != r {
 			reads = append(reads, r)
@@ -146,8 +148,8 @@ func (f *fragment) sources() []*read {
 // element is the word that holds the fragment's k-th value, and the value's first byte in it.
 func (f *fragment) element(k, count int) (value, int) {
 	r := f.reader
-	unit, offset := r.o.locate(f.tile, f.step*r.laneDepth+k)
-	return r.buffers[f.chunk%r.ring][unit].Slice(offset/wordBytes, count), offset % wordBytes
+	unit, offset := r.o.locate(f.tile, f.step*r.o.layout.laneDepth+k)
+	return r.buffers[f.chunk%len(r.buffers)][unit].Slice(offset/wordBytes, count), offset % wordBytes
 }
 
 // prepare gathers and converts the fragment's values, if they need it.
@@ -155,21 +157,21 @@ func (f *fragment) prepare() {
 	r, o := f.reader, f.reader.o
 	if o.isUnpacked() {
 		word, at := f.element(0, 1)
-		f.registers = r.Vectors(1)
-		r.widenOne(f.registers, word, at, o.staged)
+		f.registers = r.b.Vectors(1)
+		r.convert.WidenOne(f.registers, word, at, o.staged)
 		return
 	}
-	count := words(o.laneDepth * o.staged.Bytes())
+	count := o.staged.Words(o.layout.laneDepth)
 	if o.isContiguous() {
 		f.registers, _ = f.element(0, count)
 	} else {
-		f.registers = r.Vectors(count)
+		f.registers = r.b.Vectors(count)
 		for word := range count {
-			f.gather(f.registers.At(word), word*wordBytes/o.staged.Bytes())
+			f.gather(f.registers.At(word), o.staged.Count(word*wordBytes))
 		}
 	}
 	if o.staged != o.input {
-		f.registers = r.convertInput(f.registers, o.laneDepth, o.staged, o.input, value{})
+		f.registers = r.convert.Repack(f.registers, o.layout.laneDepth, o.staged, o.input, value{})
 	}
 }
 
@@ -177,14 +179,14 @@ func (f *fragment) prepare() {
 func (f *fragment) gather(to value, k int) {
 	r := f.reader
 	first, at := f.element(k, 1)
-	switch r.o.staged.Bytes() {
-	case 1:
-		r.joinHalves(to, f.bytePair(k), f.bytePair(k+2), at%2*2)
-	case 2:
+	switch r.o.staged.Width() {
+	case 8:
+		r.convert.JoinHalves(to, f.bytePair(k), f.bytePair(k+2), at%2*2)
+	case 16:
 		second, _ := f.element(k+1, 1)
-		r.joinHalves(to, first, second, at)
+		r.convert.JoinHalves(to, first, second, at)
 	default:
-		r.Copy(to, first)
+		r.b.Copy(to, first)
 	}
 }
 
@@ -194,11 +196,11 @@ type bytePair struct{ chunk, k, tile int }
 func (f *fragment) bytePair(k int) value {
 	r := f.reader
 	first, at := f.element(k, 1)
-	key := bytePair{f.chunk, f.step*r.laneDepth + k, f.tile - at%2}
+	key := bytePair{f.chunk, f.step*r.o.layout.laneDepth + k, f.tile - at%2}
 	if _, done := r.pairs[key]; !done {
 		second, _ := f.element(k+1, 1)
 		at &^= 1
-		r.pairs[key] = r.Value(amdgpu.VPermute, second, first, byteSelector(at, 4+at, at+1, 4+at+1))
+		r.pairs[key] = r.b.Value(amdgpu.VPermute, second, first, numeric.ByteSelector(at, 4+at, at+1, 4+at+1))
 	}
 	return r.pairs[key]
 }

@@ -2,40 +2,41 @@ package gemm
 
 import (
 	"rules_rocm/generator/internal/amdgpu"
-	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/refusal"
 )
 
 const (
-	wordBytes      = 4
-	maxAccessBytes = 16
+	wordBytes      = amdgpu.WordBytes
+	maxAccessBytes = amdgpu.MaxAccessBytes
 	maxProducts    = 8192 // refuses, before any code is made, a loop far beyond the reach of its branch
 	maxThreads     = 1024
 )
 
 // layout is the geometry that follows from a Spec.
 type layout struct {
-	*Spec
+	spec       *Spec
 	arch       *amdgpu.Arch
 	multiplier multiplier
-	lanes      int // that work together in one instruction
+	lanes      amdgpu.LaneLayout
 	matrix     *amdgpu.Matrix
 	operands   [2]*operand
 	threads    int
-	laneDepth  int // values of K that one lane gives one matrix instruction
-	kGroups    int // groups of lanes that hold different values of K
+	laneDepth  int            // values of K that one lane gives one matrix instruction
+	sum        element.Format // in which the multiplier sums
 }
 
 // operand is the geometry of A or B. Its tile has extent rows of DepthU values, and lies in
 // memory and in LDS as lines: rows if K is the contiguous index, else values of K.
 type operand struct {
-	*layout
-	*Side
-	index int
+	spec   *Spec
+	layout *layout
+	side   *Side
+	index  int
 
-	stored logic.DataType // in memory
-	staged logic.DataType // in LDS
-	input  logic.DataType // at the multiplier
+	stored element.Format // in memory
+	staged element.Format // in LDS
+	input  element.Format // at the multiplier
 
 	kMajor     bool
 	extent     int
@@ -48,7 +49,7 @@ func newLayout(s *Spec) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{Spec: s, arch: arch}
+	l := &layout{spec: s, arch: arch, sum: s.Problem.DataType.Format().Widened()}
 	if err := l.findInstruction(); err != nil {
 		return nil, err
 	}
@@ -58,18 +59,18 @@ func newLayout(s *Spec) (*layout, error) {
 	if l.threads > maxThreads {
 		return nil, refusal.DoesNotFit("the workgroup has %d threads, and the limit is %d", l.threads, maxThreads)
 	}
-	l.kGroups = l.lanes / s.MatrixSize / s.blocks()
-	l.laneDepth = s.MatrixDepth / l.kGroups
-	l.operands = [2]*operand{l.newOperand(0, p.DataTypeA, inA, p.TransposeA), l.newOperand(1, p.DataTypeB, inB, !p.TransposeB)}
+	l.laneDepth = s.MatrixDepth / l.lanes.KGroups
+	l.operands[0] = l.newOperand(0, p.DataTypeA.Format(), inA.Format(), p.TransposeA)
+	l.operands[1] = l.newOperand(1, p.DataTypeB.Format(), inB.Format(), !p.TransposeB)
 	return l, nil
 }
 
-func (l *layout) newOperand(index int, stored, input logic.DataType, kMajor bool) *operand {
-	o := &operand{layout: l, Side: &l.Sides[index], index: index, stored: stored, staged: input, input: input, kMajor: kMajor, extent: l.extent(index)}
-	if l.ConvertAfterRead && stored.Bytes() < input.Bytes() {
+func (l *layout) newOperand(index int, stored, input element.Format, kMajor bool) *operand {
+	o := &operand{spec: l.spec, layout: l, side: &l.spec.Sides[index], index: index, stored: stored, staged: input, input: input, kMajor: kMajor, extent: l.spec.extent(index)}
+	if l.spec.ConvertAfterRead && stored.Width() < input.Width() {
 		o.staged = stored
 	}
-	o.lines, o.lineLength = orient(o, o.extent, l.DepthU)
+	o.lines, o.lineLength = orient(o, o.extent, l.spec.DepthU)
 	return o
 }
 
@@ -82,34 +83,38 @@ func orient[T any](o *operand, row, k T) (line, place T) {
 }
 
 // resultThreads is the number of threads that share out the tile; LocalSplitU repeats them along K.
-func (l *layout) resultThreads() int { return l.lanes * l.Sides[0].Waves * l.Sides[1].Waves }
-func (l *layout) resultWaves() int   { return ceilDiv(l.resultThreads(), l.arch.WavefrontSize) }
+func (l *layout) resultThreads() int {
+	return l.lanes.Lanes * l.spec.Sides[0].Waves * l.spec.Sides[1].Waves
+}
+func (l *layout) resultWaves() int { return ceilDiv(l.resultThreads(), l.arch.WavefrontSize) }
 
 // productsPerStep is how many instructions a wave multiplies with in one DepthU step.
 func (l *layout) productsPerStep() int {
-	return l.Sides[0].Tiles * l.Sides[1].Tiles * l.DepthU / l.LocalSplitU / l.MatrixDepth
+	return l.spec.Sides[0].Tiles * l.spec.Sides[1].Tiles * l.spec.DepthU / l.spec.LocalSplitU / l.spec.MatrixDepth
 }
 
-// A chunk is the run of K that the lanes of a wave read from LDS together.
-func (l *layout) chunkDepth() int    { return l.ReadWidth * l.kGroups }
-func (l *layout) chunks() int        { return l.DepthU / l.LocalSplitU / l.chunkDepth() }
-func (l *layout) stepsPerChunk() int { return l.ReadWidth / l.laneDepth }
+// A chunk is the run of K that the lanes of a wave read from LDS together. docs/kernels.md defines all these words.
+func (l *layout) chunkDepth() int    { return l.spec.ReadWidth * l.lanes.KGroups }
+func (l *layout) chunks() int        { return l.spec.DepthU / l.spec.LocalSplitU / l.chunkDepth() }
+func (l *layout) stepsPerChunk() int { return l.spec.ReadWidth / l.laneDepth }
 
-func (l *layout) sumWords() int { return accumulatorType(&l.Problem).Bytes() / wordBytes }
+func (l *layout) sumWords() int { return l.sum.Words(1) }
 
 // blockResults is how many results of one block of the matrix instruction a lane holds.
-func (l *layout) blockResults() int { return l.MatrixSize * l.MatrixSize / l.lanes }
-func (l *layout) tileWords() int    { return l.blockResults() * l.blocks() * l.sumWords() }
+func (l *layout) blockResults() int { return l.spec.MatrixSize * l.spec.MatrixSize / l.lanes.Lanes }
+func (l *layout) tileWords() int    { return l.blockResults() * l.spec.blocks() * l.sumWords() }
 
-func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.LoadWidth, o.threads) }
-func (o *operand) linesPerLoad() int { return o.threads / o.lanesPerLine() }
+func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.side.LoadWidth, o.layout.threads) }
+func (o *operand) linesPerLoad() int { return o.layout.threads / o.lanesPerLine() }
 func (o *operand) loadedLines() int  { return roundUp(o.lines, o.linesPerLoad()) }
-func (o *operand) loadBytes() int    { return o.LoadWidth * o.stored.Bytes() }
+func (o *operand) loadBytes() int    { return o.stored.Bytes(o.side.LoadWidth) }
 
-// granule is the number of elements that the range check of a load accepts or rejects together.
-func (o *operand) granule() int { return max(1, min(o.loadBytes(), wordBytes)/o.stored.Bytes()) }
+// A granule is the elements that a load's range check accepts or rejects together. The check
+// goes word by word, so that is a word's worth of them, or the whole of a narrower load.
+func (o *operand) granule() int { return max(1, o.stored.Count(min(o.loadBytes(), wordBytes))) }
 
-// leastRows keeps out lines so short that a granule of one step could reach past the end of the next.
+// leastRows is the least M or N that the operand can have. Where lines are values of K, the loop rounds a tile's
+// last line up to a whole granule. The excess must lie within the line that follows, or it could pass the tensor's end.
 func (o *operand) leastRows() int {
 	if o.kMajor {
 		return 1
@@ -118,32 +123,37 @@ func (o *operand) leastRows() int {
 }
 
 // groupRows is the span of rows that all the waves cover with Interleave instructions each.
-func (o *operand) groupRows() int { return o.extent / o.Tiles * o.Interleave }
+func (o *operand) groupRows() int { return o.extent / o.side.Tiles * o.side.Interleave }
 
 // rowOfTile is the row of lane 0 of wave 0 in a wave's tile-th instruction.
-func (o *operand) rowOfTile(tile int) int { return tile/o.Interleave*o.groupRows() + tile%o.Interleave }
+func (o *operand) rowOfTile(tile int) int {
+	return tile/o.side.Interleave*o.groupRows() + tile%o.side.Interleave
+}
 
-// blockUnit and waveUnit are the weights of this side's digit in the numbers of blocks and threads.
-func (o *operand) blockUnit() int { return [2]int{1, o.Sides[0].Blocks}[o.index] }
-func (o *operand) waveUnit() int  { return o.lanes * [2]int{1, o.Sides[0].Waves}[o.index] }
+// Blocks and waves are numbered along M first. blockUnit and waveUnit are how many blocks and threads
+// lie between two neighbours along this side.
+func (o *operand) blockUnit() int { return [2]int{1, o.spec.Sides[0].Blocks}[o.index] }
+func (o *operand) waveUnit() int {
+	return o.layout.lanes.Lanes * [2]int{1, o.spec.Sides[0].Waves}[o.index]
+}
 
-func (o *operand) lineBytes() int { return o.lineLength * o.staged.Bytes() }
+func (o *operand) lineBytes() int { return o.staged.Bytes(o.lineLength) }
 
 // ldsAt is the offset of an element from the start of the operand's tile.
 func (o *operand) ldsAt(line, place int) int {
-	return line*o.lineBytes() + line/o.PadLines*o.PadBytes + place*o.staged.Bytes()
+	return line*o.lineBytes() + line/o.side.PadLines*o.side.PadBytes + o.staged.Bytes(place)
 }
 
 func (o *operand) ldsBytes() int {
 	return roundUp(o.ldsAt(o.loadedLines()-1, o.lineLength), maxAccessBytes)
 }
 
-func (o *operand) ldsStart() int { return o.index * o.operands[0].ldsBytes() }
+func (o *operand) ldsStart() int { return o.index * o.layout.operands[0].ldsBytes() }
 
 func (l *layout) bufferBytes() int { return l.operands[0].ldsBytes() + l.operands[1].ldsBytes() }
 
 func (l *layout) stagingBytes() int {
-	if l.SingleBuffer {
+	if l.spec.SingleBuffer {
 		return l.bufferBytes()
 	}
 	return 2 * l.bufferBytes()
@@ -154,15 +164,6 @@ func gcd(a, b int) int {
 		a, b = b, a%b
 	}
 	return a
-}
-
-// powerOfTwoIn is the greatest power of two that divides n and is at most limit, or 1.
-func powerOfTwoIn(n, limit int) int {
-	p := 1
-	for 2*p <= limit && n%(2*p) == 0 {
-		p *= 2
-	}
-	return p
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -3,13 +3,18 @@ package gemm
 import (
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/numeric"
+	"rules_rocm/generator/internal/family/tiling"
 )
 
 // pipeline is the state of the loop over K. With a prefetch of 2, while one tile is multiplied
 // from LDS, the next goes from registers to LDS and the one after is loaded. Loads past the
 // last tile get a limit of zero and touch no memory, so one copy of the loop serves to the end.
 type pipeline struct {
-	*emitter
+	b        *amdgpu.Builder
+	spec     *Spec
+	layout   *layout
+	emitter  *emitter
 	fetchers [2]*fetcher
 	readers  [2]*reader
 	staging  [2][]value
@@ -20,25 +25,25 @@ type pipeline struct {
 }
 
 // multiply leaves the product of the work's steps in the accumulators.
-func (e *emitter) multiply(w *work) {
-	p := &pipeline{emitter: e}
-	alpha := e.argument(abi.ArgAlpha)
-	for i, o := range e.operands {
+func (e *emitter) multiply(w *tiling.Work) {
+	p := &pipeline{b: e.b, spec: e.spec, layout: e.layout, emitter: e}
+	alpha := e.args.Load(abi.ArgAlpha)
+	for i, o := range e.layout.operands {
 		p.fetchers[i] = e.newFetcher(o)
 	}
 	// A and B may be null when alpha is zero. A bias gradient does not depend on alpha, and needs them all the same.
-	wanted := e.compute().magnitude(alpha)
-	if sumsInput(e.problem) {
+	wanted := numeric.In(e.b, e.spec.Problem.ComputeDataType.Format()).Magnitude(alpha)
+	if sumsInput(&e.spec.Problem) {
 		given := number(1)
-		for _, pointer := range []value{e.argument(abi.ArgBias), p.fetchers[0].pointer, p.fetchers[1].pointer} {
-			given = e.Choose(amdgpu.SEqual64, pointer, number(0), number(0), given)
+		for _, pointer := range []value{e.args.Load(abi.ArgBias), p.fetchers[0].pointer, p.fetchers[1].pointer} {
+			given = e.b.Choose(amdgpu.SEqual64, pointer, number(0), number(0), given)
 		}
-		wanted = e.Value(amdgpu.SOr, wanted, given)
+		wanted = e.b.Value(amdgpu.SOr, wanted, given)
 	}
-	steps := e.Choose(amdgpu.SEqual, wanted, number(0), number(0), w.steps)
+	steps := e.b.Choose(amdgpu.SEqual, wanted, number(0), number(0), w.Steps)
 	first := p.firstStep(w, steps)
-	passed := e.Scale(e.Value(amdgpu.SAdd, w.firstStep, first), e.DepthU)
-	depth := e.Value(amdgpu.SMin, e.Value(amdgpu.SSub, w.k, passed), number(e.DepthU))
+	passed := e.b.Scale(e.b.Value(amdgpu.SAdd, w.FirstStep, first), e.spec.DepthU)
+	depth := e.b.Value(amdgpu.SMin, e.b.Value(amdgpu.SSub, w.Grid.K, passed), number(e.spec.DepthU))
 	var firstTile [2][]value
 	for i, f := range p.fetchers {
 		f.aim(w, steps, first, depth)
@@ -46,49 +51,50 @@ func (e *emitter) multiply(w *work) {
 		f.loadTile(firstTile[i], f.first)
 	}
 	e.clearSums()
-	done := e.NewLabel()
-	e.JumpIf(amdgpu.SEqual, steps, number(0), done)
-	p.unloaded, p.wrapAt = e.Value(amdgpu.SSub, steps, number(1)), e.Value(amdgpu.SSub, first, number(1))
-	e.Pooled(func() {
+	done := e.b.NewLabel()
+	e.b.JumpIf(amdgpu.SEqual, steps, number(0), done)
+	p.unloaded, p.wrapAt = e.b.Value(amdgpu.SSub, steps, number(1)), e.b.Value(amdgpu.SSub, first, number(1))
+	e.b.Pooled(func() {
 		p.fill(firstTile)
 		p.loop()
 	})
-	e.Mark(done)
-	// What is still in flight is of no use. A wait for it in the epilogue's loop would hold each batch up for the last one's stores.
-	e.Drain()
+	e.b.Mark(done)
+	// Wait here for the loads past the last tile. Left to the epilogue's loop, that wait would also
+	// make each patch wait for the stores of the one before.
+	e.b.Drain()
 	for _, reader := range p.readers {
 		for _, unit := range reader.buffers[0] {
-			e.Await(unit)
+			e.b.Await(unit)
 		}
 	}
 }
 
-// firstStep picks the step to start at, counted from the work's lowest. Only the first tile
-// is loaded with care, so the last step goes first whenever it needs that.
-func (p *pipeline) firstStep(w *work, steps value) value {
+// firstStep picks the step to start at, counted from the work's lowest. Only the first tile loaded may be
+// ragged along K or end within a granule. So if the last step is, it goes first, and otherwise the stagger decides.
+func (p *pipeline) firstStep(w *tiling.Work, steps value) value {
 	ragged := number(0)
-	if p.KMultiple != p.DepthU {
-		ragged = p.Value(amdgpu.SSub, p.Scale(p.DivideUp(w.k, p.DepthU), p.DepthU), w.k)
+	if p.spec.KMultiple != p.spec.DepthU {
+		ragged = p.b.Value(amdgpu.SSub, p.b.Scale(p.b.DivideUp(w.Grid.K, p.spec.DepthU), p.spec.DepthU), w.Grid.K)
 	}
-	for _, o := range p.operands {
+	for _, o := range p.layout.operands {
 		if !o.kMajor && o.splitsGranule() {
-			ragged = p.Value(amdgpu.SOr, ragged, p.Value(amdgpu.SAnd, w.inside[o.index], number(o.granule()-1)))
+			ragged = p.b.Value(amdgpu.SOr, ragged, p.b.Value(amdgpu.SAnd, w.Inside[o.index], number(o.granule()-1)))
 		}
 	}
-	first := p.Choose(amdgpu.SEqual, ragged, number(0), p.stagger(w, steps), p.Value(amdgpu.SSub, steps, number(1)))
-	// Without steps it is -1, which would carry out of a descriptor's address.
-	return p.Value(amdgpu.SMin, first, steps)
+	first := p.b.Choose(amdgpu.SEqual, ragged, number(0), p.emitter.tiler.Stagger(w, steps), p.b.Value(amdgpu.SSub, steps, number(1)))
+	// With no steps the last is -1, which would carry out of a descriptor's address.
+	return p.b.Value(amdgpu.SMin, first, steps)
 }
 
 func (e *emitter) clearSums() {
-	e.sums = make([][]value, e.Sides[0].Tiles)
+	e.sums = make([][]value, e.spec.Sides[0].Tiles)
 	for i := range e.sums {
-		for range e.Sides[1].Tiles {
-			e.sums[i] = append(e.sums[i], e.newSum(e.usesMatrixCore()))
+		for range e.spec.Sides[1].Tiles {
+			e.sums[i] = append(e.sums[i], e.newSum(e.layout.lanes.InAccumulators))
 		}
 	}
-	if o := e.summedOperand(); o != nil {
-		for range o.Tiles {
+	if o := e.layout.summedOperand(); o != nil {
+		for range o.side.Tiles {
 			e.biasSums = append(e.biasSums, e.newSum(false))
 		}
 	}
@@ -97,14 +103,14 @@ func (e *emitter) clearSums() {
 // fill puts the first tile into LDS and, with a prefetch of 2, starts the loads of the second.
 func (p *pipeline) fill(firstTile [2][]value) {
 	for i, f := range p.fetchers {
-		if f.o.Direct {
+		if f.o.side.Direct {
 			f.aimDirect()
 		} else {
 			p.staging[i] = f.newStaging()
 		}
 	}
 	loadSecond := func() {
-		if p.Prefetch < 2 {
+		if p.spec.Prefetch < 2 {
 			return
 		}
 		for _, part := range p.advance() {
@@ -115,13 +121,13 @@ func (p *pipeline) fill(firstTile [2][]value) {
 				p.loadNext(i, n, piece)
 			}
 		}
-		p.AwaitEarlierLoadsToLDS()
+		p.b.AwaitEarlierLoadsToLDS()
 	}
 	// Both tiles can be in flight if the registers that will hold fragments can hold the first.
 	spare := 0
-	for i, o := range p.operands {
-		spare += p.ring*o.units()*o.unitWords() - o.stagingWords()
-		p.readers[i] = p.newReader(o)
+	for i, o := range p.layout.operands {
+		spare += p.emitter.economy.ring*o.units()*o.unitWords() - o.stagingWords()
+		p.readers[i] = p.emitter.newReader(o)
 	}
 	if spare >= 0 {
 		loadSecond()
@@ -136,17 +142,17 @@ func (p *pipeline) fill(firstTile [2][]value) {
 	if spare < 0 {
 		loadSecond()
 	}
-	if !p.SingleBuffer {
-		p.toOther = p.Value(amdgpu.SMov, number(p.bufferBytes()))
+	if !p.spec.SingleBuffer {
+		p.toOther = p.b.Value(amdgpu.SMov, number(p.layout.bufferBytes()))
 		for _, f := range p.fetchers {
-			if f.o.Direct {
-				p.Do(amdgpu.SSub, f.waveAddress, f.waveAddress, p.toOther)
+			if f.o.side.Direct {
+				p.b.Do(amdgpu.SSub, f.waveAddress, f.waveAddress, p.toOther)
 			} else {
-				p.Do(amdgpu.VAdd, f.ldsAddress, p.toOther, f.ldsAddress)
+				p.b.Do(amdgpu.VAdd, f.ldsAddress, p.toOther, f.ldsAddress)
 			}
 		}
 	}
-	p.sync()
+	p.b.Sync()
 }
 
 func (p *pipeline) mendLastWords() {
@@ -157,8 +163,8 @@ func (p *pipeline) mendLastWords() {
 			continue
 		}
 		splitting = append(splitting, f)
-		if own := p.Value(amdgpu.SAnd, f.firstLength, number(f.o.granule()-1)); partial.Valid() {
-			partial = p.Value(amdgpu.SOr, partial, own)
+		if own := p.b.Value(amdgpu.SAnd, f.firstLength, number(f.o.granule()-1)); partial.Valid() {
+			partial = p.b.Value(amdgpu.SOr, partial, own)
 		} else {
 			partial = own
 		}
@@ -166,8 +172,8 @@ func (p *pipeline) mendLastWords() {
 	if len(splitting) == 0 {
 		return
 	}
-	p.If(amdgpu.SNotEqual, partial, number(0), func() {
-		p.sync()
+	p.b.If(amdgpu.SNotEqual, partial, number(0), func() {
+		p.b.Sync()
 		for _, f := range splitting {
 			f.mendLastWord()
 		}
@@ -176,7 +182,7 @@ func (p *pipeline) mendLastWords() {
 
 // loadNext loads the n-th piece of an operand's next tile.
 func (p *pipeline) loadNext(operand, n int, piece piece) {
-	if f := p.fetchers[operand]; f.o.Direct {
+	if f := p.fetchers[operand]; f.o.side.Direct {
 		f.loadDirectly(piece)
 	} else {
 		f.load(p.staging[operand][n], f.steady, piece)
@@ -186,35 +192,35 @@ func (p *pipeline) loadNext(operand, n int, piece piece) {
 // advance aims the descriptors at the next tile, in parts that can be spread between multiplications.
 func (p *pipeline) advance() []func() {
 	parts := []func(){func() {
-		p.Do(amdgpu.SSub, p.unloaded, p.unloaded, number(1))
+		ranOut := p.b.Flag(amdgpu.SSub, p.unloaded, p.unloaded, number(1))
 		for _, f := range p.fetchers {
 			limit := amdgpu.DescriptorLimit(f.steady)
-			p.Do(amdgpu.SSelect, limit, number(0), limit)
+			p.b.Do(amdgpu.SSelect, limit, number(0), limit, ranOut)
 		}
 	}}
 	for _, f := range p.fetchers {
-		parts = append(parts, func() { p.Add64(amdgpu.DescriptorBase(f.steady), f.stepStride) })
+		parts = append(parts, func() { p.b.Add64(amdgpu.DescriptorBase(f.steady), f.stepStride) })
 	}
 	return append(parts, func() {
-		p.Do(amdgpu.SEqual, p.unloaded, p.wrapAt)
+		wraps := p.b.Flag(amdgpu.SEqual, p.unloaded, p.wrapAt)
 		for _, f := range p.fetchers {
 			base := amdgpu.DescriptorBase(f.steady)
-			p.Do(amdgpu.SSelect64, base, f.start, base)
+			p.b.Do(amdgpu.SSelect64, base, f.start, base, wraps)
 		}
 	})
 }
 
 func (p *pipeline) swapBuffers() {
 	for i, f := range p.fetchers {
-		p.Do(amdgpu.VAdd, p.readers[i].address, p.toOther, p.readers[i].address)
+		p.b.Do(amdgpu.VAdd, p.readers[i].address, p.toOther, p.readers[i].address)
 		// Direct loads refill the buffer that was just read, and writes fill the other.
-		if f.o.Direct {
-			p.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, p.toOther)
+		if f.o.side.Direct {
+			p.b.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, p.toOther)
 		} else {
-			p.Do(amdgpu.VSub, f.ldsAddress, f.ldsAddress, p.toOther)
+			p.b.Do(amdgpu.VSub, f.ldsAddress, f.ldsAddress, p.toOther)
 		}
 	}
-	p.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
+	p.b.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
 }
 
 func (p *pipeline) loop() {
@@ -222,13 +228,13 @@ func (p *pipeline) loop() {
 	for _, r := range s.nextReads {
 		r.emit()
 	}
-	addBiasSum := p.biasSummer()
-	head := p.Here()
+	addBiasSum := p.emitter.biasSummer()
+	head := p.b.Here()
 	for slot, m := range s.products {
 		s.run(slot)
-		p.addProduct(m, slot)
+		p.emitter.addProduct(m, slot)
 		addBiasSum(m, slot)
 	}
 	s.run(len(s.products))
-	p.JumpUnless(amdgpu.SEqual, p.unloaded, number(-max(p.Prefetch, 1)), head)
+	p.b.JumpUnless(amdgpu.SEqual, p.unloaded, number(-max(p.spec.Prefetch, 1)), head)
 }

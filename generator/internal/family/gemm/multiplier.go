@@ -2,9 +2,11 @@ package gemm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
 )
@@ -22,24 +24,24 @@ type multiplier struct {
 
 const matrixCore = "MFMA"
 
-func threadTiles(t logic.DataType, dotLayout int, needs, lacks amdgpu.Feature) func(*amdgpu.Arch, *logic.ProblemType, *logic.Solution) bool {
+func threadTiles(t element.Format, dotLayout int, needs, lacks amdgpu.Feature) func(*amdgpu.Arch, *logic.ProblemType, *logic.Solution) bool {
 	return func(a *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) bool {
-		return !s.UsesMatrixInstruction() && p.DataType == t && s.LocalDotLayout == dotLayout && a.Has(needs) && a.Features&lacks == 0
+		return !s.UsesMatrixInstruction() && p.DataType.Format() == t && s.LocalDotLayout == dotLayout && a.Has(needs) && a.Features&lacks == 0
 	}
 }
 
 var multipliers = []multiplier{
 	{name: matrixCore, matches: func(_ *amdgpu.Arch, _ *logic.ProblemType, s *logic.Solution) bool { return s.UsesMatrixInstruction() }},
-	{name: "dot4c", matches: threadTiles(logic.Int8, 4, amdgpu.Dot4InPlace, 0), depth: 4, op: amdgpu.VDot4InPlace, inPlace: true},
-	{name: "dot4", matches: threadTiles(logic.Int8, 4, amdgpu.Dot4, amdgpu.Dot4InPlace), depth: 4, op: amdgpu.VDot4},
-	{name: "unpack", matches: threadTiles(logic.Int8, 1, 0, 0), depth: 1, op: amdgpu.VMad24Signed, widens: true},
-	{name: "packed", matches: threadTiles(logic.Int8x4, 1, amdgpu.Dot4, 0), depth: 1, op: amdgpu.VDot4},
-	{name: "FMA64", matches: threadTiles(logic.Double, 1, 0, 0), depth: 1, op: amdgpu.VFmaF64},
+	{name: "dot4c", matches: threadTiles(element.I8, 4, amdgpu.Dot4InPlace, 0), depth: 4, op: amdgpu.VDot4InPlace, inPlace: true},
+	{name: "dot4", matches: threadTiles(element.I8, 4, amdgpu.Dot4, amdgpu.Dot4InPlace), depth: 4, op: amdgpu.VDot4},
+	{name: "unpack", matches: threadTiles(element.I8, 1, 0, 0), depth: 1, op: amdgpu.VMad24Signed, widens: true},
+	{name: "packed", matches: threadTiles(element.I8x4, 1, amdgpu.Dot4, 0), depth: 1, op: amdgpu.VDot4},
+	{name: "FMA64", matches: threadTiles(element.F64, 1, 0, 0), depth: 1, op: amdgpu.VFmaF64},
 	{
 		name: "FMA", depth: 1, op: amdgpu.VFmaF32InPlace, inPlace: true, widens: true,
 		// LocalDotLayout only pairs halves for a dot product, which sums as this does.
 		matches: func(_ *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) bool {
-			return !s.UsesMatrixInstruction() && (p.DataType == logic.Float || p.DataType == logic.Half || p.DataType == logic.BFloat16)
+			return !s.UsesMatrixInstruction() && slices.Contains([]element.Format{element.F32, element.F16, element.BF16}, p.DataType.Format())
 		},
 	},
 }
@@ -62,78 +64,58 @@ func chooseMultiplier(among []multiplier, a *amdgpu.Arch, p *logic.ProblemType, 
 	return chosen, fmt.Errorf("%s can multiply %s in more than one way: %s", a.Arch, p.DataType, strings.Join(names, " and "))
 }
 
-func (l *layout) usesMatrixCore() bool { return l.Multiplier == matrixCore }
+func (l *layout) usesMatrixCore() bool { return l.spec.Multiplier == matrixCore }
 
 // findInstruction looks up the Spec's multiplier, and the matrix instruction if it has one.
 func (l *layout) findInstruction() error {
 	for _, m := range multipliers {
-		if m.name == l.Multiplier {
+		if m.name == l.spec.Multiplier {
 			l.multiplier = m
 		}
 	}
 	if !l.usesMatrixCore() {
 		if l.multiplier.op == nil {
-			return fmt.Errorf("there is no multiplier %q", l.Multiplier)
+			return fmt.Errorf("there is no multiplier %q", l.spec.Multiplier)
 		}
-		l.lanes = 1
+		l.lanes = amdgpu.LaneLayout{Lanes: 1, KGroups: 1, ResultRun: 1}
 		return nil
 	}
-	l.lanes = l.arch.WavefrontSize
-	inA, inB := l.Problem.DataType.Split()
-	first, second := matrixInput(&l.Problem, inA), matrixInput(&l.Problem, inB)
-	if l.SourceSwap {
+	inA, inB := l.spec.Problem.DataType.Split()
+	first, second := l.multiplied(inA.Format()), l.multiplied(inB.Format())
+	if l.spec.SourceSwap {
 		first, second = second, first
 	}
-	if l.matrix = l.arch.Matrix(first, second, l.MatrixSize, l.MatrixDepth, l.blocks()); l.matrix != nil {
-		return nil
+	matrix, err := l.arch.Matrix(first, second, l.spec.MatrixSize, l.spec.MatrixDepth, l.spec.blocks())
+	if err == nil {
+		l.matrix, l.lanes = matrix, matrix.Layout
 	}
-	shapes := "none"
-	if all := l.arch.Shapes(first, second); len(all) > 0 {
-		shapes = strings.Join(all, ", ")
-	}
-	return refusal.Unsupported("%s has no MatrixInstruction [%[2]d, %[2]d, %d, %d] for %s; it has %s", l.Arch, l.MatrixSize, l.MatrixDepth, l.blocks(), first, shapes)
+	return err
 }
 
-func matrixInput(p *logic.ProblemType, t logic.DataType) amdgpu.Input {
-	switch t {
-	case logic.Float:
-		if p.F32XdlMathOp == logic.XFloat32 {
-			return amdgpu.XF32
-		}
-		return amdgpu.F32
-	case logic.Double:
-		return amdgpu.F64
-	case logic.Half:
-		return amdgpu.F16
-	case logic.BFloat16:
-		return amdgpu.BF16
-	case logic.Int8:
-		return amdgpu.I8
-	case logic.Float8FNUZ, logic.Float8:
-		return amdgpu.FP8
-	case logic.BFloat8FNUZ, logic.BFloat8:
-		return amdgpu.BF8
+// multiplied is the format as which the matrix core reads an input.
+func (l *layout) multiplied(input element.Format) element.Format {
+	if input == element.F32 && l.spec.Problem.F32XdlMathOp.Format() == element.XF32 {
+		return element.XF32
 	}
-	return amdgpu.Input(t.String())
+	return input
 }
 
 // productCycles is how long one instruction keeps its unit busy.
 func (l *layout) productCycles() int {
-	const cyclesPerPass = 4
 	if l.usesMatrixCore() {
-		return cyclesPerPass * l.matrix.Passes
+		return l.arch.Latency.Pass * l.matrix.Passes
 	}
-	return cyclesPerPass
+	return l.arch.Latency.Pass
 }
 
 // newSum makes zeroed registers for one instruction's results.
 func (e *emitter) newSum(inAccumulators bool) value {
-	allocate := e.Vectors
+	allocate := e.b.Vectors
 	if inAccumulators {
-		allocate = e.Accumulators
+		allocate = e.b.Accumulators
 	}
-	sum := allocate(e.tileWords())
-	e.Copy(sum, number(0))
+	sum := allocate(e.layout.tileWords())
+	e.b.Copy(sum, number(0))
 	return sum
 }
 
@@ -141,22 +123,22 @@ func (e *emitter) newSum(inAccumulators bool) value {
 func (e *emitter) addProduct(product [2]*fragment, slot int) {
 	sum, a, b := e.sums[product[0].tile][product[1].tile], product[0].registers, product[1].registers
 	switch {
-	case e.usesMatrixCore() && e.SourceSwap:
-		e.Multiply(e.matrix, sum, b, a)
-	case e.usesMatrixCore():
-		e.Multiply(e.matrix, sum, a, b)
-	case e.multiplier.inPlace:
-		e.Do(e.multiplier.op, sum, a, b)
+	case e.layout.usesMatrixCore() && e.spec.SourceSwap:
+		e.b.Multiply(e.layout.matrix, sum, b, a)
+	case e.layout.usesMatrixCore():
+		e.b.Multiply(e.layout.matrix, sum, a, b)
+	case e.layout.multiplier.inPlace:
+		e.b.Do(e.layout.multiplier.op, sum, a, b)
 	default:
-		e.Do(e.multiplier.op, sum, a, b, sum)
+		e.b.Do(e.layout.multiplier.op, sum, a, b, sum)
 	}
 	// A wave that has begun a block of products goes ahead of the others until it ends.
-	if block := e.productsPerStep() / e.chunks(); e.RaisePriority && block > 1 {
+	if block := e.layout.productsPerStep() / e.layout.chunks(); e.spec.RaisePriority && block > 1 {
 		switch slot % block {
 		case 0:
-			e.Do(amdgpu.SPriority, number(1))
+			e.b.Do(amdgpu.SPriority, number(1))
 		case block - 1:
-			e.Do(amdgpu.SPriority, number(0))
+			e.b.Do(amdgpu.SPriority, number(0))
 		}
 	}
 }

@@ -25,39 +25,39 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 			free = append(free, o)
 			continue
 		}
-		o.PadBytes = roundUp(pads[i]*o.staged.Bytes(), wordBytes)
-		o.PadLines = o.padLinesUpTo(max(blocks[i]/o.lineBytes(), o.leastPadLines()))
+		o.side.PadBytes = roundUp(pads[i]*o.staged.Bytes(1), wordBytes)
+		o.side.PadLines = o.padLinesUpTo(max(blocks[i]/o.lineBytes(), o.leastPadLines()))
 		if blocks[i] == logic.Auto {
-			o.PadLines = o.padLinesUpTo(max(ceilDiv(l.arch.LDSBanks*wordBytes, o.lineBytes()), o.leastPadLines()))
+			o.side.PadLines = o.padLinesUpTo(max(ceilDiv(l.arch.LDSBanks*wordBytes, o.lineBytes()), o.leastPadLines()))
 		}
-		if o.PadBytes == 0 || o.PadLines < o.leastPadLines() {
-			o.PadLines, o.PadBytes = 1, 0
+		if o.side.PadBytes == 0 || o.side.PadLines < o.leastPadLines() {
+			o.side.PadLines, o.side.PadBytes = 1, 0
 		}
 	}
-	l.SingleBuffer = s.OneLDSBuffer == 1 || l.Prefetch == 0
+	l.spec.SingleBuffer = s.OneLDSBuffer == 1 || l.spec.Prefetch == 0
 	if s.OneLDSBuffer == logic.Auto && !l.loadsDirectly() {
 		// Two buffers save a barrier, but are not worth a compute unit's second workgroup.
-		l.SingleBuffer = l.SingleBuffer || 4*l.bufferBytes() > l.arch.LDSBytes
+		l.spec.SingleBuffer = l.spec.SingleBuffer || 4*l.bufferBytes() > l.arch.LDSBytes
 	}
 	for _, o := range free {
 		if l.stagingBytes() > l.arch.LDSBytes {
-			o.PadLines, o.PadBytes = 1, 0
+			o.side.PadLines, o.side.PadBytes = 1, 0
 		}
 	}
 	if need := l.stagingBytes(); need > l.arch.LDSBytes {
 		return ldsOverflow{refusal.DoesNotFit("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d",
-			l.extent(0), l.extent(1), l.DepthU, need, l.bufferBytes(), l.Arch, l.arch.LDSBytes)}
+			l.spec.extent(0), l.spec.extent(1), l.spec.DepthU, need, l.bufferBytes(), l.spec.Arch, l.arch.LDSBytes)}
 	}
 	return nil
 }
 
-// padLinesUpTo finds the widest spacing of gaps, up to limit lines, with which every address
-// is still one register plus a constant: a lane's line and a constant line must never carry into a gap.
+// padLinesUpTo finds the widest spacing of gaps, up to limit lines, with which every address is still one register
+// plus a constant. For that, the gaps before a lane's own line and those before the constant's must add up to those before their sum.
 func (o *operand) padLinesUpTo(limit int) int {
 	separable := func(lines int) bool {
 		reads := o.groupRows()%lines == 0
 		if !o.kMajor {
-			reads = o.chunkDepth()%lines == 0 || amdgpu.IsPowerOfTwo(o.DepthU/o.LocalSplitU)
+			reads = o.layout.chunkDepth()%lines == 0 || amdgpu.IsPowerOfTwo(o.spec.DepthU/o.spec.LocalSplitU)
 		}
 		return reads && (o.linesPerLoad()%lines == 0 || lines%o.linesPerLoad() == 0)
 	}
@@ -70,33 +70,33 @@ func (o *operand) padLinesUpTo(limit int) int {
 
 // choosePadding takes the smallest of the paddings that make the reads conflict least.
 func (o *operand) choosePadding() {
-	o.PadLines, o.PadBytes = 1, 0
-	best, bestCycles, bestBytes := *o.Side, o.readCycles(), o.ldsBytes()
-	alignment := min(maxAccessBytes, max(wordBytes, o.segmentBytes(), o.LoadWidth*o.staged.Bytes()))
-	for lines := o.padLinesUpTo(max(o.MatrixSize, 16)); lines >= o.leastPadLines(); lines /= 2 {
-		for bytes := alignment; bytes <= o.arch.LDSBanks*wordBytes/2; bytes += alignment {
-			o.PadLines, o.PadBytes = lines, bytes
+	o.side.PadLines, o.side.PadBytes = 1, 0
+	best, bestCycles, bestBytes := *o.side, o.readCycles(), o.ldsBytes()
+	alignment := min(maxAccessBytes, max(wordBytes, o.segmentBytes(), o.staged.Bytes(o.side.LoadWidth)))
+	for lines := o.padLinesUpTo(max(o.spec.MatrixSize, 16)); lines >= o.leastPadLines(); lines /= 2 {
+		for bytes := alignment; bytes <= o.layout.arch.LDSBanks*wordBytes/2; bytes += alignment {
+			o.side.PadLines, o.side.PadBytes = lines, bytes
 			if cycles := o.readCycles(); cycles < bestCycles || (cycles == bestCycles && o.ldsBytes() < bestBytes) {
-				best, bestCycles, bestBytes = *o.Side, cycles, o.ldsBytes()
+				best, bestCycles, bestBytes = *o.side, cycles, o.ldsBytes()
 			}
 		}
 	}
-	*o.Side = best
+	*o.side = best
 }
 
 // readCycles counts the cycles of one wave's LDS read, in which a bank serves one word a cycle.
 func (o *operand) readCycles() int {
-	banks := o.arch.LDSBanks
+	banks := o.layout.arch.LDSBanks
 	width := words(min(o.segmentBytes(), maxAccessBytes))
-	together := min(banks/width, o.arch.WavefrontSize)
+	together := min(banks/width, o.layout.arch.WavefrontSize)
 	cycles := 0
-	for first := 0; first < o.arch.WavefrontSize; first += together {
+	for first := 0; first < o.layout.arch.WavefrontSize; first += together {
 		var wanted []int
 		for lane := first; lane < first+together; lane++ {
-			group := lane % o.lanes / o.MatrixSize
-			block := lane/o.waveUnit()%o.Waves*o.Blocks + group/o.blockUnit()%o.Blocks
-			row := (block*o.MatrixSize + lane%o.MatrixSize) * o.Interleave
-			start := o.ldsAt(orient(o, row, group%o.kGroups*o.ReadWidth)) / wordBytes
+			group := lane % o.layout.lanes.Lanes / o.spec.MatrixSize
+			block := lane/o.waveUnit()%o.side.Waves*o.side.Blocks + group/o.blockUnit()%o.side.Blocks
+			row := (block*o.spec.MatrixSize + lane%o.spec.MatrixSize) * o.side.Interleave
+			start := o.ldsAt(orient(o, row, group%o.layout.lanes.KGroups*o.spec.ReadWidth)) / wordBytes
 			for w := range width {
 				wanted = append(wanted, start+w)
 			}

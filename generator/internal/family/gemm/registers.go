@@ -7,7 +7,7 @@ import (
 // economy is the choices that trade speed for registers.
 type economy struct {
 	ring int // chunks of A and B held in registers at once
-	// reopensVectors makes the bias's and the scales' descriptors anew for each batch of the epilogue.
+	// reopensVectors makes the bias's and the scales' descriptors anew for each patch of the epilogue.
 	// Beside Stream-K's state, the scalar registers cannot keep six of them.
 	reopensVectors bool
 }
@@ -20,7 +20,7 @@ func (l *layout) ringSizes() []int {
 		if l.chunks()%size != 0 {
 			continue
 		}
-		if size >= l.ReadAhead {
+		if size >= l.spec.ReadAhead {
 			sizes = sizes[:0]
 		}
 		sizes = append(sizes, size)
@@ -39,24 +39,24 @@ func (l *layout) expectedWaves(ring int) int {
 // loopRegisters estimates what the main loop holds.
 func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 	const addressesAndTemporaries = 12
-	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.Sides[0].Tiles * l.Sides[1].Tiles * l.tileWords()}
+	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.spec.Sides[0].Tiles * l.spec.Sides[1].Tiles * l.tileWords()}
 	for _, o := range l.operands {
 		registers.Vector += ring * o.units() * o.unitWords()
-		if !o.Direct {
+		if !o.side.Direct {
 			registers.Vector += o.stagingWords()
 		}
 	}
 	inner, outer := l.multiplyOrder()
-	registers.Vector += inner.preparedWords()*(inner.Tiles+1) + 2*outer.preparedWords()
+	registers.Vector += inner.preparedWords()*(inner.side.Tiles+1) + 2*outer.preparedWords()
 	return registers
 }
 
 // mayNotFit is true of every kernel for which Build fails, and of few others.
 func (l *layout) mayNotFit() bool {
-	// What the estimate leaves out, and the gaps between aligned runs, grow with the rest.
+	// The estimate leaves out temporaries and the gaps between aligned runs, so the margin grows with it.
 	const spareRegisters, longLoop = 48, 1024
 	registers := l.loopRegisters(1)
-	if !l.usesMatrixCore() {
+	if !l.lanes.InAccumulators {
 		registers = amdgpu.Registers{Vector: registers.PerLane()}
 	}
 	registers.Vector += registers.Vector/2 + spareRegisters

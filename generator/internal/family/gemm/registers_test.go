@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/epilogue"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 )
 
 var largeTiles = flag.Int("large", 600, "how many random large tiles to design")
@@ -52,7 +55,7 @@ func TestDesignForeseesEveryKernelThatDoesNotFit(t *testing.T) {
 			continue
 		}
 		switch _, err := choice.Spec.Build(); {
-		case err != nil && !choice.MayNotFit:
+		case err != nil && (!choice.MayNotFit || !refusal.IsDoesNotFit(err)):
 			t.Errorf("%v: %v", r, err)
 		case err != nil:
 			refused++
@@ -62,5 +65,34 @@ func TestDesignForeseesEveryKernelThatDoesNotFit(t *testing.T) {
 	}
 	if min(refused, certain) < *largeTiles/20 {
 		t.Errorf("%d kernels did not fit and %d were sure to, which tests too little", refused, certain)
+	}
+}
+
+// trialFusion emits the same code at each attempt to build a kernel, and counts the attempts.
+type trialFusion struct {
+	emit     func(b *amdgpu.Builder)
+	attempts int
+}
+
+func (f *trialFusion) ArgumentBytes() int { return 0 }
+func (f *trialFusion) Run()               {}
+
+func (f *trialFusion) SetUp(p *epilogue.Patch) {
+	f.attempts++
+	f.emit(p.Builder())
+}
+
+func TestOnlyAShortageIsTriedAgain(t *testing.T) {
+	choice, err := medium("GlobalSplitU: 1").design(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	greedy := &trialFusion{emit: func(b *amdgpu.Builder) { b.Declare(b.Scalars(200)) }}
+	if _, err := choice.Spec.BuildFused("k", greedy); !refusal.IsDoesNotFit(err) || greedy.attempts < 2 {
+		t.Errorf("a shortage: %v after %d attempts", err, greedy.attempts)
+	}
+	faulty := &trialFusion{emit: func(b *amdgpu.Builder) { b.Value(amdgpu.SMov, b.Entry.Thread) }}
+	if _, err := choice.Spec.BuildFused("k", faulty); err == nil || refusal.Is(err) || faulty.attempts != 1 {
+		t.Errorf("a fault: %v after %d attempts", err, faulty.attempts)
 	}
 }

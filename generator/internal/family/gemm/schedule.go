@@ -5,19 +5,16 @@ import (
 	"slices"
 )
 
-const (
-	// ldsLatency is a working figure, in cycles, for how far ahead of its use an LDS access should issue.
-	ldsLatency = 128
-	// readCycles is a working figure for the time between a wave's LDS reads that leaves room for the other waves'.
-	readCycles = 32
-	// prepareLead is how many slots before its use a fragment is gathered, which hides that hazard.
-	prepareLead = 2
-)
+// prepareLead is how many slots before its use a fragment is gathered, which hides the hazard between the two.
+const prepareLead = 2
 
 // schedule spreads one step's memory and scalar work between its matrix instructions.
 // Slot i comes just before the i-th of them, and one more slot follows the last.
 type schedule struct {
-	*pipeline
+	pipeline  *pipeline
+	spec      *Spec
+	layout    *layout
+	ring      int
 	products  [][2]*fragment // A's and B's input to each instruction
 	fragments []*fragment
 	slots     [][]func()
@@ -30,18 +27,18 @@ type schedule struct {
 // multiplyOrder keeps the operand with fewer prepared registers in the inner loop, where they all stay live.
 func (l *layout) multiplyOrder() (inner, outer *operand) {
 	a, b := l.operands[0], l.operands[1]
-	if b.preparedWords()*b.Tiles < a.preparedWords()*a.Tiles {
+	if b.preparedWords()*b.side.Tiles < a.preparedWords()*a.side.Tiles {
 		return b, a
 	}
 	return a, b
 }
 
 func (p *pipeline) newSchedule() *schedule {
-	s := &schedule{pipeline: p, latency: ceilDiv(ldsLatency, p.productCycles())}
+	s := &schedule{pipeline: p, spec: p.spec, layout: p.layout, ring: p.emitter.economy.ring, latency: ceilDiv(p.layout.arch.Latency.LDS, p.layout.productCycles())}
 	s.orderProducts()
 	s.slots = make([][]func(), len(s.products)+1)
 	s.findNeeds()
-	perSlot := max(p.productCycles()/readCycles, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
+	perSlot := max(p.layout.productCycles()/p.layout.arch.Latency.BetweenReads, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
 	lastRead := s.placeReads(perSlot)
 	s.placeHandover(lastRead, perSlot)
 	s.placeFragments()
@@ -57,21 +54,21 @@ func (s *schedule) run(slot int) {
 }
 
 func (s *schedule) orderProducts() {
-	inner, outer := s.multiplyOrder()
-	for chunk := range s.chunks() {
-		for step := range s.stepsPerChunk() {
-			inputs := [2][]*fragment{make([]*fragment, s.Sides[0].Tiles), make([]*fragment, s.Sides[1].Tiles)}
+	inner, outer := s.layout.multiplyOrder()
+	for chunk := range s.layout.chunks() {
+		for step := range s.layout.stepsPerChunk() {
+			inputs := [2][]*fragment{make([]*fragment, s.spec.Sides[0].Tiles), make([]*fragment, s.spec.Sides[1].Tiles)}
 			use := func(o *operand, tile int) *fragment {
 				f := inputs[o.index][tile]
 				if f == nil {
-					f = &fragment{reader: s.readers[o.index], chunk: chunk, step: step, tile: tile, firstUse: len(s.products)}
+					f = &fragment{reader: s.pipeline.readers[o.index], chunk: chunk, step: step, tile: tile, firstUse: len(s.products)}
 					inputs[o.index][tile], s.fragments = f, append(s.fragments, f)
 				}
 				f.lastUse = len(s.products)
 				return f
 			}
-			for j := range outer.Tiles {
-				for i := range inner.Tiles {
+			for j := range outer.side.Tiles {
+				for i := range inner.side.Tiles {
 					var product [2]*fragment
 					product[outer.index], product[inner.index] = use(outer, j), use(inner, i)
 					s.products = append(s.products, product)
@@ -86,10 +83,10 @@ func (s *schedule) needs(f *fragment) (first, last int) {
 	if f.reader.o.preparedWords() == 0 {
 		return f.firstUse, f.lastUse
 	}
-	// The chunk cannot be read before the one whose registers it takes is done with.
-	ringFree := max(0, f.chunk-s.ring+1) * len(s.products) / s.chunks()
-	// With few products a step, a lead would only wait for LDS sooner.
-	lead := min(prepareLead, s.Sides[0].Tiles*s.Sides[1].Tiles/2)
+	// A chunk cannot be read until the products of the chunk that had its place in the ring are done.
+	ringFree := max(0, f.chunk-s.ring+1) * len(s.products) / s.layout.chunks()
+	// With few products, gathering early would only bring the wait for LDS forward.
+	lead := min(prepareLead, s.spec.Sides[0].Tiles*s.spec.Sides[1].Tiles/2)
 	slot := max(f.firstUse-lead, ringFree)
 	return slot, slot
 }
@@ -104,7 +101,7 @@ func (s *schedule) findNeeds() {
 			r.lastNeed = max(r.lastNeed, last)
 		}
 	}
-	for _, r := range s.readers {
+	for _, r := range s.pipeline.readers {
 		s.nextReads = append(s.nextReads, r.reads[0]...)
 		s.reads = append(s.reads, slices.Concat(r.reads[1:]...)...)
 	}
@@ -117,7 +114,7 @@ func (s *schedule) findNeeds() {
 func (s *schedule) freeAt(r *read) int {
 	earlier := r.chunk - s.ring
 	if r.chunk == 0 {
-		earlier += s.chunks()
+		earlier += s.layout.chunks()
 	}
 	if earlier < 0 {
 		return 0
@@ -145,15 +142,15 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 		firstFree = min(firstFree, s.freeAt(r))
 	}
 	handover := max(lastRead, firstFree, end/2, end-ceilDiv(len(s.nextReads), perSlot)-s.latency)
-	if s.Prefetch == 0 {
+	if s.spec.Prefetch == 0 {
 		handover = end
 	}
 	s.placeTransfers(lastRead, handover)
-	if !s.SingleBuffer {
-		s.at(handover, s.swapBuffers)
+	if !s.spec.SingleBuffer {
+		s.at(handover, s.pipeline.swapBuffers)
 	}
-	s.at(handover, s.AwaitEarlierLoadsToLDS)
-	s.at(handover, s.sync)
+	s.at(handover, s.pipeline.b.AwaitEarlierLoadsToLDS)
+	s.at(handover, s.pipeline.b.Sync)
 	for i, r := range s.nextReads {
 		slot := min(end, max(s.freeAt(r), handover+i/perSlot))
 		s.at(slot, r.emit)
@@ -164,8 +161,8 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 
 // placeTransfers spreads the next tile's loads and LDS writes over the slots up to handover.
 func (s *schedule) placeTransfers(lastRead, handover int) {
-	advance := s.advance()
-	overwrites := s.SingleBuffer || s.loadsDirectly()
+	advance := s.pipeline.advance()
+	overwrites := s.spec.SingleBuffer || s.layout.loadsDirectly()
 	firstWrite := min(len(advance), handover/4)
 	if overwrites {
 		firstWrite = lastRead + min(s.latency, (handover-lastRead)/3)
@@ -173,7 +170,7 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	// With a prefetch of 2, each register is reloaded as soon as it is written out. With
 	// less, the loads come first, and the writes as late as they can.
 	firstLoad := firstWrite
-	switch s.Prefetch {
+	switch s.spec.Prefetch {
 	case 0:
 		firstLoad, firstWrite = handover, handover
 	case 1:
@@ -183,31 +180,32 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 		s.at(min(i, firstLoad), part)
 	}
 	spread := func(first, last int, transfer func(operand, n int, p piece)) {
-		count, done := len(s.operands[0].pieces())+len(s.operands[1].pieces()), 0
-		for i, o := range s.operands {
+		count, done := len(s.layout.operands[0].pieces())+len(s.layout.operands[1].pieces()), 0
+		for i, o := range s.layout.operands {
 			for n, p := range o.pieces() {
 				s.at(first+done*(last-first+1)/count, func() { transfer(i, n, p) })
 				done++
 			}
 		}
 	}
-	if s.Prefetch < 2 {
-		spread(firstLoad, max(firstLoad, handover/4), s.loadNext)
+	if s.spec.Prefetch < 2 {
+		spread(firstLoad, max(firstLoad, handover/4), s.pipeline.loadNext)
 	}
 	if overwrites {
-		s.at(firstWrite, s.sync)
+		s.at(firstWrite, s.pipeline.b.Sync)
 	}
 	spread(firstWrite, handover-min(s.latency, (handover-firstWrite)/4), func(operand, n int, p piece) {
-		if f := s.fetchers[operand]; !f.o.Direct {
-			f.writePiece(s.staging[operand][n], p)
+		if f := s.pipeline.fetchers[operand]; !f.o.side.Direct {
+			f.writePiece(s.pipeline.staging[operand][n], p)
 		}
-		if s.Prefetch == 2 {
-			s.loadNext(operand, n, p)
+		if s.spec.Prefetch == 2 {
+			s.pipeline.loadNext(operand, n, p)
 		}
 	})
 }
 
-// placeFragments readies each fragment. One wait also covers the chunk's other reads that should have arrived by then and are needed soon.
+// placeFragments readies each fragment. To save waits, the wait for its reads also covers
+// the chunk's other reads that should have arrived by then and are needed soon.
 func (s *schedule) placeFragments() {
 	for _, f := range s.fragments {
 		slot, _ := s.needs(f)
@@ -223,11 +221,11 @@ func (s *schedule) placeFragments() {
 }
 
 func (s *schedule) awaitChunk(chunk, issuedBy, neededBy int) {
-	for _, reader := range s.readers {
+	for _, reader := range s.pipeline.readers {
 		for _, r := range reader.reads[chunk] {
 			if !r.awaited && r.issue <= issuedBy && r.firstNeed <= neededBy {
 				r.awaited = true
-				s.Await(r.to)
+				s.pipeline.b.Await(r.to)
 			}
 		}
 	}

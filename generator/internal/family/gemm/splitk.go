@@ -3,76 +3,81 @@ package gemm
 import (
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/epilogue"
 )
 
 // writesSlices reports whether a launch may split K and leave the sum to a conversion kernel.
 func (l *layout) writesSlices() bool {
-	switch l.Accumulation {
+	switch l.spec.Accumulation {
 	case abi.AccumulateMultipleBuffer, abi.AccumulateSingleBuffer:
-		return !l.Problem.OutputAmaxD
+		return !l.spec.Problem.OutputAmaxD
 	case abi.AccumulateStreamK:
-		return l.StreamK > 1
+		return l.spec.StreamK > 1
 	}
 	return false
 }
 
-// sliceWriter puts a slice's sums in the workspace, where the host's conversion kernel expects them.
+// sliceWriter puts a slice's sums in the workspace, where the conversion kernel expects them.
 type sliceWriter struct {
-	*epilogue
-	window window
+	b      *amdgpu.Builder
+	loop   *resultLoop
+	window epilogue.Window
 	alpha  value
 }
 
-func (e *epilogue) newSliceWriter() *sliceWriter {
-	s, w := &sliceWriter{epilogue: e}, e.work
-	e.If(amdgpu.SGreater, w.slices, number(1), func() {
-		workspace, index := e.argument(abi.ArgD), w.batch
-		if e.Accumulation == abi.AccumulateSingleBuffer {
-			s.alpha = e.argument(abi.ArgAlpha)
+func (e *resultLoop) newSliceWriter() *sliceWriter {
+	s, w := &sliceWriter{b: e.b, loop: e}, e.work
+	e.b.SetUpIf(amdgpu.SGreater, w.Slices, number(1), func() {
+		workspace, index := e.args.Load(abi.ArgD), w.Batch
+		if e.spec.Accumulation == abi.AccumulateSingleBuffer {
+			s.alpha = e.args.Load(abi.ArgAlpha)
 		} else {
-			index = e.Value(amdgpu.SAdd, e.Value(amdgpu.SMul, w.slice, w.grid.batch), w.batch)
+			index = e.b.Value(amdgpu.SAdd, e.b.Value(amdgpu.SMul, w.Slice, w.Grid.Batches), w.Batch)
 		}
-		s.window = e.openPacked(workspace, index, accumulatorType(e.problem))
+		s.window = e.patch.OpenPacked(workspace, index, e.layout.sum)
 	})
 	return s
 }
 
-func (s *sliceWriter) batch() {
-	s.If(amdgpu.SGreater, s.work.slices, number(1), func() {
+func (s *sliceWriter) patch() {
+	s.b.If(amdgpu.SGreater, s.loop.work.Slices, number(1), func() {
 		if s.alpha.Valid() {
-			s.compute().apply(s.compute().mul, s.results, s.alpha)
-			s.addBatch(s.window)
+			s.loop.summing.Apply(s.loop.summing.Mul, s.loop.patch.Results, s.alpha)
+			s.loop.patch.AddToMatrix(s.window)
 		} else {
-			s.storeBatch(s.window, nil)
+			s.loop.patch.StoreMatrix(s.window, s.loop.patch.Results, nil)
 		}
-		s.Jump(s.next)
+		s.b.Jump(s.loop.next)
 	})
 }
 
 func (s *sliceWriter) after() {}
 
-// slots is a run of whole tiles in the workspace, each laid out batch by batch as the threads hold it.
+// slots is a run of places in the workspace, each for one tile's partial sums, laid out patch by patch as the threads hold it.
 // The dies' caches are separate, so every access goes past them.
 type slots struct {
-	*epilogue
+	b          *amdgpu.Builder
+	loop       *resultLoop
 	descriptor value
 	lane       value
 }
 
-func (l *layout) slotBytes() int { return l.extent(0) * l.extent(1) * l.sumWords() * wordBytes }
+func (l *layout) slotBytes() int {
+	return l.spec.extent(0) * l.spec.extent(1) * l.sumWords() * wordBytes
+}
 
-func (e *epilogue) openSlots(workspace, first, count value) *slots {
-	e.Add64(workspace, e.Product(first, number(e.slotBytes())))
+func (e *resultLoop) openSlots(workspace, first, count value) *slots {
+	e.b.Add64(workspace, e.b.Product(first, number(e.layout.slotBytes())))
 	return &slots{
-		epilogue:   e,
-		descriptor: e.Descriptor(workspace, e.Scale(count, e.slotBytes())),
-		lane:       e.LaneScaleAdd(e.threadDigit(1, e.resultThreads()), accessWords(e.results)*wordBytes, value{}),
+		b: e.b, loop: e,
+		descriptor: e.b.Descriptor(workspace, e.b.Scale(count, e.layout.slotBytes())),
+		lane:       e.b.LaneScaleAdd(e.b.ThreadDigit(1, e.layout.resultThreads()), accessWords(e.patch.Results)*wordBytes, value{}),
 	}
 }
 
-// batchStart is the offset of the current batch in a slot.
-func (s *slots) batchStart() value {
-	return s.Value(amdgpu.SMul, s.counter, number(s.slotBytes()/s.count()))
+// patchStart is the offset of the current patch in a slot.
+func (s *slots) patchStart() value {
+	return s.b.Value(amdgpu.SMul, s.loop.counter, number(s.loop.layout.slotBytes()/s.loop.cut.count()))
 }
 
 func (s *slots) each(run, start value, access func(bytes int, data value, at amdgpu.BufferAddress)) {
@@ -80,85 +85,76 @@ func (s *slots) each(run, start value, access func(bytes int, data value, at amd
 	for first := 0; first < run.Len(); first += width {
 		at := amdgpu.BufferAddress{Descriptor: s.descriptor, Lane: s.lane, Wave: start, Cache: amdgpu.Coherent}
 		if first > 0 {
-			at.Wave = s.Value(amdgpu.SAdd, start, number(first*wordBytes*s.resultThreads()))
+			at.Wave = s.b.Value(amdgpu.SAdd, start, number(first*wordBytes*s.loop.layout.resultThreads()))
 		}
 		access(width*wordBytes, run.Slice(first, width), at)
 	}
 }
 
 func (s *slots) deposit(slot value) {
-	s.each(s.results, s.Value(amdgpu.SAdd, s.batchStart(), s.Scale(slot, s.slotBytes())), s.Store)
+	s.each(s.loop.patch.Results, s.b.Value(amdgpu.SAdd, s.patchStart(), s.b.Scale(slot, s.loop.layout.slotBytes())), s.b.Store)
 }
 
 // collect adds every slot to the results, in order. Several are in flight at once; those past the limit read as zero.
 func (s *slots) collect() {
-	start := s.batchStart()
-	again := s.Here()
-	parts := make([]value, max(1, maxBatchWords/s.results.Len()))
+	start := s.patchStart()
+	again := s.b.Here()
+	parts := make([]value, max(1, epilogue.MaxPatchWords/s.loop.patch.Results.Len()))
 	for i := range parts {
-		parts[i] = s.Vectors(s.results.Len())
-		s.each(parts[i], start, s.Load)
-		s.Do(amdgpu.SAdd, start, start, number(s.slotBytes()))
+		parts[i] = s.b.Vectors(s.loop.patch.Results.Len())
+		s.each(parts[i], start, s.b.Load)
+		s.b.Do(amdgpu.SAdd, start, start, number(s.loop.layout.slotBytes()))
 	}
 	for _, part := range parts {
-		s.summing().addRun(s.results, part)
+		s.loop.summing.AddRun(s.loop.patch.Results, part)
 	}
-	s.JumpIf(amdgpu.SLess, start, amdgpu.DescriptorLimit(s.descriptor), again)
+	s.b.JumpIf(amdgpu.SLess, start, amdgpu.DescriptorLimit(s.descriptor), again)
 }
 
-// lastArriver sums a split K within the kernel. Every wave deposits its batches, and of the waves
+// lastArriver sums a split K within the kernel. Every wave deposits its patches, and of the waves
 // with the same part of a tile, the last to arrive goes round again to add them up and finish.
 type lastArriver struct {
-	*slots
+	b        *amdgpu.Builder
+	loop     *resultLoop
+	slots    *slots
 	counters value
 }
 
-func (e *epilogue) newLastArriver() *lastArriver {
+func (e *resultLoop) newLastArriver() *lastArriver {
 	w := e.work
-	workspace, synchronizer := e.argument(abi.ArgD), e.argument(abi.ArgSynchronizer)
-	if w.group != nil {
-		e.shareGroupMemory(w.group, workspace, synchronizer)
+	workspace, synchronizer := e.args.Load(abi.ArgD), e.args.Load(abi.ArgSynchronizer)
+	if w.Group != nil {
+		e.emitter.tiler.ShareGroupMemory(w.Group, workspace, synchronizer, e.layout.slotBytes())
 	}
-	counterBytes := e.resultWaves() * wordBytes
-	e.Add64(synchronizer, e.Scale(w.serial, counterBytes))
-	e.secondRound = e.Value(amdgpu.SMov, number(0))
+	counterBytes := e.layout.resultWaves() * wordBytes
+	e.b.Add64(synchronizer, e.b.Scale(w.Serial, counterBytes))
+	e.secondRound = e.b.Value(amdgpu.SMov, number(0))
 	return &lastArriver{
-		slots:    e.openSlots(workspace, e.Value(amdgpu.SMul, w.serial, w.slices), w.slices),
-		counters: e.Descriptor(synchronizer, number(counterBytes)),
+		b: e.b, loop: e,
+		slots:    e.openSlots(workspace, e.b.Value(amdgpu.SMul, w.Serial, w.Slices), w.Slices),
+		counters: e.b.Descriptor(synchronizer, number(counterBytes)),
 	}
 }
 
-func (a *lastArriver) batch() {
-	a.If(amdgpu.SGreater, a.work.slices, number(1), func() {
-		a.If(amdgpu.SEqual, a.secondRound, number(0), func() {
-			a.deposit(a.work.slice)
-			a.Jump(a.next)
+func (a *lastArriver) patch() {
+	a.b.If(amdgpu.SGreater, a.loop.work.Slices, number(1), func() {
+		a.b.If(amdgpu.SEqual, a.loop.secondRound, number(0), func() {
+			a.slots.deposit(a.loop.work.Slice)
+			a.b.Jump(a.loop.next)
 		})
-		a.Copy(a.results, number(0))
-		a.collect()
+		a.b.Copy(a.loop.patch.Results, number(0))
+		a.slots.collect()
 	})
 }
 
 func (a *lastArriver) after() {
-	a.JumpIf(amdgpu.SEqual, a.work.slices, number(1), a.done)
-	a.JumpIf(amdgpu.SNotEqual, a.secondRound, number(0), a.done)
-	wave := a.weighted(a.threadDigit(a.arch.WavefrontSize, a.resultWaves()), wordBytes, value{})
-	a.firstLaneOnly()
-	a.exitUnlessLast(amdgpu.BufferAddress{Descriptor: a.counters, Lane: wave}, a.work.slices)
-	a.allLanes()
-	a.Copy(a.secondRound, number(1))
-	a.Copy(a.counter, number(0))
-	a.Jump(a.head)
-}
-
-func (e *emitter) firstLaneOnly() { e.SetLanes(number(1)) }
-
-// exitUnlessLast counts the wave in, once its writes are complete, and leaves the
-// epilogue unless it is the last of count. The counter then returns to zero.
-func (e *epilogue) exitUnlessLast(counter amdgpu.BufferAddress, count value) {
-	last := e.Value(amdgpu.SSub, count, number(1))
-	arrived := e.Value(amdgpu.VMov, last)
-	e.Drain()
-	e.Atomic(amdgpu.AtomicCount, arrived, counter)
-	e.JumpIf(amdgpu.SNotEqual, e.Value(amdgpu.VFirstLane, arrived), last, e.done)
+	a.b.JumpIf(amdgpu.SEqual, a.loop.work.Slices, number(1), a.loop.done)
+	a.b.JumpIf(amdgpu.SNotEqual, a.loop.secondRound, number(0), a.loop.done)
+	wave := a.b.Weighted(a.b.ThreadDigit(a.loop.layout.arch.WavefrontSize, a.loop.layout.resultWaves()), wordBytes, value{})
+	a.b.FirstLaneOnly()
+	epilogue.ExitUnlessLast(a.b, amdgpu.BufferAddress{Descriptor: a.counters, Lane: wave}, a.loop.work.Slices, a.loop.done)
+	a.b.AllLanes()
+	a.b.Copy(a.loop.secondRound, number(1))
+	a.b.Copy(a.loop.counter, number(0))
+	a.b.Jump(a.loop.head)
 }

@@ -3,6 +3,7 @@ package gemm
 import (
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/tiling"
 )
 
 // streamState shares the steps of the streamed tiles evenly among a fixed number of workgroups.
@@ -15,142 +16,145 @@ type streamState struct {
 }
 
 func (e *emitter) streamTiles() {
-	header := e.launchWords(0, e.ABI.Header.Bytes/wordBytes)
-	g := e.newGrid(header, e.launchWords(e.ABI.Header.Bytes, 4))
+	header := e.args.Header()
+	g := e.tiler.NewGrid(header, e.args.Sizes())
 	workgroups := header.At(3)
 	s := &streamState{
-		id: e.entry.Workgroup, stepsPerTile: e.argument(abi.ArgStepsPerTile),
-		share: e.argument(abi.ArgStepsPerWorkgroup), extra: number(0),
+		id: e.b.Entry.Workgroup, stepsPerTile: e.args.Load(abi.ArgStepsPerTile),
+		share: e.args.Load(abi.ArgStepsPerWorkgroup), extra: number(0),
 	}
-	if dies := powerOfTwoIn(e.StreamXCC, e.StreamXCC); dies > 1 {
-		s.id = e.gatherByDie(s.id, workgroups, number(amdgpu.Log2(dies)))
+	if dies := amdgpu.PowerOfTwoIn(e.spec.StreamXCC, e.spec.StreamXCC); dies > 1 {
+		s.id = e.tiler.GatherByDie(s.id, workgroups, number(amdgpu.Log2(dies)))
 	}
-	tiles := e.workgroups(g, number(1))
+	tiles := e.tiler.Workgroups(g, number(1))
 	streamed := tiles
-	if e.StreamK > 1 {
-		streamed = e.argument(abi.ArgStreamTiles)
+	if e.spec.StreamK > 1 {
+		streamed = e.args.Load(abi.ArgStreamTiles)
 	}
-	total := e.Value(amdgpu.SMul, streamed, s.stepsPerTile)
-	if e.StreamK > 1 {
-		s.extra = e.Value(amdgpu.SSub, total, e.Value(amdgpu.SMul, s.share, workgroups))
+	total := e.b.Value(amdgpu.SMul, streamed, s.stepsPerTile)
+	if e.spec.StreamK > 1 {
+		s.extra = e.b.Value(amdgpu.SSub, total, e.b.Value(amdgpu.SMul, s.share, workgroups))
 	}
-	s.next = e.shareStart(s.id, s.share, s.extra)
-	s.end = e.Value(amdgpu.SMin, e.shareStart(e.Value(amdgpu.SAdd, s.id, number(1)), s.share, s.extra), total)
+	s.next = e.tiler.ShareStart(s.id, s.share, s.extra)
+	s.end = e.b.Value(amdgpu.SMin, e.tiler.ShareStart(e.b.Value(amdgpu.SAdd, s.id, number(1)), s.share, s.extra), total)
 
 	// The other tiles are done whole, each workgroup taking every grid-th: after the streamed ones in mode 2, before them in mode 3.
-	firstStreamed, whole, wholeEnd := number(0), e.Value(amdgpu.SAdd, streamed, s.id), e.Value(amdgpu.SMov, tiles)
-	if e.StreamK == 3 {
-		firstStreamed = e.Value(amdgpu.SSub, tiles, streamed)
-		whole, wholeEnd = e.Value(amdgpu.SMov, s.id), e.Value(amdgpu.SMov, firstStreamed)
+	firstStreamed, whole, wholeEnd := number(0), e.b.Value(amdgpu.SAdd, streamed, s.id), e.b.Value(amdgpu.SMov, tiles)
+	if e.spec.StreamK == 3 {
+		firstStreamed = e.b.Value(amdgpu.SSub, tiles, streamed)
+		whole, wholeEnd = e.b.Value(amdgpu.SMov, s.id), e.b.Value(amdgpu.SMov, firstStreamed)
 	}
-	w := &work{grid: g, stream: s, serial: e.Value(amdgpu.SMov, s.id), steps: e.Value(amdgpu.SMov, s.stepsPerTile)}
-	w.firstStep, w.slice, w.slices = e.Value(amdgpu.SMov, number(0)), e.Value(amdgpu.SMov, number(0)), e.Value(amdgpu.SMov, number(1))
-	assigned := e.NewLabel()
-	if e.writesSlices() {
-		// Without flags the host has chosen a plain split of K, with a conversion kernel to follow.
-		e.If(amdgpu.SEqual64, e.argument(abi.ArgStreamFlags), number(0), func() {
-			e.Copy(w.slices, streamed)
-			e.takeSlice(w)
-			e.Copy(s.end, number(0))
-			e.Copy(wholeEnd, number(0))
-			e.Jump(assigned)
+	e.stream = s
+	w := &tiling.Work{Grid: g, Serial: e.b.Value(amdgpu.SMov, s.id), Steps: e.b.Value(amdgpu.SMov, s.stepsPerTile)}
+	w.FirstStep, w.Slice, w.Slices = e.b.Value(amdgpu.SMov, number(0)), e.b.Value(amdgpu.SMov, number(0)), e.b.Value(amdgpu.SMov, number(1))
+	assigned := e.b.NewLabel()
+	if e.layout.writesSlices() {
+		// Without flags the caller has chosen a plain split of K, with a conversion kernel to follow.
+		e.b.If(amdgpu.SEqual64, e.args.Load(abi.ArgStreamFlags), number(0), func() {
+			e.b.Copy(w.Slices, streamed)
+			e.tiler.TakeSlice(w)
+			e.b.Copy(s.end, number(0))
+			e.b.Copy(wholeEnd, number(0))
+			e.b.Jump(assigned)
 		})
 	}
 	takeStreamed := func() {
-		e.If(amdgpu.SLess, s.next, s.end, func() {
-			tile, first := e.Divide(s.next, s.stepsPerTile)
-			e.Do(amdgpu.SAdd, w.serial, firstStreamed, tile)
-			e.Copy(w.firstStep, first)
-			e.Do(amdgpu.SMin, w.steps, e.Value(amdgpu.SSub, s.stepsPerTile, first), e.Value(amdgpu.SSub, s.end, s.next))
-			e.Do(amdgpu.SAdd, s.next, s.next, w.steps)
-			e.Jump(assigned)
+		e.b.If(amdgpu.SLess, s.next, s.end, func() {
+			tile, first := e.b.Divide(s.next, s.stepsPerTile)
+			e.b.Do(amdgpu.SAdd, w.Serial, firstStreamed, tile)
+			e.b.Copy(w.FirstStep, first)
+			e.b.Do(amdgpu.SMin, w.Steps, e.b.Value(amdgpu.SSub, s.stepsPerTile, first), e.b.Value(amdgpu.SSub, s.end, s.next))
+			e.b.Do(amdgpu.SAdd, s.next, s.next, w.Steps)
+			e.b.Jump(assigned)
 		})
 	}
 	takeWhole := func() {
-		e.If(amdgpu.SLess, whole, wholeEnd, func() {
-			e.Copy(w.serial, whole)
-			e.Copy(w.firstStep, number(0))
-			e.Copy(w.steps, s.stepsPerTile)
-			e.Do(amdgpu.SAdd, whole, whole, workgroups)
-			e.Jump(assigned)
+		e.b.If(amdgpu.SLess, whole, wholeEnd, func() {
+			e.b.Copy(w.Serial, whole)
+			e.b.Copy(w.FirstStep, number(0))
+			e.b.Copy(w.Steps, s.stepsPerTile)
+			e.b.Do(amdgpu.SAdd, whole, whole, workgroups)
+			e.b.Jump(assigned)
 		})
 	}
-	again := e.Here()
-	for _, take := range [][]func(){{takeStreamed}, {takeStreamed, takeWhole}, {takeWhole, takeStreamed}}[e.StreamK-1] {
+	again := e.b.Here()
+	for _, take := range [][]func(){{takeStreamed}, {takeStreamed, takeWhole}, {takeWhole, takeStreamed}}[e.spec.StreamK-1] {
 		take()
 	}
-	e.End()
-	e.Mark(assigned)
-	e.locateTile(w)
+	e.b.End()
+	e.b.Mark(assigned)
+	e.tiler.Locate(w)
 	e.computeTile(w)
-	e.sync()
-	e.Jump(again)
+	e.b.Sync()
+	e.b.Jump(again)
 }
 
 // fixup passes partial tiles to their owner. Slot and flag i belong to workgroup i.
 type fixup struct {
-	*slots
+	b     *amdgpu.Builder
+	loop  *resultLoop
+	slots *slots
 	flags value
 	peers value // workgroups whose sums the owner awaits; 0 for a whole tile
 }
 
-func (e *epilogue) newFixup() *fixup {
-	w, s := e.work, e.work.stream
-	workspace, flags := e.argument(abi.ArgStreamWorkspace), e.argument(abi.ArgStreamFlags)
-	f := &fixup{peers: e.Value(amdgpu.SMov, number(0))}
-	first := e.Value(amdgpu.SMov, s.id)
-	isOwner := e.Value(amdgpu.SOr, w.firstStep, e.Value(amdgpu.SSub, w.slices, number(1)))
-	e.If(amdgpu.SEqual, isOwner, number(0), func() {
-		e.Do(amdgpu.SAdd, first, first, number(1))
-		tileEnd := e.Value(amdgpu.SAdd, s.next, e.Value(amdgpu.SSub, s.stepsPerTile, w.steps))
-		e.If(amdgpu.SLess, w.steps, s.stepsPerTile, func() {
-			again := e.Here()
-			peer := e.Value(amdgpu.SAdd, first, f.peers)
-			e.takeFlag(flags, peer)
-			e.Do(amdgpu.SAdd, f.peers, f.peers, number(1))
-			e.JumpIf(amdgpu.SLess, e.shareStart(e.Value(amdgpu.SAdd, peer, number(1)), s.share, s.extra), tileEnd, again)
+func (e *resultLoop) newFixup() *fixup {
+	w, s := e.work, e.emitter.stream
+	workspace, flags := e.args.Load(abi.ArgStreamWorkspace), e.args.Load(abi.ArgStreamFlags)
+	f := &fixup{b: e.b, loop: e, peers: e.b.Value(amdgpu.SMov, number(0))}
+	first := e.b.Value(amdgpu.SMov, s.id)
+	isOwner := e.b.Value(amdgpu.SOr, w.FirstStep, e.b.Value(amdgpu.SSub, w.Slices, number(1)))
+	e.b.If(amdgpu.SEqual, isOwner, number(0), func() {
+		e.b.Do(amdgpu.SAdd, first, first, number(1))
+		tileEnd := e.b.Value(amdgpu.SAdd, s.next, e.b.Value(amdgpu.SSub, s.stepsPerTile, w.Steps))
+		e.b.If(amdgpu.SLess, w.Steps, s.stepsPerTile, func() {
+			again := e.b.Here()
+			peer := e.b.Value(amdgpu.SAdd, first, f.peers)
+			e.emitter.takeFlag(flags, peer)
+			e.b.Do(amdgpu.SAdd, f.peers, f.peers, number(1))
+			e.b.JumpIf(amdgpu.SLess, e.emitter.tiler.ShareStart(e.b.Value(amdgpu.SAdd, peer, number(1)), s.share, s.extra), tileEnd, again)
 		})
 	})
-	f.flags, f.slots = flags, e.openSlots(workspace, first, e.Value(amdgpu.SMax, f.peers, number(1)))
+	f.flags, f.slots = flags, e.openSlots(workspace, first, e.b.Value(amdgpu.SMax, f.peers, number(1)))
 	return f
 }
 
 func (e *emitter) flag(flags, workgroup value) amdgpu.BufferAddress {
-	descriptor := e.Descriptor(flags, number(wordBytes))
-	e.Add64(amdgpu.DescriptorBase(descriptor), e.Scale(workgroup, wordBytes))
+	descriptor := e.b.Descriptor(flags, number(wordBytes))
+	e.b.Add64(amdgpu.DescriptorBase(descriptor), e.b.Scale(workgroup, wordBytes))
 	return amdgpu.BufferAddress{Descriptor: descriptor, Cache: amdgpu.Coherent}
 }
 
 // setFlag writes a flag once all the workgroup's waves have come this far.
 func (e *emitter) setFlag(at amdgpu.BufferAddress, state int) {
-	e.sync()
-	e.keepLanes(e.entry.Thread, number(1))
-	e.Store(wordBytes, e.Value(amdgpu.VMov, number(state)), at)
-	e.allLanes()
+	e.b.Sync()
+	e.b.KeepLanes(e.b.Entry.Thread, number(1))
+	e.b.Store(wordBytes, e.b.Value(amdgpu.VMov, number(state)), at)
+	e.b.AllLanes()
 }
 
 // takeFlag waits for a workgroup's flag, and clears it for the next launch.
 func (e *emitter) takeFlag(flags, workgroup value) {
 	at := e.flag(flags, workgroup)
-	again := e.Here()
-	state := e.Vectors(1)
-	e.Load(wordBytes, state, at)
-	e.JumpIf(amdgpu.SEqual, e.Value(amdgpu.VFirstLane, state), number(0), again)
+	again := e.b.Here()
+	state := e.b.Vectors(1)
+	e.b.Load(wordBytes, state, at)
+	e.b.JumpIf(amdgpu.SEqual, e.b.Value(amdgpu.VFirstLane, state), number(0), again)
 	e.setFlag(at, 0)
 }
 
-func (f *fixup) batch() {
-	f.If(amdgpu.SNotEqual, f.work.firstStep, number(0), func() {
-		f.deposit(number(0))
-		f.Jump(f.next)
+func (f *fixup) patch() {
+	f.b.If(amdgpu.SNotEqual, f.loop.work.FirstStep, number(0), func() {
+		f.slots.deposit(number(0))
+		f.b.Jump(f.loop.next)
 	})
-	f.If(amdgpu.SNotEqual, f.peers, number(0), f.collect)
+	f.b.If(amdgpu.SNotEqual, f.peers, number(0), f.slots.collect)
 }
 
 func (f *fixup) after() {
-	f.JumpIf(amdgpu.SGreater, f.work.slices, number(1), f.done)
-	f.If(amdgpu.SNotEqual, f.work.firstStep, number(0), func() {
-		f.Drain()
-		f.setFlag(f.flag(f.flags, f.work.stream.id), 1)
+	f.b.JumpIf(amdgpu.SGreater, f.loop.work.Slices, number(1), f.loop.done)
+	f.b.If(amdgpu.SNotEqual, f.loop.work.FirstStep, number(0), func() {
+		f.b.Drain()
+		f.loop.emitter.setFlag(f.loop.emitter.flag(f.flags, f.loop.emitter.stream.id), 1)
 	})
 }

@@ -5,48 +5,26 @@ import (
 	"slices"
 
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/numeric"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
 )
-
-// accumulatorType is the type in which the multiplier sums.
-func accumulatorType(p *logic.ProblemType) logic.DataType {
-	switch {
-	case p.DataType.IsInteger():
-		return logic.Int32
-	case p.DataType == logic.Double:
-		return logic.Double
-	}
-	return logic.Float
-}
-
-// convertible reports whether the epilogue can read and write t when it computes in compute.
-func convertible(t, compute logic.DataType) bool {
-	if t == logic.Double || compute == logic.Double {
-		return t == compute
-	}
-	return t.IsFloat8() || slices.Contains([]logic.DataType{logic.Float, logic.Half, logic.BFloat16, logic.Int32, logic.Int8}, t)
-}
 
 // sumsInput reports whether the kernel sums A or B over K for a bias gradient.
 func sumsInput(p *logic.ProblemType) bool { return p.Gradient && p.UseBias != 0 && p.BiasSrc != "D" }
 
 // ScalesOnLoad reports whether the kernel scales A or B as it narrows them, so that their sums hold the scale already.
 func ScalesOnLoad(p *logic.ProblemType) bool {
-	return p.UseScaleAB == logic.ScaleScalar && max(p.DataTypeA.Bytes(), p.DataTypeB.Bytes()) > p.DataType.Bytes()
-}
-
-func float8Feature(t logic.DataType) amdgpu.Feature {
-	if t >= logic.Float8 {
-		return amdgpu.OCPFloat8
-	}
-	return amdgpu.FNUZFloat8
+	return p.UseScaleAB == logic.ScaleScalar && max(p.DataTypeA.Format().Width(), p.DataTypeB.Format().Width()) > p.DataType.Format().Width()
 }
 
 // SharesMemory reports whether workgroups can pass sums to each other, which whole waves do.
 func SharesMemory(arch *amdgpu.Arch, s *logic.Solution) bool {
 	return arch.Has(amdgpu.SharedMemoryModel) && s.NumThreads/s.LocalSplitU%arch.WavefrontSize == 0
 }
+
+func widensToF32(f element.Format) bool { return !f.IsInteger() && numeric.Converts(f, element.F32) }
 
 // checkSupport refuses, by name, what would change the result or the launch and is not built.
 func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) error {
@@ -59,39 +37,39 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 	if p.DataType.IsComplex() {
 		return refusal.Unsupported("the complex type %s is not supported", p.DataType)
 	}
-	compute := p.ComputeDataType
+	compute, inF32 := p.ComputeDataType, p.ComputeDataType.Format() == element.F32
+	convertible := func(t logic.DataType) bool { return numeric.Converts(t.Format(), compute.Format()) }
 	refuse(s.WavefrontSize != arch.WavefrontSize, "WavefrontSize %d on %s", s.WavefrontSize, arch.Arch)
 	types := []logic.DataType{p.DataType, p.DataTypeA, p.DataTypeB, p.DestDataType}
 	if p.UseE {
 		types = append(types, p.DataTypeE)
 	}
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(append(types, p.BiasDataTypeList...)))) {
-		refuse(t.IsFloat8() && !arch.Has(float8Feature(t)), "the type %s on %s", t, arch.Arch)
+		refuse(!arch.Converts(t.Format()), "the type %s on %s", t, arch.Arch)
 	}
 	refuse((s.StreamK > 0 || p.OutputAmaxD) && !SharesMemory(arch, s), "StreamK or OutputAmaxD with this WorkGroup on %s", arch.Arch)
 	refuse(s.MatrixInstruction[0] != s.MatrixInstruction[1], "a MatrixInstruction that is not square")
-	refuse(compute != accumulatorType(p) && (compute != logic.Float || !p.DataType.IsInteger()), "ComputeDataType %s with DataType %s", compute, p.DataType)
-	refuse(!convertible(p.DestDataType, compute), "DestDataType %s with ComputeDataType %s", p.DestDataType, compute)
-	refuse(p.UseE && !convertible(p.DataTypeE, compute), "DataTypeE %s with ComputeDataType %s", p.DataTypeE, compute)
+	refuse(compute.Format() != p.DataType.Format().Widened() && (!inF32 || !p.DataType.IsInteger()), "ComputeDataType %s with DataType %s", compute, p.DataType)
+	refuse(!convertible(p.DestDataType), "DestDataType %s with ComputeDataType %s", p.DestDataType, compute)
+	refuse(p.UseE && !convertible(p.DataTypeE), "DataTypeE %s with ComputeDataType %s", p.DataTypeE, compute)
 	for _, t := range p.BiasDataTypeList {
-		refuse(p.UseBias != 0 && !convertible(t, compute), "the bias type %s with ComputeDataType %s", t, compute)
+		refuse(p.UseBias != 0 && !convertible(t), "the bias type %s with ComputeDataType %s", t, compute)
 	}
 	inA, inB := p.DataType.Split()
 	for _, pair := range [][2]logic.DataType{{p.DataTypeA, inA}, {p.DataTypeB, inB}} {
 		stored, input := pair[0], pair[1]
-		floats := convertible(stored, logic.Float) && !stored.IsInteger() && convertible(input, logic.Float) && !input.IsInteger()
-		refuse(stored != input && !floats, "conversion on load from %s to %s", stored, input)
+		refuse(stored != input && (!widensToF32(stored.Format()) || !widensToF32(input.Format())), "conversion on load from %s to %s", stored, input)
 	}
 	refuse(p.HasActivation() && p.ActivationComputeDataType != compute, "an ActivationComputeDataType other than the ComputeDataType")
 	refuse(p.HasActivation() && !s.ActivationFused, "ActivationFused: false")
-	refuse(p.Gradient && compute != logic.Float, "Gradient with ComputeDataType %s", compute)
-	refuse(p.OutputAmaxD && (compute != logic.Float || p.DataTypeAmaxD != logic.Float), "OutputAmaxD in a type other than Float")
+	refuse(p.Gradient && !inF32, "Gradient with ComputeDataType %s", compute)
+	refuse(p.OutputAmaxD && (!inF32 || p.DataTypeAmaxD.Format() != element.F32), "OutputAmaxD in a type other than Float")
 	refuse(p.OutputAmaxD && p.GroupedGemm, "OutputAmaxD with GroupedGemm")
 	refuse(sumsInput(p) && (p.DataType.IsInteger() || !s.UsesMatrixInstruction()), "a bias gradient of %s with integers or without a MatrixInstruction", p.BiasSrc)
 	if s.StreamK > 0 {
 		refuse(s.StreamK > 3, "StreamK %d", s.StreamK)
 		refuse(p.GroupedGemm || p.OutputAmaxD || sumsInput(p), "StreamK with GroupedGemm, OutputAmaxD or a bias gradient of A or B")
-		plain := p.DestDataType == logic.Float && p.UseBias == 0 && !p.UseE && !p.UseScaleCD && !p.HasActivation()
+		plain := p.DestDataType.Format() == element.F32 && p.UseBias == 0 && !p.UseE && !p.UseScaleCD && !p.HasActivation()
 		refuse(s.StreamKAtomic && !plain, "StreamKAtomic with a D other than Float, or with bias, E, C and D scales or activation")
 	}
 	return errors.Join(refusals...)

@@ -1,0 +1,70 @@
+package amdgpu
+
+import "rules_rocm/generator/internal/refusal"
+
+// Launch describes how a kernel is started.
+type Launch struct {
+	Name          string
+	LDSBytes      int
+	ArgumentBytes int
+}
+
+// Kernel is code that a Builder collects and the passes rewrite. Finish returns it ready to print.
+type Kernel struct {
+	Launch
+	Threads   int
+	Registers Registers
+
+	arch      *Arch
+	code      []instruction
+	preloaded int
+	virtuals  []virtual
+	labels    int
+	setUps    map[Label]virtualRange // what the branch to each label skips; see SetUpIf
+}
+
+var passes = []func(*Kernel) error{
+	checkLDS,
+	verifyOperands,
+	verifyFlags,
+	allocate,
+	checkRegisters,
+	verifyAllocation,
+	insertWaits, // on physical registers, which a late load overwrites whatever value they hold
+	insertNops,  // after the waits: each is a wait state that it can count
+	checkBranches,
+}
+
+// Finish runs the passes. If the registers, the LDS or the reach of a branch do not suffice, the
+// error is a refusal.DoesNotFit. Any other error is a fault in the generator.
+func (b *Builder) Finish(launch Launch) (*Kernel, error) {
+	k := b.kernel
+	k.Launch = launch
+	for _, pass := range passes {
+		if err := pass(&k); err != nil {
+			return nil, err
+		}
+	}
+	k.virtuals, k.setUps = nil, nil
+	return &k, nil
+}
+
+// labelPositions gives the index in the code of each label.
+func (k *Kernel) labelPositions() []int {
+	positions := make([]int, k.labels)
+	for i := range k.code {
+		if k.code[i].op == opLabel {
+			positions[k.code[i].label()] = i
+		}
+	}
+	return positions
+}
+
+func checkLDS(k *Kernel) error {
+	if k.LDSBytes > k.arch.LDSBytes {
+		return refusal.DoesNotFit("the kernel needs %d bytes of LDS, and %s has %d", k.LDSBytes, k.arch.Arch, k.arch.LDSBytes)
+	}
+	return nil
+}
+
+func checkRegisters(k *Kernel) error { return k.arch.CheckFit(k.Registers, k.Threads) }

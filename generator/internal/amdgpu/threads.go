@@ -1,0 +1,50 @@
+package amdgpu
+
+// Sync makes each wave's LDS accesses visible to the others. One wave's are in order anyway.
+func (b *Builder) Sync() {
+	if b.kernel.Threads > b.kernel.arch.WavefrontSize {
+		b.Barrier()
+	}
+}
+
+// ThreadDigit gives thread / unit % count, or no operand if that is always 0.
+func (b *Builder) ThreadDigit(unit, count int) Operand {
+	switch {
+	case count == 1:
+		return Operand{}
+	case unit*count >= b.kernel.Threads:
+		return b.LaneQuotient(b.Entry.Thread, unit)
+	}
+	return b.LaneDigit(b.Entry.Thread, unit, count)
+}
+
+// Weighted adds x times factor to sum, where no operand stands for 0.
+func (b *Builder) Weighted(x Operand, factor int, sum Operand) Operand {
+	if !x.Valid() {
+		return sum
+	}
+	return b.LaneScaleAdd(x, factor, sum)
+}
+
+// OrZero gives a vector register for an operand that may be absent, which stands for 0.
+func (b *Builder) OrZero(x Operand) Operand {
+	if x.Valid() {
+		return x
+	}
+	return b.Value(VMov, Int(0))
+}
+
+// setLanes goes through the scalar unit, which avoids the hazards of a vector write to EXEC.
+func (b *Builder) setLanes(mask Operand) { b.Do(maskMove, exec, mask) }
+
+// KeepLanes switches off the lanes where x is not less than y, until AllLanes.
+func (b *Builder) KeepLanes(x, y Operand) {
+	b.Do(VLessSigned, VCC, x, y)
+	b.setLanes(VCC)
+}
+
+// FirstLaneOnly switches off all lanes but the first.
+func (b *Builder) FirstLaneOnly() { b.setLanes(Int(1)) }
+
+// AllLanes switches every lane on.
+func (b *Builder) AllLanes() { b.setLanes(Int(-1)) }

@@ -1,0 +1,193 @@
+package epilogue
+
+import (
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/numeric"
+	"rules_rocm/generator/internal/family/tiling"
+	"rules_rocm/generator/internal/logic"
+)
+
+// Options is what shapes GEMM's own epilogue.
+type Options struct {
+	Problem                *logic.ProblemType
+	CacheC, CacheD, CacheE amdgpu.Cache
+	AddsToD                bool    // atomically; a kernel before this one has put beta x C there
+	ScaledOnLoad           [2]bool // the sums already hold A's or B's scalar scale
+	// ReopensVectors makes the bias's and the scales' descriptors anew for each patch, to save scalar registers.
+	ReopensVectors bool
+	Waves          func() value // emits the count of the launch's waves that have results
+}
+
+// Finisher turns complete sums into D.
+type Finisher struct {
+	b       *amdgpu.Builder
+	args    *tiling.Arguments
+	patch   *Patch
+	options Options
+	problem *logic.ProblemType
+	math    numeric.Arithmetic
+	steps   []step
+
+	c, d        tiling.Matrix
+	alpha, beta value
+	factorDim   value
+	amax        value // each lane's greatest magnitude so far
+}
+
+// stage emits the work on one patch.
+type stage func()
+
+// step is one of the things that happen to a sum on its way to D.
+type step struct {
+	setUp    func() stage
+	isVector bool // its set-up makes descriptors for vectors
+	wanted   bool
+	run      stage // nil if the set-up is left for each patch
+}
+
+// NewFinisher emits what a tile needs ahead of its patches.
+func NewFinisher(patch *Patch, options Options) *Finisher {
+	p := options.Problem
+	f := &Finisher{b: patch.b, args: patch.args, patch: patch, options: options, problem: p, math: numeric.In(patch.b, p.ComputeDataType.Format())}
+	destination := abi.ArgD
+	if f.args.Has(abi.ArgFinalD) {
+		destination = abi.ArgFinalD
+	}
+	f.d, f.alpha = f.args.Matrix(destination, abi.ArgStridesD), f.args.Load(abi.ArgAlpha)
+	readsC := p.UseBeta && !options.AddsToD
+	if readsC {
+		f.c, f.beta = f.args.Matrix(abi.ArgC, abi.ArgStridesC), f.args.Load(abi.ArgBeta)
+	}
+	if f.args.Has(abi.ArgFactorDim) {
+		f.factorDim = f.args.Load(abi.ArgFactorDim)
+	}
+	for _, s := range []step{
+		{setUp: f.scaleByAlpha, wanted: true},
+		{setUp: f.scaleByInputVectors, wanted: p.UseScaleAB == logic.ScaleVector, isVector: true},
+		{setUp: f.scaleByAlphaVector, wanted: p.UseScaleAlphaVec != 0, isVector: true},
+		{setUp: f.addC, wanted: readsC},
+		{setUp: f.addBias, wanted: p.UseBias != 0 && !p.Gradient, isVector: true},
+		{setUp: f.storeE, wanted: p.UseE && !p.Gradient},
+		{setUp: f.activate, wanted: p.HasActivation() && !p.Gradient},
+		{setUp: f.applyGradient, wanted: p.HasActivation() && p.Gradient && p.UseE},
+		{setUp: f.trackAmax, wanted: p.OutputAmaxD},
+		{setUp: f.scaleForD, wanted: p.UseScaleCD},
+		{setUp: f.storeForReduction, wanted: p.UseBias != 0 && p.Gradient && p.BiasSrc == "D"},
+		{setUp: f.storeD, wanted: true},
+	} {
+		if !s.wanted {
+			continue
+		}
+		if !s.isVector || !options.ReopensVectors {
+			s.run = s.setUp()
+		}
+		f.steps = append(f.steps, s)
+	}
+	return f
+}
+
+// Run finishes the current patch.
+func (f *Finisher) Run() {
+	for _, s := range f.steps {
+		if s.run == nil {
+			s.run = s.setUp()
+		}
+		s.run()
+	}
+}
+
+// scaled multiplies a scalar by those that the given pointers, if not null, point at.
+func (f *Finisher) scaled(x value, pointers ...abi.Argument) value {
+	if len(pointers) == 0 {
+		return x
+	}
+	math, loaded := f.math, make([]value, len(pointers))
+	for i, a := range pointers {
+		loaded[i] = f.args.Load(a)
+	}
+	product := f.b.Vectors(math.Words())
+	f.b.Copy(product, x)
+	for _, pointer := range loaded {
+		f.b.IfGiven(pointer, func() {
+			factor := f.b.Scalars(math.Words())
+			f.b.ScalarLoad(factor, pointer, number(0))
+			f.b.Do(math.Mul, product, factor, product)
+		})
+	}
+	return product
+}
+
+func (f *Finisher) scaleByAlpha() stage {
+	var scales []abi.Argument
+	for side, scale := range []abi.Argument{abi.ArgScaleA, abi.ArgScaleB} {
+		if f.problem.UseScaleAB == logic.ScaleScalar && !f.options.ScaledOnLoad[side] {
+			scales = append(scales, scale)
+		}
+	}
+	alpha := f.scaled(f.alpha, scales...)
+	return func() {
+		f.patch.convert.ChangeKind(f.patch.Results, f.problem.DataType.Format().Widened(), f.math.Format)
+		f.math.Apply(f.math.Mul, f.patch.Results, alpha)
+	}
+}
+
+func (f *Finisher) addC() stage {
+	math := f.math
+	wanted, beta := math.Magnitude(f.beta), f.beta
+	if f.problem.UseScaleCD {
+		beta = f.scaled(beta, abi.ArgScaleC)
+	}
+	c := f.patch.openMatrix(f.c, f.problem.DestDataType.Format(), f.options.CacheC)
+	return func() {
+		// With beta zero, C may hold anything or be null.
+		f.b.If(amdgpu.SNotEqual, wanted, number(0), func() {
+			values := f.patch.loadMatrix(c, math.Format)
+			math.Each(f.patch.Results, func(i int, x value) { math.AddProduct(x, beta, math.Element(values, i)) })
+		})
+	}
+}
+
+// openE also returns a word that is zero if the caller gave no E.
+func (f *Finisher) openE() (Window, value) {
+	m := f.args.Matrix(abi.ArgE, abi.ArgStridesE)
+	given := f.b.Value(amdgpu.SOr, m.Pointer.At(0), m.Pointer.At(1))
+	f.b.Advance(m.Pointer, f.b.Product(f.patch.work.Batch, m.Strides.At(1)), f.problem.DataTypeE.Format().Bytes(1))
+	return f.patch.open(m.Pointer, m.Strides.At(0), f.problem.DataTypeE.Format(), f.options.CacheE), given
+}
+
+func (f *Finisher) store(w Window, mode numeric.Rounding) {
+	f.patch.StoreMatrix(w, f.patch.Results, func(run value) value { return f.patch.convert.Encode(run, f.math.Format, w.format, mode) })
+}
+
+func (f *Finisher) storeE() stage {
+	w, given := f.openE()
+	return func() { f.b.If(amdgpu.SNotEqual, given, number(0), func() { f.store(w, numeric.ToNearest) }) }
+}
+
+func (f *Finisher) scaleForD() stage {
+	pointer, scale := f.args.Load(abi.ArgScaleD), value{}
+	f.b.SetUpIf(amdgpu.SNotEqual64, pointer, number(0), func() {
+		scale = f.b.Scalars(f.math.Words())
+		f.b.ScalarLoad(scale, pointer, number(0))
+	})
+	return func() { f.b.IfGiven(pointer, func() { f.math.Apply(f.math.Mul, f.patch.Results, scale) }) }
+}
+
+// storeForReduction leaves the unrounded results in the workspace, where another kernel sums them into the bias gradient.
+func (f *Finisher) storeForReduction() stage {
+	pointer := f.args.Load(abi.ArgBias)
+	given := f.b.Value(amdgpu.SOr, pointer.At(0), pointer.At(1))
+	w := f.patch.OpenPacked(pointer, f.patch.work.Batch, f.math.Format)
+	return func() {
+		f.b.If(amdgpu.SNotEqual, given, number(0), func() { f.patch.StoreMatrix(w, f.patch.Results, nil) })
+	}
+}
+
+func (f *Finisher) storeD() stage {
+	w := f.patch.openMatrix(f.d, f.problem.DestDataType.Format(), f.options.CacheD)
+	if f.options.AddsToD {
+		return func() { f.patch.AddToMatrix(w) }
+	}
+	return func() { f.store(w, f.patch.convert.RoundingTo(w.format)) }
+}

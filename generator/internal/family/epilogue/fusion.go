@@ -1,0 +1,136 @@
+package epilogue
+
+import (
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/numeric"
+	"rules_rocm/generator/internal/family/tiling"
+)
+
+// Fusion is a kernel's own work on each element of a tile, in place of the Finisher's.
+type Fusion interface {
+	// ArgumentBytes is the size of the fusion's own arguments, which follow the kernel's others.
+	ArgumentBytes() int
+	// SetUp emits what a tile needs ahead of its patches.
+	SetUp(p *Patch)
+	// Run emits the work on the current patch.
+	Run()
+}
+
+// Builder takes the fusion's instructions.
+func (p *Patch) Builder() *amdgpu.Builder { return p.b }
+
+// Argument loads words of the kernel's arguments into new registers.
+func (p *Patch) Argument(offset, words int) amdgpu.Operand { return p.args.Words(offset, words) }
+
+// Index is the place in the whole matrix of the patch's i-th row (side 0) or column (side 1).
+func (p *Patch) Index(side, i int) amdgpu.Operand {
+	return p.b.Value(amdgpu.VAdd, p.b.Value(amdgpu.SAdd, p.work.Origin[side], number(p.offset(side, i))), p.at[side])
+}
+
+// Batch is the index of the matrix that the tile belongs to.
+func (p *Patch) Batch() amdgpu.Operand { return p.work.Batch }
+
+// Column narrows the patch to one of its columns, which takes fewer registers.
+func (p *Patch) Column(j int) *Patch {
+	column := *p
+	column.Shape.Size[1], column.at[1] = 1, p.b.Value(amdgpu.VAdd, number(p.offset(1, j)), p.at[1])
+	if p.Results.Valid() {
+		length := p.Results.Len() / p.Shape.Size[1]
+		column.Results = p.Results.Slice(j*length, length)
+	}
+	return &column
+}
+
+// View is the tile's part of a tensor.
+type View struct {
+	window Window
+	varies [2]bool
+}
+
+// Open finds the tile's part of a tensor, which varies along the rows, the columns, both or neither.
+// The argument at offset is its pointer, then in elements the strides of its columns and of its matrices.
+func (p *Patch) Open(offset int, format element.Format, varies [2]bool) View {
+	m := tiling.Matrix{Pointer: p.Argument(offset, 2), Strides: p.Argument(offset+2*wordBytes, 2)}
+	if varies[0] && varies[1] {
+		return View{p.openMatrix(m, format, 0), varies}
+	}
+	p.args.SelectBatch(m.Pointer, p.work.Batch, m.Strides.At(1), format.Bytes(1))
+	v := View{Window{format: format}, varies}
+	if varies[0] || varies[1] {
+		v.window.descriptor = p.openVector(NewVector(m.Pointer, format), v.side())
+	} else {
+		v.window.descriptor = p.b.Descriptor(m.Pointer, number(format.Bytes(1)))
+	}
+	return v
+}
+
+// side is the one along which a vector varies.
+func (v View) side() int {
+	if v.varies[0] {
+		return 0
+	}
+	return 1
+}
+
+// Load reads the patch's part of each view, with one wait for them all. A view that does not vary
+// along a side has one row or column, and one that does not vary at all can be loaded ahead of the patches.
+func (p *Patch) Load(views []View) []amdgpu.Operand {
+	loaded := make([]value, len(views))
+	var decoders []func()
+	var matrices []func(width int)
+	for i, v := range views {
+		format := v.window.format
+		size := format.Widened().Words(1)
+		start := func(first, count int, at amdgpu.BufferAddress) {
+			decoders = append(decoders, p.loadElements(loaded[i].Slice(first*size, count*size), format, format.Widened(), at))
+		}
+		switch side := v.side(); {
+		case v.varies[0] && v.varies[1]:
+			loaded[i] = p.b.Vectors(p.elements() * size)
+			each := p.newVisit(v.window)
+			matrices = append(matrices, func(width int) {
+				width = min(width, p.runWidth(v.window))
+				each(width, func(first int, at amdgpu.BufferAddress) { start(first, width, at) })
+			})
+		case v.varies[side]:
+			loaded[i] = p.b.Vectors(p.Shape.Size[side] * size)
+			lane := p.b.LaneScaleAdd(p.at[side], format.Bytes(1), value{})
+			for n := range p.Shape.Size[side] {
+				start(n, 1, amdgpu.BufferAddress{Descriptor: v.window.descriptor, Lane: lane, Offset: format.Bytes(p.offset(side, n))})
+			}
+		default:
+			loaded[i] = p.b.Vectors(size)
+			start(0, 1, amdgpu.BufferAddress{Descriptor: v.window.descriptor})
+		}
+	}
+	others := decoders
+	if len(matrices) > 0 {
+		p.byRuns(p.Shape.Width, func(width int) {
+			decoders = nil
+			for _, start := range matrices {
+				start(width)
+			}
+			p.decodeAll(decoders)
+		})
+	}
+	for _, decode := range others {
+		decode()
+	}
+	return loaded
+}
+
+// Store rounds a patch of values to the nearest in a matrix's format, and writes them.
+func (p *Patch) Store(v View, values amdgpu.Operand) {
+	p.StoreMatrix(v.window, values, func(run value) value { return p.convert.Narrow(run, v.window.format, numeric.ToNearest) })
+}
+
+// Round gives to the value of a narrow format that is nearest to x, a vector register.
+func (p *Patch) Round(to, x amdgpu.Operand, format element.Format) {
+	p.convert.Widen(to, p.convert.Narrow(x, format, numeric.ToNearest), format)
+}
+
+// RoundAtRandom gives to one of the 8-bit floats on either side of x, as the random bits decide.
+func (p *Patch) RoundAtRandom(to, x, bits amdgpu.Operand, format element.Format) {
+	p.convert.Widen(to, p.convert.NarrowAtRandom(x, bits, format), format)
+}

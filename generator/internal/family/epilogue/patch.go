@@ -1,0 +1,83 @@
+// Package epilogue emits what a tiled kernel does with a tile's elements: GEMM's own way from sums to D,
+// or a Fusion's. It works on a patch at a time, so that its code does not grow with the tile.
+package epilogue
+
+import (
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/numeric"
+	"rules_rocm/generator/internal/family/tiling"
+)
+
+// value is a register, a run of registers or a constant.
+type value = amdgpu.Operand
+
+func number(n int) value { return amdgpu.Int(n) }
+
+// The limits of a patch.
+const (
+	MaxPatchWords = 16
+	MaxPatchRows  = 8
+)
+
+const wordBytes = amdgpu.WordBytes
+
+// Shape is the rows and columns of a thread's patch.
+type Shape struct {
+	Size        [2]int
+	Offsets     [2][]int // of each row and column from the first
+	Width       int      // adjacent rows that are stored together
+	RowMultiple int      // divides the number of rows in the matrix
+}
+
+// Patch is the rectangle of a tile's elements that each thread works on at one time.
+// In registers they lie column by column, in the Widened form of their format.
+type Patch struct {
+	Shape   Shape
+	Results value // the sums of a product, if there is one
+	// ColumnShift is zero for the first of the patches that share their rows. It is optional.
+	ColumnShift value
+
+	b       *amdgpu.Builder
+	args    *tiling.Arguments
+	convert *numeric.Converter
+	work    *tiling.Work
+	at      [2]value // each lane's first row and column
+	left    value    // rows of the matrix from there on
+}
+
+// NewPatch makes the patch of a workgroup's tile. It can open tensors at once, and reach them after MoveTo.
+func NewPatch(b *amdgpu.Builder, args *tiling.Arguments, convert *numeric.Converter, work *tiling.Work, shape Shape) *Patch {
+	return &Patch{Shape: shape, b: b, args: args, convert: convert, work: work}
+}
+
+// MoveTo gives each lane's first row and column within the tile.
+func (p *Patch) MoveTo(at [2]value) {
+	p.at, p.left = at, p.b.Value(amdgpu.VSub, p.work.Inside[0], at[0])
+}
+
+func (p *Patch) elements() int          { return p.Shape.Size[0] * p.Shape.Size[1] }
+func (p *Patch) offset(side, i int) int { return p.Shape.Offsets[side][i] }
+
+// loadElements starts a load of stored elements, and returns what finishes turning them into the compute format in to.
+func (p *Patch) loadElements(to value, stored, compute element.Format, at amdgpu.BufferAddress) (decode func()) {
+	count, packed := to.Len()/compute.Words(1), to
+	if stored.IsNarrow() {
+		packed = p.b.Vectors(stored.Words(count))
+	}
+	p.b.Load(stored.Bytes(count), packed, at)
+	return func() {
+		if packed != to {
+			p.convert.Widen(to, packed, stored)
+		}
+		p.convert.ChangeKind(to, stored, compute)
+	}
+}
+
+// decodeAll finishes loads after one wait. That keeps the wait in the branch that loads, where it holds up no other path.
+func (p *Patch) decodeAll(decoders []func()) {
+	p.b.Drain()
+	for _, decode := range decoders {
+		decode()
+	}
+}

@@ -1,0 +1,157 @@
+package epilogue
+
+import (
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/numeric"
+	"rules_rocm/generator/internal/family/tiling"
+	"rules_rocm/generator/internal/logic"
+)
+
+// Vector is a bias or scale with one element for each row or column. Its pointer may be null.
+type Vector struct {
+	Pointer value
+	types   []vectorType
+	typeID  value // picks among several types
+	stride  value // between the matrices of a batch; optional
+}
+
+// vectorType is a format that a vector may have, and the number by which a launch names it.
+type vectorType struct {
+	format element.Format
+	id     int
+}
+
+// NewVector describes a vector of one format.
+func NewVector(pointer value, format element.Format) Vector {
+	return Vector{Pointer: pointer, types: []vectorType{{format: format}}}
+}
+
+// Bias loads the bias's arguments.
+func Bias(args *tiling.Arguments, p *logic.ProblemType) Vector {
+	v := NewVector(args.Load(abi.ArgBias), p.ComputeDataType.Format())
+	if len(p.BiasDataTypeList) > 0 {
+		v.types = nil
+	}
+	for _, t := range p.BiasDataTypeList {
+		v.types = append(v.types, vectorType{t.Format(), args.ABI.TypeNumber(t)})
+	}
+	if len(v.types) > 1 {
+		v.typeID = args.Load(abi.ArgBiasType)
+	}
+	return v
+}
+
+func (f *Finisher) scaleVector(a abi.Argument) Vector {
+	return NewVector(f.args.Load(a), f.math.Format)
+}
+
+func (f *Finisher) scaleByInputVectors() stage {
+	a, b := f.scaleVector(abi.ArgScaleA), f.scaleVector(abi.ArgScaleB)
+	return inTurn(f.applyVector(f.math.Mul, a, 0), f.applyVector(f.math.Mul, b, 1))
+}
+
+func (f *Finisher) scaleByAlphaVector() stage {
+	return f.applyAlong(f.math.Mul, f.scaleVector(abi.ArgScaleAlphaVec), f.problem.UseScaleAlphaVec)
+}
+
+func (f *Finisher) addBias() stage {
+	v := Bias(f.args, f.problem)
+	v.stride = f.args.Load(abi.ArgBiasStride)
+	if !f.problem.StridedBatched {
+		f.args.SelectBatch(v.Pointer, f.patch.work.Batch, value{}, 0)
+		v.stride = value{}
+	}
+	return f.applyAlong(f.math.Add, v, f.problem.UseBias)
+}
+
+func inTurn(first, second stage) stage {
+	return func() {
+		first()
+		second()
+	}
+}
+
+// applyAlong takes a direction as logic files give it: 1 along M, 2 along N, 3 chosen at launch.
+func (f *Finisher) applyAlong(op *amdgpu.Op, v Vector, direction int) stage {
+	if direction != 3 {
+		return f.applyVector(op, v, direction-1)
+	}
+	rows, columns := v, v
+	alongM := f.b.Flag(amdgpu.SEqual, f.factorDim, number(0))
+	rows.Pointer = f.b.Select(alongM, v.Pointer, number(0))
+	columns.Pointer = f.b.Select(alongM, number(0), v.Pointer)
+	return inTurn(f.applyVector(op, rows, 0), f.applyVector(op, columns, 1))
+}
+
+// byType emits code for each of a vector's types, and runs that of the type in use.
+func (p *Patch) byType(v Vector, emit func(t element.Format)) {
+	if len(v.types) == 1 {
+		emit(v.types[0].format)
+		return
+	}
+	t := v.types[0]
+	v.types = v.types[1:]
+	p.b.IfElse(amdgpu.SEqual, v.typeID, number(t.id), func() { emit(t.format) }, func() { p.byType(v, emit) })
+}
+
+// openVector makes a descriptor for the tile's part of a vector. Its limit is zero if the pointer is null.
+func (p *Patch) openVector(v Vector, side int) value {
+	bytes := number(v.types[0].format.Bytes(1))
+	for _, t := range v.types[1:] {
+		bytes = p.b.Choose(amdgpu.SEqual, v.typeID, number(t.id), number(t.format.Bytes(1)), bytes)
+	}
+	limit := p.b.Value(amdgpu.SMul, p.work.Inside[side], bytes)
+	isNull := p.b.Flag(amdgpu.SEqual64, v.Pointer, number(0))
+	descriptor := p.b.Descriptor(v.Pointer, p.b.Select(isNull, number(0), limit))
+	first := p.work.Origin[side]
+	if v.stride.Valid() {
+		first = p.b.Value(amdgpu.SAdd, first, p.b.Value(amdgpu.SMul, p.work.Batch, v.stride))
+	}
+	p.b.Add64(amdgpu.DescriptorBase(descriptor), p.b.Product(first, bytes))
+	return descriptor
+}
+
+func (f *Finisher) applyVector(op *amdgpu.Op, v Vector, side int) stage {
+	math, descriptor := f.math, f.patch.openVector(v, side)
+	elements := f.b.Vectors(f.patch.Shape.Size[side] * math.Words())
+	f.b.Declare(elements)
+	load := func() {
+		f.patch.byType(v, func(t element.Format) {
+			lane := f.b.LaneScaleAdd(f.patch.at[side], t.Bytes(1), value{})
+			var decoders []func()
+			math.Each(elements, func(i int, x value) {
+				at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: t.Bytes(f.patch.offset(side, i))}
+				decoders = append(decoders, f.patch.loadElements(x, t, math.Format, at))
+			})
+			f.patch.decodeAll(decoders)
+		})
+	}
+	return func() {
+		f.b.If(amdgpu.SNotEqual, amdgpu.DescriptorLimit(descriptor), number(0), func() {
+			// Patches that share their rows share these elements.
+			if side == 0 && f.patch.ColumnShift.Valid() && !f.options.ReopensVectors {
+				f.b.If(amdgpu.SEqual, f.patch.ColumnShift, number(0), load)
+			} else {
+				load()
+			}
+			math.Each(f.patch.Results, func(i int, x value) {
+				index := [2]int{i % f.patch.Shape.Size[0], i / f.patch.Shape.Size[0]}[side]
+				f.b.Do(op, x, math.Element(elements, index), x)
+			})
+		})
+	}
+}
+
+// StoreVector writes f32 values to the tile's part of a vector. The i-th goes offset(i) after each lane's first.
+func (p *Patch) StoreVector(v Vector, side int, values, first value, offset func(i int) int) {
+	descriptor := p.openVector(v, side)
+	p.byType(v, func(t element.Format) {
+		lane := p.b.LaneScaleAdd(first, t.Bytes(1), value{})
+		for i := range values.Len() {
+			at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: t.Bytes(offset(i))}
+			p.b.Store(t.Bytes(1), p.convert.Encode(values.At(i), element.F32, t, numeric.ToNearest), at)
+		}
+	})
+}

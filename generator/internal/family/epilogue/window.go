@@ -1,0 +1,127 @@
+package epilogue
+
+import (
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/tiling"
+)
+
+// Window is the tile's part of an M x N matrix in memory. Its limit ends
+// with the last column that exists, so only rows need masks.
+type Window struct {
+	descriptor   value
+	columnStride value // bytes
+	format       element.Format
+	cache        amdgpu.Cache
+}
+
+func (p *Patch) openMatrix(m tiling.Matrix, t element.Format, cache amdgpu.Cache) Window {
+	p.args.SelectBatch(m.Pointer, p.work.Batch, m.Strides.At(1), t.Bytes(1))
+	return p.open(m.Pointer, m.Strides.At(0), t, cache)
+}
+
+// OpenPacked opens the index-th of a run of gapless M x N matrices.
+func (p *Patch) OpenPacked(pointer, index value, t element.Format) Window {
+	rows, columns := p.work.Grid.Sizes[0], p.work.Grid.Sizes[1]
+	p.b.Advance(pointer, p.b.Product(p.b.Value(amdgpu.SMul, index, columns), rows), t.Bytes(1))
+	return p.open(pointer, rows, t, 0)
+}
+
+func (p *Patch) open(pointer, leading value, t element.Format, cache amdgpu.Cache) Window {
+	w := p.work
+	offset := p.b.Product(w.Origin[1], leading)
+	p.b.Add64(offset, w.Origin[0])
+	p.b.Advance(pointer, offset, t.Bytes(1))
+	stride := p.b.Value(amdgpu.SMul, leading, number(t.Bytes(1)))
+	before := p.b.Value(amdgpu.SMul, p.b.Value(amdgpu.SSub, w.Inside[1], number(1)), stride)
+	limit := p.b.Value(amdgpu.SAdd, before, p.b.Scale(w.Inside[0], t.Bytes(1)))
+	return Window{p.b.Descriptor(pointer, limit), stride, t, cache}
+}
+
+// runWidth is how many rows one access to the window can take.
+func (p *Patch) runWidth(w Window) int {
+	return min(p.Shape.Width, w.format.Count(amdgpu.MaxAccessBytes))
+}
+
+// visit calls access for each run of width rows in the patch, and passes the index of its first element.
+// Lanes whose run lies past the matrix are off.
+type visit func(width int, access func(first int, at amdgpu.BufferAddress))
+
+func (p *Patch) newVisit(w Window) visit {
+	lane := p.b.LaneScaleAdd(p.at[0], w.format.Bytes(1), p.b.Value(amdgpu.VMul, p.at[1], w.columnStride))
+	columns := make([]value, p.Shape.Size[1])
+	for j := 1; j < len(columns); j++ {
+		columns[j] = p.b.Scale(w.columnStride, p.offset(1, j))
+	}
+	return func(width int, access func(int, amdgpu.BufferAddress)) {
+		for i := 0; i < p.Shape.Size[0]; i += width {
+			p.b.KeepLanes(number(p.offset(0, i)), p.left)
+			for j, column := range columns {
+				access(j*p.Shape.Size[0]+i, amdgpu.BufferAddress{
+					Descriptor: w.descriptor, Lane: lane, Wave: column, Offset: w.format.Bytes(p.offset(0, i)), Cache: w.cache,
+				})
+			}
+		}
+		p.b.AllLanes()
+	}
+}
+
+// byRuns emits the accesses in runs of width, and again row by row for a tile whose rows end within a run.
+func (p *Patch) byRuns(width int, emit func(width int)) {
+	if p.Shape.RowMultiple%width == 0 {
+		emit(width)
+		return
+	}
+	ragged := p.b.Value(amdgpu.SAnd, p.work.Inside[0], number(width-1))
+	p.b.IfElse(amdgpu.SNotEqual, ragged, number(0), func() { emit(1) }, func() { emit(width) })
+}
+
+// loadMatrix reads the patch's part of a matrix, as the compute type.
+func (p *Patch) loadMatrix(w Window, compute element.Format) value {
+	size := compute.Words(1)
+	values, each := p.b.Vectors(p.elements()*size), p.newVisit(w)
+	p.byRuns(p.runWidth(w), func(width int) {
+		var decoders []func()
+		each(width, func(first int, at amdgpu.BufferAddress) {
+			decoders = append(decoders, p.loadElements(values.Slice(first*size, width*size), w.format, compute, at))
+		})
+		p.decodeAll(decoders)
+	})
+	return values
+}
+
+// StoreMatrix writes a patch of values to a matrix, through encode if they are not yet of its type.
+func (p *Patch) StoreMatrix(w Window, values value, encode func(run value) value) {
+	run, size := p.runWidth(w), values.Len()/p.elements()
+	packed := make([]value, p.elements()/run)
+	for i := range packed {
+		if packed[i] = values.Slice(i*run*size, run*size); encode != nil {
+			packed[i] = encode(packed[i])
+		}
+	}
+	each := p.newVisit(w)
+	p.byRuns(run, func(width int) {
+		each(width, func(first int, at amdgpu.BufferAddress) {
+			offset := w.format.Bytes(first % run)
+			data := packed[first/run].Slice(offset/wordBytes, w.format.Words(width))
+			if offset%2 != 0 {
+				data = p.b.Value(amdgpu.VShiftR, number(8), data)
+			}
+			if offset%wordBytes >= 2 {
+				p.b.StoreHigh(w.format.Bytes(width), data, at)
+			} else {
+				p.b.Store(w.format.Bytes(width), data, at)
+			}
+		})
+	})
+}
+
+var atomicAdds = map[element.Format]*amdgpu.Op{element.F32: amdgpu.AtomicAddF32, element.F64: amdgpu.AtomicAddF64, element.I32: amdgpu.AtomicAdd}
+
+// AddToMatrix adds the results to a matrix of their own format, atomically.
+func (p *Patch) AddToMatrix(w Window) {
+	size := w.format.Words(1)
+	p.newVisit(w)(1, func(first int, at amdgpu.BufferAddress) {
+		p.b.Atomic(atomicAdds[w.format], p.Results.Slice(first*size, size), at)
+	})
+}

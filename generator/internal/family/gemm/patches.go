@@ -1,0 +1,132 @@
+package gemm
+
+import (
+	"cmp"
+	"slices"
+
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/epilogue"
+)
+
+// position is a row or column of the tile at which a thread holds results, relative to the thread's first.
+type position struct {
+	offset  int
+	tile    int // of the wave's instructions
+	element int // a row's and a column's add up to an index into that instruction's results
+}
+
+// inRegisters reports whether a lane's results of one instruction run along this side; they have one row on the other.
+func (o *operand) inRegisters() bool { return (o.index == 0) != o.spec.SourceSwap }
+
+func (o *operand) positions() []position {
+	results, run := 1, o.layout.lanes.ResultRun
+	if o.inRegisters() {
+		results = o.layout.blockResults()
+	}
+	var all []position
+	for tile := range o.side.Tiles {
+		for block := range o.side.Blocks {
+			for r := range results {
+				row := block*o.spec.MatrixSize + r/run*run*o.layout.lanes.Lanes/o.spec.MatrixSize + r%run
+				all = append(all, position{o.rowOfTile(tile) + row*o.side.Interleave, tile, block*o.blockUnit()*o.layout.blockResults() + r})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b position) int { return cmp.Compare(a.offset, b.offset) })
+	return all
+}
+
+// waveRow is the first row of the thread's wave along one side.
+func (o *operand) waveRow(b *amdgpu.Builder) value {
+	return b.Weighted(b.ThreadDigit(o.waveUnit(), o.side.Waves), o.side.Blocks*o.spec.MatrixSize*o.side.Interleave, value{})
+}
+
+// resultRow is the thread's first row or column.
+func (o *operand) resultRow(b *amdgpu.Builder) value {
+	if o.inRegisters() {
+		return b.Weighted(b.ThreadDigit(o.spec.MatrixSize, o.layout.lanes.Lanes/o.spec.MatrixSize), o.layout.lanes.ResultRun*o.side.Interleave, o.waveRow(b))
+	}
+	return b.Weighted(b.ThreadDigit(1, o.spec.MatrixSize), o.side.Interleave, o.waveRow(b))
+}
+
+// cut divides a thread's results into equal rectangles that differ only by a shift.
+type cut struct {
+	positions [2][]position
+	size      [2]int // rows and columns of a patch
+	width     int    // adjacent rows that are stored together
+}
+
+func repeatsEvery(positions []position, size int) bool {
+	if len(positions)%size != 0 {
+		return false
+	}
+	for i, p := range positions {
+		if p.offset-positions[i-i%size].offset != positions[i%size].offset {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *layout) cutPatches() cut {
+	c := cut{positions: [2][]position{l.operands[0].positions(), l.operands[1].positions()}, width: 1}
+	rows := c.positions[0]
+	for next := 2; next <= l.spec.StoreWidth && repeatsEvery(rows, next) && rows[next-1].offset == next-1; next *= 2 {
+		c.width = next
+	}
+	for height := c.width; height <= epilogue.MaxPatchRows; height += c.width {
+		for length := 1; height*length*l.sumWords() <= epilogue.MaxPatchWords; length++ {
+			if height*length > c.elements() && repeatsEvery(rows, height) && repeatsEvery(c.positions[1], length) {
+				c.size = [2]int{height, length}
+			}
+		}
+	}
+	return c
+}
+
+func (c *cut) elements() int { return c.size[0] * c.size[1] }
+func (c *cut) count() int    { return len(c.positions[0]) * len(c.positions[1]) / c.elements() }
+
+func (c *cut) shape(rowMultiple int) epilogue.Shape {
+	shape := epilogue.Shape{Size: c.size, Width: c.width, RowMultiple: rowMultiple}
+	for side, size := range c.size {
+		for _, p := range c.positions[side][:size] {
+			shape.Offsets[side] = append(shape.Offsets[side], p.offset)
+		}
+	}
+	return shape
+}
+
+// corner gives the indices of the n-th patch's first positions. Patches of the same rows come together.
+func (c *cut) corner(n int) [2]int {
+	across := len(c.positions[1]) / c.size[1]
+	return [2]int{n / across * c.size[0], n % across * c.size[1]}
+}
+
+// takePatch copies the patch that the counter names from the accumulators, and finds its first row and column.
+func (e *resultLoop) takePatch() {
+	taken, words := e.b.NewLabel(), e.layout.sumWords()
+	for n := range e.cut.count() {
+		corner, other := e.cut.corner(n), e.b.NewLabel()
+		last := n == e.cut.count()-1
+		if !last {
+			e.b.JumpUnless(amdgpu.SEqual, e.counter, number(n), other)
+		}
+		for j, column := range e.cut.positions[1][corner[1]:][:e.cut.size[1]] {
+			for i, row := range e.cut.positions[0][corner[0]:][:e.cut.size[0]] {
+				sum := e.emitter.sums[row.tile][column.tile].Slice((row.element+column.element)*words, words)
+				e.b.Copy(e.patch.Results.Slice((j*e.cut.size[0]+i)*words, words), sum)
+			}
+		}
+		for side, shift := range e.shift {
+			if shift.Valid() && (side == 1 || corner[1] == 0) {
+				e.b.Copy(shift, number(e.cut.positions[side][corner[side]].offset))
+			}
+		}
+		if !last {
+			e.b.Jump(taken)
+			e.b.Mark(other)
+		}
+	}
+	e.b.Mark(taken)
+}

@@ -1,0 +1,103 @@
+// Package tiling emits the start of a tiled kernel: it reads the launch's arguments, and finds the workgroup's tile.
+package tiling
+
+import (
+	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/amdgpu"
+)
+
+// value is a register, a run of registers or a constant.
+type value = amdgpu.Operand
+
+func number(n int) value { return amdgpu.Int(n) }
+
+const wordBytes = amdgpu.WordBytes
+
+// Arguments reads a launch's header, and the record of this workgroup's GEMM.
+type Arguments struct {
+	ABI *abi.Layout
+
+	b       *amdgpu.Builder
+	strided bool // the matrices of a batch lie at a stride; otherwise a pointer argument points at their pointers
+	record  abi.Record
+	base    value // with start, where the record is
+	start   int
+	isUser  value // in a grouped kernel: whether the record is one that the caller filled
+}
+
+// NewArguments reads a record that follows the header.
+func NewArguments(b *amdgpu.Builder, layout *abi.Layout, record abi.Record, strided bool) *Arguments {
+	return &Arguments{ABI: layout, b: b, strided: strided, record: record, base: b.Entry.Arguments, start: layout.Header.Bytes}
+}
+
+// Header reads the words that start the launch. Like Sizes', its result must not be changed.
+func (a *Arguments) Header() value { return a.launchWords(0, a.ABI.Header.Bytes/wordBytes) }
+
+// SizeWords counts M, N, the number of batches and K.
+const SizeWords = 4
+
+// Sizes reads the sizes of a launch that is not grouped.
+func (a *Arguments) Sizes() value { return a.launchWords(a.ABI.Header.Bytes, SizeWords) }
+
+// launchWords reads from the launch's own arguments. The result must not be changed.
+func (a *Arguments) launchWords(offset, count int) value {
+	if first := offset / wordBytes; first+count <= a.b.Entry.Preloaded.Len() {
+		return a.b.Entry.Preloaded.Slice(first, count)
+	}
+	return a.Words(offset, count)
+}
+
+// Words loads words of the launch's own arguments into new registers.
+func (a *Arguments) Words(offset, count int) value {
+	to := a.b.Scalars(count)
+	a.b.ScalarLoad(to, a.b.Entry.Arguments, number(offset))
+	return to
+}
+
+// Has reports whether the record has a field.
+func (a *Arguments) Has(name abi.Argument) bool { return a.record.Fields[name].Bytes > 0 }
+
+// Load loads one field of the GEMM's record into new registers.
+func (a *Arguments) Load(name abi.Argument) value {
+	field, userField := a.record.Fields[name], a.ABI.Group.User.Fields[name]
+	to, offset := a.b.Scalars(field.Bytes/wordBytes), number(a.start+field.Offset)
+	switch {
+	case !a.isUser.Valid():
+	case userField.Bytes == 0:
+		a.b.Copy(to, number(0))
+		a.b.If(amdgpu.SEqual, a.isUser, number(0), func() { a.b.ScalarLoad(to, a.base, offset) })
+		return to
+	case userField.Offset != field.Offset:
+		offset = a.b.Choose(amdgpu.SEqual, a.isUser, number(0), offset, number(userField.Offset))
+	}
+	a.b.ScalarLoad(to, a.base, offset)
+	return to
+}
+
+// headerField extracts a field from a word of the header.
+func (a *Arguments) headerField(word value, field abi.Bits) value {
+	if field.First+field.Width == 8*wordBytes {
+		return a.b.Value(amdgpu.SShiftR, word, number(field.First))
+	}
+	return a.b.Field(word, field.First, field.Width)
+}
+
+// Matrix is the loaded, but not yet awaited, pointer and strides of a matrix.
+type Matrix struct{ Pointer, Strides value }
+
+// Matrix loads a matrix's two fields.
+func (a *Arguments) Matrix(pointer, strides abi.Argument) Matrix {
+	return Matrix{a.Load(pointer), a.Load(strides)}
+}
+
+// SelectBatch moves a pointer argument to one matrix of the batch.
+func (a *Arguments) SelectBatch(pointer, batch, stride value, elementBytes int) {
+	const pointerBytes = 8
+	if a.strided {
+		a.b.Advance(pointer, a.b.Product(batch, stride), elementBytes)
+		return
+	}
+	a.b.IfGiven(pointer, func() {
+		a.b.ScalarLoad(pointer, a.b.Value(amdgpu.SMov64, pointer), a.b.Scale(batch, pointerBytes))
+	})
+}
