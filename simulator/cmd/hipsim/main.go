@@ -3,10 +3,14 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
+	"syscall"
 
 	"rules_rocm/internal/hipflags"
 	"rules_rocm/simulator/hipruntime"
@@ -28,11 +32,11 @@ func main() {
 			_, err = flags.Build(*library)
 		}
 	case *library == "" && flag.NArg() > 0:
+		interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		err = flags.Use(func(runtime *hipruntime.Runtime, options hipruntime.Options) error {
-			cmd := exec.Command(flag.Arg(0), flag.Args()[1:]...)
-			cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-			return runtime.Run(cmd, options)
+			return run(interrupted, runtime, options, flag.Args())
 		})
+		stop()
 	default:
 		flag.Usage()
 		os.Exit(2)
@@ -41,4 +45,19 @@ func main() {
 		fmt.Fprintln(os.Stderr, "hipsim:", err)
 		os.Exit(1)
 	}
+}
+
+// run runs a program. On a signal it kills the program, and returns without waiting for a kernel to end.
+func run(interrupted context.Context, runtime *hipruntime.Runtime, options hipruntime.Options, args []string) error {
+	ended := make(chan error, 2)
+	cmd := exec.CommandContext(interrupted, args[0], args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Cancel = func() error {
+		err := cmd.Process.Kill()
+		ended <- err
+		return err
+	}
+	go func() { ended <- runtime.Run(cmd, options) }()
+	err := <-ended
+	return cmp.Or(context.Cause(interrupted), err)
 }
