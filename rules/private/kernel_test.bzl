@@ -37,6 +37,7 @@ rocm_kernel_test = rule(
 Sizes follow from each kernel's tile, and results are compared with a reference. `shard_count`
 spreads the kernels over processes. `args` and `--test_arg` go to `kernelcheck`: for example
 `-quick` runs one ragged size per kernel, and `-sample=20` a seeded sample of the kernels.
+Classic kernels run too. Of an overlay only its own kernels run, unless `-with-base` is given.
 """,
     implementation = _rocm_kernel_test_impl,
     attrs = {

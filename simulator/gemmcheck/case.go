@@ -217,12 +217,15 @@ func (c *Case) layout(rows, columns, gap int) host.Matrix {
 	return m
 }
 
+// maxGrowth is how many steps a case may take towards a size that is admitted.
+const maxGrowth = 1 << 16
+
 // admit grows the case's sizes to the nearest that the solution's predicates let through.
 // It returns those of them that excluded a smaller size, with that size.
 func (c *Case) admit(computeUnits int) (exclusions []string, err error) {
 	c.sizes = slices.Clone(c.sizes)
 	var seen []string
-	for range 1 << 16 {
+	for range maxGrowth {
 		refusal, i, err := c.solution.Refusal(c.call(computeUnits))
 		if refusal == nil {
 			c.chooseStreamKGrid()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rules_rocm/launch"
 	"rules_rocm/simulator/gemmcheck/internal/host"
 )
 
@@ -82,6 +83,13 @@ func (k *Kernel) LargeCase(large Large) Case {
 // Admits returns nil if the solution's predicates admit the case exactly as it is. If they do not,
 // the error wraps ErrExcluded and names the predicate. Nothing is run or allocated.
 func (k *Kernel) Admits(c Case) error {
+	if k.classic != nil {
+		err := k.classic.check(&c)
+		if errors.As(err, new(*launch.Refusal)) {
+			return fmt.Errorf("%w: %w", ErrExcluded, err)
+		}
+		return err
+	}
 	refusal, _, err := c.solution.Refusal(c.call(k.computeUnits(c.solution)))
 	if refusal != nil {
 		return fmt.Errorf("%w: %v", ErrExcluded, refusal)

@@ -1,18 +1,14 @@
-// Package gemmcheck runs the GEMM kernels of a hipBLASLt library folder in the simulator, launched
-// as hipBLASLt 7.1.1 launches them, and compares their results with a plain reference.
+// Package gemmcheck runs the GEMM kernels of a library folder in the simulator, launched as hipBLASLt 7.1.1
+// or their manifest launches them, and compares their results with a plain reference.
 package gemmcheck
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"rules_rocm/internal/number"
 	"rules_rocm/simulator"
@@ -30,81 +26,12 @@ type Kernel struct {
 
 	// solutions are in catalog order, and the first stands for them all.
 	solutions []*host.Solution
+	// processor is nil if the simulator does not know the target.
 	processor *isa.Target
 	llvm      string
 	helpers   func() (*simulator.Module, error)
-}
-
-// Open returns the distinct kernels of the library in dir, for all its targets, grouped by code object.
-// llvm is the prefix of an LLVM install.
-func Open(llvm, dir string) ([]*Kernel, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	var kernels []*Kernel
-	for _, entry := range entries {
-		rest, isMaster := strings.CutPrefix(entry.Name(), "TensileLibrary_lazy_")
-		if target, ok := strings.CutSuffix(rest, ".dat"); isMaster && ok {
-			found, err := openTarget(llvm, filepath.Join(dir, entry.Name()), target)
-			if err != nil {
-				return nil, err
-			}
-			kernels = append(kernels, found...)
-		}
-	}
-	if len(kernels) == 0 {
-		return nil, fmt.Errorf("%s has no TensileLibrary_lazy_<target>.dat that leads to a solution", dir)
-	}
-	return kernels, nil
-}
-
-func openTarget(llvm, master, target string) ([]*Kernel, error) {
-	processor, err := isa.Lookup(target)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", master, err)
-	}
-	prefixes, err := host.ReadPlaceholders(master)
-	if err != nil {
-		return nil, err
-	}
-	dir := filepath.Dir(master)
-	helpers := sync.OnceValues(func() (*simulator.Module, error) {
-		module, err := loadCodeObject(llvm, findCodeObject(dir, "Kernels.so-000-"+target, ".hsaco"), target)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, nil // The host misses it only when it needs a helper.
-		}
-		return module, err
-	})
-	var kernels []*Kernel
-	seen := map[string]*Kernel{}
-	for _, prefix := range prefixes {
-		solutions, err := host.ReadSolutions(filepath.Join(dir, prefix+".dat"))
-		if err != nil {
-			return nil, err
-		}
-		codeObject := findCodeObject(dir, prefix, ".co")
-		for _, s := range solutions {
-			key := fmt.Sprint(s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
-			if seen[key] == nil {
-				seen[key] = &Kernel{Name: s.KernelName, Target: target, CodeObject: codeObject, processor: processor, llvm: llvm, helpers: helpers}
-				kernels = append(kernels, seen[key])
-			}
-			seen[key].solutions = append(seen[key].solutions, s)
-		}
-	}
-	return kernels, nil
-}
-
-// findCodeObject tries the names that the host tries, and returns the plain one if none exists.
-func findCodeObject(dir, stem, extension string) string {
-	for _, variant := range []string{"", "-xnack-", "-xnack+"} {
-		path := filepath.Join(dir, stem+variant+extension)
-		if _, err := os.Stat(path); err == nil {
-			return path
-		}
-	}
-	return filepath.Join(dir, stem+extension)
+	// classic is set if a manifest launches the kernel, in place of hipBLASLt.
+	classic *classic
 }
 
 // loadCodeObject reads an ELF file or, as AMD ships them, an offload bundle.
@@ -169,7 +96,7 @@ func (k *Kernel) rounding() rounding {
 
 // device returns the target ID with the most rules that the kernel can be loaded on.
 func (k *Kernel) device() string {
-	if k.processor.CDNA != 0 && !strings.HasSuffix(k.CodeObject, "-xnack-.co") {
+	if k.processor != nil && k.processor.CDNA != 0 && !strings.HasSuffix(k.CodeObject, "-xnack-.co") {
 		return k.Target + ":xnack+"
 	}
 	return k.Target
@@ -181,6 +108,9 @@ func (k *Kernel) computeUnits(s *host.Solution) int {
 		if n, ok := p.Values[0].(int); ok {
 			return n
 		}
+	}
+	if k.processor == nil {
+		return 1
 	}
 	return k.processor.ComputeUnits
 }

@@ -37,13 +37,17 @@ const waveInstructions = 10_000_000
 // Run runs one of the kernel's cases on a new device. module is what Load returned, or a variant of it.
 func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 	result := Result{Kernel: k, Case: c}
-	if c.large != nil {
+	switch computeUnits := k.computeUnits(c.solution); {
+	case c.large != nil:
 		result.Err = k.runLarge(module, &c, options)
-		return result
-	}
-	computeUnits := k.computeUnits(c.solution)
-	if result.Exclusions, result.Err = result.Case.admit(computeUnits); result.Err == nil {
-		result.Err = k.run(module, &result.Case, result.Case.call(computeUnits), options)
+	case k.classic != nil:
+		if result.Exclusions, result.Err = k.classic.admit(&result.Case); result.Err == nil {
+			result.Err = k.runClassic(module, &result.Case, options)
+		}
+	default:
+		if result.Exclusions, result.Err = result.Case.admit(computeUnits); result.Err == nil {
+			result.Err = k.run(module, &result.Case, result.Case.call(computeUnits), options)
+		}
 	}
 	return result
 }

@@ -16,6 +16,9 @@ import (
 // runLarge makes a small GEMM of just the window's rows, columns and batches, and has the reference compute that.
 // Its operands are spread over the large GEMM's, whose other elements stay unwritten, and its results gathered from them.
 func (k *Kernel) runLarge(module *simulator.Module, c *Case, options Options) error {
+	if k.classic != nil {
+		return errors.New("a classic solution cannot run chosen tiles alone")
+	}
 	window, err := c.window()
 	if err != nil {
 		return err

@@ -55,11 +55,12 @@ func (k *Kernel) QuickCase() Case {
 }
 
 // PlainCase returns a case named "size" for D = A B, unpadded, with K split in gsu slices.
+// Stream-K and classic solutions keep their own split.
 func (k *Kernel) PlainCase(m, n, depth, batch, gsu int) Case {
 	s := k.newSuite()
 	c := s.plain("size", m, n, depth)
 	c.sizes[0].Batch = batch
-	if s.Mapping.StreamK == 0 {
+	if s.Mapping.StreamK == 0 && k.classic == nil {
 		c.settings.GSU = gsu
 	}
 	return s.finish()[0]

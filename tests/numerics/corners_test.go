@@ -2,8 +2,10 @@ package numerics
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator/gemmcheck"
 	"rules_rocm/tests/internal/kerneltest"
 )
@@ -21,4 +23,26 @@ func TestCheckerFollowsUnusualSolutions(t *testing.T) {
 		t.Errorf("built %d kernels, want 5", len(kernels))
 	}
 	check(t, kernels, (*gemmcheck.Kernel).Cases)
+}
+
+func TestOverlayIsCheckedWithoutItsBase(t *testing.T) {
+	create := func(depth int, flags ...string) string {
+		logic, out := t.TempDir(), t.TempDir()
+		kerneltest.WriteLogic(t, filepath.Join(logic, "logic.yaml"), keys{"DataType": "S"}, keys{"WorkGroup": []int{8, 8, 1}, "ThreadTile": []int{2, 2}, "DepthU": depth})
+		kerneltest.Kernelgen(t, append([]string{"create-library", logic, out, "HIP", "--architecture=gfx942"}, flags...)...)
+		return filepath.Join(out, "library")
+	}
+	overlay := create(16, "--base="+create(8))
+	for withBase, want := range map[bool][]int{false: {16}, true: {8, 16}} {
+		kernels, _, err := gemmcheck.OpenOwn(testenv.LLVM(t), overlay, withBase)
+		testenv.Must(t, err)
+		var depths []int
+		for _, k := range kernels {
+			depths = append(depths, k.Tile().K)
+		}
+		if slices.Sort(depths); !slices.Equal(depths, want) {
+			t.Errorf("with the base %t: the kernels have depths %v, want %v", withBase, depths, want)
+		}
+		check(t, kernels, quickCase)
+	}
 }

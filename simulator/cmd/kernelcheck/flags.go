@@ -19,6 +19,7 @@ type config struct {
 	shard, shards        int
 	maxFailures          int
 	verbose, unchecked   bool
+	withBase             bool
 	seed                 uint64
 }
 
@@ -34,6 +35,7 @@ func parse(args []string) (*config, error) {
 	flags.StringVar(&c.llvm, "llvm", os.Getenv("RULES_ROCM_LLVM"), "`prefix` of an LLVM install, with llvm-objdump in bin/; RULES_ROCM_LLVM sets the default")
 	flags.Func("kernel", "run only the kernels whose names match this `regexp`", pattern(&c.kernels))
 	flags.Func("case", "run only the cases whose names match this `regexp`", pattern(&c.cases))
+	flags.BoolVar(&c.withBase, "with-base", false, "of an overlay, also run the base library's kernels for the overlay's targets")
 	flags.BoolVar(&c.quick, "quick", false, "run one ragged case for each kernel")
 	flags.Func("size", "run only D = A B at this size: `MxNxK` or MxNxKxBATCH", c.parseSize)
 	flags.IntVar(&c.gsu, "gsu", 1, "with -size, split K in this many `slices`")

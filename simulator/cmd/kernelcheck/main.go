@@ -1,4 +1,4 @@
-// Kernelcheck runs the GEMM kernels of a hipBLASLt library folder on the CPU, with the hardware's
+// Kernelcheck runs the GEMM kernels of a library folder on the CPU, with the hardware's
 // rules checked, and compares their results with a reference.
 //
 // Usage:
@@ -48,11 +48,7 @@ func (c *config) casesOf(k *gemmcheck.Kernel) []gemmcheck.Case {
 }
 
 // selected returns this shard's kernels. Only a shard may be empty: filters that match nothing are an error.
-func (c *config) selected() ([]*gemmcheck.Kernel, error) {
-	kernels, err := gemmcheck.Open(c.llvm, c.dir)
-	if err != nil {
-		return nil, err
-	}
+func (c *config) selected(kernels []*gemmcheck.Kernel) ([]*gemmcheck.Kernel, error) {
 	total := len(kernels)
 	kernels = slices.DeleteFunc(kernels, func(k *gemmcheck.Kernel) bool {
 		return !c.kernels.MatchString(k.Name) || len(c.casesOf(k)) == 0
@@ -81,11 +77,17 @@ func run(args []string, out io.Writer) error {
 			return err
 		}
 	}
-	kernels, err := c.selected()
+	kernels, leftOut, err := gemmcheck.OpenOwn(c.llvm, c.dir, c.withBase)
 	if err != nil {
 		return err
 	}
+	if kernels, err = c.selected(kernels); err != nil {
+		return err
+	}
 	r := &report{config: c, out: out}
+	if leftOut != "" {
+		r.printf("not checked: %s; -with-base adds those for the overlay's targets\n", leftOut)
+	}
 	if c.list {
 		r.list(kernels)
 		return r.err

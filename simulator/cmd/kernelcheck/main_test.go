@@ -14,28 +14,37 @@ import (
 
 type record = map[string]any
 
+func solution(i int) record {
+	return record{
+		"index": i, "kernelName": fmt.Sprint("k", i), "problemPredicate": record{"type": "TruePred"},
+		"problemType": record{"aType": "Half", "bType": "Half", "cType": "Half", "dType": "Half", "computeInputType": "Half", "computeType": "Float"},
+		"sizeMapping": record{"workGroup": []int{64, 1, 1}, "macroTile": []int{16, 16, 1}, "depthU": 16, "globalSplitU": 1},
+	}
+}
+
 // writeLibrary writes catalogs for kernels named k0, k1..., and no code object.
 func writeLibrary(t *testing.T, kernels int) string {
 	t.Helper()
 	var solutions []record
 	for i := range kernels {
-		solutions = append(solutions, record{
-			"index": i, "kernelName": fmt.Sprint("k", i), "problemPredicate": record{"type": "TruePred"},
-			"problemType": record{"aType": "Half", "bType": "Half", "cType": "Half", "dType": "Half", "computeInputType": "Half", "computeType": "Float"},
-			"sizeMapping": record{"workGroup": []int{64, 1, 1}, "macroTile": []int{16, 16, 1}, "depthU": 16, "globalSplitU": 1},
-		})
+		solutions = append(solutions, solution(i))
 	}
 	dir := t.TempDir()
-	for name, catalog := range map[string]record{
+	writeCatalogs(t, dir, map[string]record{
 		"TensileLibrary_lazy_gfx942.dat": {"library": record{"type": "Placeholder", "value": "part"}},
 		"part.dat":                       {"solutions": solutions},
-	} {
+	})
+	return dir
+}
+
+func writeCatalogs(t *testing.T, dir string, catalogs map[string]record) {
+	t.Helper()
+	for name, catalog := range catalogs {
 		data, err := msgpack.Marshal(catalog)
 		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return dir
 }
 
 func kernelcheck(args ...string) (string, error) {
@@ -79,6 +88,40 @@ func TestMissingCodeObjectFailsItsKernels(t *testing.T) {
 	}
 }
 
+func TestOverlayIsCheckedWithoutItsBase(t *testing.T) {
+	dir := writeLibrary(t, 2)
+	placeholders := func(prefixes ...string) (nodes []record) {
+		for _, prefix := range prefixes {
+			nodes = append(nodes, record{"type": "Placeholder", "value": prefix})
+		}
+		return nodes
+	}
+	writeCatalogs(t, dir, map[string]record{
+		"TensileLibrary_lazy_gfx942.dat":  {"library": placeholders("tuned", "part"), "overlayCatalogs": []string{"tuned"}},
+		"TensileLibrary_lazy_gfx1100.dat": {"library": placeholders("absent")},
+		"tuned.dat":                       {"solutions": []record{solution(7)}},
+	})
+	for flag, want := range map[string][]string{"-with-base=false": {"not checked: 2 of", "k7"}, "-with-base": {"not checked: 1 of", "k0", "k1", "k7"}} {
+		out, err := kernelcheck("-list", "-quick", flag, dir)
+		lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(out), "\n"), func(line string) bool { return strings.HasPrefix(line, " ") })
+		if err != nil || !slices.EqualFunc(lines, want, strings.HasPrefix) {
+			t.Errorf("%s: got %q and error %v, want %q", flag, lines, err, want)
+		}
+	}
+}
+
+func TestManifestThatIsNoGEMMIsAnError(t *testing.T) {
+	dir := writeLibrary(t, 1)
+	const manifest = `{"version": 1, "target": "gfx942", "codeObject": "k.co", "solutions": [{"name": "s", "kernels": ["k"]}],
+		"kernels": [{"name": "k", "workgroupSize": [1, 1, 1], "workgroups": ["1", "1", "1"]}]}`
+	if err := os.WriteFile(filepath.Join(dir, "TensileLibrary_x.json"), []byte(manifest), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := kernelcheck(dir); err == nil || !strings.Contains(err.Error(), "TensileLibrary_x.json: cannot check solution s") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	dir, cut := writeLibrary(t, 1), writeLibrary(t, 1)
 	if err := os.Truncate(filepath.Join(cut, "part.dat"), 50); err != nil {
@@ -92,6 +135,7 @@ func TestRefusals(t *testing.T) {
 		"want MxNxK":                        {"-size", "0x4x4", dir},
 		"2^26 elements":                     {"-size", "99999x99999x4", dir},
 		"0 <= i < n":                        {"-shard", "2/2", dir},
+		"-corners needs -size":              {"-corners", dir},
 		"needs -size":                       {"-gsu", "2", dir},
 	} {
 		if _, err := kernelcheck(args...); err == nil || !strings.Contains(err.Error(), want) {

@@ -44,6 +44,11 @@ func (r *Release) Write(ctx context.Context, l *library.Library, dir string, hel
 			return err
 		}
 		master := catalog.Document{Solutions: []catalog.Indexed{}, Library: rowsNode{"Hardware", append(hardwareRows(parts), baseRows...)}}
+		if base.dir != "" {
+			for _, part := range parts {
+				master.OverlayCatalogs = append(master.OverlayCatalogs, part.Prefix)
+			}
+		}
 		if err := catalog.MarshalFile(filepath.Join(dir, catalog.MasterFile(arch)), master); err != nil {
 			return err
 		}

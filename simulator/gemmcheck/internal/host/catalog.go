@@ -159,13 +159,28 @@ func (t *ProblemType) DecodeMsgpack(dec *msgpack.Decoder) error {
 	return err
 }
 
-// ReadPlaceholders returns the file name prefixes that a master catalog names, sorted.
+// A Master is what a master catalog says of the other files.
+type Master struct {
+	// Placeholders are the file name prefixes that it names, sorted.
+	Placeholders []string
+	// Overlay lists those that an overlay put before its base library's. The host ignores that key.
+	Overlay []string
+}
+
+// ReadPlaceholders returns the Placeholders of a master catalog.
 func ReadPlaceholders(path string) ([]string, error) {
+	master, err := ReadMaster(path)
+	return master.Placeholders, err
+}
+
+// ReadMaster reads a master catalog.
+func ReadMaster(path string) (Master, error) {
 	var catalog struct {
-		Library any `msgpack:"library"`
+		Library any      `msgpack:"library"`
+		Overlay []string `msgpack:"overlayCatalogs"`
 	}
 	if err := readCatalog(path, &catalog); err != nil {
-		return nil, err
+		return Master{}, err
 	}
 	found := map[string]bool{}
 	var walk func(node any)
@@ -185,7 +200,7 @@ func ReadPlaceholders(path string) ([]string, error) {
 		}
 	}
 	walk(catalog.Library)
-	return slices.Sorted(maps.Keys(found)), nil
+	return Master{slices.Sorted(maps.Keys(found)), catalog.Overlay}, nil
 }
 
 // ReadSolutions returns the solutions of a placeholder's catalog.
@@ -197,7 +212,7 @@ func ReadSolutions(path string) ([]*Solution, error) {
 		return nil, err
 	}
 	for i, s := range catalog.Solutions {
-		if err := s.validate(); err != nil {
+		if err := s.Validate(); err != nil {
 			return nil, fmt.Errorf("%s: solution at position %d: %w", path, i, err)
 		}
 	}
@@ -215,8 +230,8 @@ func readCatalog(path string, into any) error {
 	return nil
 }
 
-// validate refuses what the rest of the package could not launch.
-func (s *Solution) validate() error {
+// Validate refuses what the rest of the package could not launch.
+func (s *Solution) Validate() error {
 	if s == nil {
 		return errors.New("the record is empty")
 	}

@@ -14,6 +14,8 @@ type Document struct {
 	Solutions     []Indexed `msgpack:"solutions"`
 	Library       any       `msgpack:"library"`
 	HelperSymbols []string  `msgpack:"helperSymbols,omitempty"`
+	// OverlayCatalogs, which the host ignores too, tells checkers an overlay's own catalogs from its base's.
+	OverlayCatalogs []string `msgpack:"overlayCatalogs,omitempty"`
 }
 
 // Solution is a catalog's record of a solution, without its index.

@@ -1,0 +1,179 @@
+package gemmcheck
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"rules_rocm/simulator"
+	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/internal/isa"
+)
+
+// Open returns the distinct kernels of the library in dir, for all its targets, grouped by code object:
+// those of its catalogs, and the classic ones of its manifests. llvm is the prefix of an LLVM install.
+func Open(llvm, dir string) ([]*Kernel, error) {
+	f, err := readFolder(llvm, dir)
+	if err != nil {
+		return nil, err
+	}
+	return f.kernels()
+}
+
+// OpenOwn is Open without what an overlay took from its base, which leftOut describes. withBase keeps the
+// base's kernels for the overlay's own targets. For a library that is no overlay it is the same as Open.
+func OpenOwn(llvm, dir string, withBase bool) (kernels []*Kernel, leftOut string, err error) {
+	f, err := readFolder(llvm, dir)
+	if err != nil {
+		return nil, "", err
+	}
+	if slices.ContainsFunc(f.masters, master.isOverlay) {
+		all := f.files()
+		f.masters = slices.DeleteFunc(f.masters, func(m master) bool { return !m.isOverlay() })
+		if withBase {
+			f.manifests = slices.DeleteFunc(f.manifests, func(name string) bool {
+				return !slices.ContainsFunc(f.masters, func(m master) bool { return strings.Contains(name, "_"+m.target) })
+			})
+		} else {
+			f.manifests = nil
+			for i := range f.masters {
+				f.masters[i].Placeholders = f.masters[i].Overlay
+			}
+		}
+		if n := all - f.files(); n > 0 {
+			leftOut = fmt.Sprintf("%d of the base library's catalogs", n)
+		}
+	}
+	kernels, err = f.kernels()
+	return kernels, leftOut, err
+}
+
+// A folder is the files of a library that lead to kernels.
+type folder struct {
+	llvm, dir string
+	masters   []master
+	manifests []string
+}
+
+type master struct {
+	host.Master
+	target string
+}
+
+func (m master) isOverlay() bool { return len(m.Overlay) > 0 }
+
+func readFolder(llvm, dir string) (*folder, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &folder{llvm: llvm, dir: dir}
+	for _, entry := range entries {
+		name := entry.Name()
+		rest, isMaster := strings.CutPrefix(name, "TensileLibrary_lazy_")
+		if target, ok := strings.CutSuffix(rest, ".dat"); isMaster && ok {
+			catalog, err := host.ReadMaster(filepath.Join(dir, name))
+			if err != nil {
+				return nil, err
+			}
+			f.masters = append(f.masters, master{catalog, target})
+		} else if strings.HasPrefix(name, "TensileLibrary_") && strings.HasSuffix(name, ".json") {
+			f.manifests = append(f.manifests, name)
+		}
+	}
+	return f, nil
+}
+
+func (f *folder) files() int {
+	n := len(f.manifests)
+	for _, m := range f.masters {
+		n += len(m.Placeholders)
+	}
+	return n
+}
+
+func (f *folder) kernels() ([]*Kernel, error) {
+	var kernels []*Kernel
+	for _, m := range f.masters {
+		found, err := f.openTarget(m)
+		if err != nil {
+			return nil, err
+		}
+		kernels = append(kernels, found...)
+	}
+	for _, name := range f.manifests {
+		found, err := openManifest(f.llvm, filepath.Join(f.dir, name))
+		if err != nil {
+			return nil, err
+		}
+		kernels = append(kernels, found...)
+	}
+	if len(kernels) == 0 {
+		return nil, fmt.Errorf("%s has no TensileLibrary_lazy_<target>.dat or manifest that leads to a solution", f.dir)
+	}
+	return kernels, nil
+}
+
+// variants are what the host tries before a code object's extension, in order.
+var variants = []string{"", "-xnack-", "-xnack+"}
+
+func (f *folder) openTarget(m master) ([]*Kernel, error) {
+	// The kernels of a target that the simulator does not know are listed all the same, and fail when they are loaded.
+	processor, _ := isa.Lookup(m.target)
+	helpers := map[string]func() (*simulator.Module, error){}
+	for _, variant := range variants {
+		helpers[variant] = sync.OnceValues(func() (*simulator.Module, error) { return f.loadHelpers(m.target, variant) })
+	}
+	var kernels []*Kernel
+	seen := map[string]*Kernel{}
+	for _, prefix := range m.Placeholders {
+		solutions, err := host.ReadSolutions(filepath.Join(f.dir, prefix+".dat"))
+		if err != nil {
+			return nil, err
+		}
+		for _, variant := range f.variantsOf(prefix, ".co") {
+			for _, s := range solutions {
+				key := fmt.Sprint(variant, s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
+				if seen[key] == nil {
+					seen[key] = &Kernel{
+						Name: s.KernelName, Target: m.target, CodeObject: filepath.Join(f.dir, prefix+variant+".co"),
+						processor: processor, llvm: f.llvm, helpers: helpers[variant],
+					}
+					kernels = append(kernels, seen[key])
+				}
+				seen[key].solutions = append(seen[key].solutions, s)
+			}
+		}
+	}
+	return kernels, nil
+}
+
+// variantsOf lists the variants in which a code object exists, or the plain one if there are none.
+func (f *folder) variantsOf(stem, extension string) []string {
+	present := slices.DeleteFunc(slices.Clone(variants), func(variant string) bool {
+		_, err := os.Stat(filepath.Join(f.dir, stem+variant+extension))
+		return err != nil
+	})
+	if len(present) == 0 {
+		return variants[:1]
+	}
+	return present
+}
+
+// loadHelpers reads the helper kernels that go with a variant of the GEMM kernels.
+func (f *folder) loadHelpers(target, variant string) (*simulator.Module, error) {
+	stem := "Kernels.so-000-" + target
+	if present := f.variantsOf(stem, ".hsaco"); !slices.Contains(present, variant) {
+		variant = present[0]
+	}
+	module, err := loadCodeObject(f.llvm, filepath.Join(f.dir, stem+variant+".hsaco"), target)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil // The host misses it only when it needs a helper.
+	}
+	return module, err
+}
