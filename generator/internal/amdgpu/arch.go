@@ -14,11 +14,11 @@ type Arch struct {
 	Features     Feature
 	// DirectLoadBytes lists the widths, per lane, of the loads that can write LDS.
 	DirectLoadBytes []int
+	Latency         Latency
 
-	Latency Latency
-
-	waveWidth
 	hazards
+	maskWords       int // registers in a lane mask
+	specialNames    map[int32]string
 	scalarRegisters int
 	workgroupID     func(*Builder) Operand // where it is when a kernel starts
 	counters        []counter              // an access that none counts is never waited for
@@ -36,17 +36,6 @@ type Latency struct {
 	Pass         int // of a vector instruction, or one pass of a matrix instruction
 }
 
-// waveWidth is what follows from the number of lanes in a wave.
-type waveWidth struct {
-	maskWords    int
-	specialNames map[int32]string
-}
-
-var (
-	wave64 = waveWidth{2, map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"}}
-	wave32 = waveWidth{1, map[int32]string{vccIndex: "vcc_lo", execIndex: "exec_lo", m0Index: "m0"}}
-)
-
 // Feature is a set of abilities.
 type Feature uint16
 
@@ -57,8 +46,6 @@ const (
 	SharedMemoryModel Feature = 1 << iota
 	Dot4                      // v_dot4_i32_i8
 	Dot4InPlace               // v_dot4c_i32_i8
-	FNUZFloat8
-	OCPFloat8
 	BF16Conversion
 
 	accumulatorFile
@@ -69,11 +56,9 @@ const (
 // Has reports whether the architecture has all of the features.
 func (a *Arch) Has(f Feature) bool { return a.Features&f == f }
 
-// formatFeatures gives what a kind of number needs, beyond what every target has.
-var formatFeatures = map[element.Kind]Feature{element.E4M3FNUZ: FNUZFloat8, element.E5M2FNUZ: FNUZFloat8, element.E4M3: OCPFloat8, element.E5M2: OCPFloat8}
-
 // Converts reports whether the architecture can convert to and from a format.
-func (a *Arch) Converts(f element.Format) bool { return a.Has(formatFeatures[f.Kind]) }
+// Each has the conversions for just those 8-bit floats that it multiplies.
+func (a *Arch) Converts(f element.Format) bool { return !f.IsFloat8() || a.Multiplies(f) }
 
 // registersPerFile is how many vector or accumulator registers an instruction can name.
 const registersPerFile = 256
@@ -88,7 +73,8 @@ func cdna(name string, differ func(a *Arch)) *Arch {
 		Processor: target.ID{Arch: name}.Processor(), LDSBanks: 32, PreloadWords: 14, DirectLoadBytes: []int{4},
 		Features:  SharedMemoryModel | Dot4 | Dot4InPlace | accumulatorFile | scalarOffsetChecked | replaysLoads,
 		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
-		waveWidth: wave64, scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading | bufferStoring),
+		maskWords: 2, specialNames: map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"},
+		scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading | bufferStoring),
 		cacheBits: [3]string{" sc0", " sc1", " nt"}, bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
 		hazards: hazards{
 			scalarResultToBuffer: 5, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
@@ -104,19 +90,17 @@ var archs = map[string]*Arch{
 		a.matrices, a.cacheBits = gfx90aMatrices(), [3]string{" glc", " slc", ""}
 		a.scalarResultToVector, a.lateResultToVector, a.wideStoreToOverwrite = 0, 0, 1
 	}),
-	"gfx942": cdna("gfx942", func(a *Arch) {
-		a.matrices = gfx942Matrices()
-		a.Features |= FNUZFloat8
-	}),
+	"gfx942": cdna("gfx942", func(a *Arch) { a.matrices = gfx942Matrices() }),
 	"gfx950": cdna("gfx950", func(a *Arch) {
 		a.matrices, a.LDSBanks, a.DirectLoadBytes = gfx950Matrices(), 64, []int{4, 16}
-		a.Features |= OCPFloat8 | BF16Conversion
+		a.Features |= BF16Conversion
 	}),
 	"gfx1030": {
 		Processor: target.ID{Arch: "gfx1030"}.Processor(), LDSBanks: 32,
 		Features:  Dot4 | Dot4InPlace,
 		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
-		waveWidth: wave32, scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading),
+		maskWords: 1, specialNames: map[int32]string{vccIndex: "vcc_lo", execIndex: "exec_lo", m0Index: "m0"},
+		scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading),
 		cacheBits: [3]string{" glc", " slc", ""}, bufferFormat: 0x31016000, padding: ".fill 48, 4, 0xbf9f0000",
 		respelt: map[*Op]spelling{
 			VAdd: {name: "v_add_nc_u32"}, VSub: {name: "v_sub_nc_u32"},

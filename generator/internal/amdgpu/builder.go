@@ -26,11 +26,6 @@ type virtual struct {
 	fixed int // the physical register that the hardware fills at entry, or -1
 }
 
-// virtualRange is a half-open range of virtual registers.
-type virtualRange struct{ first, end int32 }
-
-func (r virtualRange) holds(v int32) bool { return r.first <= v && v < r.end }
-
 // Entry holds the registers that the hardware fills before a kernel starts.
 type Entry struct {
 	Arguments Operand // address of the argument block
@@ -41,7 +36,7 @@ type Entry struct {
 
 // NewBuilder starts a kernel of some threads a workgroup, whose first preload argument words arrive in registers.
 func NewBuilder(arch *Arch, threads, preload int) *Builder {
-	b := &Builder{kernel: Kernel{Threads: threads, arch: arch, preloaded: preload, code: make([]instruction, 0, 1024), setUps: map[Label]virtualRange{}}}
+	b := &Builder{kernel: Kernel{Threads: threads, arch: arch, preloaded: preload, code: make([]instruction, 0, 1024), setUps: map[Label][2]int32{}}}
 	b.Entry = Entry{
 		Arguments: b.fixed(kindScalar, 2, 0),
 		Workgroup: arch.workgroupID(b),
@@ -266,7 +261,7 @@ func (b *Builder) SetUpIf(compare *Op, x, y Operand, then func()) {
 	b.JumpUnless(compare, x, y, done)
 	then()
 	b.Mark(done)
-	b.kernel.setUps[done] = virtualRange{int32(first), int32(len(b.kernel.virtuals))}
+	b.kernel.setUps[done] = [2]int32{int32(first), int32(len(b.kernel.virtuals))}
 }
 
 // IfElse runs then when a scalar comparison holds, and otherwise when it fails.

@@ -37,12 +37,10 @@ type LaneLayout struct {
 func (a *Arch) Matrix(inputA, inputB element.Format, size, depth, blocks int) (*Matrix, error) {
 	var shapes []string
 	for _, m := range a.matrices {
-		if m.A == inputA && m.B == inputB && m.Size == size && m.Depth == depth && m.Blocks == blocks {
-			return m, nil
-		}
-	}
-	for _, m := range a.matrices {
 		if m.A == inputA && m.B == inputB {
+			if m.Size == size && m.Depth == depth && m.Blocks == blocks {
+				return m, nil
+			}
 			shapes = append(shapes, fmt.Sprintf("[%d, %d, %d, %d]", m.Size, m.Size, m.Depth, m.Blocks))
 		}
 	}

@@ -1,5 +1,9 @@
 package amdgpu
 
+import (
+	"slices"
+)
+
 // Cache holds the cache-policy bits of a buffer access, numbered as logic files number them.
 type Cache uint8
 
@@ -33,91 +37,74 @@ type BufferAddress struct {
 	Cache      Cache
 }
 
-// memoryOp makes the instruction of some name that moves a number of registers.
-type memoryOp func(name string, words int) *Op
-
 func bufferOp(name string, traits trait, data ...parameter) *Op {
 	address := []parameter{{roleAddress, vectors | optional, 1}, {roleDescriptor, scalars, 4}, {roleOffset, scalars | constants, 1}}
 	return newOp("buffer_"+name, unitBuffer, traits, append(data, address...)...)
 }
 
-func bufferLoad(name string, words int) *Op {
-	return bufferOp(name, 0, parameter{roleResult, vectors, words})
-}
-func bufferStore(name string, words int) *Op {
-	return bufferOp(name, stores, parameter{roleData, vectors, words})
-}
-func directLoad(name string, _ int) *Op { return bufferOp(name, writesLDS).with(" lds") }
-
-func scalarLoad(name string, words int) *Op {
-	return newOp(name, unitScalarMemory, 0, parameter{roleResult, scalars, words}, parameter{roleAddress, scalars, 2}, parameter{roleOffset, scalars | constants, 1})
-}
-
-var ldsAddress = parameter{roleAddress, vectors, 1}
-
-func ldsRead(name string, words int) *Op {
-	return newOp(name, unitLDS, 0, parameter{roleResult, vectors, words}, ldsAddress)
-}
-func ldsWrite(name string, words int) *Op {
-	return newOp(name, unitLDS, stores, ldsAddress, parameter{roleData, vectors, words})
-}
-
-func opsBySize(makeOp memoryOp, prefix string, suffixes map[int]string) map[int]*Op {
-	ops := make(map[int]*Op, len(suffixes))
-	for bytes, suffix := range suffixes {
-		ops[bytes] = makeOp(prefix+suffix, max(1, bytes/WordBytes))
+// bySize makes a variant of an op for each size in bytes, which gives the end of its name and the width that it left open.
+func bySize(op *Op, endings map[int]string) map[int]*Op {
+	ops := make(map[int]*Op, len(endings))
+	for bytes, ending := range endings {
+		sized := *op
+		sized.name, sized.parameters = op.name+ending, slices.Clone(op.parameters)
+		if i := slices.IndexFunc(op.parameters, func(p parameter) bool { return p.width == anyWidth }); i >= 0 {
+			sized.parameters[i].width = max(1, bytes/WordBytes)
+		}
+		ops[bytes] = &sized
 	}
 	return ops
 }
 
 var (
-	scalarLoads      = opsBySize(scalarLoad, "s_load_", map[int]string{4: "dword", 8: "dwordx2", 16: "dwordx4", 32: "dwordx8"})
-	bufferLoads      = opsBySize(bufferLoad, "load_", map[int]string{1: "ubyte", 2: "ushort", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
-	bufferStores     = opsBySize(bufferStore, "store_", map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
-	bufferHighStores = opsBySize(bufferStore, "store_", map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
-	ldsReads         = opsBySize(ldsRead, "ds_read_", map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
-	ldsWrites        = opsBySize(ldsWrite, "ds_write_", map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
-	directLoads      = opsBySize(directLoad, "load_", map[int]string{4: "dword", 16: "dwordx4"})
-	opLanePermute    = newOp("ds_bpermute_b32", unitLDS, 0, parameter{roleResult, vectors, 1}, ldsAddress, parameter{roleData, vectors, 1})
-)
+	loaded, stored       = parameter{roleResult, vectors, anyWidth}, parameter{roleData, vectors, anyWidth}
+	wordResult, wordData = parameter{roleResult, vectors, 1}, parameter{roleData, vectors, 1}
+	ldsAddress           = parameter{roleAddress, vectors, 1}
+	scalarAccess         = []parameter{{roleResult, scalars, anyWidth}, {roleAddress, scalars, 2}, {roleOffset, scalars | constants, 1}}
 
-func atomicOp(name string) *Op {
-	return bufferOp("atomic_"+name, stores|accumulates, parameter{roleResult, vectors, 1})
-}
+	scalarLoads      = bySize(newOp("s_load_", unitScalarMemory, 0, scalarAccess...), map[int]string{4: "dword", 8: "dwordx2", 16: "dwordx4", 32: "dwordx8"})
+	bufferLoads      = bySize(bufferOp("load_", 0, loaded), map[int]string{1: "ubyte", 2: "ushort", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferStores     = bySize(bufferOp("store_", stores, stored), map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferHighStores = bySize(bufferOp("store_", stores, stored), map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
+	directLoads      = bySize(bufferOp("load_", writesLDS).with(" lds"), map[int]string{4: "dword", 16: "dwordx4"})
+	ldsReads         = bySize(newOp("ds_read_", unitLDS, 0, loaded, ldsAddress), map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
+	ldsWrites        = bySize(newOp("ds_write_", unitLDS, stores, ldsAddress, stored), map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
+	opLanePermute    = newOp("ds_bpermute_b32", unitLDS, 0, wordResult, ldsAddress, wordData)
+)
 
 // Atomic operations. Those with a result put the old value in their data register.
 var (
-	AtomicCount    = atomicOp("inc") // adds one, or returns to zero once the data value is reached
-	AtomicExchange = atomicOp("swap")
-	AtomicMax      = bufferStore("atomic_umax", 1)
-	AtomicAddF32   = bufferStore("atomic_add_f32", 1)
-	AtomicAddF64   = bufferStore("atomic_add_f64", 2)
-	AtomicAdd      = bufferStore("atomic_add", 1)
+	AtomicCount    = bufferOp("atomic_inc", stores|accumulates, wordResult) // adds one, or returns to zero once the data value is reached
+	AtomicExchange = bufferOp("atomic_swap", stores|accumulates, wordResult)
+	AtomicMax      = bufferOp("atomic_umax", stores, wordData)
+	AtomicAddF32   = bufferOp("atomic_add_f32", stores, wordData)
+	AtomicAddF64   = bufferOp("atomic_add_f64", stores, parameter{roleData, vectors, 2})
+	AtomicAdd      = bufferOp("atomic_add", stores, wordData)
 )
 
 // ScalarLoad fills 1, 2, 4 or 8 scalar registers from base plus offset, a register or a constant.
 func (b *Builder) ScalarLoad(to, base, offset Operand) {
-	b.add(newInstruction(scalarLoads[4*to.Len()], to, base, offset))
+	b.Do(scalarLoads[WordBytes*to.Len()], to, base, offset)
 }
 
 // Load reads 1, 2, 4, 8 or 16 bytes a lane. Less than a word is extended with zeros.
-func (b *Builder) Load(bytes int, to Operand, at BufferAddress) { b.buffer(bufferLoads[bytes], to, at) }
+func (b *Builder) Load(bytes int, to Operand, at BufferAddress) { b.buffer(bufferLoads[bytes], at, to) }
 
 // LoadToLDS loads 4 or 16 bytes a lane straight into LDS, where the lanes' data follow each other from the address in M0.
 // The address's constant offset must be 0.
-func (b *Builder) LoadToLDS(bytes int, at BufferAddress) { b.buffer(directLoads[bytes], Operand{}, at) }
+func (b *Builder) LoadToLDS(bytes int, at BufferAddress) { b.buffer(directLoads[bytes], at) }
 
 // AwaitEarlierLoadsToLDS waits for the loads to LDS that came before its previous use, and leaves later ones in flight.
 func (b *Builder) AwaitEarlierLoadsToLDS() { b.add(instruction{op: opAwaitDirect}) }
 
 // Store writes the first 1, 2, 4, 8 or 16 bytes of from.
 func (b *Builder) Store(bytes int, from Operand, at BufferAddress) {
-	b.buffer(bufferStores[bytes], from, at)
+	b.buffer(bufferStores[bytes], at, from)
 }
 
 // StoreHigh writes 1 or 2 bytes from the upper half of a register.
 func (b *Builder) StoreHigh(bytes int, from Operand, at BufferAddress) {
-	b.buffer(bufferHighStores[bytes], from, at)
+	b.buffer(bufferHighStores[bytes], at, from)
 }
 
 // Atomic applies an atomic operation that the whole device sees.
@@ -126,10 +113,10 @@ func (b *Builder) Atomic(op *Op, data Operand, at BufferAddress) {
 	if op.hasResult() {
 		at.Cache = ScopeLow // on an atomic, this bit asks for the old value
 	}
-	b.buffer(op, data, at)
+	b.buffer(op, at, data)
 }
 
-func (b *Builder) buffer(op *Op, data Operand, at BufferAddress) {
+func (b *Builder) buffer(op *Op, at BufferAddress, data ...Operand) {
 	if at.Wave.Valid() && !b.kernel.arch.Has(scalarOffsetChecked) {
 		at.Lane, at.Wave = b.Value(VAdd, at.Wave, at.Lane), Operand{}
 	}
@@ -143,10 +130,7 @@ func (b *Builder) buffer(op *Op, data Operand, at BufferAddress) {
 			at.Lane = b.Value(VMov, Int(excess))
 		}
 	}
-	in := newInstruction(op, data, at.Lane, at.Descriptor, at.Wave)
-	if op.has(writesLDS) {
-		in = newInstruction(op, at.Lane, at.Descriptor, at.Wave)
-	}
+	in := newInstruction(op, slices.Concat(data, []Operand{at.Lane, at.Descriptor, at.Wave})...)
 	in.number, in.cache = int32(at.Offset&MaxBufferOffset), at.Cache
 	b.add(in)
 }
@@ -174,9 +158,7 @@ func (b *Builder) reachLDS(address Operand, offset int) Operand {
 
 // FromLane gives each lane the value held by the lane whose number, times four, is in address.
 func (b *Builder) FromLane(address, value Operand) Operand {
-	to := b.Vectors(1)
-	b.add(newInstruction(opLanePermute, to, address, value))
-	return to
+	return b.Value(opLanePermute, address, value)
 }
 
 // Descriptor makes a buffer descriptor for the bytes from base, a register pair, up to limit.

@@ -1,6 +1,10 @@
 package amdgpu
 
-import "rules_rocm/generator/internal/refusal"
+import (
+	"fmt"
+
+	"rules_rocm/generator/internal/refusal"
+)
 
 // Launch describes how a kernel is started.
 type Launch struct {
@@ -20,7 +24,7 @@ type Kernel struct {
 	preloaded int
 	virtuals  []virtual
 	labels    int
-	setUps    map[Label]virtualRange // what the branch to each label skips; see SetUpIf
+	setUps    map[Label][2]int32 // the half-open range of virtuals that the branch to a label skips; see SetUpIf
 }
 
 var passes = []func(*Kernel) error{
@@ -68,3 +72,27 @@ func checkLDS(k *Kernel) error {
 }
 
 func checkRegisters(k *Kernel) error { return k.arch.CheckFit(k.Registers, k.Threads) }
+
+// branchReach is how many instructions a branch is sure to pass: it spans 2^15 words, and each takes one or two.
+const branchReach = 1<<14 - 1
+
+// BranchError reports code that is too long for a branch across it.
+type BranchError struct{ Instructions int }
+
+func (e BranchError) Error() string {
+	return fmt.Sprintf("a loop of %d instructions, and the limit is %d", e.Instructions, branchReach)
+}
+
+func checkBranches(k *Kernel) error {
+	code, positions, longest := k.code, k.labelPositions(), 0
+	for i := range code {
+		if code[i].isBranch() {
+			distance := positions[code[i].label()] - i
+			longest = max(longest, distance, -distance)
+		}
+	}
+	if longest > branchReach {
+		return refusal.DoesNotFit("the kernel has %w", BranchError{longest})
+	}
+	return nil
+}

@@ -40,18 +40,14 @@ func verifyOperands(k *Kernel) error {
 // Values are numbered from 1.
 type holders []int32
 
-// read records that value is live in a register, and reports whether no other is.
-func (h holders) read(register int, value int32) bool {
-	other := h[register]
-	h[register] = value
-	return other == 0 || other == value
-}
-
-// write ends the life of value, going backwards, and reports whether no other was live in the register.
-func (h holders) write(register int, value int32) bool {
-	other := h[register]
-	h[register] = 0
-	return other == 0 || other == value
+// mention steps back over a read of a value, which makes it live, or a write, before which it is dead.
+// It reports whether no other value was live in the register.
+func (h holders) mention(register int, value int32, isRead bool) bool {
+	alone := h[register] == 0 || h[register] == value
+	if h[register] = 0; isRead {
+		h[register] = value
+	}
+	return alone
 }
 
 // traceLiveness follows values from their reads back to their writes, along every branch. It shares nothing
@@ -77,7 +73,7 @@ func (k *Kernel) traceLiveness(what string, count int, step func(*instruction, h
 			} else if in.isBranch() {
 				isLoopHead[in.label()] = isLoopHead[in.label()] || positions[in.label()] < i
 				for r, value := range atLabel(in.label()) {
-					if value != 0 && value != live[r] && !skipped(in.label(), value) && !live.read(r, value) {
+					if value != 0 && value != live[r] && !skipped(in.label(), value) && !live.mention(r, value, true) {
 						return k.fault(i, "leads to reads of two values in one %s", what)
 					}
 				}
@@ -96,7 +92,7 @@ func (k *Kernel) traceLiveness(what string, count int, step func(*instruction, h
 // verifyFlags checks that SCC holds the value that each reader names.
 func verifyFlags(k *Kernel) error {
 	step := func(in *instruction, scc holders) bool {
-		return (!in.op.has(setsFlag) || scc.write(0, in.number)) && (!in.op.has(readsFlag) || scc.read(0, in.operand(roleFlag).virtual))
+		return (!in.op.has(setsFlag) || scc.mention(0, in.number, false)) && (!in.op.has(readsFlag) || scc.mention(0, in.operand(roleFlag).virtual, true))
 	}
 	return k.traceLiveness("flag", 1, step, func(Label, int32) bool { return false })
 }
@@ -106,23 +102,19 @@ func verifyAllocation(k *Kernel) error {
 	used := k.Registers
 	// These pack the three files' registers without gaps.
 	shifts := [...]int{kindScalar: 0, kindVector: used.Scalar - firstVector, kindAccumulator: used.Scalar + used.Vector - firstAccumulator}
-	step := func(in *instruction, live holders) bool {
-		if in.op == opAwait { // it reads no value
-			return true
-		}
-		alone := true
-		for _, o := range in.writes() {
+	mention := func(live holders, operands []Operand, isRead bool) bool {
+		for _, o := range operands {
 			for r := 0; o.isVirtual() && r < o.Len(); r++ {
-				alone = live.write(shifts[o.kind]+int(o.value)+r, o.virtual+1) && alone
+				if !live.mention(shifts[o.kind]+int(o.value)+r, o.virtual+1, isRead) {
+					return false
+				}
 			}
 		}
-		for _, o := range in.reads() {
-			for r := 0; o.isVirtual() && r < o.Len(); r++ {
-				alone = live.read(shifts[o.kind]+int(o.value)+r, o.virtual+1) && alone
-			}
-		}
-		return alone
+		return true
 	}
-	skipped := func(l Label, value int32) bool { return k.setUps[l].holds(value - 1) }
+	step := func(in *instruction, live holders) bool {
+		return in.op == opAwait || (mention(live, in.writes(), false) && mention(live, in.reads(), true)) // an Await reads no value
+	}
+	skipped := func(l Label, value int32) bool { return k.setUps[l][0] < value && value <= k.setUps[l][1] }
 	return k.traceLiveness("register", used.Scalar+used.Vector+used.Accumulator, step, skipped)
 }

@@ -5,7 +5,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/yamldoc"
 	"rules_rocm/launch"
 )
@@ -73,7 +72,7 @@ func (c *checker) declare(at *yaml.Node, name string, s *symbol) string {
 }
 
 func (c *checker) checkType(at *yaml.Node, t dataType) {
-	if elements[t].IsFloat8() && !c.arch.Has(amdgpu.FNUZFloat8) && !c.arch.Has(amdgpu.OCPFloat8) {
+	if !c.arch.Converts(c.format(t).Format()) {
 		c.Errorf(at, "%s has no %s", c.target.Arch, t)
 	}
 }

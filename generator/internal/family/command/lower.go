@@ -52,7 +52,7 @@ func (l *lowering) ArgumentBytes() int { return l.arguments.bytes }
 
 // SetUp computes what is the same throughout the tile.
 func (l *lowering) SetUp(p *epilogue.Patch) {
-	l.patch, l.b, l.steps = p, p.Builder(), l.graph.steps()
+	l.patch, l.b, l.steps = p, p.B, l.graph.steps()
 	l.views, l.runs, l.results = map[*tensor]epilogue.View{}, map[*node]value{}, map[cell]value{}
 	if l.frugal {
 		return
@@ -171,7 +171,7 @@ func (l *lowering) compute(e cell) {
 	case opConstant:
 		l.results[e] = l.constant(e.result, e.bits)
 	case opArgument:
-		if l.results[e] = l.patch.Argument(l.arguments.offsets[e.name], e.result.words()); l.frugal {
+		if l.results[e] = l.patch.Args.Words(l.arguments.offsets[e.name], e.result.words()); l.frugal {
 			l.results[e] = l.inVectors(l.results[e], e.result)
 		}
 	case opLoad, opContract:

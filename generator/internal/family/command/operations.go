@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/numeric"
 )
 
 // direct lists the operators that are one instruction, by the type of their operands.
@@ -59,7 +60,7 @@ func (l *lowering) operate(e cell, to value, x [3]value) {
 		l.b.Copy(to, x[0])
 	case opIndex:
 		if axis := slices.Index(l.graph.shape, e.name); axis == matrices {
-			l.b.Copy(to, l.patch.Batch())
+			l.b.Copy(to, l.patch.Work.Batch)
 		} else {
 			l.b.Copy(to, l.patch.Index(axis, e.at[axis]))
 		}
@@ -125,10 +126,11 @@ func (l *lowering) round(n *node, to, x, bits value) {
 	if source := n.operands[0].operator; source == opConstant || source == opArgument {
 		x = l.inVectors(x, n.result)
 	}
+	convert, format := l.patch.Convert, l.graph.format(n.narrow).Format()
 	if bits.Valid() {
-		l.patch.RoundAtRandom(to, x, bits, l.graph.format(n.narrow).Format())
+		convert.Widen(to, convert.NarrowAtRandom(x, bits, format), format)
 	} else {
-		l.patch.Round(to, x, l.graph.format(n.narrow).Format())
+		convert.Widen(to, convert.Narrow(x, format, numeric.ToNearest), format)
 	}
 }
 

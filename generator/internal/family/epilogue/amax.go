@@ -19,7 +19,7 @@ func (f *Finisher) trackAmax() stage {
 			}
 		}
 		f.b.AllLanes()
-		left := f.b.Value(amdgpu.VSub, f.patch.work.Inside[1], f.patch.at[1])
+		left := f.b.Value(amdgpu.VSub, f.patch.Work.Inside[1], f.patch.at[1])
 		for j := range f.patch.Shape.Size[1] {
 			f.b.KeepLanes(number(f.patch.offset(1, j)), left)
 			f.b.Do(amdgpu.VMaxF32, greatest, columns.At(j), greatest)

@@ -28,7 +28,7 @@ func (s Elementwise) Build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
 	b := amdgpu.NewBuilder(arch, s.Threads[0]*s.Threads[1], min(arch.PreloadWords, s.ArgumentBytes()/wordBytes))
 	args := tiling.NewArguments(b, s.ABI, abi.Record{}, true)
 	tiler := tiling.Tiler{B: b, Args: args, Extent: s.Tile, Depth: 1}
-	patch := NewPatch(b, args, numeric.NewConverter(b, false), tiler.Assign(), s.shape())
+	patch := &Patch{B: b, Args: args, Convert: &numeric.Converter{B: b}, Work: tiler.Assign(), Shape: s.shape()}
 	b.Pooled(func() { s.sweep(patch, fusion) })
 	b.End()
 	return b.Finish(amdgpu.Launch{Name: name, ArgumentBytes: s.ArgumentBytes() + fusion.ArgumentBytes()})
@@ -48,7 +48,7 @@ func (s Elementwise) shape() Shape {
 
 // sweep lays the threads' patches side by side, and moves them over the part of the tile that exists.
 func (s Elementwise) sweep(p *Patch, fusion Fusion) {
-	b := p.b
+	b := p.B
 	fusion.SetUp(p)
 	along := func(side, threadUnit int, body func(at value)) {
 		first := b.OrZero(b.Weighted(b.ThreadDigit(threadUnit, s.Threads[side]), p.Shape.Size[side], value{}))
@@ -61,7 +61,7 @@ func (s Elementwise) sweep(p *Patch, fusion Fusion) {
 		again := b.Here()
 		body(b.Value(amdgpu.VAdd, shift, first))
 		b.Do(amdgpu.SAdd, shift, shift, number(step))
-		b.JumpIf(amdgpu.SLess, shift, p.work.Inside[side], again)
+		b.JumpIf(amdgpu.SLess, shift, p.Work.Inside[side], again)
 	}
 	along(1, s.Threads[0], func(column value) {
 		along(0, 1, func(row value) {

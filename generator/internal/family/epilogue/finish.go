@@ -27,29 +27,22 @@ type Finisher struct {
 	options Options
 	problem *logic.ProblemType
 	math    numeric.Arithmetic
-	steps   []step
+	stages  []stage
 
 	c, d        tiling.Matrix
 	alpha, beta value
 	factorDim   value
+	p, q        value // the activation's arguments
 	amax        value // each lane's greatest magnitude so far
 }
 
 // stage emits the work on one patch.
 type stage func()
 
-// step is one of the things that happen to a sum on its way to D.
-type step struct {
-	setUp    func() stage
-	isVector bool // its set-up makes descriptors for vectors
-	wanted   bool
-	run      stage // nil if the set-up is left for each patch
-}
-
 // NewFinisher emits what a tile needs ahead of its patches.
 func NewFinisher(patch *Patch, options Options) *Finisher {
 	p := options.Problem
-	f := &Finisher{b: patch.b, args: patch.args, patch: patch, options: options, problem: p, math: numeric.In(patch.b, p.ComputeDataType.Format())}
+	f := &Finisher{b: patch.B, args: patch.Args, patch: patch, options: options, problem: p, math: numeric.In(patch.B, p.ComputeDataType.Format())}
 	destination := abi.ArgD
 	if f.args.Has(abi.ArgFinalD) {
 		destination = abi.ArgFinalD
@@ -62,38 +55,44 @@ func NewFinisher(patch *Patch, options Options) *Finisher {
 	if f.args.Has(abi.ArgFactorDim) {
 		f.factorDim = f.args.Load(abi.ArgFactorDim)
 	}
-	for _, s := range []step{
-		{setUp: f.scaleByAlpha, wanted: true},
-		{setUp: f.scaleByInputVectors, wanted: p.UseScaleAB == logic.ScaleVector, isVector: true},
-		{setUp: f.scaleByAlphaVector, wanted: p.UseScaleAlphaVec != 0, isVector: true},
-		{setUp: f.addC, wanted: readsC},
-		{setUp: f.addBias, wanted: p.UseBias != 0 && !p.Gradient, isVector: true},
-		{setUp: f.storeE, wanted: p.UseE && !p.Gradient},
-		{setUp: f.activate, wanted: p.HasActivation() && !p.Gradient},
-		{setUp: f.applyGradient, wanted: p.HasActivation() && p.Gradient && p.UseE},
-		{setUp: f.trackAmax, wanted: p.OutputAmaxD},
-		{setUp: f.scaleForD, wanted: p.UseScaleCD},
-		{setUp: f.storeForReduction, wanted: p.UseBias != 0 && p.Gradient && p.BiasSrc == "D"},
-		{setUp: f.storeD, wanted: true},
-	} {
-		if !s.wanted {
-			continue
-		}
-		if !s.isVector || !options.ReopensVectors {
-			s.run = s.setUp()
-		}
-		f.steps = append(f.steps, s)
-	}
+	f.stageIf(true, f.scaleByAlpha)
+	f.vectorStageIf(p.UseScaleAB == logic.ScaleVector, f.scaleByInputVectors)
+	f.vectorStageIf(p.UseScaleAlphaVec != 0, f.scaleByAlphaVector)
+	f.stageIf(readsC, f.addC)
+	f.vectorStageIf(p.UseBias != 0 && !p.Gradient, f.addBias)
+	f.stageIf(p.UseE && !p.Gradient, f.storeE)
+	f.stageIf(p.HasActivation() && !p.Gradient, f.activate)
+	f.stageIf(p.HasActivation() && p.Gradient && p.UseE, f.applyGradient)
+	f.stageIf(p.OutputAmaxD, f.trackAmax)
+	f.stageIf(p.UseScaleCD, f.scaleForD)
+	f.stageIf(p.UseBias != 0 && p.Gradient && p.BiasSrc == "D", f.storeForReduction)
+	f.stageIf(true, f.storeD)
 	return f
+}
+
+// stageIf emits a stage's set-up, and keeps the stage for the patches.
+func (f *Finisher) stageIf(wanted bool, setUp func() stage) {
+	if wanted {
+		f.stages = append(f.stages, setUp())
+	}
+}
+
+// vectorStageIf leaves the set-up for each patch, if the kernel cannot keep its descriptors.
+func (f *Finisher) vectorStageIf(wanted bool, setUp func() stage) {
+	if !wanted || !f.options.ReopensVectors {
+		f.stageIf(wanted, setUp)
+		return
+	}
+	f.stages = append(f.stages, func() {
+		run := setUp()
+		run()
+	})
 }
 
 // Run finishes the current patch.
 func (f *Finisher) Run() {
-	for _, s := range f.steps {
-		if s.run == nil {
-			s.run = s.setUp()
-		}
-		s.run()
+	for _, run := range f.stages {
+		run()
 	}
 }
 
@@ -127,14 +126,13 @@ func (f *Finisher) scaleByAlpha() stage {
 	}
 	alpha := f.scaled(f.alpha, scales...)
 	return func() {
-		f.patch.convert.ChangeKind(f.patch.Results, f.problem.DataType.Format().Widened(), f.math.Format)
+		f.patch.Convert.ChangeKind(f.patch.Results, f.problem.DataType.Format().Widened(), f.math.Format)
 		f.math.Apply(f.math.Mul, f.patch.Results, alpha)
 	}
 }
 
 func (f *Finisher) addC() stage {
-	math := f.math
-	wanted, beta := math.Magnitude(f.beta), f.beta
+	wanted, beta := f.math.Magnitude(f.beta), f.beta
 	if f.problem.UseScaleCD {
 		beta = f.scaled(beta, abi.ArgScaleC)
 	}
@@ -142,8 +140,8 @@ func (f *Finisher) addC() stage {
 	return func() {
 		// With beta zero, C may hold anything or be null.
 		f.b.If(amdgpu.SNotEqual, wanted, number(0), func() {
-			values := f.patch.loadMatrix(c, math.Format)
-			math.Each(f.patch.Results, func(i int, x value) { math.AddProduct(x, beta, math.Element(values, i)) })
+			values := f.patch.loadMatrix(c, f.math.Format)
+			f.math.Each(f.patch.Results, func(i int, x value) { f.math.AddProduct(x, beta, f.math.Element(values, i)) })
 		})
 	}
 }
@@ -152,12 +150,12 @@ func (f *Finisher) addC() stage {
 func (f *Finisher) openE() (Window, value) {
 	m := f.args.Matrix(abi.ArgE, abi.ArgStridesE)
 	given := f.b.Value(amdgpu.SOr, m.Pointer.At(0), m.Pointer.At(1))
-	f.b.Advance(m.Pointer, f.b.Product(f.patch.work.Batch, m.Strides.At(1)), f.problem.DataTypeE.Format().Bytes(1))
+	f.b.Advance(m.Pointer, f.b.Product(f.patch.Work.Batch, m.Strides.At(1)), f.problem.DataTypeE.Format().Bytes(1))
 	return f.patch.open(m.Pointer, m.Strides.At(0), f.problem.DataTypeE.Format(), f.options.CacheE), given
 }
 
 func (f *Finisher) store(w Window, mode numeric.Rounding) {
-	f.patch.StoreMatrix(w, f.patch.Results, func(run value) value { return f.patch.convert.Encode(run, f.math.Format, w.format, mode) })
+	f.patch.StoreMatrix(w, f.patch.Results, func(run value) value { return f.patch.Convert.Encode(run, f.math.Format, w.format, mode) })
 }
 
 func (f *Finisher) storeE() stage {
@@ -178,7 +176,7 @@ func (f *Finisher) scaleForD() stage {
 func (f *Finisher) storeForReduction() stage {
 	pointer := f.args.Load(abi.ArgBias)
 	given := f.b.Value(amdgpu.SOr, pointer.At(0), pointer.At(1))
-	w := f.patch.OpenPacked(pointer, f.patch.work.Batch, f.math.Format)
+	w := f.patch.OpenPacked(pointer, f.patch.Work.Batch, f.math.Format)
 	return func() {
 		f.b.If(amdgpu.SNotEqual, given, number(0), func() { f.patch.StoreMatrix(w, f.patch.Results, nil) })
 	}
@@ -189,5 +187,5 @@ func (f *Finisher) storeD() stage {
 	if f.options.AddsToD {
 		return func() { f.patch.AddToMatrix(w) }
 	}
-	return func() { f.store(w, f.patch.convert.RoundingTo(w.format)) }
+	return func() { f.store(w, f.patch.Convert.RoundingTo(w.format)) }
 }

@@ -17,24 +17,15 @@ type Fusion interface {
 	Run()
 }
 
-// Builder takes the fusion's instructions.
-func (p *Patch) Builder() *amdgpu.Builder { return p.b }
-
-// Argument loads words of the kernel's arguments into new registers.
-func (p *Patch) Argument(offset, words int) amdgpu.Operand { return p.args.Words(offset, words) }
-
 // Index is the place in the whole matrix of the patch's i-th row (side 0) or column (side 1).
 func (p *Patch) Index(side, i int) amdgpu.Operand {
-	return p.b.Value(amdgpu.VAdd, p.b.Value(amdgpu.SAdd, p.work.Origin[side], number(p.offset(side, i))), p.at[side])
+	return p.B.Value(amdgpu.VAdd, p.B.Value(amdgpu.SAdd, p.Work.Origin[side], number(p.offset(side, i))), p.at[side])
 }
-
-// Batch is the index of the matrix that the tile belongs to.
-func (p *Patch) Batch() amdgpu.Operand { return p.work.Batch }
 
 // Column narrows the patch to one of its columns, which takes fewer registers.
 func (p *Patch) Column(j int) *Patch {
 	column := *p
-	column.Shape.Size[1], column.at[1] = 1, p.b.Value(amdgpu.VAdd, number(p.offset(1, j)), p.at[1])
+	column.Shape.Size[1], column.at[1] = 1, p.B.Value(amdgpu.VAdd, number(p.offset(1, j)), p.at[1])
 	if p.Results.Valid() {
 		length := p.Results.Len() / p.Shape.Size[1]
 		column.Results = p.Results.Slice(j*length, length)
@@ -51,16 +42,16 @@ type View struct {
 // Open finds the tile's part of a tensor, which varies along the rows, the columns, both or neither.
 // The argument at offset is its pointer, then in elements the strides of its columns and of its matrices.
 func (p *Patch) Open(offset int, format element.Format, varies [2]bool) View {
-	m := tiling.Matrix{Pointer: p.Argument(offset, 2), Strides: p.Argument(offset+2*wordBytes, 2)}
+	m := tiling.Matrix{Pointer: p.Args.Words(offset, 2), Strides: p.Args.Words(offset+2*wordBytes, 2)}
 	if varies[0] && varies[1] {
 		return View{p.openMatrix(m, format, 0), varies}
 	}
-	p.args.SelectBatch(m.Pointer, p.work.Batch, m.Strides.At(1), format.Bytes(1))
+	p.Args.SelectBatch(m.Pointer, p.Work.Batch, m.Strides.At(1), format.Bytes(1))
 	v := View{Window{format: format}, varies}
 	if varies[0] || varies[1] {
 		v.window.descriptor = p.openVector(NewVector(m.Pointer, format), v.side())
 	} else {
-		v.window.descriptor = p.b.Descriptor(m.Pointer, number(format.Bytes(1)))
+		v.window.descriptor = p.B.Descriptor(m.Pointer, number(format.Bytes(1)))
 	}
 	return v
 }
@@ -87,20 +78,17 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 		}
 		switch side := v.side(); {
 		case v.varies[0] && v.varies[1]:
-			loaded[i] = p.b.Vectors(p.elements() * size)
+			loaded[i] = p.B.Vectors(p.elements() * size)
 			each := p.newVisit(v.window)
 			matrices = append(matrices, func(width int) {
 				width = min(width, p.runWidth(v.window))
 				each(width, func(first int, at amdgpu.BufferAddress) { start(first, width, at) })
 			})
 		case v.varies[side]:
-			loaded[i] = p.b.Vectors(p.Shape.Size[side] * size)
-			lane := p.b.LaneScaleAdd(p.at[side], format.Bytes(1), value{})
-			for n := range p.Shape.Size[side] {
-				start(n, 1, amdgpu.BufferAddress{Descriptor: v.window.descriptor, Lane: lane, Offset: format.Bytes(p.offset(side, n))})
-			}
+			loaded[i] = p.B.Vectors(p.Shape.Size[side] * size)
+			decoders = append(decoders, p.loadVector(loaded[i], v.window.descriptor, side, format, format.Widened())...)
 		default:
-			loaded[i] = p.b.Vectors(size)
+			loaded[i] = p.B.Vectors(size)
 			start(0, 1, amdgpu.BufferAddress{Descriptor: v.window.descriptor})
 		}
 	}
@@ -122,15 +110,5 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 
 // Store rounds a patch of values to the nearest in a matrix's format, and writes them.
 func (p *Patch) Store(v View, values amdgpu.Operand) {
-	p.StoreMatrix(v.window, values, func(run value) value { return p.convert.Narrow(run, v.window.format, numeric.ToNearest) })
-}
-
-// Round gives to the value of a narrow format that is nearest to x, a vector register.
-func (p *Patch) Round(to, x amdgpu.Operand, format element.Format) {
-	p.convert.Widen(to, p.convert.Narrow(x, format, numeric.ToNearest), format)
-}
-
-// RoundAtRandom gives to one of the 8-bit floats on either side of x, as the random bits decide.
-func (p *Patch) RoundAtRandom(to, x, bits amdgpu.Operand, format element.Format) {
-	p.convert.Widen(to, p.convert.NarrowAtRandom(x, bits, format), format)
+	p.StoreMatrix(v.window, values, func(run value) value { return p.Convert.Narrow(run, v.window.format, numeric.ToNearest) })
 }

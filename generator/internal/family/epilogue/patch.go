@@ -33,27 +33,21 @@ type Shape struct {
 // Patch is the rectangle of a tile's elements that each thread works on at one time.
 // In registers they lie column by column, in the Widened form of their format.
 type Patch struct {
-	Shape   Shape
-	Results value // the sums of a product, if there is one
-	// ColumnShift is zero for the first of the patches that share their rows. It is optional.
-	ColumnShift value
+	B           *amdgpu.Builder
+	Args        *tiling.Arguments
+	Convert     *numeric.Converter
+	Work        *tiling.Work
+	Shape       Shape
+	Results     value // the sums of a product, if there is one
+	ColumnShift value // zero for the first of the patches that share their rows; optional
 
-	b       *amdgpu.Builder
-	args    *tiling.Arguments
-	convert *numeric.Converter
-	work    *tiling.Work
-	at      [2]value // each lane's first row and column
-	left    value    // rows of the matrix from there on
+	at   [2]value // each lane's first row and column
+	left value    // rows of the matrix from there on
 }
 
-// NewPatch makes the patch of a workgroup's tile. It can open tensors at once, and reach them after MoveTo.
-func NewPatch(b *amdgpu.Builder, args *tiling.Arguments, convert *numeric.Converter, work *tiling.Work, shape Shape) *Patch {
-	return &Patch{Shape: shape, b: b, args: args, convert: convert, work: work}
-}
-
-// MoveTo gives each lane's first row and column within the tile.
+// MoveTo gives each lane's first row and column within the tile. Tensors can be opened before that, but not reached.
 func (p *Patch) MoveTo(at [2]value) {
-	p.at, p.left = at, p.b.Value(amdgpu.VSub, p.work.Inside[0], at[0])
+	p.at, p.left = at, p.B.Value(amdgpu.VSub, p.Work.Inside[0], at[0])
 }
 
 func (p *Patch) elements() int          { return p.Shape.Size[0] * p.Shape.Size[1] }
@@ -63,20 +57,30 @@ func (p *Patch) offset(side, i int) int { return p.Shape.Offsets[side][i] }
 func (p *Patch) loadElements(to value, stored, compute element.Format, at amdgpu.BufferAddress) (decode func()) {
 	count, packed := to.Len()/compute.Words(1), to
 	if stored.IsNarrow() {
-		packed = p.b.Vectors(stored.Words(count))
+		packed = p.B.Vectors(stored.Words(count))
 	}
-	p.b.Load(stored.Bytes(count), packed, at)
+	p.B.Load(stored.Bytes(count), packed, at)
 	return func() {
 		if packed != to {
-			p.convert.Widen(to, packed, stored)
+			p.Convert.Widen(to, packed, stored)
 		}
-		p.convert.ChangeKind(to, stored, compute)
+		p.Convert.ChangeKind(to, stored, compute)
 	}
+}
+
+// loadVector starts the loads of the patch's part of a vector along one side.
+func (p *Patch) loadVector(to, descriptor value, side int, stored, compute element.Format) (decoders []func()) {
+	lane, size := p.B.LaneScaleAdd(p.at[side], stored.Bytes(1), value{}), compute.Words(1)
+	for i := range p.Shape.Size[side] {
+		at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: stored.Bytes(p.offset(side, i))}
+		decoders = append(decoders, p.loadElements(to.Slice(i*size, size), stored, compute, at))
+	}
+	return decoders
 }
 
 // decodeAll finishes loads after one wait. That keeps the wait in the branch that loads, where it holds up no other path.
 func (p *Patch) decodeAll(decoders []func()) {
-	p.b.Drain()
+	p.B.Drain()
 	for _, decode := range decoders {
 		decode()
 	}

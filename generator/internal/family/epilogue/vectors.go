@@ -43,24 +43,20 @@ func Bias(args *tiling.Arguments, p *logic.ProblemType) Vector {
 	return v
 }
 
-func (f *Finisher) scaleVector(a abi.Argument) Vector {
-	return NewVector(f.args.Load(a), f.math.Format)
-}
-
 func (f *Finisher) scaleByInputVectors() stage {
-	a, b := f.scaleVector(abi.ArgScaleA), f.scaleVector(abi.ArgScaleB)
+	a, b := NewVector(f.args.Load(abi.ArgScaleA), f.math.Format), NewVector(f.args.Load(abi.ArgScaleB), f.math.Format)
 	return inTurn(f.applyVector(f.math.Mul, a, 0), f.applyVector(f.math.Mul, b, 1))
 }
 
 func (f *Finisher) scaleByAlphaVector() stage {
-	return f.applyAlong(f.math.Mul, f.scaleVector(abi.ArgScaleAlphaVec), f.problem.UseScaleAlphaVec)
+	return f.applyAlong(f.math.Mul, NewVector(f.args.Load(abi.ArgScaleAlphaVec), f.math.Format), f.problem.UseScaleAlphaVec)
 }
 
 func (f *Finisher) addBias() stage {
 	v := Bias(f.args, f.problem)
 	v.stride = f.args.Load(abi.ArgBiasStride)
 	if !f.problem.StridedBatched {
-		f.args.SelectBatch(v.Pointer, f.patch.work.Batch, value{}, 0)
+		f.args.SelectBatch(v.Pointer, f.patch.Work.Batch, value{}, 0)
 		v.stride = value{}
 	}
 	return f.applyAlong(f.math.Add, v, f.problem.UseBias)
@@ -93,23 +89,23 @@ func (p *Patch) byType(v Vector, emit func(t element.Format)) {
 	}
 	t := v.types[0]
 	v.types = v.types[1:]
-	p.b.IfElse(amdgpu.SEqual, v.typeID, number(t.id), func() { emit(t.format) }, func() { p.byType(v, emit) })
+	p.B.IfElse(amdgpu.SEqual, v.typeID, number(t.id), func() { emit(t.format) }, func() { p.byType(v, emit) })
 }
 
 // openVector makes a descriptor for the tile's part of a vector. Its limit is zero if the pointer is null.
 func (p *Patch) openVector(v Vector, side int) value {
 	bytes := number(v.types[0].format.Bytes(1))
 	for _, t := range v.types[1:] {
-		bytes = p.b.Choose(amdgpu.SEqual, v.typeID, number(t.id), number(t.format.Bytes(1)), bytes)
+		bytes = p.B.Choose(amdgpu.SEqual, v.typeID, number(t.id), number(t.format.Bytes(1)), bytes)
 	}
-	limit := p.b.Value(amdgpu.SMul, p.work.Inside[side], bytes)
-	isNull := p.b.Flag(amdgpu.SEqual64, v.Pointer, number(0))
-	descriptor := p.b.Descriptor(v.Pointer, p.b.Select(isNull, number(0), limit))
-	first := p.work.Origin[side]
+	limit := p.B.Value(amdgpu.SMul, p.Work.Inside[side], bytes)
+	isNull := p.B.Flag(amdgpu.SEqual64, v.Pointer, number(0))
+	descriptor := p.B.Descriptor(v.Pointer, p.B.Select(isNull, number(0), limit))
+	first := p.Work.Origin[side]
 	if v.stride.Valid() {
-		first = p.b.Value(amdgpu.SAdd, first, p.b.Value(amdgpu.SMul, p.work.Batch, v.stride))
+		first = p.B.Value(amdgpu.SAdd, first, p.B.Value(amdgpu.SMul, p.Work.Batch, v.stride))
 	}
-	p.b.Add64(amdgpu.DescriptorBase(descriptor), p.b.Product(first, bytes))
+	p.B.Add64(amdgpu.DescriptorBase(descriptor), p.B.Product(first, bytes))
 	return descriptor
 }
 
@@ -119,13 +115,7 @@ func (f *Finisher) applyVector(op *amdgpu.Op, v Vector, side int) stage {
 	f.b.Declare(elements)
 	load := func() {
 		f.patch.byType(v, func(t element.Format) {
-			lane := f.b.LaneScaleAdd(f.patch.at[side], t.Bytes(1), value{})
-			var decoders []func()
-			math.Each(elements, func(i int, x value) {
-				at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: t.Bytes(f.patch.offset(side, i))}
-				decoders = append(decoders, f.patch.loadElements(x, t, math.Format, at))
-			})
-			f.patch.decodeAll(decoders)
+			f.patch.decodeAll(f.patch.loadVector(elements, descriptor, side, t, math.Format))
 		})
 	}
 	return func() {
@@ -148,10 +138,10 @@ func (f *Finisher) applyVector(op *amdgpu.Op, v Vector, side int) stage {
 func (p *Patch) StoreVector(v Vector, side int, values, first value, offset func(i int) int) {
 	descriptor := p.openVector(v, side)
 	p.byType(v, func(t element.Format) {
-		lane := p.b.LaneScaleAdd(first, t.Bytes(1), value{})
+		lane := p.B.LaneScaleAdd(first, t.Bytes(1), value{})
 		for i := range values.Len() {
 			at := amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: t.Bytes(offset(i))}
-			p.b.Store(t.Bytes(1), p.convert.Encode(values.At(i), element.F32, t, numeric.ToNearest), at)
+			p.B.Store(t.Bytes(1), p.Convert.Encode(values.At(i), element.F32, t, numeric.ToNearest), at)
 		}
 	})
 }

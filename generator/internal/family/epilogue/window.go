@@ -16,26 +16,26 @@ type Window struct {
 }
 
 func (p *Patch) openMatrix(m tiling.Matrix, t element.Format, cache amdgpu.Cache) Window {
-	p.args.SelectBatch(m.Pointer, p.work.Batch, m.Strides.At(1), t.Bytes(1))
+	p.Args.SelectBatch(m.Pointer, p.Work.Batch, m.Strides.At(1), t.Bytes(1))
 	return p.open(m.Pointer, m.Strides.At(0), t, cache)
 }
 
 // OpenPacked opens the index-th of a run of gapless M x N matrices.
 func (p *Patch) OpenPacked(pointer, index value, t element.Format) Window {
-	rows, columns := p.work.Grid.Sizes[0], p.work.Grid.Sizes[1]
-	p.b.Advance(pointer, p.b.Product(p.b.Value(amdgpu.SMul, index, columns), rows), t.Bytes(1))
+	rows, columns := p.Work.Grid.Sizes[0], p.Work.Grid.Sizes[1]
+	p.B.Advance(pointer, p.B.Product(p.B.Value(amdgpu.SMul, index, columns), rows), t.Bytes(1))
 	return p.open(pointer, rows, t, 0)
 }
 
 func (p *Patch) open(pointer, leading value, t element.Format, cache amdgpu.Cache) Window {
-	w := p.work
-	offset := p.b.Product(w.Origin[1], leading)
-	p.b.Add64(offset, w.Origin[0])
-	p.b.Advance(pointer, offset, t.Bytes(1))
-	stride := p.b.Value(amdgpu.SMul, leading, number(t.Bytes(1)))
-	before := p.b.Value(amdgpu.SMul, p.b.Value(amdgpu.SSub, w.Inside[1], number(1)), stride)
-	limit := p.b.Value(amdgpu.SAdd, before, p.b.Scale(w.Inside[0], t.Bytes(1)))
-	return Window{p.b.Descriptor(pointer, limit), stride, t, cache}
+	w := p.Work
+	offset := p.B.Product(w.Origin[1], leading)
+	p.B.Add64(offset, w.Origin[0])
+	p.B.Advance(pointer, offset, t.Bytes(1))
+	stride := p.B.Value(amdgpu.SMul, leading, number(t.Bytes(1)))
+	before := p.B.Value(amdgpu.SMul, p.B.Value(amdgpu.SSub, w.Inside[1], number(1)), stride)
+	limit := p.B.Value(amdgpu.SAdd, before, p.B.Scale(w.Inside[0], t.Bytes(1)))
+	return Window{p.B.Descriptor(pointer, limit), stride, t, cache}
 }
 
 // runWidth is how many rows one access to the window can take.
@@ -48,21 +48,21 @@ func (p *Patch) runWidth(w Window) int {
 type visit func(width int, access func(first int, at amdgpu.BufferAddress))
 
 func (p *Patch) newVisit(w Window) visit {
-	lane := p.b.LaneScaleAdd(p.at[0], w.format.Bytes(1), p.b.Value(amdgpu.VMul, p.at[1], w.columnStride))
+	lane := p.B.LaneScaleAdd(p.at[0], w.format.Bytes(1), p.B.Value(amdgpu.VMul, p.at[1], w.columnStride))
 	columns := make([]value, p.Shape.Size[1])
 	for j := 1; j < len(columns); j++ {
-		columns[j] = p.b.Scale(w.columnStride, p.offset(1, j))
+		columns[j] = p.B.Scale(w.columnStride, p.offset(1, j))
 	}
 	return func(width int, access func(int, amdgpu.BufferAddress)) {
 		for i := 0; i < p.Shape.Size[0]; i += width {
-			p.b.KeepLanes(number(p.offset(0, i)), p.left)
+			p.B.KeepLanes(number(p.offset(0, i)), p.left)
 			for j, column := range columns {
 				access(j*p.Shape.Size[0]+i, amdgpu.BufferAddress{
 					Descriptor: w.descriptor, Lane: lane, Wave: column, Offset: w.format.Bytes(p.offset(0, i)), Cache: w.cache,
 				})
 			}
 		}
-		p.b.AllLanes()
+		p.B.AllLanes()
 	}
 }
 
@@ -72,14 +72,14 @@ func (p *Patch) byRuns(width int, emit func(width int)) {
 		emit(width)
 		return
 	}
-	ragged := p.b.Value(amdgpu.SAnd, p.work.Inside[0], number(width-1))
-	p.b.IfElse(amdgpu.SNotEqual, ragged, number(0), func() { emit(1) }, func() { emit(width) })
+	ragged := p.B.Value(amdgpu.SAnd, p.Work.Inside[0], number(width-1))
+	p.B.IfElse(amdgpu.SNotEqual, ragged, number(0), func() { emit(1) }, func() { emit(width) })
 }
 
 // loadMatrix reads the patch's part of a matrix, as the compute type.
 func (p *Patch) loadMatrix(w Window, compute element.Format) value {
 	size := compute.Words(1)
-	values, each := p.b.Vectors(p.elements()*size), p.newVisit(w)
+	values, each := p.B.Vectors(p.elements()*size), p.newVisit(w)
 	p.byRuns(p.runWidth(w), func(width int) {
 		var decoders []func()
 		each(width, func(first int, at amdgpu.BufferAddress) {
@@ -105,12 +105,12 @@ func (p *Patch) StoreMatrix(w Window, values value, encode func(run value) value
 			offset := w.format.Bytes(first % run)
 			data := packed[first/run].Slice(offset/wordBytes, w.format.Words(width))
 			if offset%2 != 0 {
-				data = p.b.Value(amdgpu.VShiftR, number(8), data)
+				data = p.B.Value(amdgpu.VShiftR, number(8), data)
 			}
 			if offset%wordBytes >= 2 {
-				p.b.StoreHigh(w.format.Bytes(width), data, at)
+				p.B.StoreHigh(w.format.Bytes(width), data, at)
 			} else {
-				p.b.Store(w.format.Bytes(width), data, at)
+				p.B.Store(w.format.Bytes(width), data, at)
 			}
 		})
 	})
@@ -122,6 +122,6 @@ var atomicAdds = map[element.Format]*amdgpu.Op{element.F32: amdgpu.AtomicAddF32,
 func (p *Patch) AddToMatrix(w Window) {
 	size := w.format.Words(1)
 	p.newVisit(w)(1, func(first int, at amdgpu.BufferAddress) {
-		p.b.Atomic(atomicAdds[w.format], p.Results.Slice(first*size, size), at)
+		p.B.Atomic(atomicAdds[w.format], p.Results.Slice(first*size, size), at)
 	})
 }

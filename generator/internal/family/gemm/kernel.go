@@ -51,26 +51,26 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 }
 
 func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu.Kernel, error) {
-	preload := 0
-	if l.spec.Preload {
+	s, preload := l.spec, 0
+	if s.Preload {
 		preload = l.arch.PreloadWords
 	}
-	record := l.spec.ABI.Record(&l.spec.Problem, l.spec.Accumulation, l.spec.StreamK)
-	argumentBytes := l.spec.ABI.Header.Bytes + record.Bytes
-	if l.spec.Problem.GroupedGemm {
-		argumentBytes = l.spec.ABI.Group.Bytes
+	record := s.ABI.Record(&s.Problem, s.Accumulation, s.StreamK)
+	argumentBytes := s.ABI.Header.Bytes + record.Bytes
+	if s.Problem.GroupedGemm {
+		argumentBytes = s.ABI.Group.Bytes
 	}
 	if fusion != nil {
 		argumentBytes += fusion.ArgumentBytes()
 	}
-	s, b := l.spec, amdgpu.NewBuilder(l.arch, l.threads, min(preload, argumentBytes/wordBytes))
+	b := amdgpu.NewBuilder(l.arch, l.threads, min(preload, argumentBytes/wordBytes))
 	args := tiling.NewArguments(b, s.ABI, record, s.Problem.StridedBatched)
 	e := &emitter{
 		b: b, spec: s, layout: l, economy: use, args: args, fusion: fusion, ldsUsed: l.stagingBytes(),
 		tiler:   &tiling.Tiler{B: b, Args: args, Extent: [2]int{s.extent(0), s.extent(1)}, Depth: s.DepthU, Grouped: s.Problem.GroupedGemm, WholeK: s.Problem.OutputAmaxD},
-		convert: numeric.NewConverter(b, s.Problem.StochasticRounding),
+		convert: &numeric.Converter{B: b, Stochastic: s.Problem.StochasticRounding},
 	}
-	if l.spec.StreamK > 0 {
+	if s.StreamK > 0 {
 		e.streamTiles()
 	} else {
 		e.computeTile(e.tiler.Assign())

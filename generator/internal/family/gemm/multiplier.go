@@ -14,36 +14,34 @@ import (
 // multiplier is a way to multiply and accumulate. All but the matrix core give each thread
 // a tile of its own, which the rest of the family sees as a matrix instruction of size 1.
 type multiplier struct {
-	name    string
-	matches func(a *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) bool
-	depth   int        // values of K that an instruction takes
-	op      *amdgpu.Op // nil for the matrix core
-	inPlace bool       // op has no operand for the sum that it adds to
-	widens  bool       // op takes whole words, so narrower inputs are unpacked first
+	name         string
+	formats      []element.Format // that it multiplies; nil for the matrix core, which has a table of its own
+	dotLayout    int              // the LocalDotLayout that selects it, or 0 for any
+	needs, lacks amdgpu.Feature
+	depth        int        // values of K that an instruction takes
+	op           *amdgpu.Op // nil for the matrix core
+	inPlace      bool       // op has no operand for the sum that it adds to
+	widens       bool       // op takes whole words, so narrower inputs are unpacked first
 }
 
 const matrixCore = "MFMA"
 
-func threadTiles(t element.Format, dotLayout int, needs, lacks amdgpu.Feature) func(*amdgpu.Arch, *logic.ProblemType, *logic.Solution) bool {
-	return func(a *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) bool {
-		return !s.UsesMatrixInstruction() && p.DataType.Format() == t && s.LocalDotLayout == dotLayout && a.Has(needs) && a.Features&lacks == 0
-	}
+// LocalDotLayout only pairs halves for a dot product, which sums as FMA does.
+var multipliers = []multiplier{
+	{name: matrixCore},
+	{name: "dot4c", formats: []element.Format{element.I8}, dotLayout: 4, needs: amdgpu.Dot4InPlace, depth: 4, op: amdgpu.VDot4InPlace, inPlace: true},
+	{name: "dot4", formats: []element.Format{element.I8}, dotLayout: 4, needs: amdgpu.Dot4, lacks: amdgpu.Dot4InPlace, depth: 4, op: amdgpu.VDot4},
+	{name: "unpack", formats: []element.Format{element.I8}, dotLayout: 1, depth: 1, op: amdgpu.VMad24Signed, widens: true},
+	{name: "packed", formats: []element.Format{element.I8x4}, dotLayout: 1, needs: amdgpu.Dot4, depth: 1, op: amdgpu.VDot4},
+	{name: "FMA64", formats: []element.Format{element.F64}, dotLayout: 1, depth: 1, op: amdgpu.VFmaF64},
+	{name: "FMA", formats: []element.Format{element.F32, element.F16, element.BF16}, depth: 1, op: amdgpu.VFmaF32InPlace, inPlace: true, widens: true},
 }
 
-var multipliers = []multiplier{
-	{name: matrixCore, matches: func(_ *amdgpu.Arch, _ *logic.ProblemType, s *logic.Solution) bool { return s.UsesMatrixInstruction() }},
-	{name: "dot4c", matches: threadTiles(element.I8, 4, amdgpu.Dot4InPlace, 0), depth: 4, op: amdgpu.VDot4InPlace, inPlace: true},
-	{name: "dot4", matches: threadTiles(element.I8, 4, amdgpu.Dot4, amdgpu.Dot4InPlace), depth: 4, op: amdgpu.VDot4},
-	{name: "unpack", matches: threadTiles(element.I8, 1, 0, 0), depth: 1, op: amdgpu.VMad24Signed, widens: true},
-	{name: "packed", matches: threadTiles(element.I8x4, 1, amdgpu.Dot4, 0), depth: 1, op: amdgpu.VDot4},
-	{name: "FMA64", matches: threadTiles(element.F64, 1, 0, 0), depth: 1, op: amdgpu.VFmaF64},
-	{
-		name: "FMA", depth: 1, op: amdgpu.VFmaF32InPlace, inPlace: true, widens: true,
-		// LocalDotLayout only pairs halves for a dot product, which sums as this does.
-		matches: func(_ *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) bool {
-			return !s.UsesMatrixInstruction() && slices.Contains([]element.Format{element.F32, element.F16, element.BF16}, p.DataType.Format())
-		},
-	},
+func (m multiplier) matches(a *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) bool {
+	if s.UsesMatrixInstruction() {
+		return m.name == matrixCore
+	}
+	return slices.Contains(m.formats, p.DataType.Format()) && (m.dotLayout == 0 || m.dotLayout == s.LocalDotLayout) && a.Has(m.needs) && a.Features&m.lacks == 0
 }
 
 // chooseMultiplier insists on exactly one match, so that no order among the candidates decides.

@@ -52,8 +52,7 @@ func (o *operand) resultRow(b *amdgpu.Builder) value {
 // cut divides a thread's results into equal rectangles that differ only by a shift.
 type cut struct {
 	positions [2][]position
-	size      [2]int // rows and columns of a patch
-	width     int    // adjacent rows that are stored together
+	shape     epilogue.Shape
 }
 
 func repeatsEvery(positions []position, size int) bool {
@@ -69,38 +68,33 @@ func repeatsEvery(positions []position, size int) bool {
 }
 
 func (l *layout) cutPatches() cut {
-	c := cut{positions: [2][]position{l.operands[0].positions(), l.operands[1].positions()}, width: 1}
+	c := cut{positions: [2][]position{l.operands[0].positions(), l.operands[1].positions()}, shape: epilogue.Shape{Width: 1, RowMultiple: l.spec.Sides[0].Multiple}}
 	rows := c.positions[0]
 	for next := 2; next <= l.spec.StoreWidth && repeatsEvery(rows, next) && rows[next-1].offset == next-1; next *= 2 {
-		c.width = next
+		c.shape.Width = next
 	}
-	for height := c.width; height <= epilogue.MaxPatchRows; height += c.width {
+	for height := c.shape.Width; height <= epilogue.MaxPatchRows; height += c.shape.Width {
 		for length := 1; height*length*l.sumWords() <= epilogue.MaxPatchWords; length++ {
 			if height*length > c.elements() && repeatsEvery(rows, height) && repeatsEvery(c.positions[1], length) {
-				c.size = [2]int{height, length}
+				c.shape.Size = [2]int{height, length}
 			}
+		}
+	}
+	for side, size := range c.shape.Size {
+		for _, p := range c.positions[side][:size] {
+			c.shape.Offsets[side] = append(c.shape.Offsets[side], p.offset)
 		}
 	}
 	return c
 }
 
-func (c *cut) elements() int { return c.size[0] * c.size[1] }
+func (c *cut) elements() int { return c.shape.Size[0] * c.shape.Size[1] }
 func (c *cut) count() int    { return len(c.positions[0]) * len(c.positions[1]) / c.elements() }
-
-func (c *cut) shape(rowMultiple int) epilogue.Shape {
-	shape := epilogue.Shape{Size: c.size, Width: c.width, RowMultiple: rowMultiple}
-	for side, size := range c.size {
-		for _, p := range c.positions[side][:size] {
-			shape.Offsets[side] = append(shape.Offsets[side], p.offset)
-		}
-	}
-	return shape
-}
 
 // corner gives the indices of the n-th patch's first positions. Patches of the same rows come together.
 func (c *cut) corner(n int) [2]int {
-	across := len(c.positions[1]) / c.size[1]
-	return [2]int{n / across * c.size[0], n % across * c.size[1]}
+	across := len(c.positions[1]) / c.shape.Size[1]
+	return [2]int{n / across * c.shape.Size[0], n % across * c.shape.Size[1]}
 }
 
 // takePatch copies the patch that the counter names from the accumulators, and finds its first row and column.
@@ -112,10 +106,10 @@ func (e *resultLoop) takePatch() {
 		if !last {
 			e.b.JumpUnless(amdgpu.SEqual, e.counter, number(n), other)
 		}
-		for j, column := range e.cut.positions[1][corner[1]:][:e.cut.size[1]] {
-			for i, row := range e.cut.positions[0][corner[0]:][:e.cut.size[0]] {
+		for j, column := range e.cut.positions[1][corner[1]:][:e.cut.shape.Size[1]] {
+			for i, row := range e.cut.positions[0][corner[0]:][:e.cut.shape.Size[0]] {
 				sum := e.emitter.sums[row.tile][column.tile].Slice((row.element+column.element)*words, words)
-				e.b.Copy(e.patch.Results.Slice((j*e.cut.size[0]+i)*words, words), sum)
+				e.b.Copy(e.patch.Results.Slice((j*e.cut.shape.Size[0]+i)*words, words), sum)
 			}
 		}
 		for side, shift := range e.shift {

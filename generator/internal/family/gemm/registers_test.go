@@ -79,7 +79,7 @@ func (f *trialFusion) Run()               {}
 
 func (f *trialFusion) SetUp(p *epilogue.Patch) {
 	f.attempts++
-	f.emit(p.Builder())
+	f.emit(p.B)
 }
 
 func TestOnlyAShortageIsTriedAgain(t *testing.T) {

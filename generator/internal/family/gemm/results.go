@@ -29,11 +29,11 @@ type resultLoop struct {
 }
 
 // combiner sums a tile whose K was shared between workgroups.
-type combiner interface {
+type combiner struct {
 	// patch may replace the results by the complete sums, or go to the next patch without finishing them.
-	patch()
+	patch func()
 	// after runs when the patches are through, and may go back for a second round.
-	after()
+	after func()
 }
 
 func (e *emitter) storeResults(w *tiling.Work) {
@@ -41,7 +41,7 @@ func (e *emitter) storeResults(w *tiling.Work) {
 		b: e.b, spec: e.spec, layout: e.layout, args: e.args, emitter: e, work: w, summing: numeric.In(e.b, e.layout.sum),
 		cut: e.layout.cutPatches(), head: e.b.NewLabel(), next: e.b.NewLabel(), done: e.b.NewLabel(),
 	}
-	loop.patch = epilogue.NewPatch(e.b, e.args, e.convert, w, loop.cut.shape(e.spec.Sides[0].Multiple))
+	loop.patch = &epilogue.Patch{B: e.b, Args: e.args, Convert: e.convert, Work: w, Shape: loop.cut.shape}
 	loop.storeBiasSums()
 	e.b.Pooled(loop.run)
 }
@@ -55,7 +55,7 @@ func (e *resultLoop) run() {
 	e.patch.Results = e.b.Vectors(e.cut.elements() * e.layout.sumWords())
 	e.counter = e.b.Value(amdgpu.SMov, number(0))
 	for side := range e.shift {
-		if e.cut.size[side] < len(e.cut.positions[side]) {
+		if e.cut.shape.Size[side] < len(e.cut.positions[side]) {
 			e.shift[side] = e.b.Scalars(1)
 			e.b.Declare(e.shift[side])
 		}

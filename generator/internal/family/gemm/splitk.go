@@ -17,41 +17,31 @@ func (l *layout) writesSlices() bool {
 	return false
 }
 
-// sliceWriter puts a slice's sums in the workspace, where the conversion kernel expects them.
-type sliceWriter struct {
-	b      *amdgpu.Builder
-	loop   *resultLoop
-	window epilogue.Window
-	alpha  value
-}
-
-func (e *resultLoop) newSliceWriter() *sliceWriter {
-	s, w := &sliceWriter{b: e.b, loop: e}, e.work
+// newSliceWriter puts a slice's sums in the workspace, where the conversion kernel expects them.
+func (e *resultLoop) newSliceWriter() combiner {
+	w, window, alpha := e.work, epilogue.Window{}, value{}
 	e.b.SetUpIf(amdgpu.SGreater, w.Slices, number(1), func() {
 		workspace, index := e.args.Load(abi.ArgD), w.Batch
 		if e.spec.Accumulation == abi.AccumulateSingleBuffer {
-			s.alpha = e.args.Load(abi.ArgAlpha)
+			alpha = e.args.Load(abi.ArgAlpha)
 		} else {
 			index = e.b.Value(amdgpu.SAdd, e.b.Value(amdgpu.SMul, w.Slice, w.Grid.Batches), w.Batch)
 		}
-		s.window = e.patch.OpenPacked(workspace, index, e.layout.sum)
+		window = e.patch.OpenPacked(workspace, index, e.layout.sum)
 	})
-	return s
+	patch := func() {
+		e.b.If(amdgpu.SGreater, e.work.Slices, number(1), func() {
+			if alpha.Valid() {
+				e.summing.Apply(e.summing.Mul, e.patch.Results, alpha)
+				e.patch.AddToMatrix(window)
+			} else {
+				e.patch.StoreMatrix(window, e.patch.Results, nil)
+			}
+			e.b.Jump(e.next)
+		})
+	}
+	return combiner{patch, func() {}}
 }
-
-func (s *sliceWriter) patch() {
-	s.b.If(amdgpu.SGreater, s.loop.work.Slices, number(1), func() {
-		if s.alpha.Valid() {
-			s.loop.summing.Apply(s.loop.summing.Mul, s.loop.patch.Results, s.alpha)
-			s.loop.patch.AddToMatrix(s.window)
-		} else {
-			s.loop.patch.StoreMatrix(s.window, s.loop.patch.Results, nil)
-		}
-		s.b.Jump(s.loop.next)
-	})
-}
-
-func (s *sliceWriter) after() {}
 
 // slots is a run of places in the workspace, each for one tile's partial sums, laid out patch by patch as the threads hold it.
 // The dies' caches are separate, so every access goes past them.
@@ -111,16 +101,9 @@ func (s *slots) collect() {
 	s.b.JumpIf(amdgpu.SLess, start, amdgpu.DescriptorLimit(s.descriptor), again)
 }
 
-// lastArriver sums a split K within the kernel. Every wave deposits its patches, and of the waves
+// newLastArriver sums a split K within the kernel. Every wave deposits its patches, and of the waves
 // with the same part of a tile, the last to arrive goes round again to add them up and finish.
-type lastArriver struct {
-	b        *amdgpu.Builder
-	loop     *resultLoop
-	slots    *slots
-	counters value
-}
-
-func (e *resultLoop) newLastArriver() *lastArriver {
+func (e *resultLoop) newLastArriver() combiner {
 	w := e.work
 	workspace, synchronizer := e.args.Load(abi.ArgD), e.args.Load(abi.ArgSynchronizer)
 	if w.Group != nil {
@@ -129,32 +112,28 @@ func (e *resultLoop) newLastArriver() *lastArriver {
 	counterBytes := e.layout.resultWaves() * wordBytes
 	e.b.Add64(synchronizer, e.b.Scale(w.Serial, counterBytes))
 	e.secondRound = e.b.Value(amdgpu.SMov, number(0))
-	return &lastArriver{
-		b: e.b, loop: e,
-		slots:    e.openSlots(workspace, e.b.Value(amdgpu.SMul, w.Serial, w.Slices), w.Slices),
-		counters: e.b.Descriptor(synchronizer, number(counterBytes)),
-	}
-}
-
-func (a *lastArriver) patch() {
-	a.b.If(amdgpu.SGreater, a.loop.work.Slices, number(1), func() {
-		a.b.If(amdgpu.SEqual, a.loop.secondRound, number(0), func() {
-			a.slots.deposit(a.loop.work.Slice)
-			a.b.Jump(a.loop.next)
+	slots := e.openSlots(workspace, e.b.Value(amdgpu.SMul, w.Serial, w.Slices), w.Slices)
+	counters := e.b.Descriptor(synchronizer, number(counterBytes))
+	patch := func() {
+		e.b.If(amdgpu.SGreater, w.Slices, number(1), func() {
+			e.b.If(amdgpu.SEqual, e.secondRound, number(0), func() {
+				slots.deposit(w.Slice)
+				e.b.Jump(e.next)
+			})
+			e.b.Copy(e.patch.Results, number(0))
+			slots.collect()
 		})
-		a.b.Copy(a.loop.patch.Results, number(0))
-		a.slots.collect()
-	})
-}
-
-func (a *lastArriver) after() {
-	a.b.JumpIf(amdgpu.SEqual, a.loop.work.Slices, number(1), a.loop.done)
-	a.b.JumpIf(amdgpu.SNotEqual, a.loop.secondRound, number(0), a.loop.done)
-	wave := a.b.Weighted(a.b.ThreadDigit(a.loop.layout.arch.WavefrontSize, a.loop.layout.resultWaves()), wordBytes, value{})
-	a.b.FirstLaneOnly()
-	epilogue.ExitUnlessLast(a.b, amdgpu.BufferAddress{Descriptor: a.counters, Lane: wave}, a.loop.work.Slices, a.loop.done)
-	a.b.AllLanes()
-	a.b.Copy(a.loop.secondRound, number(1))
-	a.b.Copy(a.loop.counter, number(0))
-	a.b.Jump(a.loop.head)
+	}
+	after := func() {
+		e.b.JumpIf(amdgpu.SEqual, w.Slices, number(1), e.done)
+		e.b.JumpIf(amdgpu.SNotEqual, e.secondRound, number(0), e.done)
+		wave := e.b.Weighted(e.b.ThreadDigit(e.layout.arch.WavefrontSize, e.layout.resultWaves()), wordBytes, value{})
+		e.b.FirstLaneOnly()
+		epilogue.ExitUnlessLast(e.b, amdgpu.BufferAddress{Descriptor: counters, Lane: wave}, w.Slices, e.done)
+		e.b.AllLanes()
+		e.b.Copy(e.secondRound, number(1))
+		e.b.Copy(e.counter, number(0))
+		e.b.Jump(e.head)
+	}
+	return combiner{patch, after}
 }

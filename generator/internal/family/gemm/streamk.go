@@ -89,19 +89,11 @@ func (e *emitter) streamTiles() {
 	e.b.Jump(again)
 }
 
-// fixup passes partial tiles to their owner. Slot and flag i belong to workgroup i.
-type fixup struct {
-	b     *amdgpu.Builder
-	loop  *resultLoop
-	slots *slots
-	flags value
-	peers value // workgroups whose sums the owner awaits; 0 for a whole tile
-}
-
-func (e *resultLoop) newFixup() *fixup {
+// newFixup passes partial tiles to their owner. Slot and flag i belong to workgroup i.
+func (e *resultLoop) newFixup() combiner {
 	w, s := e.work, e.emitter.stream
 	workspace, flags := e.args.Load(abi.ArgStreamWorkspace), e.args.Load(abi.ArgStreamFlags)
-	f := &fixup{b: e.b, loop: e, peers: e.b.Value(amdgpu.SMov, number(0))}
+	peers := e.b.Value(amdgpu.SMov, number(0)) // workgroups whose sums the owner awaits; 0 for a whole tile
 	first := e.b.Value(amdgpu.SMov, s.id)
 	isOwner := e.b.Value(amdgpu.SOr, w.FirstStep, e.b.Value(amdgpu.SSub, w.Slices, number(1)))
 	e.b.If(amdgpu.SEqual, isOwner, number(0), func() {
@@ -109,14 +101,28 @@ func (e *resultLoop) newFixup() *fixup {
 		tileEnd := e.b.Value(amdgpu.SAdd, s.next, e.b.Value(amdgpu.SSub, s.stepsPerTile, w.Steps))
 		e.b.If(amdgpu.SLess, w.Steps, s.stepsPerTile, func() {
 			again := e.b.Here()
-			peer := e.b.Value(amdgpu.SAdd, first, f.peers)
+			peer := e.b.Value(amdgpu.SAdd, first, peers)
 			e.emitter.takeFlag(flags, peer)
-			e.b.Do(amdgpu.SAdd, f.peers, f.peers, number(1))
+			e.b.Do(amdgpu.SAdd, peers, peers, number(1))
 			e.b.JumpIf(amdgpu.SLess, e.emitter.tiler.ShareStart(e.b.Value(amdgpu.SAdd, peer, number(1)), s.share, s.extra), tileEnd, again)
 		})
 	})
-	f.flags, f.slots = flags, e.openSlots(workspace, first, e.b.Value(amdgpu.SMax, f.peers, number(1)))
-	return f
+	slots := e.openSlots(workspace, first, e.b.Value(amdgpu.SMax, peers, number(1)))
+	patch := func() {
+		e.b.If(amdgpu.SNotEqual, w.FirstStep, number(0), func() {
+			slots.deposit(number(0))
+			e.b.Jump(e.next)
+		})
+		e.b.If(amdgpu.SNotEqual, peers, number(0), slots.collect)
+	}
+	after := func() {
+		e.b.JumpIf(amdgpu.SGreater, w.Slices, number(1), e.done)
+		e.b.If(amdgpu.SNotEqual, w.FirstStep, number(0), func() {
+			e.b.Drain()
+			e.emitter.setFlag(e.emitter.flag(flags, s.id), 1)
+		})
+	}
+	return combiner{patch, after}
 }
 
 func (e *emitter) flag(flags, workgroup value) amdgpu.BufferAddress {
@@ -141,20 +147,4 @@ func (e *emitter) takeFlag(flags, workgroup value) {
 	e.b.Load(wordBytes, state, at)
 	e.b.JumpIf(amdgpu.SEqual, e.b.Value(amdgpu.VFirstLane, state), number(0), again)
 	e.setFlag(at, 0)
-}
-
-func (f *fixup) patch() {
-	f.b.If(amdgpu.SNotEqual, f.loop.work.FirstStep, number(0), func() {
-		f.slots.deposit(number(0))
-		f.b.Jump(f.loop.next)
-	})
-	f.b.If(amdgpu.SNotEqual, f.peers, number(0), f.slots.collect)
-}
-
-func (f *fixup) after() {
-	f.b.JumpIf(amdgpu.SGreater, f.loop.work.Slices, number(1), f.loop.done)
-	f.b.If(amdgpu.SNotEqual, f.loop.work.FirstStep, number(0), func() {
-		f.b.Drain()
-		f.loop.emitter.setFlag(f.loop.emitter.flag(f.flags, f.loop.emitter.stream.id), 1)
-	})
 }

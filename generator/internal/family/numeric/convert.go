@@ -9,14 +9,9 @@ const wordBytes = amdgpu.WordBytes
 
 // Converter moves numbers between the formats in memory and the Widened ones in which they are computed.
 type Converter struct {
-	b          *amdgpu.Builder
-	stochastic bool // conversions to 8-bit floats round at random
+	B          *amdgpu.Builder
+	Stochastic bool // conversions to 8-bit floats round at random
 	noiseSites int
-}
-
-// NewConverter makes a kernel's converter.
-func NewConverter(b *amdgpu.Builder, stochastic bool) *Converter {
-	return &Converter{b: b, stochastic: stochastic}
 }
 
 // Converts reports whether elements of a format can be read and written by code that computes in another.
@@ -29,7 +24,7 @@ func ByteSelector(b0, b1, b2, b3 int) value { return number(b0 | b1<<8 | b2<<16 
 
 // JoinHalves packs the two bytes at offset at of low and of high into one word.
 func (c *Converter) JoinHalves(to, low, high value, at int) {
-	c.b.Do(amdgpu.VPermute, to, high, low, ByteSelector(at, at+1, 4+at, 4+at+1))
+	c.B.Do(amdgpu.VPermute, to, high, low, ByteSelector(at, at+1, 4+at, 4+at+1))
 }
 
 // byteFloats gives the conversions of each 8-bit float format, and its greatest finite value.
@@ -52,9 +47,9 @@ func (c *Converter) Widen(to, packed value, t element.Format) {
 		case !t.IsFloat8():
 			c.WidenOne(to.At(i), word, at, t)
 		case to.Len() == 1:
-			c.b.Do(ops.WidenFirst, to, word)
+			c.B.Do(ops.WidenFirst, to, word)
 		case i%2 == 0:
-			c.b.Do(ops.WidenPair[at/2], to.Slice(i, 2), word)
+			c.B.Do(ops.WidenPair[at/2], to.Slice(i, 2), word)
 		}
 	}
 }
@@ -63,13 +58,13 @@ func (c *Converter) Widen(to, packed value, t element.Format) {
 func (c *Converter) WidenOne(to, word value, at int, t element.Format) {
 	switch {
 	case t == element.F16:
-		c.b.Do(amdgpu.VF32FromF16[at/2], to, word)
+		c.B.Do(amdgpu.VF32FromF16[at/2], to, word)
 	case t == element.I8:
-		c.b.Do(amdgpu.VFieldSigned, to, word, number(8*at), number(8))
+		c.B.Do(amdgpu.VFieldSigned, to, word, number(8*at), number(8))
 	case at == 0:
-		c.b.Do(amdgpu.VShiftL, to, number(16), word)
+		c.B.Do(amdgpu.VShiftL, to, number(16), word)
 	default:
-		c.b.Do(amdgpu.VAnd, to, number(0xffff0000), word)
+		c.B.Do(amdgpu.VAnd, to, number(0xffff0000), word)
 	}
 }
 
@@ -89,7 +84,7 @@ func (c *Converter) Narrow(values value, t element.Format, mode Rounding) value 
 		return values
 	}
 	perWord := t.Count(wordBytes)
-	packed := c.b.Vectors(t.Words(values.Len()))
+	packed := c.B.Vectors(t.Words(values.Len()))
 	for w := range packed.Len() {
 		part := values.Slice(w*perWord, min(perWord, values.Len()))
 		switch t {
@@ -109,17 +104,17 @@ func (c *Converter) Narrow(values value, t element.Format, mode Rounding) value 
 func (c *Converter) packHalves(to, values value, mode Rounding) {
 	switch {
 	case values.Len() == 1:
-		c.b.Do(amdgpu.VF16FromF32, to, values)
+		c.B.Do(amdgpu.VF16FromF32, to, values)
 	case mode == exact:
-		c.b.Do(amdgpu.VF16PairFromF32, to, values.At(0), values.At(1))
+		c.B.Do(amdgpu.VF16PairFromF32, to, values.At(0), values.At(1))
 	default:
-		c.JoinHalves(to, c.b.Value(amdgpu.VF16FromF32, values.At(0)), c.b.Value(amdgpu.VF16FromF32, values.At(1)), 0)
+		c.JoinHalves(to, c.B.Value(amdgpu.VF16FromF32, values.At(0)), c.B.Value(amdgpu.VF16FromF32, values.At(1)), 0)
 	}
 }
 
 func (c *Converter) packBFloats(to, values value, mode Rounding) {
-	if c.b.Arch().Has(amdgpu.BF16Conversion) {
-		c.b.Do(amdgpu.VBF16PairFromF32, to, values.At(0), values.At(values.Len()-1))
+	if c.B.Arch().Has(amdgpu.BF16Conversion) {
+		c.B.Do(amdgpu.VBF16PairFromF32, to, values.At(0), values.At(values.Len()-1))
 		return
 	}
 	rounded := func(x value) value {
@@ -127,12 +122,12 @@ func (c *Converter) packBFloats(to, values value, mode Rounding) {
 			return x
 		}
 		// Adding just under half a unit, plus the lowest kept bit, rounds to even. A NaN could carry into infinity.
-		c.b.Do(amdgpu.VUnorderedF32, amdgpu.VCC, x, x)
-		sum := c.b.Value(amdgpu.VAdd3, x, c.b.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
-		return c.b.Value(amdgpu.VSelect, sum, number(-1), amdgpu.VCC)
+		c.B.Do(amdgpu.VUnorderedF32, amdgpu.VCC, x, x)
+		sum := c.B.Value(amdgpu.VAdd3, x, c.B.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
+		return c.B.Value(amdgpu.VSelect, sum, number(-1), amdgpu.VCC)
 	}
 	if values.Len() == 1 {
-		c.b.Do(amdgpu.VShiftR, to, number(16), rounded(values))
+		c.B.Do(amdgpu.VShiftR, to, number(16), rounded(values))
 		return
 	}
 	c.JoinHalves(to, rounded(values.At(0)), rounded(values.At(1)), 2)
@@ -140,14 +135,14 @@ func (c *Converter) packBFloats(to, values value, mode Rounding) {
 
 func (c *Converter) packBytes(to, values value) {
 	for i := range values.Len() {
-		clamped := c.b.Value(amdgpu.VMaxSigned, number(-128), values.At(i))
+		clamped := c.B.Value(amdgpu.VMaxSigned, number(-128), values.At(i))
 		if i == 0 {
-			c.b.Do(amdgpu.VMinSigned, to, number(127), clamped)
+			c.B.Do(amdgpu.VMinSigned, to, number(127), clamped)
 			continue
 		}
 		selector := [4]int{0, 1, 2, 3}
 		selector[i] = 4
-		c.b.Do(amdgpu.VPermute, to, c.b.Value(amdgpu.VMinSigned, number(127), clamped), to, ByteSelector(selector[0], selector[1], selector[2], selector[3]))
+		c.B.Do(amdgpu.VPermute, to, c.B.Value(amdgpu.VMinSigned, number(127), clamped), to, ByteSelector(selector[0], selector[1], selector[2], selector[3]))
 	}
 }
 
@@ -156,11 +151,11 @@ func (c *Converter) packByteFloats(to, values value, t element.Format, mode Roun
 	for i := range values.Len() {
 		switch {
 		case mode == stochastic:
-			c.b.Do(ops.Stochastic[i], to, c.saturate(values.At(i), t), c.noise(values.At(i)))
+			c.B.Do(ops.Stochastic[i], to, c.saturate(values.At(i), t), c.noise(values.At(i)))
 		case values.Len() == 1:
-			c.b.Do(ops.NarrowPair[0], to, c.saturate(values, t), number(0))
+			c.B.Do(ops.NarrowPair[0], to, c.saturate(values, t), number(0))
 		case i%2 == 0:
-			c.b.Do(ops.NarrowPair[i/2], to, c.saturate(values.At(i), t), c.saturate(values.At(i+1), t))
+			c.B.Do(ops.NarrowPair[i/2], to, c.saturate(values.At(i), t), c.saturate(values.At(i+1), t))
 		}
 	}
 }
@@ -168,25 +163,25 @@ func (c *Converter) packByteFloats(to, values value, t element.Format, mode Roun
 // saturate limits x to the range of an 8-bit float type. Adding x times zero brings back a NaN, which the median drops.
 func (c *Converter) saturate(x value, t element.Format) value {
 	limit := amdgpu.Float(byteFloats[t].greatest)
-	return c.b.Value(amdgpu.VFmaF32, x, number(0), c.b.Value(amdgpu.VMedianF32, x, limit.Neg(), limit))
+	return c.B.Value(amdgpu.VFmaF32, x, number(0), c.B.Value(amdgpu.VMedianF32, x, limit.Neg(), limit))
 }
 
 // NarrowAtRandom gives one of the 8-bit floats on either side of x, as the random bits decide.
 func (c *Converter) NarrowAtRandom(x, bits value, t element.Format) value {
-	return c.b.Value(byteFloats[t].ops.Stochastic[0], c.saturate(x, t), bits)
+	return c.B.Value(byteFloats[t].ops.Stochastic[0], c.saturate(x, t), bits)
 }
 
 // noise hashes a value with its thread and its place in the code. A launch passes no seed.
 func (c *Converter) noise(x value) value {
 	const goldenRatio = 0x9e3779b1
 	c.noiseSites++
-	mixed := c.b.Value(amdgpu.VMul, c.b.Value(amdgpu.VAdd3, x, c.b.Entry.Thread, number(c.noiseSites%64)), number(goldenRatio))
-	return c.b.Value(amdgpu.VXor, mixed, c.b.Value(amdgpu.VShiftR, number(15), mixed))
+	mixed := c.B.Value(amdgpu.VMul, c.B.Value(amdgpu.VAdd3, x, c.B.Entry.Thread, number(c.noiseSites%64)), number(goldenRatio))
+	return c.B.Value(amdgpu.VXor, mixed, c.B.Value(amdgpu.VShiftR, number(15), mixed))
 }
 
 // RoundingTo is the mode for a conversion that may lose digits.
 func (c *Converter) RoundingTo(t element.Format) Rounding {
-	if c.stochastic && t.IsFloat8() {
+	if c.Stochastic && t.IsFloat8() {
 		return stochastic
 	}
 	return ToNearest
@@ -196,13 +191,13 @@ func (c *Converter) RoundingTo(t element.Format) Rounding {
 func (c *Converter) Repack(packed value, count int, from, to element.Format, scale value) value {
 	values := packed
 	if from.IsNarrow() {
-		values = c.b.Vectors(count)
+		values = c.B.Vectors(count)
 		c.Widen(values, packed, from)
 	}
 	if scale.Valid() {
-		scaled := c.b.Vectors(count)
+		scaled := c.B.Vectors(count)
 		for i := range count {
-			c.b.Do(amdgpu.VMulF32, scaled.At(i), scale, values.At(i))
+			c.B.Do(amdgpu.VMulF32, scaled.At(i), scale, values.At(i))
 		}
 		values = scaled
 	}
@@ -217,10 +212,10 @@ func (c *Converter) ChangeKind(values value, from, to element.Format) {
 	for i := range values.Len() {
 		switch x := values.At(i); {
 		case from.IsInteger() && !to.IsInteger():
-			c.b.Do(amdgpu.VF32FromI32, x, x)
+			c.B.Do(amdgpu.VF32FromI32, x, x)
 		case !from.IsInteger() && to.IsInteger():
-			c.b.Do(amdgpu.VRoundF32, x, x)
-			c.b.Do(amdgpu.VI32FromF32, x, x)
+			c.B.Do(amdgpu.VRoundF32, x, x)
+			c.B.Do(amdgpu.VI32FromF32, x, x)
 		}
 	}
 }
@@ -229,8 +224,8 @@ func (c *Converter) ChangeKind(values value, from, to element.Format) {
 func (c *Converter) Encode(values value, compute, t element.Format, mode Rounding) value {
 	if t.IsInteger() != compute.IsInteger() {
 		original := values
-		values = c.b.Vectors(original.Len())
-		c.b.Copy(values, original)
+		values = c.B.Vectors(original.Len())
+		c.B.Copy(values, original)
 		c.ChangeKind(values, compute, t)
 	}
 	return c.Narrow(values, t, mode)
