@@ -133,10 +133,6 @@ func allocate(k *Kernel) error {
 			}
 		}
 	}
-	k.Registers = Registers{
-		Scalar:      len(files[kindScalar].taken),
-		Vector:      len(files[kindVector].taken),
-		Accumulator: len(files[kindAccumulator].taken),
-	}
+	k.Registers = Registers{len(files[kindScalar].taken), len(files[kindVector].taken), len(files[kindAccumulator].taken)}
 	return nil
 }

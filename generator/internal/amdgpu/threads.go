@@ -34,17 +34,15 @@ func (b *Builder) OrZero(x Operand) Operand {
 	return b.Value(VMov, Int(0))
 }
 
-// setLanes goes through the scalar unit, which avoids the hazards of a vector write to EXEC.
-func (b *Builder) setLanes(mask Operand) { b.Do(maskMove, exec, mask) }
-
 // KeepLanes switches off the lanes where x is not less than y, until AllLanes.
+// Going through VCC and the scalar unit avoids the hazards of a vector write to EXEC.
 func (b *Builder) KeepLanes(x, y Operand) {
 	b.Do(VLessSigned, VCC, x, y)
-	b.setLanes(VCC)
+	b.Do(maskMove, exec, VCC)
 }
 
 // FirstLaneOnly switches off all lanes but the first.
-func (b *Builder) FirstLaneOnly() { b.setLanes(Int(1)) }
+func (b *Builder) FirstLaneOnly() { b.Do(maskMove, exec, Int(1)) }
 
 // AllLanes switches every lane on.
-func (b *Builder) AllLanes() { b.setLanes(Int(-1)) }
+func (b *Builder) AllLanes() { b.Do(maskMove, exec, Int(-1)) }

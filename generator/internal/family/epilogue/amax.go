@@ -35,20 +35,20 @@ func (f *Finisher) PublishAmax(done amdgpu.Label) {
 	greatest, lanes := f.amax, f.b.Arch().WavefrontSize
 	output, synchronizer := f.args.Load(abi.ArgAmax), f.args.Load(abi.ArgAmaxSynchronizer)
 	f.b.IfGiven(output, func() {
-		own := f.b.LaneScaleAdd(f.b.ThreadDigit(1, lanes), wordBytes, value{})
+		own := f.b.LaneScaleAdd(f.b.ThreadDigit(1, lanes), amdgpu.WordBytes, value{})
 		for distance := 1; distance < lanes; distance *= 2 {
-			other := f.b.FromLane(f.b.Value(amdgpu.VXor, number(distance*wordBytes), own), greatest)
+			other := f.b.FromLane(f.b.Value(amdgpu.VXor, number(distance*amdgpu.WordBytes), own), greatest)
 			f.b.Do(amdgpu.VMaxF32, greatest, other, greatest)
 		}
-		shared := f.b.Descriptor(synchronizer, number(2*wordBytes))
-		maximum := amdgpu.BufferAddress{Descriptor: shared, Offset: wordBytes}
+		shared := f.b.Descriptor(synchronizer, number(2*amdgpu.WordBytes))
+		maximum := amdgpu.BufferAddress{Descriptor: shared, Offset: amdgpu.WordBytes}
 		f.b.FirstLaneOnly()
 		// Floats that are not negative are ordered as their bits are.
 		f.b.Atomic(amdgpu.AtomicMax, greatest, maximum)
 		ExitUnlessLast(f.b, amdgpu.BufferAddress{Descriptor: shared}, f.options.Waves(), done)
 		result := f.b.Value(amdgpu.VMov, number(0))
 		f.b.Atomic(amdgpu.AtomicExchange, result, maximum)
-		f.b.Store(wordBytes, result, amdgpu.BufferAddress{Descriptor: f.b.Descriptor(output, number(wordBytes))})
+		f.b.Store(amdgpu.WordBytes, result, amdgpu.BufferAddress{Descriptor: f.b.Descriptor(output, number(amdgpu.WordBytes))})
 	})
 }
 

@@ -17,7 +17,9 @@ type Elementwise struct {
 }
 
 // ArgumentBytes is the size of the header and the sizes.
-func (s Elementwise) ArgumentBytes() int { return s.ABI.Header.Bytes + tiling.SizeWords*wordBytes }
+func (s Elementwise) ArgumentBytes() int {
+	return s.ABI.Header.Bytes + tiling.SizeWords*amdgpu.WordBytes
+}
 
 // Build generates the kernel.
 func (s Elementwise) Build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
@@ -25,7 +27,7 @@ func (s Elementwise) Build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := amdgpu.NewBuilder(arch, s.Threads[0]*s.Threads[1], min(arch.PreloadWords, s.ArgumentBytes()/wordBytes))
+	b := amdgpu.NewBuilder(arch, s.Threads[0]*s.Threads[1], min(arch.PreloadWords, s.ArgumentBytes()/amdgpu.WordBytes))
 	args := tiling.NewArguments(b, s.ABI, abi.Record{}, true)
 	tiler := tiling.Tiler{B: b, Args: args, Extent: s.Tile, Depth: 1}
 	patch := &Patch{B: b, Args: args, Convert: &numeric.Converter{B: b}, Work: tiler.Assign(), Shape: s.shape()}

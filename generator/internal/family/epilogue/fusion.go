@@ -42,7 +42,7 @@ type View struct {
 // Open finds the tile's part of a tensor, which varies along the rows, the columns, both or neither.
 // The argument at offset is its pointer, then in elements the strides of its columns and of its matrices.
 func (p *Patch) Open(offset int, format element.Format, varies [2]bool) View {
-	m := tiling.Matrix{Pointer: p.Args.Words(offset, 2), Strides: p.Args.Words(offset+2*wordBytes, 2)}
+	m := tiling.Matrix{Pointer: p.Args.Words(offset, 2), Strides: p.Args.Words(offset+2*amdgpu.WordBytes, 2)}
 	if varies[0] && varies[1] {
 		return View{p.openMatrix(m, format, 0), varies}
 	}
@@ -73,23 +73,22 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 	for i, v := range views {
 		format := v.window.format
 		size := format.Widened().Words(1)
-		start := func(first, count int, at amdgpu.BufferAddress) {
-			decoders = append(decoders, p.loadElements(loaded[i].Slice(first*size, count*size), format, format.Widened(), at))
-		}
 		switch side := v.side(); {
 		case v.varies[0] && v.varies[1]:
 			loaded[i] = p.B.Vectors(p.elements() * size)
 			each := p.newVisit(v.window)
 			matrices = append(matrices, func(width int) {
 				width = min(width, p.runWidth(v.window))
-				each(width, func(first int, at amdgpu.BufferAddress) { start(first, width, at) })
+				each(width, func(first int, at amdgpu.BufferAddress) {
+					decoders = append(decoders, p.loadElements(loaded[i].Slice(first*size, width*size), format, format.Widened(), at))
+				})
 			})
 		case v.varies[side]:
 			loaded[i] = p.B.Vectors(p.Shape.Size[side] * size)
 			decoders = append(decoders, p.loadVector(loaded[i], v.window.descriptor, side, format, format.Widened())...)
 		default:
 			loaded[i] = p.B.Vectors(size)
-			start(0, 1, amdgpu.BufferAddress{Descriptor: v.window.descriptor})
+			decoders = append(decoders, p.loadElements(loaded[i], format, format.Widened(), amdgpu.BufferAddress{Descriptor: v.window.descriptor}))
 		}
 	}
 	others := decoders

@@ -20,8 +20,6 @@ const (
 	MaxPatchRows  = 8
 )
 
-const wordBytes = amdgpu.WordBytes
-
 // Shape is the rows and columns of a thread's patch.
 type Shape struct {
 	Size        [2]int

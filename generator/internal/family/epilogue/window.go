@@ -103,11 +103,11 @@ func (p *Patch) StoreMatrix(w Window, values value, encode func(run value) value
 	p.byRuns(run, func(width int) {
 		each(width, func(first int, at amdgpu.BufferAddress) {
 			offset := w.format.Bytes(first % run)
-			data := packed[first/run].Slice(offset/wordBytes, w.format.Words(width))
+			data := packed[first/run].Slice(offset/amdgpu.WordBytes, w.format.Words(width))
 			if offset%2 != 0 {
 				data = p.B.Value(amdgpu.VShiftR, number(8), data)
 			}
-			if offset%wordBytes >= 2 {
+			if offset%amdgpu.WordBytes >= 2 {
 				p.B.StoreHigh(w.format.Bytes(width), data, at)
 			} else {
 				p.B.Store(w.format.Bytes(width), data, at)

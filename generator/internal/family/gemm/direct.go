@@ -29,8 +29,3 @@ func (f *fetcher) aimDirect() {
 	f.waveAddress = f.b.Value(amdgpu.VFirstLane, f.ldsAddress)
 	f.b.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, number(f.o.layout.bufferBytes()))
 }
-
-func (f *fetcher) loadDirectly(p piece) {
-	f.b.Do(amdgpu.SAdd, amdgpu.M0, f.waveAddress, number(f.o.ldsStart()+f.o.ldsAt(p.line, p.place)))
-	f.b.LoadToLDS(f.o.loadBytes(), f.address(f.steady, p))
-}

@@ -29,7 +29,8 @@ type fetcher struct {
 	firstLines       value // how much of the first tile exists
 	firstLength      value
 
-	place       value // of the thread's first element in its line
+	place       value   // of the thread's first element in its line
+	staging     []value // by piece
 	laneOffsets []value
 	waveOffsets []value
 	ldsAddress  value
@@ -161,14 +162,23 @@ func (f *fetcher) address(descriptor value, p piece) amdgpu.BufferAddress {
 	}
 }
 
-func (f *fetcher) load(to, descriptor value, p piece) {
-	f.b.Load(f.o.loadBytes(), to, f.address(descriptor, p))
+// loadFirst loads the first tile into registers of its own.
+func (f *fetcher) loadFirst() []value {
+	staging := f.newStaging()
+	for n, p := range f.o.pieces() {
+		f.b.Load(f.o.loadBytes(), staging[n], f.address(f.first, p))
+	}
+	return staging
 }
 
-func (f *fetcher) loadTile(staging []value, descriptor value) {
-	for i, p := range f.o.pieces() {
-		f.load(staging[i], descriptor, p)
+// loadNext loads the n-th piece of the next tile.
+func (f *fetcher) loadNext(n int, p piece) {
+	if !f.o.side.Direct {
+		f.b.Load(f.o.loadBytes(), f.staging[n], f.address(f.steady, p))
+		return
 	}
+	f.b.Do(amdgpu.SAdd, amdgpu.M0, f.waveAddress, number(f.o.ldsStart()+f.o.ldsAt(p.line, p.place)))
+	f.b.LoadToLDS(f.o.loadBytes(), f.address(f.steady, p))
 }
 
 // write puts count loaded elements into LDS, converted if LDS holds another type.

@@ -98,11 +98,9 @@ func (l *layout) chunkDepth() int    { return l.spec.ReadWidth * l.lanes.KGroups
 func (l *layout) chunks() int        { return l.spec.DepthU / l.spec.LocalSplitU / l.chunkDepth() }
 func (l *layout) stepsPerChunk() int { return l.spec.ReadWidth / l.laneDepth }
 
-func (l *layout) sumWords() int { return l.sum.Words(1) }
-
 // blockResults is how many results of one block of the matrix instruction a lane holds.
 func (l *layout) blockResults() int { return l.spec.MatrixSize * l.spec.MatrixSize / l.lanes.Lanes }
-func (l *layout) tileWords() int    { return l.blockResults() * l.spec.blocks() * l.sumWords() }
+func (l *layout) tileWords() int    { return l.sum.Words(l.blockResults() * l.spec.blocks()) }
 
 func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.side.LoadWidth, o.layout.threads) }
 func (o *operand) linesPerLoad() int { return o.layout.threads / o.lanesPerLine() }

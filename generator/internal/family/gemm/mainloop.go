@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"slices"
+
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/numeric"
@@ -17,7 +19,6 @@ type pipeline struct {
 	emitter  *emitter
 	fetchers [2]*fetcher
 	readers  [2]*reader
-	staging  [2][]value
 
 	unloaded value // tiles still to load; negative once they have run out
 	wrapAt   value // the value of unloaded at which the staggered order returns to the lowest step
@@ -47,8 +48,7 @@ func (e *emitter) multiply(w *tiling.Work) {
 	var firstTile [2][]value
 	for i, f := range p.fetchers {
 		f.aim(w, steps, first, depth)
-		firstTile[i] = f.newStaging()
-		f.loadTile(firstTile[i], f.first)
+		firstTile[i] = f.loadFirst()
 	}
 	e.clearSums()
 	done := e.b.NewLabel()
@@ -102,11 +102,11 @@ func (e *emitter) clearSums() {
 
 // fill puts the first tile into LDS and, with a prefetch of 2, starts the loads of the second.
 func (p *pipeline) fill(firstTile [2][]value) {
-	for i, f := range p.fetchers {
+	for _, f := range p.fetchers {
 		if f.o.side.Direct {
 			f.aimDirect()
 		} else {
-			p.staging[i] = f.newStaging()
+			f.staging = f.newStaging()
 		}
 	}
 	loadSecond := func() {
@@ -116,9 +116,9 @@ func (p *pipeline) fill(firstTile [2][]value) {
 		for _, part := range p.advance() {
 			part()
 		}
-		for i, f := range p.fetchers {
+		for _, f := range p.fetchers {
 			for n, piece := range f.o.pieces() {
-				p.loadNext(i, n, piece)
+				f.loadNext(n, piece)
 			}
 		}
 		p.b.AwaitEarlierLoadsToLDS()
@@ -156,21 +156,14 @@ func (p *pipeline) fill(firstTile [2][]value) {
 }
 
 func (p *pipeline) mendLastWords() {
-	var splitting []*fetcher
-	var partial value
-	for _, f := range p.fetchers {
-		if !f.o.splitsGranule() {
-			continue
-		}
-		splitting = append(splitting, f)
-		if own := p.b.Value(amdgpu.SAnd, f.firstLength, number(f.o.granule()-1)); partial.Valid() {
-			partial = p.b.Value(amdgpu.SOr, partial, own)
-		} else {
-			partial = own
-		}
-	}
+	splitting := slices.DeleteFunc(slices.Clone(p.fetchers[:]), func(f *fetcher) bool { return !f.o.splitsGranule() })
 	if len(splitting) == 0 {
 		return
+	}
+	remainder := func(f *fetcher) value { return p.b.Value(amdgpu.SAnd, f.firstLength, number(f.o.granule()-1)) }
+	partial := remainder(splitting[0])
+	for _, f := range splitting[1:] {
+		partial = p.b.Value(amdgpu.SOr, partial, remainder(f))
 	}
 	p.b.If(amdgpu.SNotEqual, partial, number(0), func() {
 		p.b.Sync()
@@ -178,15 +171,6 @@ func (p *pipeline) mendLastWords() {
 			f.mendLastWord()
 		}
 	})
-}
-
-// loadNext loads the n-th piece of an operand's next tile.
-func (p *pipeline) loadNext(operand, n int, piece piece) {
-	if f := p.fetchers[operand]; f.o.side.Direct {
-		f.loadDirectly(piece)
-	} else {
-		f.load(p.staging[operand][n], f.steady, piece)
-	}
 }
 
 // advance aims the descriptors at the next tile, in parts that can be spread between multiplications.

@@ -66,15 +66,12 @@ func (l *layout) usesMatrixCore() bool { return l.spec.Multiplier == matrixCore 
 
 // findInstruction looks up the Spec's multiplier, and the matrix instruction if it has one.
 func (l *layout) findInstruction() error {
-	for _, m := range multipliers {
-		if m.name == l.spec.Multiplier {
-			l.multiplier = m
-		}
+	i := slices.IndexFunc(multipliers, func(m multiplier) bool { return m.name == l.spec.Multiplier })
+	if i < 0 {
+		return fmt.Errorf("there is no multiplier %q", l.spec.Multiplier)
 	}
+	l.multiplier = multipliers[i]
 	if !l.usesMatrixCore() {
-		if l.multiplier.op == nil {
-			return fmt.Errorf("there is no multiplier %q", l.spec.Multiplier)
-		}
 		l.lanes = amdgpu.LaneLayout{Lanes: 1, KGroups: 1, ResultRun: 1}
 		return nil
 	}

@@ -74,7 +74,7 @@ func (l *layout) cutPatches() cut {
 		c.shape.Width = next
 	}
 	for height := c.shape.Width; height <= epilogue.MaxPatchRows; height += c.shape.Width {
-		for length := 1; height*length*l.sumWords() <= epilogue.MaxPatchWords; length++ {
+		for length := 1; l.sum.Words(height*length) <= epilogue.MaxPatchWords; length++ {
 			if height*length > c.elements() && repeatsEvery(rows, height) && repeatsEvery(c.positions[1], length) {
 				c.shape.Size = [2]int{height, length}
 			}
@@ -99,7 +99,7 @@ func (c *cut) corner(n int) [2]int {
 
 // takePatch copies the patch that the counter names from the accumulators, and finds its first row and column.
 func (e *resultLoop) takePatch() {
-	taken, words := e.b.NewLabel(), e.layout.sumWords()
+	taken, words := e.b.NewLabel(), e.layout.sum.Words(1)
 	for n := range e.cut.count() {
 		corner, other := e.cut.corner(n), e.b.NewLabel()
 		last := n == e.cut.count()-1

@@ -1,8 +1,6 @@
 package gemm
 
-import (
-	"rules_rocm/generator/internal/amdgpu"
-)
+import "rules_rocm/generator/internal/amdgpu"
 
 // economy is the choices that trade speed for registers.
 type economy struct {

@@ -52,7 +52,7 @@ func (e *resultLoop) run() {
 		// Threads that gave their sums away get rows past the tile, which are never stored.
 		first[0] = e.b.Weighted(e.b.ThreadDigit(e.layout.resultThreads(), e.spec.LocalSplitU), e.spec.extent(0), first[0])
 	}
-	e.patch.Results = e.b.Vectors(e.cut.elements() * e.layout.sumWords())
+	e.patch.Results = e.b.Vectors(e.layout.sum.Words(e.cut.elements()))
 	e.counter = e.b.Value(amdgpu.SMov, number(0))
 	for side := range e.shift {
 		if e.cut.shape.Size[side] < len(e.cut.positions[side]) {

@@ -179,27 +179,27 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	for i, part := range advance {
 		s.at(min(i, firstLoad), part)
 	}
-	spread := func(first, last int, transfer func(operand, n int, p piece)) {
+	spread := func(first, last int, transfer func(f *fetcher, n int, p piece)) {
 		count, done := len(s.layout.operands[0].pieces())+len(s.layout.operands[1].pieces()), 0
-		for i, o := range s.layout.operands {
-			for n, p := range o.pieces() {
-				s.at(first+done*(last-first+1)/count, func() { transfer(i, n, p) })
+		for _, f := range s.pipeline.fetchers {
+			for n, p := range f.o.pieces() {
+				s.at(first+done*(last-first+1)/count, func() { transfer(f, n, p) })
 				done++
 			}
 		}
 	}
 	if s.spec.Prefetch < 2 {
-		spread(firstLoad, max(firstLoad, handover/4), s.pipeline.loadNext)
+		spread(firstLoad, max(firstLoad, handover/4), (*fetcher).loadNext)
 	}
 	if overwrites {
 		s.at(firstWrite, s.pipeline.b.Sync)
 	}
-	spread(firstWrite, handover-min(s.latency, (handover-firstWrite)/4), func(operand, n int, p piece) {
-		if f := s.pipeline.fetchers[operand]; !f.o.side.Direct {
-			f.writePiece(s.pipeline.staging[operand][n], p)
+	spread(firstWrite, handover-min(s.latency, (handover-firstWrite)/4), func(f *fetcher, n int, p piece) {
+		if !f.o.side.Direct {
+			f.writePiece(f.staging[n], p)
 		}
 		if s.spec.Prefetch == 2 {
-			s.pipeline.loadNext(operand, n, p)
+			f.loadNext(n, p)
 		}
 	})
 }

@@ -52,9 +52,7 @@ type slots struct {
 	lane       value
 }
 
-func (l *layout) slotBytes() int {
-	return l.spec.extent(0) * l.spec.extent(1) * l.sumWords() * wordBytes
-}
+func (l *layout) slotBytes() int { return l.sum.Bytes(l.spec.extent(0) * l.spec.extent(1)) }
 
 func (e *resultLoop) openSlots(workspace, first, count value) *slots {
 	e.b.Add64(workspace, e.b.Product(first, number(e.layout.slotBytes())))

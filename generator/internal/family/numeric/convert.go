@@ -5,8 +5,6 @@ import (
 	"rules_rocm/generator/internal/element"
 )
 
-const wordBytes = amdgpu.WordBytes
-
 // Converter moves numbers between the formats in memory and the Widened ones in which they are computed.
 type Converter struct {
 	B          *amdgpu.Builder
@@ -41,7 +39,7 @@ var byteFloats = map[element.Format]struct {
 func (c *Converter) Widen(to, packed value, t element.Format) {
 	for i := range to.Len() {
 		offset := t.Bytes(i)
-		word, at := packed.At(offset/wordBytes), offset%wordBytes
+		word, at := packed.At(offset/amdgpu.WordBytes), offset%amdgpu.WordBytes
 		ops := byteFloats[t].ops
 		switch {
 		case !t.IsFloat8():
@@ -83,7 +81,7 @@ func (c *Converter) Narrow(values value, t element.Format, mode Rounding) value 
 	if !t.IsNarrow() {
 		return values
 	}
-	perWord := t.Count(wordBytes)
+	perWord := t.Count(amdgpu.WordBytes)
 	packed := c.B.Vectors(t.Words(values.Len()))
 	for w := range packed.Len() {
 		part := values.Slice(w*perWord, min(perWord, values.Len()))

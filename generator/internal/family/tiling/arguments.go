@@ -11,8 +11,6 @@ type value = amdgpu.Operand
 
 func number(n int) value { return amdgpu.Int(n) }
 
-const wordBytes = amdgpu.WordBytes
-
 // Arguments reads a launch's header, and the record of this workgroup's GEMM.
 type Arguments struct {
 	ABI *abi.Layout
@@ -30,8 +28,8 @@ func NewArguments(b *amdgpu.Builder, layout *abi.Layout, record abi.Record, stri
 	return &Arguments{ABI: layout, b: b, strided: strided, record: record, base: b.Entry.Arguments, start: layout.Header.Bytes}
 }
 
-// Header reads the words that start the launch. Like Sizes', its result must not be changed.
-func (a *Arguments) Header() value { return a.launchWords(0, a.ABI.Header.Bytes/wordBytes) }
+// Header reads the words that start the launch.
+func (a *Arguments) Header() value { return a.launchWords(0, a.ABI.Header.Bytes/amdgpu.WordBytes) }
 
 // SizeWords counts M, N, the number of batches and K.
 const SizeWords = 4
@@ -39,9 +37,9 @@ const SizeWords = 4
 // Sizes reads the sizes of a launch that is not grouped.
 func (a *Arguments) Sizes() value { return a.launchWords(a.ABI.Header.Bytes, SizeWords) }
 
-// launchWords reads from the launch's own arguments. The result must not be changed.
+// launchWords is Words, unless they are preloaded. So its result must not be changed.
 func (a *Arguments) launchWords(offset, count int) value {
-	if first := offset / wordBytes; first+count <= a.b.Entry.Preloaded.Len() {
+	if first := offset / amdgpu.WordBytes; first+count <= a.b.Entry.Preloaded.Len() {
 		return a.b.Entry.Preloaded.Slice(first, count)
 	}
 	return a.Words(offset, count)
@@ -60,7 +58,7 @@ func (a *Arguments) Has(name abi.Argument) bool { return a.record.Fields[name].B
 // Load loads one field of the GEMM's record into new registers.
 func (a *Arguments) Load(name abi.Argument) value {
 	field, userField := a.record.Fields[name], a.ABI.Group.User.Fields[name]
-	to, offset := a.b.Scalars(field.Bytes/wordBytes), number(a.start+field.Offset)
+	to, offset := a.b.Scalars(field.Bytes/amdgpu.WordBytes), number(a.start+field.Offset)
 	switch {
 	case !a.isUser.Valid():
 	case userField.Bytes == 0:
@@ -76,7 +74,7 @@ func (a *Arguments) Load(name abi.Argument) value {
 
 // headerField extracts a field from a word of the header.
 func (a *Arguments) headerField(word value, field abi.Bits) value {
-	if field.First+field.Width == 8*wordBytes {
+	if field.First+field.Width == 8*amdgpu.WordBytes {
 		return a.b.Value(amdgpu.SShiftR, word, number(field.First))
 	}
 	return a.b.Field(word, field.First, field.Width)

@@ -17,7 +17,7 @@ func (t *Tiler) findMember(header, id, slices value) (*Grid, *GroupMember) {
 	record := t.B.Value(amdgpu.SMov64, t.Args.launchWords(t.Args.ABI.Group.Records, 2))
 	count := t.Args.headerField(header.At(0), t.Args.ABI.Header.GemmCount)
 	kind := t.Args.headerField(header.At(0), t.Args.ABI.Header.ArgumentKind)
-	tableBytes := t.B.Scale(count, wordBytes)
+	tableBytes := t.B.Scale(count, amdgpu.WordBytes)
 	byUser := t.B.Flag(amdgpu.SEqual, kind, number(t.Args.ABI.Group.UserKind))
 	isUser := t.B.Select(byUser, number(1), number(0))
 	stride := t.B.Select(byUser, number(t.Args.ABI.Group.User.Bytes), number(t.Args.record.Bytes))
