@@ -223,7 +223,7 @@ func TestDeadlock(t *testing.T) {
 	}
 	testRule(t, "deadlock", []ruleCase{
 		{name: "a flag that is never set", groups: 3, body: meet("{3|4}")},
-		{name: "more workgroups than fit", target: "gfx90a", groups: 417, items: 256, body: meet("{1664|1665}")},
+		{name: "more workgroups than fit", target: "gfx90a", groups: 441, items: 256, body: meet("{1760|1761}")},
 		{name: "giving up in time", body: "s_mov_b32 s9, 500; 1: s_load_dword s8, s[0:1], 0 glc; s_waitcnt lgkmcnt(0); s_sub_u32 s9, s9, {1|0}; s_cbranch_scc0 1b"},
 		{name: "endless loop", body: "s_mov_b32 s8, 9; 1: s_sub_u32 s8, s8, {1|0}; s_cbranch_scc0 1b"},
 	})
