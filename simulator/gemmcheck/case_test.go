@@ -7,6 +7,7 @@ import (
 
 	"rules_rocm/internal/number"
 	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/internal/isa"
 )
 
 func predicate(typ string, values ...any) host.Predicate {
@@ -43,6 +44,24 @@ func TestAdmitFailsOnPredicatesThatNoSizeMeets(t *testing.T) {
 		c := testKernel(number.Half, number.Half, p).QuickCase()
 		if _, err := c.admit(304); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", p, err, want)
+		}
+	}
+}
+
+func TestDiesShareTheDeviceEvenly(t *testing.T) {
+	for _, c := range []struct{ named, own, dies, want int }{
+		{0, 1, 1, 110}, {0, 1, 4, 108}, {0, 8, 8, 104},
+		{38, 1, 4, 36},
+		{38, 8, 8, 38}, // The host never chooses this solution, and the check must say so.
+	} {
+		k := testKernel(number.Half, number.Half)
+		k.processor, k.solutions[0].Mapping.XCC = isa.Targets[0], c.own
+		if c.named > 0 {
+			k.solutions[0].HardwarePredicate = predicate("CUCount", c.named)
+		}
+		quick := k.QuickCase()
+		if quick.settings.XCC = c.dies; k.computeUnits(&quick) != c.want {
+			t.Errorf("%+v: got %d", c, k.computeUnits(&quick))
 		}
 	}
 }

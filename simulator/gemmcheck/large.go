@@ -90,7 +90,7 @@ func (k *Kernel) Admits(c Case) error {
 		}
 		return err
 	}
-	refusal, _, err := c.solution.Refusal(c.call(k.computeUnits(c.solution)))
+	refusal, _, err := c.solution.Refusal(c.call(k.computeUnits(&c)))
 	if refusal != nil {
 		return fmt.Errorf("%w: %v", ErrExcluded, refusal)
 	}

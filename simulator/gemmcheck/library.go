@@ -102,17 +102,22 @@ func (k *Kernel) device() string {
 	return k.Target
 }
 
-// computeUnits returns the size of the device that a solution is meant for.
-func (k *Kernel) computeUnits(s *host.Solution) int {
-	if p := s.HardwarePredicate.Find("CUCount"); p != nil && len(p.Values) == 1 {
+// computeUnits returns the size of the device on which to run a case: that which its solution names, or the
+// target's usual one. The dies must share the units evenly, so where the choice is free it takes a smaller device.
+func (k *Kernel) computeUnits(c *Case) int {
+	units, named := 1, false
+	if k.processor != nil {
+		units = k.processor.ComputeUnits
+	}
+	if p := c.solution.HardwarePredicate.Find("CUCount"); p != nil && len(p.Values) == 1 {
 		if n, ok := p.Values[0].(int); ok {
-			return n
+			units, named = n, true
 		}
 	}
-	if k.processor == nil {
-		return 1
+	if dies := c.settings.XCC; dies > 1 && dies < units && (!named || dies != c.solution.Mapping.XCC) {
+		units -= units % dies
 	}
-	return k.processor.ComputeUnits
+	return units
 }
 
 // Sample returns n of the kernels, chosen by the seed and in their order. It takes one of every

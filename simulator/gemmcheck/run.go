@@ -37,7 +37,7 @@ const waveInstructions = 10_000_000
 // Run runs one of the kernel's cases on a new device. module is what Load returned, or a variant of it.
 func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 	result := Result{Kernel: k, Case: c}
-	switch computeUnits := k.computeUnits(c.solution); {
+	switch computeUnits := k.computeUnits(&c); {
 	case c.large != nil:
 		result.Err = k.runLarge(module, &c, options)
 	case k.classic != nil:

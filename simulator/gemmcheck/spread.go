@@ -28,7 +28,7 @@ func (k *Kernel) runLarge(module *simulator.Module, c *Case, options Options) er
 			return err
 		}
 	}
-	computeUnits, seed := k.computeUnits(c.solution), options.Seed^hash(c.Name)
+	computeUnits, seed := k.computeUnits(c), options.Seed^hash(c.Name)
 	call := c.call(computeUnits)
 	cover, err := c.solution.Cover(call, window, c.large.StreamKDies)
 	if err != nil {
