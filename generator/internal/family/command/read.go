@@ -72,7 +72,7 @@ func (r reader) name(n *yaml.Node) string {
 
 func (r reader) sequence(entry *yaml.Node, fields yamldoc.Fields) kernellib.Solution {
 	r.Allow(fields, "name", "sequence")
-	s := kernellib.Solution{Name: r.name(r.Required(entry, fields, "name"))}
+	s := kernellib.Solution{Name: r.name(r.RequiredName(entry, fields))}
 	meanings, stored := map[string]string{}, map[string]bool{}
 	for _, item := range kernellib.OneOrMore(r.Doc, fields.Get("sequence"), "sequence") {
 		fields, ok := r.Fields(item, "each of sequence")
@@ -123,7 +123,7 @@ func (r reader) command(entry *yaml.Node, fields yamldoc.Fields) (kernellib.Kern
 			return kernellib.Kernel{}, nil
 		}
 	}
-	name := r.name(r.Required(entry, fields, "name"))
+	name := r.name(r.RequiredName(entry, fields))
 	if r.Errors() == before {
 		r.Subject = "command " + name
 	}
