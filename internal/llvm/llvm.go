@@ -24,6 +24,8 @@ type Tools struct {
 	Bin string
 	// AllowUndefined lets Link leave symbols for the loader to find.
 	AllowUndefined bool
+	// Prepare, if set, adjusts each command before it starts.
+	Prepare func(*exec.Cmd)
 
 	cpu atomic.Int64
 }
@@ -97,6 +99,9 @@ func (t *Tools) run(ctx context.Context, tool, output string, args ...string) er
 	var messages bytes.Buffer
 	command := exec.CommandContext(ctx, filepath.Join(t.Bin, tool), append(args, "-o", "-")...)
 	command.Stdout, command.Stderr = file, &messages
+	if t.Prepare != nil {
+		t.Prepare(command)
+	}
 	err = errors.Join(command.Run(), file.Close())
 	if state := command.ProcessState; state != nil {
 		t.cpu.Add(int64(state.UserTime() + state.SystemTime()))

@@ -8,6 +8,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"rules_rocm/generator/internal/atexit"
 )
 
 func benchmark(flags *flag.FlagSet) action {
@@ -22,7 +24,8 @@ func benchmark(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		remove := atexit.Register(func() error { return os.RemoveAll(dir) })
+		defer func() { err = errors.Join(err, remove()) }()
 		result, err := b.Into(ctx, dir)
 		if err != nil {
 			return err

@@ -81,21 +81,23 @@ func selectLogic(dir, filter string, experimental bool) ([]string, error) {
 	if _, err := filepath.Match(filter, ""); err != nil {
 		return nil, usagef("--logic-filter: %v", err)
 	}
-	paths, err := findFiles([]string{dir}, logicExtensions...)
-	if err != nil {
-		return nil, err
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
+	paths, err := findMatching(dir, logicExtensions, func(path string) bool {
 		relative, _ := filepath.Rel(dir, path)
 		if !experimental && slices.Contains(strings.Split(strings.ToLower(relative), "/"), "experimental") {
-			return true
+			return false
 		}
 		parts := strings.Split(strings.TrimSuffix(path, filepath.Ext(path)), "/")
 		tail := parts[max(len(parts)-1-strings.Count(filter, "/"), 0):]
 		matches, _ := filepath.Match(filter, strings.Join(tail, "/"))
-		return !matches
+		return matches
 	})
+	if err != nil {
+		return nil, err
+	}
 	if len(paths) == 0 {
+		if _, err := findFiles([]string{dir}, logicExtensions...); err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("no logic file in %s matches --logic-filter=%s outside Experimental folders", dir, filter)
 	}
 	return paths, nil
@@ -103,7 +105,7 @@ func selectLogic(dir, filter string, experimental bool) ([]string, error) {
 
 func createLibrary(flags *flag.FlagSet) action {
 	configure := buildFlags(flags)
-	keepWork := flags.Bool("keep-build-tmp", false, "keep OUT_DIR/build_tmp, with the generated assembly and HIP")
+	keepWork := flags.Bool("keep-build-tmp", false, "keep the generated assembly and HIP, in OUT_DIR/build_tmp unless that is taken")
 	declareTensileFlags(flags)
 	return func(ctx context.Context, con console, operands []string) error {
 		if !strings.EqualFold(operands[2], "HIP") {

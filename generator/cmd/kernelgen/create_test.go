@@ -78,7 +78,6 @@ func TestRebuildInspectAndFail(t *testing.T) {
 	create(t, 0, folder(t, "a.yaml", smallLogic), before)
 	testenv.Must(t, os.CopyFS(after, os.DirFS(before)))
 	testenv.Must(t, os.WriteFile(filepath.Join(library, "extop_gfx942.co"), nil, 0o666))
-	testenv.Must(t, os.MkdirAll(filepath.Join(after, "build_tmp/library/left-by-a-killed-build"), 0o777))
 	kernelgen(t, 0, "diff", filepath.Join(before, "library"), library)
 
 	edited := strings.NewReplacer("Equality", "GridBased", "WorkGroupMapping: 4", "WorkGroupMapping: 2").Replace(smallLogic)

@@ -2,10 +2,6 @@ package main
 
 import (
 	"flag"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -63,40 +59,4 @@ func planFlags(flags *flag.FlagSet) func() (plan.Options, error) {
 		}
 		return options, err
 	}
-}
-
-var logicExtensions = []string{".yaml", ".yml", ".json"}
-
-// findFiles replaces each folder among paths by the files under it that have one of the extensions.
-// Hidden files and folders, such as an editor's, are passed over.
-func findFiles(paths []string, extensions ...string) ([]string, error) {
-	var files []string
-	for _, root := range paths {
-		info, err := os.Stat(root)
-		if err != nil {
-			return nil, err
-		}
-		if !info.IsDir() {
-			files = append(files, root)
-			continue
-		}
-		before := len(files)
-		// The separator makes the walk enter a root that is a link.
-		if err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			hidden := err == nil && strings.HasPrefix(entry.Name(), ".") && filepath.Clean(path) != filepath.Clean(root)
-			switch {
-			case hidden && entry.IsDir():
-				return fs.SkipDir
-			case err == nil && !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
-				files = append(files, path)
-			}
-			return err
-		}); err != nil {
-			return nil, err
-		}
-		if len(files) == before {
-			return nil, fmt.Errorf("%s holds no %s file", root, strings.Join(extensions, " or "))
-		}
-	}
-	return files, nil
 }

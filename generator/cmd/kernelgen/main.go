@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
 
 	"rules_rocm/generator/internal/yamldoc"
 )
@@ -56,9 +54,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(ctx, console{os.Stdout, os.Stderr}, os.Args[1:]))
+	os.Exit(untilSignal(os.Stderr, func(ctx context.Context) int { return run(ctx, console{os.Stdout, os.Stderr}, os.Args[1:]) }))
 }
 
 // usageError is a mistake on the command line.
@@ -115,6 +111,9 @@ func (v verb) run(ctx context.Context, con console, args []string) int {
 		err = act(ctx, con, operands)
 	}
 	switch {
+	case err != nil && ctx.Err() != nil: // the errors of stopped tools say nothing
+		fmt.Fprintln(con.err, context.Cause(ctx))
+		return 1
 	case errors.As(err, new(usageError)):
 		fmt.Fprintf(con.err, "kernelgen %s: %v\nusage: kernelgen %[1]s [flags] %[3]s\n", v.name, err, v.operands)
 		return 2

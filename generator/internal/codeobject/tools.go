@@ -25,7 +25,7 @@ func FindTools(install string) (*Tools, error) {
 		if err != nil {
 			return nil, err
 		}
-		if tools := (&llvm.Tools{Bin: bin}); tools.Has(names...) {
+		if tools := (&llvm.Tools{Bin: bin, Prepare: endWithUs}); tools.Has(names...) {
 			return &Tools{tools}, nil
 		}
 	}

@@ -75,20 +75,19 @@ func (v *variant) helperCode() string { return filepath.Join(v.dir, "helpers.co"
 
 // Into builds and verifies dir/library, and reports on it beside that. Nothing is replaced on failure.
 func (b *Build) Into(ctx context.Context, dir string) (_ *Result, err error) {
-	out, err := openOutput(dir)
+	out, err := b.openOutput(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, out.close(b.KeepSources)) }()
-	result, err := b.run(ctx, out.work, out.staging)
+	defer func() { err = errors.Join(err, out.Close()) }()
+	result, err := b.run(ctx, out.Work, out.Staging)
 	if err != nil {
 		return nil, err
 	}
-	const asJSON, asHTML = "report.json", "report.html"
-	if err := report.Write(result.Library, filepath.Join(out.work, asJSON), filepath.Join(out.work, asHTML)); err != nil {
+	if err := report.Write(result.Library, out.ReportJSON, out.ReportHTML); err != nil {
 		return nil, err
 	}
-	return result, out.commit(asJSON, asHTML)
+	return result, out.Commit(ctx)
 }
 
 // run passes each step's results on through files in work, so memory does not grow with the number of logic files.

@@ -1,0 +1,84 @@
+package outdir
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// exists is true of a broken link too.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// canRename asks with a name that is not there. Linux compares the two mounts before it looks for the file.
+func canRename(from, to string) bool {
+	const absent = "/.absent" + privateSuffix
+	return !errors.Is(unix.Rename(from+absent, to+absent), unix.EXDEV)
+}
+
+// removeTree also removes read-only folders.
+func removeTree(root string) error {
+	if os.RemoveAll(root) == nil {
+		return nil
+	}
+	return errors.Join(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		return os.Chmod(path, 0o700)
+	}), os.RemoveAll(root))
+}
+
+// ends returns the start and the end of a regular file, or nothing.
+func ends(path string) (start, end string) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return "", ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", ""
+	}
+	defer file.Close()
+	const length = 512
+	first, _ := io.ReadAll(io.LimitReader(file, length))
+	last, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-length, 0), length))
+	return string(first), string(last)
+}
+
+// content returns all of a regular file, or nothing.
+func content(path string) []byte {
+	if !isRegular(path) {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return data
+}
+
+func sameContent(a, b string) bool {
+	return isRegular(a) && isRegular(b) && bytes.Equal(content(a), content(b))
+}
+
+// firstUsable returns path or, if that will not do, the first that will of path with 1, 2 and so on before its extension.
+func firstUsable(path string, usable func(string) bool) string {
+	extension := filepath.Ext(path)
+	stem := strings.TrimSuffix(path, extension)
+	for i := 1; exists(path) && !usable(path); i++ {
+		path = fmt.Sprint(stem, ".", i, extension)
+	}
+	return path
+}

@@ -1,0 +1,124 @@
+package outdir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"rules_rocm/generator/internal/walk"
+)
+
+// A change turns the old library into the new.
+type change struct {
+	install []string // the staged files to put in, those that name others last
+	remove  []string
+	copies  record // the files of the base that no catalog names, such as extop_gfx942.co: old and new
+}
+
+func (f *Folder) replaceLibrary(ctx context.Context) error {
+	c, err := f.plan(ctx)
+	if err != nil {
+		return err
+	}
+	hasOld, stand := exists(f.library), (*standIn)(nil)
+	if hasOld {
+		stand = newStandIn(ctx, f.library, f.Staging, c)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err := c.copies.write(f.dir, filepath.Dir(f.Work)); err != nil {
+		return err
+	}
+	if !hasOld {
+		return os.Rename(f.Staging, f.library)
+	}
+	if stand == nil || stand.swap() != nil {
+		return c.apply(f.Staging, f.library)
+	}
+	if err := c.apply(f.Staging, stand.path); err != nil {
+		return err
+	}
+	return stand.retire()
+}
+
+// plan fails if the new library needs the name of one of the user's files.
+func (f *Folder) plan(ctx context.Context) (*change, error) {
+	staged, err := os.ReadDir(f.Staging)
+	if err != nil {
+		return nil, err
+	}
+	named, err := tensileFiles(f.Staging)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{copies: record{}}
+	old, err := f.oldFiles(c.copies)
+	errs := []error{err}
+	base, _ := walk.Resolve(f.options.Base)
+	overlaysItself := f.options.Base != "" && base == f.library
+	for _, entry := range staged {
+		name := entry.Name()
+		path, ours := filepath.Join(f.library, name), old[name]
+		delete(old, name)
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case (!ours || overlaysItself) && sameContent(path, filepath.Join(f.Staging, name)):
+		case !ours && exists(path) && !isOrphan(path):
+			errs = append(errs, fmt.Errorf("the new library needs the name %s, which is a file that no build wrote: move it away", path))
+		default:
+			c.install = append(c.install, name)
+			if !named[name] {
+				c.copies[stamp(f.Staging, name)] = true
+			}
+		}
+	}
+	isIndex := func(name string) bool { return name == mappingFile || masterName.MatchString(name) }
+	c.install = slices.Concat(
+		slices.DeleteFunc(slices.Clone(c.install), isIndex),
+		slices.DeleteFunc(c.install, func(name string) bool { return !isIndex(name) }))
+	for name := range old {
+		c.remove = append(c.remove, name)
+	}
+	return c, errors.Join(errs...)
+}
+
+// oldFiles returns the files of the library that a build wrote, and adds those that only the record knows to copies.
+func (f *Folder) oldFiles(copies record) (nameSet, error) {
+	old := nameSet{}
+	if !exists(f.library) {
+		return old, nil
+	}
+	named, err := tensileFiles(f.library)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(f.library)
+	recorded := readRecord(f.dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		if line := stamp(f.library, name); recorded[line] {
+			old[name], copies[line] = true, true
+		} else if named[name] && !entry.IsDir() {
+			old[name] = true
+		}
+	}
+	return old, err
+}
+
+func (c *change) apply(staging, library string) error {
+	for _, name := range c.install {
+		if err := os.Rename(filepath.Join(staging, name), filepath.Join(library, name)); err != nil {
+			return err
+		}
+	}
+	var errs []error
+	for _, name := range c.remove {
+		errs = append(errs, os.Remove(filepath.Join(library, name)))
+	}
+	return errors.Join(errs...)
+}
