@@ -39,7 +39,7 @@ func (*extension) GenerateRules(args language.GenerateArgs) (result language.Gen
 	if isChosenByHand(args.Config) {
 		return result
 	}
-	files := readLogic(args.Dir, args.RegularFiles)
+	files := readLogic(args.Dir, slices.Concat(args.RegularFiles, linkedFiles(args)))
 	unlisted := maps.Clone(files)
 	var all []*library
 	for _, existing := range libraries(args.Config, args.File) {
@@ -104,7 +104,8 @@ func (l *library) rule(args language.GenerateArgs, files map[string]logicFile) *
 // isDeleted reports whether an entry of srcs names a logic file of this folder that is gone.
 func isDeleted(args language.GenerateArgs, name string) bool {
 	return hasLogicExtension(name) && !strings.Contains(name, "//") &&
-		!slices.Contains(args.RegularFiles, name) && !slices.Contains(args.GenFiles, name)
+		!slices.Contains(args.RegularFiles, name) && !slices.Contains(args.GenFiles, name) &&
+		(!strings.Contains(name, "/") || !isFile(filepath.Join(args.Dir, name)))
 }
 
 // freeName avoids the names of other rules, and of subfolders, whose outputs would fall inside the library's folder.

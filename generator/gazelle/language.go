@@ -2,6 +2,7 @@
 package gazelle
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,22 +41,24 @@ func (*extension) ApparentLoads(apparentName func(module string) string) []rule.
 
 // Configure notes whether the nearest package chooses its logic by hand, with a glob or from subfolders.
 // A new BUILD file below it would take those files away from it.
-func (*extension) Configure(c *config.Config, _ string, file *rule.File) {
+func (*extension) Configure(c *config.Config, rel string, file *rule.File) {
 	if file != nil {
-		c.Exts[languageName] = slices.ContainsFunc(libraries(c, file), reachesBeyondList)
+		c.Exts[languageName] = slices.ContainsFunc(libraries(c, file), func(library *rule.Rule) bool {
+			return reachesBeyondList(c, filepath.Join(c.RepoRoot, rel), library)
+		})
 	}
 }
 
 func isChosenByHand(c *config.Config) bool { return c.Exts[languageName] == true }
 
-func reachesBeyondList(library *rule.Rule) bool {
+func reachesBeyondList(c *config.Config, dir string, library *rule.Rule) bool {
 	srcs := library.Attr("srcs")
 	if srcs == nil {
 		return false
 	}
 	names := build.Strings(srcs)
 	return names == nil || slices.ContainsFunc(names, func(name string) bool {
-		return strings.Contains(name, "/") && !strings.Contains(name, "//")
+		return strings.Contains(name, "/") && !strings.Contains(name, "//") && !isLinked(c, dir, name)
 	})
 }
 
