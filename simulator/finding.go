@@ -12,8 +12,8 @@ type Finding struct {
 	Offset int64
 	// Instruction is its disassembly.
 	Instruction string
-	// Rule is one of missing-wait, wait-states, lds-race, uninitialized, out-of-bounds,
-	// descriptor, visibility and deadlock.
+	// Rule is one of missing-wait, wait-states, hardware-bug, lds-race, uninitialized,
+	// out-of-bounds, descriptor, visibility and deadlock.
 	Rule   string
 	Detail string
 }

@@ -47,7 +47,10 @@ func TestWaitStates(t *testing.T) {
 		{"v_mov_b32_sdwa v8, v9 dst_sel:WORD_1", "v_mov_b32 v2, v8", [3]int{0, 1, 1}},
 		{"v_fma_mixhi_f16 v8, v9, v9, v9", "v_mov_b32 v2, v8", [3]int{0, 1, 1}},
 		{"buffer_store_dwordx4 v[8:11], off, s[4:7], 0", move, [3]int{1, 2, 2}},
-		{"buffer_store_dwordx4 v[8:11], off, s[4:7], s2", move, [3]int{}},
+		{"buffer_store_dwordx4 v[8:11], off, s[4:7], s2", move, [3]int{0, 1, 1}},
+		{"buffer_store_dwordx3 v[8:10], off, s[4:7], s2", move, [3]int{0, 1, 1}},
+		{"buffer_store_dwordx4 v[12:15], off, s[4:7], s2", move, [3]int{}},
+		{"buffer_store_dwordx2 v[8:9], off, s[4:7], s2", move, [3]int{}},
 		{"buffer_store_dwordx2 v[8:9], off, s[4:7], 0", move, [3]int{}},
 		{"s_mov_b32 m0, 0", "buffer_load_dword v1, s[4:7], 0 offen lds", [3]int{1, 1, 1}},
 		{"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1", "s_getreg_b32 s8, hwreg(HW_REG_MODE)", [3]int{2, 2, 2}},
@@ -68,6 +71,9 @@ func TestWaitStates(t *testing.T) {
 		{small, use, [3]int{5, 5, 5}},
 		{double, use, [3]int{11, 11, 19}},
 		{double, "ds_write_b32 v1, v12", [3]int{18, 18, 18}},
+		{double, "v_mul_f64 v[2:3], v[8:9], v[8:9]", [3]int{}},
+		{"v_mov_b32 v2, 0;" + double, "ds_write_b32 v1, v2", [3]int{1, 0, 0}},
+		{"v_mov_b32 v2, 0;" + half, storeV2, [3]int{}},
 		{double, "v_fma_f64 v[2:3], v[8:9], v[8:9], v[8:9]", [3]int{2, 2, 2}},
 	}
 	var cases []ruleCase

@@ -98,6 +98,10 @@ func (p *pair) apply() {
 
 func (p *pair) secondIsVector() bool { return p.second.Unit == isa.VALU || p.second.Unit == isa.MFMA }
 
+func (p *pair) overwritesStore() bool {
+	return p.secondIsVector() && touches(p.second.Writes, p.first.LateData)
+}
+
 func (p *pair) wroteExec() bool { return touches(p.first.Writes, isa.Span{First: isa.Exec, Count: 2}) }
 
 // readsVector and rewritesVector report whether the second instruction uses a vector register that the first wrote.

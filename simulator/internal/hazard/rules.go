@@ -70,7 +70,11 @@ var rules = [isa.Hazards]rule{
 		p.need(p.second.Is(isa.ReadsLane|isa.WritesLane) && p.wroteExec(), 4, "reading or writing a lane after a vector write of EXEC")
 	}},
 	isa.WideStoreThenOverwrite: {isa.VMEM, func(p *pair) {
-		p.need(p.secondIsVector() && touches(p.second.Writes, p.first.LateData), min(p.t.CDNA-1, 2), "overwriting the data of a store wider than 64 bits")
+		p.need(!p.first.Is(isa.ScalarOffset) && p.overwritesStore(), min(p.t.CDNA-1, 2), "overwriting the data of a store wider than 64 bits")
+	}},
+	// This was measured on gfx950 after the manuals and LLVM 22, which both exempt it.
+	isa.OffsetWideStoreThenOverwrite: {isa.VMEM, func(p *pair) {
+		p.need(p.first.Is(isa.ScalarOffset) && p.overwritesStore(), 1, "overwriting the data of a wide store with a scalar offset, which LLVM 22 does not pad,")
 	}},
 	isa.MatrixThenMatrix: {isa.MFMA, (*pair).matrixThenMatrix},
 	isa.MatrixThenUse:    {isa.MFMA, (*pair).matrixThenUse},

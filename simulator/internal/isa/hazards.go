@@ -23,6 +23,7 @@ const (
 	ScalarResultThenVector
 	VectorThenLaneAccess
 	WideStoreThenOverwrite
+	OffsetWideStoreThenOverwrite
 	MatrixThenMatrix
 	MatrixThenUse
 	DGEMMThenDoubleFMA
@@ -37,8 +38,20 @@ var (
 		VCCThenDivFMAS, ScalarResultThenLaneSelect, WideStoreThenOverwrite, MatrixThenMatrix, MatrixThenUse, DGEMMThenDoubleFMA,
 	}
 	cdna2Hazards = slices.Concat(cdnaHazards, []Hazard{ResultThenMemoryAcrossDGEMM})
-	cdna3Hazards = slices.Concat(cdnaHazards, []Hazard{TranscendentalThenUse, PartialWriteThenUse, ScalarResultThenVector, VectorThenLaneAccess})
+	cdna3Hazards = slices.Concat(cdnaHazards, []Hazard{
+		TranscendentalThenUse, PartialWriteThenUse, ScalarResultThenVector, VectorThenLaneAccess, OffsetWideStoreThenOverwrite,
+	})
 	cdna4Hazards = slices.Concat(cdna3Hazards, []Hazard{VectorThenLaneSwap})
 	// RDNA 2 interlocks its registers, and the bugs of gfx10.1 are gone. This is all that LLVM pads for it.
 	rdna2Hazards = []Hazard{FloatAtomicThenDenormMode}
+)
+
+// Bugs are instructions that a processor gets wrong however they are spaced.
+type Bugs uint8
+
+const (
+	// Shift64ByLastRegister is a 64-bit shift whose amount is in the last vector register that the kernel has.
+	Shift64ByLastRegister Bugs = 1 << iota
+	// PlainFloat8Widening is v_cvt_f32_fp8 or v_cvt_f32_bf8 in the 32-bit encoding.
+	PlainFloat8Widening
 )

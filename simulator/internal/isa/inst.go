@@ -100,6 +100,10 @@ const (
 	Waits
 	// FloatAtomic is an atomic that works on floats.
 	FloatAtomic
+	// ScalarOffset is a buffer instruction whose scalar offset is a register.
+	ScalarOffset
+	// WidensFloat8Plainly converts one 8-bit float in the 32-bit encoding.
+	WidensFloat8Plainly
 	// Loads and Stores touch memory. An atomic does both.
 	Loads
 	Stores
@@ -123,6 +127,8 @@ type Inst struct {
 	Accumulator Span
 	// LateData is store data that the hardware reads after the instruction has issued.
 	LateData Span
+	// ShiftAmount is the register by which a 64-bit vector shift shifts.
+	ShiftAmount Span
 	// LaneSelect is the register that names the lane of v_readlane or v_writelane.
 	LaneSelect Span
 	// LaneMask is a carry-in or the condition of v_cndmask, if no other operand is the same register.

@@ -43,6 +43,7 @@ type Target struct {
 
 	// Hazards are the rules that its kernels must keep. A target without any cannot run, since it would pass everything.
 	Hazards []Hazard
+	Bugs    Bugs
 	// Interlocked means that the hardware waits by itself for all that s_waitcnt_depctr counts.
 	Interlocked bool
 }
@@ -54,14 +55,14 @@ var Targets = []*Target{
 		ComputeUnits: 110, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, FormatBits: 0xf << 15,
-		Hazards: cdna2Hazards,
+		Hazards: cdna2Hazards, Bugs: Shift64ByLastRegister,
 	},
 	{
 		Name: "gfx942", Machine: 0x4c, Generation: 9, CDNA: 3, Lanes: 64,
 		ComputeUnits: 304, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, FormatBits: 0xf << 15,
-		Hazards: cdna3Hazards,
+		Hazards: cdna3Hazards, Bugs: PlainFloat8Widening,
 	},
 	{
 		Name: "gfx950", Machine: 0x4f, Generation: 9, CDNA: 4, Lanes: 64,

@@ -19,6 +19,9 @@ func (d *decoder) convertFloat8(name string) func(*wave) {
 	}
 	switch strings.Replace(name, formatName, "8", 1) {
 	case "f32_8":
+		if d.Suffix == "e32" {
+			d.Traits |= isa.WidensFloat8Plainly
+		}
 		return d.laneWise(name, widen(0)).run
 	case "pk_f32_8":
 		first, second := d.laneWise(name, widen(0)), widen(8).do

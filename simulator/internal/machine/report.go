@@ -8,6 +8,7 @@ import (
 const (
 	MissingWait   = "missing-wait"
 	WaitStates    = "wait-states"
+	HardwareBug   = "hardware-bug"
 	LDSRace       = "lds-race"
 	Uninitialized = "uninitialized"
 	OutOfBounds   = "out-of-bounds"

@@ -72,8 +72,11 @@ func (d *decoder) vectorMemory(family string) func(*wave) {
 	} else if d.target.StoreCounter && !m.toLDS {
 		m.queue = storeQueue
 	}
-	if verb != "load" && data.Count > 2 && m.scalarOffset.Count == 0 {
+	if verb != "load" && data.Count > 2 {
 		d.LateData = data
+	}
+	if m.scalarOffset.Count > 0 {
+		d.Traits |= isa.ScalarOffset
 	}
 	if m.toLDS {
 		d.Traits |= isa.ReadsM0Early

@@ -134,6 +134,10 @@ func (w *wave) checkStatically(in *inst) bool {
 	if problem != "" {
 		w.report(WaitStates, "%s", problem)
 	}
+	if bug := hazard.CheckBugs(w.target, &in.Inst, w.registers.vector); bug != "" {
+		problem = bug
+		w.report(HardwareBug, "%s", bug)
+	}
 	for _, spans := range [][]isa.Span{in.Reads, in.Writes} {
 		for _, span := range spans {
 			if last := span.End() - 1; !w.isAllocated(last) {

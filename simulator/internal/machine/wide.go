@@ -15,17 +15,22 @@ type wideOp struct {
 	flagged               func(a, b, c uint64, vcc bool) (uint64, bool)
 	traits                isa.Traits
 	accumulates, setsMask bool
+	// shifts means that the first source is the amount of a shift.
+	shifts bool
 }
 
 var wideOps = func() map[string]wideOp {
 	op := func(signature string, do func(a, b, c uint64) uint64) wideOp {
 		return wideOp{signature: signature, do: do}
 	}
+	shift := func(signature string, do func(a, b, c uint64) uint64) wideOp {
+		return wideOp{signature: signature, do: do, shifts: true}
+	}
 	ops := map[string]wideOp{
 		"mov_b64":           op("qq", func(a, _, _ uint64) uint64 { return a }),
-		"lshlrev_b64":       op("qiq", func(a, b, _ uint64) uint64 { return b << (a & 63) }),
-		"lshrrev_b64":       op("qiq", func(a, b, _ uint64) uint64 { return b >> (a & 63) }),
-		"ashrrev_i64":       op("qil", func(a, b, _ uint64) uint64 { return uint64(int64(b) >> (a & 63)) }),
+		"lshlrev_b64":       shift("qiq", func(a, b, _ uint64) uint64 { return b << (a & 63) }),
+		"lshrrev_b64":       shift("qiq", func(a, b, _ uint64) uint64 { return b >> (a & 63) }),
+		"ashrrev_i64":       shift("qil", func(a, b, _ uint64) uint64 { return uint64(int64(b) >> (a & 63)) }),
 		"lshl_add_u64":      op("qqiq", func(a, b, c uint64) uint64 { return a<<(b&7) + c }),
 		"cvt_f64_f32":       op("df", func(a, _, _ uint64) uint64 { return b64(float64(f32(uint32(a)))) }),
 		"cvt_f32_f64":       op("fd", func(a, _, _ uint64) uint64 { return uint64(b32(float32(f64(a)))) }),
@@ -77,6 +82,9 @@ func (d *decoder) wide(op wideOp) func(*wave) {
 	}
 	if op.accumulates {
 		d.Operands = append(d.Operands, isa.Operand{Kind: isa.Register, Span: dst})
+	}
+	if op.shifts && len(d.Operands) > 0 {
+		d.ShiftAmount = d.Operands[0].Span
 	}
 	sources := make([]wideSource, len(op.signature)-1)
 	for i := range sources {
