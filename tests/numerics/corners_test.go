@@ -46,3 +46,8 @@ func TestOverlayIsCheckedWithoutItsBase(t *testing.T) {
 		check(t, kernels, quickCase)
 	}
 }
+
+// The allocator gives this kernel's last register to the amount of a 64-bit shift, which gfx90a misreads.
+func TestShiftOnGFX90a(t *testing.T) {
+	check(t, kerneltest.Build(t, filepath.Join("testdata", "gfx90a"), "--architecture=gfx90a"), (*gemmcheck.Kernel).Cases)
+}

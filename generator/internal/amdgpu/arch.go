@@ -51,6 +51,7 @@ const (
 	accumulatorFile
 	scalarOffsetChecked // the range check of a buffer access counts its scalar offset
 	replaysLoads
+	misreadsLastShiftAmount
 )
 
 // Has reports whether the architecture has all of the features.
@@ -78,7 +79,7 @@ func cdna(name string, differ func(a *Arch)) *Arch {
 		cacheBits: [3]string{" sc0", " sc1", " nt"}, bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
 		hazards: hazards{
 			scalarResultToBuffer: 5, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
-			scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2,
+			scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2, offsetStoreToOverwrite: 1, matrixF64ToFmaF64: 2,
 		},
 	}
 	differ(a)
@@ -89,6 +90,8 @@ var archs = map[string]*Arch{
 	"gfx90a": cdna("gfx90a", func(a *Arch) {
 		a.matrices, a.cacheBits = gfx90aMatrices(), [3]string{" glc", " slc", ""}
 		a.scalarResultToVector, a.lateResultToVector, a.wideStoreToOverwrite = 0, 0, 1
+		a.offsetStoreToOverwrite, a.resultAcrossMatrixF64 = 0, 2
+		a.Features |= misreadsLastShiftAmount
 	}),
 	"gfx942": cdna("gfx942", func(a *Arch) { a.matrices = gfx942Matrices() }),
 	"gfx950": cdna("gfx950", func(a *Arch) {

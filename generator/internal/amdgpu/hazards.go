@@ -1,17 +1,24 @@
 package amdgpu
 
-import "slices"
+import (
+	"slices"
+
+	"rules_rocm/generator/internal/element"
+)
 
 // hazards gives the wait states that an architecture needs between two instructions.
 // A wait state is one other instruction of the wave, or one cycle of a no-op.
 type hazards struct {
-	scalarResultToBuffer int // a vector instruction writes a scalar register that a buffer access reads
-	scalarResultToVector int // or that a vector instruction reads
-	vectorResultToMatrix int
-	lateResultToVector   int // from a transcendental or partial result, or to a lane read
-	dotResultToOther     int
-	wideStoreToOverwrite int // from a store of over two words to a change of its data
-	m0ToDirectLoad       int
+	scalarResultToBuffer   int // a vector instruction writes a scalar register that a buffer access reads
+	scalarResultToVector   int // or that a vector instruction reads
+	vectorResultToMatrix   int
+	lateResultToVector     int // from a transcendental or partial result, or to a lane read
+	dotResultToOther       int
+	wideStoreToOverwrite   int // from a store of over two words to a change of its data
+	offsetStoreToOverwrite int // the same, if the store has a scalar register for an offset
+	m0ToDirectLoad         int
+	matrixF64ToFmaF64      int // whatever their registers
+	resultAcrossMatrixF64  int // from a vector result to a memory access, if an f64 matrix instruction lies between
 }
 
 const maxNopStates = 8
@@ -20,6 +27,8 @@ const maxNopStates = 8
 type recent struct {
 	in  *instruction
 	age int // wait states since
+	// crossed says that an f64 matrix instruction has followed it.
+	crossed bool
 }
 
 // reach is the most wait states that anything may need after in.
@@ -34,25 +43,32 @@ func (a *Arch) reach(in *instruction) int {
 	case in.op.unit == unitScalar && in.operand(roleResult) == M0:
 		return a.m0ToDirectLoad
 	case in.op.unit == unitVector:
-		return a.vectorResultToMatrix
-	case isWideStore(in):
+		return max(a.vectorResultToMatrix, a.resultAcrossMatrixF64)
+	}
+	return a.storeToOverwrite(in)
+}
+
+// storeToOverwrite is for how long an instruction goes on reading data to store after it has issued.
+func (a *Arch) storeToOverwrite(in *instruction) int {
+	switch {
+	case in.op.unit != unitBuffer || in.operand(roleData).count <= 2:
+		return 0
+	case in.operand(roleOffset).kind == kindConstant:
 		return a.wideStoreToOverwrite
 	}
-	return 0
+	return a.offsetStoreToOverwrite
 }
 
-// isWideStore picks the stores that read their data after they issue.
-func isWideStore(in *instruction) bool {
-	return in.op.unit == unitBuffer && in.operand(roleData).count > 2 && in.operand(roleOffset).kind == kindConstant
-}
+func isMatrixF64(in *instruction) bool { return in.op.matrix != nil && in.op.matrix.A == element.F64 }
 
-// gap is the number of wait states needed between first and second.
-func (a *Arch) gap(first, second *instruction) int {
+// gap is the number of wait states needed between a recent instruction and the next.
+func (a *Arch) gap(r recent, second *instruction) int {
+	first := r.in
 	switch first.op.unit {
 	case unitMatrix:
-		return gapAfterMatrix(first, second)
+		return a.gapAfterMatrix(first, second)
 	case unitVector:
-		return a.gapAfterVector(first, second)
+		return a.gapAfterVector(r, second)
 	case unitScalar:
 		if second.op.has(writesLDS) {
 			return a.m0ToDirectLoad
@@ -60,14 +76,16 @@ func (a *Arch) gap(first, second *instruction) int {
 		return 0
 	}
 	if (second.op.unit == unitVector || second.op.unit == unitMatrix) && touches(second.writes(), first.operand(roleData).span()) {
-		return a.wideStoreToOverwrite
+		return a.storeToOverwrite(first)
 	}
 	return 0
 }
 
-func gapAfterMatrix(first, second *instruction) int {
+func (a *Arch) gapAfterMatrix(first, second *instruction) int {
 	result, m := first.operand(roleResult).span(), first.op.matrix
 	switch {
+	case !touches(second.all(), result) && isMatrixF64(first) && second.op == VFmaF64:
+		return a.matrixF64ToFmaF64
 	case !touches(second.all(), result):
 		return 0
 	case second.op.unit == unitMatrix && second.operand(roleAddend).span() == result && !touches(second.inRole(roleSource), result):
@@ -78,8 +96,8 @@ func gapAfterMatrix(first, second *instruction) int {
 	return m.toVector
 }
 
-func (a *Arch) gapAfterVector(first, second *instruction) int {
-	result := first.operand(roleResult)
+func (a *Arch) gapAfterVector(r recent, second *instruction) int {
+	first, result := r.in, r.in.operand(roleResult)
 	reads := touches(second.reads(), result.span())
 	gap := 0
 	need := func(applies bool, states int) {
@@ -87,11 +105,17 @@ func (a *Arch) gapAfterVector(first, second *instruction) int {
 			gap = max(gap, states)
 		}
 	}
-	// A chain of one kind of dot product is forwarded.
-	need(first.op.has(dotProduct) && second.op != first.op && touches(second.all(), result.span()), a.dotResultToOther)
+	if first.op.has(dotProduct) {
+		held := second.all()
+		if second.op == first.op {
+			held = second.inRole(roleSource)[:2] // the factors: a chain of one kind is forwarded through its sum
+		}
+		need(touches(held, result.span()), a.dotResultToOther)
+	}
 	switch second.op.unit {
-	case unitBuffer:
+	case unitBuffer, unitLDS:
 		need(reads && result.isScalar(), a.scalarResultToBuffer)
+		need(reads && r.crossed, a.resultAcrossMatrixF64)
 	case unitMatrix:
 		need(reads, a.vectorResultToMatrix)
 	case unitVector:
@@ -133,10 +157,12 @@ func (c *clause) extend(in *instruction) {
 // window holds the instructions that are still within their reach.
 type window []recent
 
-func (w window) advance(states int, a *Arch) window {
+// advance moves past an instruction and the no-ops before it.
+func (w window) advance(in *instruction, nops int, a *Arch) window {
 	kept := w[:0]
 	for _, r := range w {
-		if r.age += states; r.age < a.reach(r.in) {
+		r.crossed = r.crossed || isMatrixF64(in)
+		if r.age += nops + 1; r.age < a.reach(r.in) {
 			kept = append(kept, r)
 		}
 	}
@@ -151,8 +177,8 @@ func (w window) join(other window) (window, bool) {
 		switch {
 		case i < 0:
 			w, news = append(w, r), true
-		case r.age < w[i].age:
-			w[i].age, news = r.age, true
+		case r.age < w[i].age || r.crossed && !w[i].crossed:
+			w[i], news = recent{r.in, min(r.age, w[i].age), r.crossed || w[i].crossed}, true
 		}
 	}
 	return w, news
@@ -176,7 +202,7 @@ func insertNops(k *Kernel) error {
 			}
 			missing := 0
 			for _, r := range state {
-				missing = max(missing, a.gap(r.in, in)-r.age)
+				missing = max(missing, a.gap(r, in)-r.age)
 			}
 			if a.Has(replaysLoads) && run.conflicts(in) {
 				missing = max(missing, 1)
@@ -187,7 +213,7 @@ func insertNops(k *Kernel) error {
 			}
 			out = append(out, *in)
 			run.extend(in)
-			if state = state.advance(missing+1, a); a.reach(in) > 0 {
+			if state = state.advance(in, missing, a); a.reach(in) > 0 {
 				state = append(state, recent{in: in})
 			}
 			if in.isBranch() {

@@ -34,6 +34,7 @@ var passes = []func(*Kernel) error{
 	allocate,
 	checkRegisters,
 	verifyAllocation,
+	avoidLastRegisterShifts,
 	insertWaits, // on physical registers, which a late load overwrites whatever value they hold
 	insertNops,  // after the waits: each is a wait state that it can count
 	checkBranches,

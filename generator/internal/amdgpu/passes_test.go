@@ -24,6 +24,12 @@ func finishOn(t *testing.T, arch *Arch, emit func(b *Builder, entry Entry)) []st
 	t.Helper()
 	b := NewBuilder(arch, 64, 0)
 	emit(b, b.Entry)
+	_, lines := finishBuilder(t, b)
+	return lines
+}
+
+func finishBuilder(t *testing.T, b *Builder) (*Kernel, []string) {
+	t.Helper()
 	b.End()
 	k, err := b.Finish(Launch{Name: "k", ArgumentBytes: 8})
 	if err != nil {
@@ -33,7 +39,7 @@ func finishOn(t *testing.T, arch *Arch, emit func(b *Builder, entry Entry)) []st
 	for i := range k.code {
 		p.instruction(&k.code[i])
 	}
-	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(p.text), "\t", "")), "\n")
+	return k, strings.Split(strings.TrimSpace(strings.ReplaceAll(string(p.text), "\t", "")), "\n")
 }
 
 // padding lists the waits and no-ops, each with the mnemonic that it guards.
