@@ -30,6 +30,8 @@ type Options struct {
 	// Unchecked and Seed are passed to the simulator.
 	Unchecked bool
 	Seed      uint64
+	// Device, if set, is used in place of a new one, and keeps its own options. The caller may use it between the program's calls.
+	Device *simulator.Device
 	// KnownFault, if set, picks out findings that do not fail the run, such as a fault of the program's own.
 	KnownFault func(simulator.Finding) bool
 	// DryRun makes launches succeed without running.
@@ -49,6 +51,8 @@ type Launch struct {
 	Grid  [3]int `json:"grid"`
 	Block [3]int `json:"block"`
 	Args  []byte `json:"args"`
+	// Declared is how many bytes of explicit arguments the kernel's metadata describes.
+	Declared int `json:"declared"`
 }
 
 // A Runtime is a built stand-in library. It may run several programs at once.
@@ -70,6 +74,9 @@ func New(llvm, dir string) (*Runtime, error) {
 	}
 	return &Runtime{llvm: llvm, dir: dir}, nil
 }
+
+// LLVM returns the prefix that New was given.
+func (r *Runtime) LLVM() string { return r.llvm }
 
 // Run runs cmd to its end on a new device, with the stand-in first on its LD_LIBRARY_PATH. The error
 // joins cmd's own with each simulator finding, so a finding fails a program that ignores HIP's statuses.

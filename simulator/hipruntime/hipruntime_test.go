@@ -67,6 +67,8 @@ func TestRun(t *testing.T) {
 		{"another target's module", "pointers", Options{Target: "gfx90a", FallbackProcessor: "gfx942"}, "hipErrorNoBinaryForGpu"},
 		{"the usual product", "describe", gfx942, "gfx942 304"},
 		{"a chosen product", "describe", Options{Target: "gfx90a:xnack-", ComputeUnits: 104}, "gfx90a:xnack- 104"},
+		{"memory in use", "measure", gfx942, "512"},
+		{"a known fault", "overrun", Options{Target: "gfx942", KnownFault: func(f simulator.Finding) bool { return f.Kernel == "scale" }}, "hipSuccess"},
 		{"misuse", "misuse", gfx942, "hipErrorInvalidValue hipErrorInvalidValue hipErrorOutOfMemory " +
 			"hipErrorFileNotFound hipErrorNotFound hipErrorNotFound hipSuccess"},
 	} {
@@ -85,13 +87,20 @@ func TestRun(t *testing.T) {
 		}
 	})
 
+	t.Run("one byte of arguments too few", func(t *testing.T) {
+		output, err := f.run("short", gfx942)
+		if err == nil || !strings.Contains(err.Error(), "passes 17 bytes of arguments, and the kernel declares 18") || output != "hipErrorInvalidValue" {
+			t.Errorf("got %q and error %v", output, err)
+		}
+	})
+
 	t.Run("the trace", func(t *testing.T) {
 		var got []Launch
 		_, err := f.run("pointers", Options{Target: "gfx942", Trace: func(l Launch) {
 			l.Args = l.Args[16:] // The two addresses are the simulator's choice.
 			got = append(got, l)
 		}})
-		want := []Launch{{"scale", f.module, [3]int{128, 1, 1}, [3]int{64, 1, 1}, []byte{0xfd, 0xff}}}
+		want := []Launch{{"scale", f.module, [3]int{128, 1, 1}, [3]int{64, 1, 1}, []byte{0xfd, 0xff}, 18}}
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("error %v, and (-want +got):\n%s", err, diff)
 		}

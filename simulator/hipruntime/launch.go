@@ -95,17 +95,22 @@ func (s *session) launch(k kernel, d simulator.Dispatch, pointers, extra uint64)
 			return errInvalidConfiguration
 		}
 	}
-	var err error
-	if extra != 0 {
+	layout, err := k.Args()
+	if err == nil && extra != 0 {
 		d.Args, err = s.packedArguments(extra)
 	} else if pointers != 0 {
-		d.Args, err = s.gatherArguments(k, pointers)
+		d.Args = s.gatherArguments(layout, pointers)
+	}
+	// The real runtime replaces an argument with garbage if it reaches past the bytes that were passed.
+	declared := extent(layout)
+	if err == nil && len(d.Args) < declared {
+		err = fmt.Errorf("the program passes %d bytes of arguments, and the kernel declares %d", len(d.Args), declared)
 	}
 	if err != nil {
 		s.fail(fmt.Errorf("launching %s: %w", k.Name(), err))
 		return errInvalidValue
 	}
-	launch := Launch{Kernel: k.Name(), File: k.file, Grid: d.Grid, Block: d.Block, Args: d.Args}
+	launch := Launch{Kernel: k.Name(), File: k.file, Grid: d.Grid, Block: d.Block, Args: d.Args, Declared: declared}
 	if s.options.Trace != nil {
 		s.options.Trace(launch)
 	}
@@ -153,18 +158,17 @@ func (s *session) packedArguments(extra uint64) ([]byte, error) {
 	}
 }
 
-func (s *session) gatherArguments(k kernel, pointers uint64) ([]byte, error) {
-	layout, err := k.Args()
-	if err != nil {
-		return nil, err
-	}
-	size := 0
+func extent(layout []simulator.Arg) (size int) {
 	for _, arg := range layout {
 		size = max(size, arg.Offset+arg.Size)
 	}
-	packed := make([]byte, size)
+	return size
+}
+
+func (s *session) gatherArguments(layout []simulator.Arg, pointers uint64) []byte {
+	packed := make([]byte, extent(layout))
 	for i, arg := range layout {
 		s.client.read(s.client.word(pointers+8*uint64(i)), packed[arg.Offset:][:arg.Size])
 	}
-	return packed, nil
+	return packed
 }

@@ -52,11 +52,14 @@ func newSession(r *Runtime, options Options) (*session, error) {
 	if options.ComputeUnits <= 0 {
 		options.ComputeUnits = target.ComputeUnits
 	}
-	device, err := simulator.NewDevice(options.Target, simulator.Options{
-		Unchecked:    options.Unchecked,
-		Seed:         options.Seed,
-		OtherTargets: options.FallbackProcessor != "",
-	})
+	device := options.Device
+	if device == nil {
+		device, err = simulator.NewDevice(options.Target, simulator.Options{
+			Unchecked:    options.Unchecked,
+			Seed:         options.Seed,
+			OtherTargets: options.FallbackProcessor != "",
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
