@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 
 	"rules_rocm/simulator/hipruntime"
 )
@@ -56,6 +57,7 @@ func (i Install) testFile(name string) string {
 }
 
 // command runs a program through the install's own loader, since it needs a newer C library than the system's.
+// The program does not outlive this process.
 func (i Install) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(i.Libraries(), "ld-linux-x86-64.so.2"), append([]string{program}, args...)...)
 	path := i.Libraries()
@@ -63,6 +65,7 @@ func (i Install) command(program string, args ...string) *exec.Cmd {
 		path += ":" + inherited
 	}
 	cmd.Env = append(os.Environ(), "LD_LIBRARY_PATH="+path)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd
 }
 

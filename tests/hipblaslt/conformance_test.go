@@ -85,8 +85,13 @@ func TestQuickCasesPass(t *testing.T) {
 // The quick cases are only plain floats. The other groups have the epilogues, the other types, grouped
 // GEMM and look-up by index.
 func TestEveryGroupPasses(t *testing.T) {
-	host := anyDevice(t, "7.1.1", "gfx942", testenv.Built(t, "GFX942"))
-	conform(t, host, selectCases(t, host, hipblaslt.Selection{MaxWork: smallWork, Sample: 2, Seed: 1}), 104)
+	for version, test := range map[string]struct{ sample, want int }{"7.1.1": {2, 104}, "7.2.4": {1, 106}} {
+		t.Run(version, func(t *testing.T) {
+			host := anyDevice(t, version, "gfx942", testenv.Built(t, "GFX942"))
+			selection := hipblaslt.Selection{Without: hipblaslt.Features(), MaxWork: smallWork, Sample: test.sample, Seed: 1}
+			conform(t, host, selectCases(t, host, selection), test.want)
+		})
+	}
 }
 
 func TestOCPCasesPass(t *testing.T) {

@@ -24,6 +24,13 @@ func TestOverlayOnAMDsLibrary(t *testing.T) {
 	ours := kernelNames(t, logic)
 	program := buildProbe(t, stock.Install)
 
+	t.Run("check takes only the overlay's own solutions", func(t *testing.T) {
+		outcomes := checkLibrary(t, overlay)
+		if passing(t, outcomes); len(outcomes) != len(ours) {
+			t.Errorf("%d solutions were checked, want %d", len(outcomes), len(ours))
+		}
+	})
+
 	for _, units := range []int{104, 110} {
 		t.Run(fmt.Sprint(units, " CUs"), func(t *testing.T) {
 			stock.Options.ComputeUnits, overlay.Options.ComputeUnits = units, units

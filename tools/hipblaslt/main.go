@@ -3,17 +3,21 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"rules_rocm/internal/hipflags"
 	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
 )
 
-const usage = `usage: hipblaslt test  [flags] [SUITE.yaml]     run hipblaslt-test on AMD's test YAML, or on the packaged cases
+const usage = `usage: hipblaslt check [flags] LIBRARY_DIR      have hipBLASLt reach and run each solution of a library
+       hipblaslt test  [flags] [SUITE.yaml]     run hipblaslt-test on AMD's test YAML, or on the packaged cases
        hipblaslt bench [flags] -- ARGUMENT...   run hipblaslt-bench
        hipblaslt run   [flags] PROGRAM [ARG...] run another program that links libhipblaslt
 Each verb lists its flags with --help.`
@@ -21,21 +25,44 @@ Each verb lists its flags with --help.`
 // A verb declares its own flags and returns its action.
 type verb func(*flag.FlagSet) func(host hipblaslt.Host, args []string) error
 
-var verbs = map[string]verb{"test": testVerb, "bench": benchVerb, "run": runVerb}
+var verbs = map[string]verb{"check": checkVerb, "test": testVerb, "bench": benchVerb, "run": runVerb}
+
+// errUsage stands for a bad flag, which package flag has reported already.
+var errUsage = errors.New("bad flags")
 
 func main() {
 	if len(os.Args) < 2 || verbs[os.Args[1]] == nil {
 		fmt.Fprintln(os.Stderr, usage)
 		os.Exit(2)
 	}
-	if err := run(os.Args[1], os.Args[2:]); err != nil {
+	if err := runUntilSignal(os.Args[1], os.Args[2:]); errors.Is(err, errUsage) {
+		os.Exit(2)
+	} else if err != nil && !errors.Is(err, flag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "hipblaslt:", err)
 		os.Exit(1)
 	}
 }
 
+// runUntilSignal gives the verb a temporary folder of its own, so that a signal can end it at once and leave nothing behind.
+func runUntilSignal(name string, args []string) error {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	dir, err := os.MkdirTemp("", "hipblaslt")
+	if err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmp.Or(os.Setenv("TMPDIR", dir), run(name, args)) }()
+	select {
+	case err = <-ended:
+	case <-interrupted.Done():
+		err = context.Cause(interrupted)
+	}
+	return errors.Join(err, os.RemoveAll(dir))
+}
+
 func run(name string, args []string) error {
-	set := flag.NewFlagSet("hipblaslt "+name, flag.ExitOnError)
+	set := flag.NewFlagSet("hipblaslt "+name, flag.ContinueOnError)
 	device := hipflags.Add(set)
 	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4")
 	dir := set.String("install", "", "the `folder` that tools/hipblaslt/fetch.sh prints for the release; "+
@@ -43,8 +70,10 @@ func run(name string, args []string) error {
 	library := set.String("library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
 	gpu := set.Bool("gpu", false, "use the system's HIP runtime and GPU, not the simulator")
 	action := verbs[name](set)
-	if err := set.Parse(args); err != nil {
+	if err := set.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return err
+	} else if err != nil {
+		return errUsage
 	}
 
 	install, err := openInstall(*version, *dir)

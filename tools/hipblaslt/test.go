@@ -126,12 +126,15 @@ func (f *testFlags) report(g hipblaslt.Group, result hipblaslt.Result, err error
 		verdict = "FAIL"
 	}
 	fmt.Printf("%s %s: %d of %d%s\n", verdict, g.Name, result.Passed, len(g.Cases), leftOut(g))
-	if err == nil {
-		return
+	if err != nil {
+		printIndented(err, f.verbose)
 	}
+}
+
+func printIndented(err error, whole bool) {
 	const brief = 20
 	lines := strings.Split(err.Error(), "\n")
-	if !f.verbose && len(lines) > brief {
+	if !whole && len(lines) > brief {
 		lines = append(lines[:brief], "(--verbose prints the rest)")
 	}
 	fmt.Println("    " + strings.Join(lines, "\n    "))

@@ -1,0 +1,66 @@
+// Package hostcheck has a real host library judge each solution of a library folder, on the simulator. It shows that
+// the host's heuristic offers the solution, that the results are right, and that the host packs exactly the bytes
+// that each kernel declares. Unlike gemmcheck, it does not rest on our reading of how the host chooses and launches.
+package hostcheck
+
+import (
+	"errors"
+
+	"rules_rocm/simulator/gemmcheck/internal/host"
+	"rules_rocm/simulator/hipruntime"
+)
+
+// The parts of a Request.
+type (
+	// A ProblemType gives the types and transposes, and says whether there is E, a gradient or a group.
+	ProblemType = host.ProblemType
+	// A GEMM gives the sizes, scalars, epilogue and addresses.
+	GEMM = host.GEMM
+	// A Size gives M, N, K and the number of batches.
+	Size = host.Size
+	// A Matrix gives an operand's address and strides.
+	Matrix = host.Matrix
+)
+
+// The values of ProblemType.BiasSource.
+const (
+	SourceA = host.SourceA
+	SourceB = host.SourceB
+	SourceD = host.SourceD
+)
+
+// A Request is a call as a user would make it. Its batches are strided, and its vectors run along M.
+type Request struct {
+	Type  ProblemType
+	GEMMs []GEMM
+	// SplitK overrides the solution's number of slices of K, unless it is 0.
+	SplitK int
+	// UserArguments passes a group's arguments in device memory.
+	UserArguments bool
+	NoWorkspace   bool
+}
+
+// A Host is a library, such as hipBLASLt, that is set up to load the folder under check.
+type Host interface {
+	// Express returns why the host's API has no way to make a request, or nil if it has one.
+	Express(Request) error
+	// Start starts a process on a simulated device. streamKGrid, unless 0, fixes the grid of Stream-K kernels.
+	Start(options hipruntime.Options, streamKGrid int) (Client, error)
+	// Explain returns the conditions of a solution that the host finds a request not to meet, as far as it can tell.
+	Explain(options hipruntime.Options, r Request, index int) []string
+}
+
+// ErrRefused says that the host will not use a solution for a request. The client is still sound.
+var ErrRefused = errors.New("the host refuses")
+
+// A Client is a running Host. Only Run needs real addresses.
+type Client interface {
+	// Offers returns the indices of up to count solutions that the heuristic gives, best first.
+	Offers(r Request, count int) ([]int, error)
+	// Admits returns ErrRefused unless the solution may serve the request.
+	Admits(r Request, index int) error
+	// Run makes the call with a solution, and with no more workspace than the host asks for.
+	Run(r Request, index int) error
+	// Close ends the process. The error tells of a crash, and holds the simulator's findings.
+	Close() error
+}

@@ -1,0 +1,149 @@
+package hostcheck
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"rules_rocm/simulator/gemmcheck/internal/host"
+)
+
+// A Solution is one of a library's solutions.
+type Solution struct {
+	Index  int
+	Kernel string
+	// Catalog is the path of the file that lists it.
+	Catalog string
+	// Rows are the sizes for which a table names it.
+	Rows []Size
+
+	record *host.Solution
+}
+
+// Open returns the solutions that a library folder has for a processor, by index. Of an overlay it returns
+// only the overlay's own, unless withBase is set, and counts the base's catalogs that it left out.
+func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut int, err error) {
+	master, err := host.ReadMaster(filepath.Join(dir, "TensileLibrary_lazy_"+processor+".dat"))
+	if err != nil {
+		return nil, 0, err
+	}
+	prefixes := master.Placeholders
+	if len(master.Overlay) > 0 && !withBase {
+		prefixes = master.Overlay
+	}
+	for _, prefix := range prefixes {
+		listed, err := readCatalog(filepath.Join(dir, prefix+".dat"))
+		if err != nil {
+			return nil, 0, err
+		}
+		solutions = append(solutions, listed...)
+	}
+	if len(solutions) == 0 {
+		return nil, 0, fmt.Errorf("%s has no solution for %s", dir, processor)
+	}
+	slices.SortFunc(solutions, func(a, b *Solution) int { return cmp.Compare(a.Index, b.Index) })
+	return solutions, len(master.Placeholders) - len(prefixes), nil
+}
+
+// A node is a part of a catalog's tree, as far as it leads to size tables.
+type node struct {
+	Rows []struct {
+		Library node `msgpack:"library"`
+	} `msgpack:"rows"`
+	// Table is a list of rows or, for a model of speeds, of indices.
+	Table []msgpack.RawMessage `msgpack:"table"`
+}
+
+func readCatalog(path string) ([]*Solution, error) {
+	records, err := host.ReadSolutions(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var catalog struct {
+		Library node `msgpack:"library"`
+	}
+	if err := msgpack.Unmarshal(data, &catalog); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	rows := map[int][]Size{}
+	catalog.Library.collect(rows)
+	var solutions []*Solution
+	for i, record := range records {
+		if i > 0 && rows[record.Index] == nil && repeats(record, records[i-1]) {
+			continue
+		}
+		solutions = append(solutions, &Solution{record.Index, record.KernelName, path, rows[record.Index], record})
+	}
+	return solutions, nil
+}
+
+// repeats reports whether a record only fills an index, as those do that take a library up to a round number.
+func repeats(record, previous *host.Solution) bool {
+	renumbered := *record
+	renumbered.Index = previous.Index
+	return reflect.DeepEqual(&renumbered, previous)
+}
+
+func (n node) collect(rows map[int][]Size) {
+	for _, row := range n.Rows {
+		row.Library.collect(rows)
+	}
+	for _, raw := range n.Table {
+		var row struct {
+			Key   []int `msgpack:"key"`
+			Index int   `msgpack:"index"`
+		}
+		if msgpack.Unmarshal(raw, &row) != nil || len(row.Key) != 4 && len(row.Key) != 8 {
+			continue
+		}
+		// A range has two bounds for each size, of which the first is the least.
+		size := func(i int) int { return max(1, row.Key[i*len(row.Key)/4]) }
+		rows[row.Index] = append(rows[row.Index], Size{M: size(0), N: size(1), Batch: size(2), K: size(3)})
+	}
+}
+
+// Sample returns count of the solutions, chosen by the seed and in their order. A count of 0 keeps all.
+func Sample(solutions []*Solution, count int, seed uint64) []*Solution {
+	if count <= 0 || count >= len(solutions) {
+		return solutions
+	}
+	var chosen []*Solution
+	for _, i := range slices.Sorted(slices.Values(rand.New(rand.NewPCG(seed, 0)).Perm(len(solutions))[:count])) {
+		chosen = append(chosen, solutions[i])
+	}
+	return chosen
+}
+
+// bound returns the i-th value of one of the solution's predicates, or 0 if it has no such predicate.
+func bound(tree *host.Predicate, name string, i int) int {
+	if p := tree.Find(name); p != nil && i < len(p.Values) {
+		value, _ := p.Values[i].(int)
+		return value
+	}
+	return 0
+}
+
+// fit grows a size to the multiples and minima that the solution states. It only proposes: the host decides.
+func (s *Solution) fit(size Size, splitK int) Size {
+	p := &s.record.ProblemPredicate
+	grow := func(n, least int, multipleOf string) int {
+		step := max(1, bound(p, multipleOf, 0))
+		return (max(n, least) + step - 1) / step * step
+	}
+	if size.N > 0 {
+		size.N = grow(size.N, bound(p, "LeadingFree1SizesGreaterOrEqual", 0), "Free1SizeMultiple")
+	}
+	size.M = grow(size.M, bound(p, "LeadingFree0SizesGreaterOrEqual", 0), "Free0SizeMultiple")
+	size.K = grow(size.K, bound(p, "GlobalSplitUCheckMinK", 0)*cmp.Or(splitK, s.record.Mapping.GSU), "BoundSizeMultiple")
+	return size
+}
