@@ -3,7 +3,7 @@ package amdgpu
 // Label names a place in a kernel.
 type Label int32
 
-const maxOperands = 4
+const maxOperands = 5
 
 // instruction is one entry of a kernel's list. Its operands follow its op's parameters.
 type instruction struct {

@@ -1,8 +1,6 @@
 package amdgpu
 
-import (
-	"slices"
-)
+import "slices"
 
 // Cache holds the cache-policy bits of a buffer access, numbered as logic files number them.
 type Cache uint8
@@ -29,6 +27,7 @@ const (
 
 // BufferAddress is the sum of its offsets, in bytes from the descriptor's base.
 // Each word that the sum puts past the descriptor's limit reads as zero and is not written.
+// Without a Descriptor, Lane is a pair that holds a whole address, and there is no limit.
 type BufferAddress struct {
 	Descriptor Operand // four scalar registers
 	Lane       Operand // vector register; optional
@@ -117,6 +116,10 @@ func (b *Builder) Atomic(op *Op, data Operand, at BufferAddress) {
 }
 
 func (b *Builder) buffer(op *Op, at BufferAddress, data ...Operand) {
+	if !at.Descriptor.Valid() {
+		b.global(op, at, data[0])
+		return
+	}
 	if at.Wave.Valid() && !b.kernel.arch.Has(scalarOffsetChecked) {
 		at.Lane, at.Wave = b.Value(VAdd, at.Wave, at.Lane), Operand{}
 	}

@@ -76,7 +76,7 @@ func (p *printer) wait(w waitCounts) {
 }
 
 func (p *printer) memoryModifiers(in *instruction) {
-	if in.op.unit == unitBuffer && in.operand(roleAddress).Valid() {
+	if in.operand(roleDescriptor).Valid() && in.operand(roleAddress).Valid() {
 		p.word(" offen")
 	}
 	if in.number != 0 {

@@ -151,7 +151,7 @@ func (f *Finisher) openE() (Window, value) {
 	m := f.args.Matrix(abi.ArgE, abi.ArgStridesE)
 	given := f.b.Value(amdgpu.SOr, m.Pointer.At(0), m.Pointer.At(1))
 	f.b.Advance(m.Pointer, f.b.Product(f.patch.Work.Batch, m.Strides.At(1)), f.problem.DataTypeE.Format().Bytes(1))
-	return f.patch.open(m.Pointer, m.Strides.At(0), f.problem.DataTypeE.Format(), f.options.CacheE), given
+	return f.patch.openUnbounded(m.Pointer, m.Strides.At(0), f.problem.DataTypeE.Format(), f.options.CacheE), given
 }
 
 func (f *Finisher) store(w Window, mode numeric.Rounding) {

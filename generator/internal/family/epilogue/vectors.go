@@ -101,11 +101,10 @@ func (p *Patch) openVector(v Vector, side int) value {
 	limit := p.B.Value(amdgpu.SMul, p.Work.Inside[side], bytes)
 	isNull := p.B.Flag(amdgpu.SEqual64, v.Pointer, number(0))
 	descriptor := p.B.Descriptor(v.Pointer, p.B.Select(isNull, number(0), limit))
-	first := p.Work.Origin[side]
-	if v.stride.Valid() {
-		first = p.B.Value(amdgpu.SAdd, first, p.B.Value(amdgpu.SMul, p.Work.Batch, v.stride))
+	p.B.Add64(amdgpu.DescriptorBase(descriptor), p.B.Product(p.Work.Origin[side], bytes))
+	if v.stride.Valid() { // the batch's index times the element's size fits a word, as the grid does
+		p.B.Add64(amdgpu.DescriptorBase(descriptor), p.B.Product(p.B.Value(amdgpu.SMul, p.Work.Batch, bytes), v.stride))
 	}
-	p.B.Add64(amdgpu.DescriptorBase(descriptor), p.B.Product(first, bytes))
 	return descriptor
 }
 

@@ -13,6 +13,9 @@ type Window struct {
 	columnStride value // bytes
 	format       element.Format
 	cache        amdgpu.Cache
+
+	// A matrix whose leading dimension no predicate can bound has these in place of the descriptor and the stride.
+	corner, leading value
 }
 
 func (p *Patch) openMatrix(m tiling.Matrix, t element.Format, cache amdgpu.Cache) Window {
@@ -23,19 +26,30 @@ func (p *Patch) openMatrix(m tiling.Matrix, t element.Format, cache amdgpu.Cache
 // OpenPacked opens the index-th of a run of gapless M x N matrices.
 func (p *Patch) OpenPacked(pointer, index value, t element.Format) Window {
 	rows, columns := p.Work.Grid.Sizes[0], p.Work.Grid.Sizes[1]
-	p.B.Advance(pointer, p.B.Product(p.B.Value(amdgpu.SMul, index, columns), rows), t.Bytes(1))
+	p.B.Advance(pointer, p.B.Product(index, p.B.Value(amdgpu.SMul, rows, columns)), t.Bytes(1))
 	return p.open(pointer, rows, t, 0)
+}
+
+// moveToTile moves a pointer from a matrix's first element to the tile's.
+func (p *Patch) moveToTile(pointer, leading value, t element.Format) {
+	offset := p.B.Product(p.Work.Origin[1], leading)
+	p.B.Add64(offset, p.Work.Origin[0])
+	p.B.Advance(pointer, offset, t.Bytes(1))
+}
+
+// openUnbounded opens a matrix with 64-bit addresses, since its tile may span more than 4 GiB.
+func (p *Patch) openUnbounded(pointer, leading value, t element.Format, cache amdgpu.Cache) Window {
+	p.moveToTile(pointer, leading, t)
+	return Window{corner: pointer, leading: leading, format: t, cache: cache}
 }
 
 func (p *Patch) open(pointer, leading value, t element.Format, cache amdgpu.Cache) Window {
 	w := p.Work
-	offset := p.B.Product(w.Origin[1], leading)
-	p.B.Add64(offset, w.Origin[0])
-	p.B.Advance(pointer, offset, t.Bytes(1))
+	p.moveToTile(pointer, leading, t)
 	stride := p.B.Value(amdgpu.SMul, leading, number(t.Bytes(1)))
 	before := p.B.Value(amdgpu.SMul, p.B.Value(amdgpu.SSub, w.Inside[1], number(1)), stride)
 	limit := p.B.Value(amdgpu.SAdd, before, p.B.Scale(w.Inside[0], t.Bytes(1)))
-	return Window{p.B.Descriptor(pointer, limit), stride, t, cache}
+	return Window{descriptor: p.B.Descriptor(pointer, limit), columnStride: stride, format: t, cache: cache}
 }
 
 // runWidth is how many rows one access to the window can take.
@@ -48,6 +62,9 @@ func (p *Patch) runWidth(w Window) int {
 type visit func(width int, access func(first int, at amdgpu.BufferAddress))
 
 func (p *Patch) newVisit(w Window) visit {
+	if w.corner.Valid() {
+		return p.newUnboundedVisit(w)
+	}
 	lane := p.B.LaneScaleAdd(p.at[0], w.format.Bytes(1), p.B.Value(amdgpu.VMul, p.at[1], w.columnStride))
 	columns := make([]value, p.Shape.Size[1])
 	for j := 1; j < len(columns); j++ {
@@ -63,6 +80,27 @@ func (p *Patch) newVisit(w Window) visit {
 			}
 		}
 		p.B.AllLanes()
+	}
+}
+
+// newUnboundedVisit masks the columns too, as no limit keeps them within the matrix.
+func (p *Patch) newUnboundedVisit(w Window) visit {
+	size := w.format.Bytes(1)
+	first := p.B.LaneAddress(p.B.LaneAddress(w.corner, p.at[0], number(size)), w.leading, p.B.LaneScaleAdd(p.at[1], size, value{}))
+	columnsLeft := p.B.Value(amdgpu.VSub, p.Work.Inside[1], p.at[1])
+	return func(width int, access func(int, amdgpu.BufferAddress)) {
+		for j := range p.Shape.Size[1] {
+			address := first
+			if j > 0 {
+				address = p.B.LaneAddress(first, w.leading, number(w.format.Bytes(p.offset(1, j))))
+			}
+			p.B.KeepLanes(number(p.offset(1, j)), columnsLeft)
+			for i := 0; i < p.Shape.Size[0]; i += width {
+				p.B.KeepLanes(number(p.offset(0, i)), p.left)
+				access(j*p.Shape.Size[0]+i, amdgpu.BufferAddress{Lane: address, Offset: w.format.Bytes(p.offset(0, i)), Cache: w.cache})
+			}
+			p.B.AllLanes()
+		}
 	}
 }
 

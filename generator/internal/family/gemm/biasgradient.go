@@ -31,14 +31,20 @@ func (e *emitter) biasSummer() func(product [2]*fragment, slot int) {
 	if o == nil {
 		return func([2]*fragment, int) {}
 	}
-	format := e.layout.multiplied(o.input)
+	// XFloat32 would cut the values that are summed, so those go through the f32 instruction, a register at a time.
+	format, parts := o.input, 1
+	if e.layout.multiplied(format) == element.XF32 {
+		parts = e.layout.laneDepth
+	}
 	// An instruction for mixed formats has a twin for each of them.
-	matrix, _ := e.layout.arch.Matrix(format, format, e.spec.MatrixSize, e.spec.MatrixDepth, e.spec.blocks())
-	ones := e.b.Vectors(o.input.Words(e.layout.laneDepth))
+	matrix, _ := e.layout.arch.Matrix(format, format, e.spec.MatrixSize, e.spec.MatrixDepth/parts, e.spec.blocks())
+	ones := e.b.Vectors(o.input.Words(e.layout.laneDepth / parts))
 	e.b.Copy(ones, number(onesWord[o.input]))
 	return func(product [2]*fragment, slot int) {
 		if f := product[o.index]; f.lastUse == slot {
-			e.b.Multiply(matrix, e.biasSums[f.tile], ones, f.registers)
+			for part := range parts {
+				e.b.Multiply(matrix, e.biasSums[f.tile], ones, f.registers.Slice(part*ones.Len(), ones.Len()))
+			}
 		}
 	}
 }
@@ -73,9 +79,8 @@ func (e *resultLoop) storeBiasSums() {
 		store := func(v epilogue.Vector) { e.patch.StoreVector(v, o.index, sums, row, o.rowOfTile) }
 		e.b.IfElse(amdgpu.SEqual, w.Slices, number(1), func() { store(bias) }, func() {
 			workspace := e.args.Load(abi.ArgD)
-			columns := e.b.Value(amdgpu.SMul, e.b.Value(amdgpu.SMul, w.Slices, w.Grid.Batches), w.Grid.Sizes[1])
-			offset := e.b.Product(columns, w.Grid.Sizes[0])
-			e.b.Add64(offset, e.b.Value(amdgpu.SMul, w.Slice, w.Grid.Sizes[o.index]))
+			offset := e.b.Product(e.b.Value(amdgpu.SMul, w.Slices, w.Grid.Batches), e.b.Value(amdgpu.SMul, w.Grid.Sizes[0], w.Grid.Sizes[1]))
+			e.b.Add64(offset, e.b.Product(w.Slice, w.Grid.Sizes[o.index]))
 			e.b.Advance(workspace, offset, wordBytes)
 			workspace = e.b.Choose(amdgpu.SEqual64, bias.Pointer, number(0), number(0), workspace)
 			store(epilogue.NewVector(workspace, element.F32))

@@ -56,8 +56,11 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		refuse(p.UseBias != 0 && !convertible(t), "the bias type %s with ComputeDataType %s", t, compute)
 	}
 	inA, inB := p.DataType.Split()
-	for _, pair := range [][2]logic.DataType{{p.DataTypeA, inA}, {p.DataTypeB, inB}} {
+	for side, pair := range [][2]logic.DataType{{p.DataTypeA, inA}, {p.DataTypeB, inB}} {
 		stored, input := pair[0], pair[1]
+		// The sums are taken after the conversion, which must then lose nothing.
+		refuse(sumsInput(p) && p.BiasSrc == "AB"[side:side+1] && stored != input && stored.Bytes() >= input.Bytes(),
+			"a bias gradient of %s, which is converted on load from %s to %s,", p.BiasSrc, stored, input)
 		refuse(stored != input && (!widensToF32(stored.Format()) || !widensToF32(input.Format())), "conversion on load from %s to %s", stored, input)
 	}
 	refuse(p.HasActivation() && p.ActivationComputeDataType != compute, "an ActivationComputeDataType other than the ComputeDataType")
