@@ -101,7 +101,7 @@ func (s *suite) full(name string, m, n, k int) *Case {
 }
 
 func (s *suite) biasTypes() []number.Type {
-	if s.Type.UseBias == 0 {
+	if s.Type.UseBias == 0 || s.RefusesBias() {
 		return nil
 	}
 	return s.Type.BiasTypes

@@ -63,12 +63,12 @@ template <class To, int N, class T> DEVICE Vec<To, N> load(const GLOBAL T *from)
   if constexpr (__is_class(T)) {
     typedef Vec<unsigned char, N> Bytes __attribute__((aligned(1)));
     Bytes bytes = *(const GLOBAL Bytes *)from;
-    Vec<To, N> x;
+    Vec<float, N> x;
     UNROLL for (int i = 0; i < N; i++) {
       if constexpr (T::wideRange) x[i] = __builtin_amdgcn_cvt_f32_bf8(int(bytes[i]), 0);
       else x[i] = __builtin_amdgcn_cvt_f32_fp8(int(bytes[i]), 0);
     }
-    return x;
+    return convert<To, float, N>(x);
   } else {
     typedef Vec<T, N> Elements __attribute__((aligned(sizeof(T))));
     return convert<To, T, N>(*(const GLOBAL Elements *)from);
@@ -81,7 +81,8 @@ template <class From, int N, class T> DEVICE void store(GLOBAL T *to, Vec<From, 
     typedef Vec<unsigned char, N> Bytes __attribute__((aligned(1)));
     Bytes bytes;
     UNROLL for (int i = 0; i < N; i++) {
-      float y = __builtin_isfinite(x[i]) ? __builtin_amdgcn_fmed3f(x[i], -T::largest, T::largest) : x[i];
+      float y = x[i];
+      if (__builtin_isfinite(y)) y = __builtin_amdgcn_fmed3f(y, -T::largest, T::largest);
       if constexpr (T::wideRange) bytes[i] = __builtin_amdgcn_cvt_pk_bf8_f32(y, y, 0, false);
       else bytes[i] = __builtin_amdgcn_cvt_pk_fp8_f32(y, y, 0, false);
     }

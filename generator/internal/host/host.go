@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rules_rocm/generator/internal/abi"
@@ -26,7 +27,7 @@ type Contract interface {
 	// Kind is the table that best serves a library type.
 	Kind(logic.LibraryType) library.Kind
 	// AdaptProblem and Adapt change what was written into what the host can run, or refuse it.
-	AdaptProblem(*logic.ProblemType) error
+	AdaptProblem(*logic.ProblemType) ([]Remark, error)
 	Adapt(*Entry) error
 	// Helpers lists the helper kernels that belong to an adapted entry. Encode builds all of them.
 	Helpers(*Entry) []*helper.Kernel
@@ -44,18 +45,39 @@ type Contract interface {
 // ErrNoCustomKernel is the error of a solution whose hand-written kernel cannot be had. It may be left out on request.
 var ErrNoCustomKernel = errors.New("the custom kernel is missing")
 
+// Remark is something that a host has to say of a key.
+type Remark struct {
+	Kind      RemarkKind
+	Key, Text string
+}
+
+// RemarkKind says where a remark goes.
+type RemarkKind int
+
+// The kinds of remark.
+const (
+	Warning     RemarkKind = iota
+	Note                   // for the report alone
+	NeverChosen            // a warning whose text says why no request reaches the problem type; explain shows it too
+)
+
 // Entry is one solution on its way from a logic file to a host's files.
 type Entry struct {
 	Problem  *logic.ProblemType
-	Solution *logic.Solution // a copy, which Adapt changes
-	Target   target.ID
-	CUCount  int
+	Solution *logic.Solution
+	// Those two are copies, which adapting changes. These stay as the file has them.
+	WrittenProblem  *logic.ProblemType
+	WrittenSolution *logic.Solution
+
+	Target  target.ID
+	CUCount int
 
 	// Adapt settles these.
 	Accumulation abi.Accumulation
 	Slices       int      // the GlobalSplitU to launch with; logic.Auto if the host chooses
 	SingleSlice  bool     // K must not be split, whatever a caller asks
 	Notes        []string // choices made in the user's stead
+	Warnings     []Remark
 
 	// The kernel's design settles these.
 	KernelName      string
@@ -63,6 +85,13 @@ type Entry struct {
 	LeastFreeSize   [2]int // of M and N
 
 	IsRepeat bool // an earlier entry of the file has its Name
+}
+
+// NewEntry starts the entry of a solution, for a problem type that AdaptProblem has made of the written one.
+func NewEntry(written, adapted *logic.ProblemType, s *logic.Solution, t target.ID) *Entry {
+	own := *s
+	own.NotFollowed = slices.Clone(s.NotFollowed)
+	return &Entry{Problem: adapted, Solution: &own, WrittenProblem: written, WrittenSolution: s, Target: t}
 }
 
 // Encoded is what an entry adds to a library, beside its kernel.

@@ -19,7 +19,18 @@ type Spec struct {
 	Group  string          `json:",omitempty"` // specs that share one go to the same shard
 	Layout string          `json:",omitempty"` // the ID of a GEMM's abi.Layout
 	Body   json.RawMessage `json:",omitempty"` // the family's own value; absent for a hand-written kernel
+	Claim  Claim           `json:",omitempty"`
 }
+
+// Claim is a spec's right to its name. A host's names for helpers leave some options out, so two may want one.
+type Claim int
+
+// The claims. Of two helpers, the one with the greater gets the name.
+const (
+	Sole     Claim = iota // the name ends in a digest of the spec
+	Idle                  // the helper is never launched
+	Launched              // the library refuses two different ones, where it can tell their lines
+)
 
 // IsHandWritten reports whether the code comes from the user's assembly file.
 func (s Spec) IsHandWritten() bool { return len(s.Body) == 0 }
@@ -31,20 +42,19 @@ func Shard(name string, count int) int {
 	return int((hash.Sum64() >> 24) % uint64(count)) // FNV's low bits are poorly mixed
 }
 
-// Clash is the error of two different specs with one name.
-type Clash [2]Spec
-
-func (c Clash) Error() string { return "two different kernels are named " + c[0].Name }
-
 // Set is specs by name.
 type Set map[string]Spec
 
-// Add adds s, unless another spec has its name.
+// Add adds s, unless a spec with as good a claim has its name. The result does not depend on the order of adding.
 func (set Set) Add(s Spec) error {
-	if earlier, ok := set[s.Name]; ok && !bytes.Equal(earlier.Body, s.Body) {
-		return Clash{earlier, s}
+	earlier, taken := set[s.Name]
+	order := cmp.Or(int(s.Claim-earlier.Claim), bytes.Compare(s.Body, earlier.Body))
+	if taken && order != 0 && s.Claim == Sole {
+		return fmt.Errorf("two different kernels are named %s", s.Name)
 	}
-	set[s.Name] = s
+	if !taken || order > 0 {
+		set[s.Name] = s
+	}
 	return nil
 }
 

@@ -55,7 +55,7 @@ func Gather(inputs []Input, base string) (*Library, error) {
 	slices.SortFunc(l.Parts, func(a, b *Part) int {
 		return cmp.Or(Precedence(a, b), cmp.Compare(stem(a.Source), stem(b.Source)), bytes.Compare(a.Digest[:], b.Digest[:]))
 	})
-	return l, nil
+	return l, checkNeeds(l.Parts)
 }
 
 // Precedence orders parts by architecture, then those for a CU count first, then by kind of table.

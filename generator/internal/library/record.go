@@ -44,6 +44,7 @@ type Header struct {
 	CUCount      int
 	Groups       []Group
 	Helpers      []string // the helper symbols that the entries need
+	Needs        []Need   // the helpers among them that may be launched
 	Digest       [sha256.Size]byte
 }
 
@@ -51,13 +52,15 @@ type Header struct {
 type Group struct {
 	Problem      logic.ProblemType
 	First, Count int
-	Table        []Row // sorted by key
+	Table        []Row  // sorted by key
+	NeverChosen  string // why no request reaches them, if none does
 }
 
 // Row of a size table.
 type Row struct {
 	Size, UpTo logic.Size // as in logic.Row
 	Entry      int        // its place in Record.Entries
+	IsPicky    bool       // its solution refuses some sizes
 }
 
 // Provenance is what a report tells beyond the catalogs.
@@ -77,6 +80,9 @@ type Origin struct {
 	NotFollowed    []string
 	Notes          []string
 }
+
+// IsPicky reports whether the solution refuses some small or ragged sizes.
+func (o *Origin) IsPicky() bool { return o.GlobalSplitU > 1 || o.SizeMultiple != [3]int{1, 1, 1} }
 
 // Key is the row's sizes as the host reads and sorts them.
 func (r Row) Key(kind Kind) []int {

@@ -37,12 +37,11 @@ func (r *reader) applyCustomConfig(d *solutionDraft, problem *ProblemType) {
 		default:
 			inner.set(d, f)
 			if d.given[f.Key.Value] == f.Value {
-				relocated := *f.Value // later faults are reported in the logic file
-				relocated.Line, relocated.Column = name.Line, name.Column
-				d.given[f.Key.Value] = &relocated
+				d.given[f.Key.Value] = relocate(f.Value, name) // later faults are reported in the logic file
 			}
 		}
 	}
+	d.Promises = r.promises(d.given)
 	for _, diagnostic := range inner.Diagnostics {
 		if diagnostic.Warning {
 			r.Warnf(name, "custom kernel: %v", strings.Replace(diagnostic.Error(), ": warning", "", 1))
@@ -50,6 +49,16 @@ func (r *reader) applyCustomConfig(d *solutionDraft, problem *ProblemType) {
 			r.Errorf(name, "custom kernel: %v", diagnostic)
 		}
 	}
+}
+
+// relocate copies a value, as if all of it stood at another place.
+func relocate(n, to *yaml.Node) *yaml.Node {
+	moved := *n
+	moved.Line, moved.Column, moved.Content = to.Line, to.Column, nil
+	for _, child := range n.Content {
+		moved.Content = append(moved.Content, relocate(child, to))
+	}
+	return &moved
 }
 
 // checkCustomProblemType compares what fixes a kernel's arguments and arithmetic. Hand-written

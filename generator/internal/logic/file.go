@@ -48,7 +48,7 @@ type Places struct {
 func placesOf(n *yaml.Node, given map[string]*yaml.Node, parameters *schema) Places {
 	places := Places{yamldoc.At(n), map[string]Pos{}}
 	for key, value := range given {
-		if p := parameters.byKey[key]; p.Class == Honoured && (p.Default == "" || value.Value != p.Default) {
+		if p := parameters.byKey[key]; p.Class != Derived && (p.Default == "" || value.Value != p.Default) {
 			places.keys[key] = yamldoc.At(value)
 		}
 	}

@@ -80,9 +80,14 @@ func (s Source) Read(options Options) *File {
 	default:
 		r.Errorf(root, "a logic file is a list or a mapping, not %s", yamldoc.Describe(root))
 	}
-	if !r.isForAnotherTarget() {
-		r.file.Diagnostics = doc.Diagnostics
+	if r.isForAnotherTarget() {
+		doc.Diagnostics = nil
+		if name := r.file.Architecture; name != FallbackArchitecture && !target.Exists(name) {
+			at := r.file.ArchitecturePos
+			r.Warnf(&yaml.Node{Line: at.Line, Column: at.Column}, "the file is passed over: no GPU is named %s%s", name, yamldoc.Suggest(name, target.Supported()))
+		}
 	}
+	r.file.Diagnostics = doc.Diagnostics
 	return r.file
 }
 

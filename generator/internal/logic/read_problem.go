@@ -121,6 +121,7 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 	if r.Errors() == before {
 		r.completeTypes(&d)
 		r.completeEpilogue(&d)
+		r.warnOfIdleKeys(&d)
 		if r.isClassic() {
 			r.settleClassicProblem(&d, fields)
 		}

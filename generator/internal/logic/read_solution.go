@@ -66,7 +66,7 @@ func (r *reader) set(d *solutionDraft, f yamldoc.Field) {
 		r.UnknownKey(f.Key, schema.keys)
 	case p.Key == "CustomKernel":
 		r.setCustomKernel(d, f.Value)
-	case p.Class != Derived && !yamldoc.IsNull(f.Value):
+	case (p.Class != Derived || isPromise(p.Key)) && !yamldoc.IsNull(f.Value):
 		r.assign(p, d, f.Value)
 		d.given[p.Key] = f.Value
 	}
@@ -127,6 +127,7 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 	for _, f := range fields {
 		r.set(&written, f)
 	}
+	r.checkISA(fields)
 	for i := range r.file.Groups {
 		group, d := &r.file.Groups[i], written
 		r.checkOwnProblemType(fields.Get("ProblemType"), &group.Problem)
@@ -142,33 +143,9 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 			r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)
 			return
 		}
-		r.checkStoredTile(fields, &s)
+		r.warnOfOverridden(&written, fields, &s)
 		s.Places, s.Position = placesOf(n, d.given, solutionSchema()), position
 		group.Solutions = append(group.Solutions, s)
-	}
-}
-
-// checkOwnProblemType holds a solution's copy of the problem type to the file's. From 5.0.0 on, the copy is a leftover.
-func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
-	if yamldoc.IsNull(n) || r.version >= 5 || r.isClassic() && n.Value == "derive" {
-		return
-	}
-	if own, ok := r.problemType(n); ok {
-		if found := differences(&own.ProblemType, problem); len(found) > 0 {
-			r.Errorf(n, "ProblemType differs from the file's: %s", strings.Join(found, "; "))
-		}
-	}
-}
-
-// checkStoredTile warns someone who edits the macro tile, which is the derived value that looks like a setting.
-func (r *reader) checkStoredTile(fields yamldoc.Fields, s *Solution) {
-	for axis, derived := range []int{s.MacroTile0, s.MacroTile1} {
-		name := []string{"MacroTile0", "MacroTile1"}[axis]
-		if n := fields.Get(name); !yamldoc.IsNull(n) && s.CustomKernelName == "" {
-			if stored, _ := yamldoc.Number(n); stored != float64(derived) {
-				r.Warnf(n, "%s: %s is ignored; the instruction, wave tile and wave group make it %d", name, spelling(n), derived)
-			}
-		}
 	}
 }
 

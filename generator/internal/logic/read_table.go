@@ -37,8 +37,10 @@ func (r *reader) readSelection(s *sections, solutions int, batched bool) {
 		return
 	}
 	rows, _, _ := r.Items(s.table, "the size table")
+	earlier := map[string]Row{}
 	for _, n := range rows {
 		if row, ok := r.row(n, solutions, batched); ok {
+			r.checkRow(n, row, earlier)
 			r.file.Table = append(r.file.Table, row)
 		}
 	}

@@ -100,6 +100,7 @@ type Solution struct {
 	ActivationFused       bool
 	CustomKernelName      string
 	InternalSupportParams InternalSupportParams
+	Promises              []Promise // of a hand-written kernel
 
 	NotFollowed []string // the keys of speed-only settings that no kernel follows
 }

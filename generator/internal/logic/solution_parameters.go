@@ -98,7 +98,7 @@ var SolutionParameters = slices.Concat(
 	each("GlobalSplitU{Coalesced,WorkGroupMappingRoundRobin}", SpeedOnly, "false", byType, "Order of tiles."),
 	key("WorkAssignment", SpeedOnly, "StaticGrid", byType, "Order of tiles."),
 	key("ClusterDim", SpeedOnly, "[1, 1]", byType, "Order of tiles."),
-	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD AssertFree1DivByMT1LowbitGT1 AssertKRingShiftTailWrapOnly Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that the kernels do not need."),
+	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD AssertFree1DivByMT1LowbitGT1 AssertKRingShiftTailWrapOnly Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that generated kernels do not need. Those of a [hand-written kernel](logic.md#custom-kernels) are honoured."),
 
 	key("KernelLanguage", Refused, "Assembly", byType, "source kernels"),
 	each("DebugStreamK DebugPersistentKernelLoopForever DisableKernelPieces DisableAtomicFail", Refused, "", byType, "experiments that give wrong results"),

@@ -195,11 +195,13 @@ func (r *reader) expandFork(step *yaml.Node, group *Group, d solutionDraft, axes
 		return
 	}
 	r.applyCustomConfig(&d, &group.Problem)
+	written := d
 	s, fault := d.derive(&group.Problem, r.wavefrontSize())
 	if fault != nil {
 		r.file.Rejected[fault.text]++
 		return
 	}
+	r.warnOfOverridden(&written, nil, &s)
 	s.Places, s.Position = placesOf(cmp.Or(d.given["MatrixInstruction"], step), d.given, solutionSchema()), len(group.Solutions)
 	group.Solutions = append(group.Solutions, s)
 }

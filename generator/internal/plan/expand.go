@@ -54,6 +54,7 @@ type planner struct {
 	tried   map[string]error
 	names   map[string]bool         // of the solutions so far
 	helpers map[*helper.Kernel]bool // those already in Helpers
+	needs   library.Needs
 }
 
 // Expand reads and plans the file at path. A file for another architecture gives an empty plan.
@@ -88,7 +89,7 @@ func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 	p := &planner{
 		Options: options, Plan: Plan{Kernels: kernel.Set{}, Helpers: kernel.Set{}},
 		file: file, writer: hosts.For(options.Host, file.Dialect), target: t, faults: slices.Clone(file.Diagnostics),
-		tried: map[string]error{}, names: map[string]bool{}, helpers: map[*helper.Kernel]bool{},
+		tried: map[string]error{}, names: map[string]bool{}, helpers: map[*helper.Kernel]bool{}, needs: library.Needs{},
 	}
 	p.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
 	p.Record.Header = library.Header{
@@ -100,16 +101,30 @@ func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 
 func (p *planner) addGroup(g *logic.Group) {
 	group := library.Group{Problem: g.Problem, First: len(p.Record.Entries)}
-	if err := p.writer.AdaptProblem(&group.Problem); err != nil {
+	remarks, err := p.writer.AdaptProblem(&group.Problem)
+	if err != nil {
 		p.fail(g.Places, "", err)
 		return
 	}
+	var notes []string
+	for _, remark := range remarks {
+		switch remark.Kind {
+		case host.Note:
+			notes = append(notes, remark.Text)
+		case host.NeverChosen:
+			group.NeverChosen = cmp.Or(group.NeverChosen, remark.Text)
+			p.warn(g.Places.At(remark.Key), "", "the host will not choose these solutions: "+remark.Text)
+		case host.Warning:
+			p.warn(g.Places.At(remark.Key), "", remark.Text)
+		}
+	}
 	entryAt := map[int]int{}
 	for _, s := range g.Solutions {
-		entry := len(p.Record.Entries)
-		switch err := p.addSolution(p.newEntry(&group.Problem, s)); {
+		e := p.newEntry(g, &group.Problem, &s)
+		e.Notes = slices.Clone(notes)
+		switch err := p.addSolution(e); {
 		case err == nil:
-			entryAt[s.Position] = entry
+			entryAt[s.Position] = len(p.Record.Entries) - 1
 		case errors.Is(err, host.ErrNoCustomKernel) && p.OmitMissingCustomKernels:
 			p.Record.Provenance.Omitted = append(p.Record.Provenance.Omitted, library.Origin{Position: s.Position, Line: s.Pos.Line, Kernel: s.CustomKernelName})
 		case p.file.Sweep && refusal.Is(err):
@@ -123,7 +138,7 @@ func (p *planner) addGroup(g *logic.Group) {
 	// A row goes with its solution. An exact size then falls through, and a grid uses the next row.
 	for _, row := range p.file.Table {
 		if entry, kept := entryAt[row.Position]; kept {
-			group.Table = append(group.Table, library.Row{Size: row.Size, UpTo: row.UpTo, Entry: entry})
+			group.Table = append(group.Table, library.Row{Size: row.Size, UpTo: row.UpTo, Entry: entry, IsPicky: p.Record.Provenance.Solutions[entry].IsPicky()})
 		}
 	}
 	slices.SortStableFunc(group.Table, func(a, b library.Row) int { return slices.Compare(a.Key(p.Record.Kind), b.Key(p.Record.Kind)) })
@@ -135,6 +150,13 @@ func (p *planner) addGroup(g *logic.Group) {
 func (p *planner) fail(places logic.Places, subject string, err error) {
 	keyed, _ := errors.AsType[refusal.KeyError](err)
 	p.faults = append(p.faults, yamldoc.Diagnostic{File: p.file.Path, Pos: places.At(keyed.Key), Subject: subject, Text: err.Error()})
+}
+
+// warn records a warning, or an error if the build is strict. The same text is given once for a place.
+func (p *planner) warn(at logic.Pos, subject, text string) {
+	if warning := (yamldoc.Diagnostic{File: p.file.Path, Pos: at, Subject: subject, Text: text, Warning: !p.Strict}); !slices.Contains(p.faults, warning) {
+		p.faults = append(p.faults, warning)
+	}
 }
 
 func (p *planner) summarise() {

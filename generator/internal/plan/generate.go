@@ -2,7 +2,6 @@ package plan
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"rules_rocm/generator/internal/family/gemm"
@@ -43,7 +42,7 @@ func Emit(t target.ID, shard, assembly string) error {
 
 // EmitHelpers merges the helpers that several plans need, and spreads them over HIP files.
 func EmitHelpers(t target.ID, needs, sources []string) error {
-	return explainClash(emit(t, needs, sources, generateHelper))
+	return emit(t, needs, sources, generateHelper)
 }
 
 func emit(t target.ID, inputs, sources []string, generate func(kernel.Spec) (kernel.Code, error)) error {
@@ -63,15 +62,4 @@ func emit(t target.ID, inputs, sources []string, generate func(kernel.Spec) (ker
 		}
 	}
 	return nil
-}
-
-// explainClash says why two helpers differ that the host's names do not tell apart.
-func explainClash(err error) error {
-	clash, ok := errors.AsType[kernel.Clash](err)
-	var a, b helper.Kernel
-	if !ok || json.Unmarshal(clash[0].Body, &a) != nil || json.Unmarshal(clash[1].Body, &b) != nil {
-		return err
-	}
-	return fmt.Errorf("two problem types need different helpers named %s, so they cannot be in one library: they differ in %s",
-		a.Name, helper.Difference(a.Helper, b.Helper))
 }

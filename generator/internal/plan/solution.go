@@ -17,9 +17,10 @@ import (
 	"rules_rocm/generator/internal/target"
 )
 
-func (p *planner) newEntry(problem *logic.ProblemType, s logic.Solution) *host.Entry {
-	s.NotFollowed = slices.Clone(s.NotFollowed)
-	return &host.Entry{Problem: problem, Solution: &s, Target: p.target, CUCount: p.file.CUCount}
+func (p *planner) newEntry(g *logic.Group, adapted *logic.ProblemType, s *logic.Solution) *host.Entry {
+	e := host.NewEntry(&g.Problem, adapted, s, p.target)
+	e.CUCount = p.file.CUCount
+	return e
 }
 
 func (p *planner) request(e *host.Entry) gemm.Request {
@@ -31,6 +32,9 @@ func (p *planner) addSolution(e *host.Entry) error {
 	if err := p.writer.Adapt(e); err != nil {
 		return err
 	}
+	if record := p.writer.Layout().Record; e.IsHandWritten() && record(e.WrittenProblem, e.Accumulation, 0) != record(e.Problem, e.Accumulation, 0) {
+		return refusal.OfKey("CustomKernelName", "custom kernel: the host does not pass the arguments of this problem type")
+	}
 	spec, err := p.design(e)
 	if err != nil {
 		return err
@@ -41,10 +45,13 @@ func (p *planner) addSolution(e *host.Entry) error {
 	}
 	p.names[name] = true
 	encoded, err := p.writer.Encode(e)
-	if err := errors.Join(err, p.Kernels.Add(spec), p.addHelpers(encoded.Helpers)); err != nil {
+	if err := errors.Join(err, p.Kernels.Add(spec), p.addHelpers(encoded.Helpers, e.Solution.Pos.Line)); err != nil {
 		return err
 	}
 	s := e.Solution
+	for _, warning := range e.Warnings {
+		p.warn(s.At(warning.Key), logic.SolutionSubject(s.Position), warning.Text)
+	}
 	origin := library.Origin{
 		Position: s.Position, Line: s.Pos.Line, Name: encoded.Name, Kernel: spec.Name,
 		Tile: [3]int{s.MacroTile0, s.MacroTile1, s.DepthU}, Notes: e.Notes, GlobalSplitU: e.Slices,
@@ -79,14 +86,26 @@ func (p *planner) design(e *host.Entry) (kernel.Spec, error) {
 	return kernel.Spec{Name: e.KernelName, Layout: choice.Spec.ABI.ID, Body: body}, cmp.Or(p.tried[e.KernelName], err)
 }
 
-func (p *planner) addHelpers(helpers []*helper.Kernel) error {
+func (p *planner) addHelpers(helpers []*helper.Kernel, line int) error {
 	for _, k := range helpers {
 		if p.helpers[k] || len(k.Symbols) == 0 { // a header comes with the kernels that use it
 			continue
 		}
-		body, err := json.Marshal(k)
-		if err := cmp.Or(err, p.Helpers.Add(kernel.Spec{Name: k.Name, Group: k.Group, Body: body})); err != nil {
-			return explainClash(err)
+		spec := kernel.Spec{Name: k.Name, Group: k.Group, Claim: kernel.Idle}
+		if !k.IsIdle {
+			spec.Claim = kernel.Launched
+			need := library.Need{Name: k.Name, Helper: k.Helper, Line: line}
+			if err := p.needs.Add(p.file.Path, need); err != nil {
+				return err
+			}
+			p.Record.Needs = append(p.Record.Needs, need)
+		}
+		var err error
+		if spec.Body, err = json.Marshal(k); err != nil {
+			return err
+		}
+		if err := p.Helpers.Add(spec); err != nil {
+			return err
 		}
 		p.helpers[k] = true
 	}
@@ -106,8 +125,10 @@ func Names(file *logic.File, t target.ID, chosen host.Contract) ([]Named, error)
 	var names []Named
 	for _, g := range file.Groups {
 		for _, s := range g.Solutions {
-			e := p.newEntry(&g.Problem, s)
-			if err := cmp.Or(p.writer.AdaptProblem(e.Problem), p.writer.Adapt(e)); err != nil && !refusal.Is(err) && !errors.Is(err, host.ErrNoCustomKernel) {
+			adapted := g.Problem
+			e := p.newEntry(&g, &adapted, &s)
+			_, err := p.writer.AdaptProblem(e.Problem)
+			if err := cmp.Or(err, p.writer.Adapt(e)); err != nil && !refusal.Is(err) && !errors.Is(err, host.ErrNoCustomKernel) {
 				return nil, err
 			}
 			if e.KernelName = s.CustomKernelName; !e.IsHandWritten() {

@@ -57,10 +57,14 @@ func (m Match) Print(w io.Writer) {
 	if f.CUCount != 0 {
 		device += fmt.Sprintf(" with %d CUs", f.CUCount)
 	}
+	chosen := m.Reason
+	if why := m.Problem.NeverChosen; why != "" {
+		chosen = "never: " + why
+	}
 	fmt.Fprintf(w, "%s:%d: solution %d\n", f.Source, s.Line, s.Position)
 	for _, line := range [][2]string{
 		{"problem", m.Problem.Name + " on " + device},
-		{"chosen", m.Reason},
+		{"chosen", chosen},
 		{"solution", fmt.Sprintf("%s, index %d", s.Name, s.Index)},
 		{"kernel", s.Kernel},
 		{"code object", f.Catalog + ".co"},

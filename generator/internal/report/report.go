@@ -45,9 +45,10 @@ type File struct {
 
 // Problem is a problem type's solutions and size table.
 type Problem struct {
-	Name      string     `json:"name"`
-	Solutions []Solution `json:"solutions"`
-	Table     []Row      `json:"table,omitempty"`
+	Name        string     `json:"name"`
+	Solutions   []Solution `json:"solutions"`
+	Table       []Row      `json:"table,omitempty"`
+	NeverChosen string     `json:"neverChosen,omitempty"` // why no request reaches them
 }
 
 // Solution is one entry of a catalog.
@@ -158,7 +159,7 @@ func describe(part *library.Part) (*File, error) {
 		file.Kernels[k.Name] = Kernel{r, file.Target.Processor().Occupancy(r.VGPRs, r.LDSBytes, r.Threads), k.Body, k.Layout}
 	}
 	for _, g := range part.Groups {
-		problem := Problem{Name: g.Problem.Name()}
+		problem := Problem{Name: g.Problem.Name(), NeverChosen: g.NeverChosen}
 		for entry := g.First; entry < g.First+g.Count; entry++ {
 			o := provenance.Solutions[entry]
 			problem.Solutions = append(problem.Solutions, Solution{

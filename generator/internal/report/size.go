@@ -30,10 +30,11 @@ func parseSize(text string) ([4]int, bool) {
 	return [4]int(numbers), true
 }
 
-// candidate is a table row whose solution takes the size in question.
+// candidate is a table row.
 type candidate struct {
 	Match
-	size [4]int
+	size  [4]int
+	takes bool // its solution accepts the size in question
 }
 
 func (r *Report) findSize(size [4]int, problem string) []Match {
@@ -46,13 +47,13 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 		}
 		for _, row := range p.Table {
 			at, found := slices.BinarySearchFunc(p.Solutions, row.Index, func(s Solution, index int) int { return s.Index - index })
-			if !found || !p.Solutions[at].takes(size, file.Kind == classicKind) {
+			if !found {
 				continue
 			}
-			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size}
+			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size, p.Solutions[at].takes(size, file.Kind == classicKind)}
 			if file.Kind == library.GridBased.String() || file.Kind == classicKind {
 				grids[key] = append(grids[key], c)
-			} else if row.covers(size) {
+			} else if c.takes && row.covers(size) {
 				exact[key] = append(exact[key], c)
 			}
 		}
@@ -62,13 +63,52 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 		if found := exact[key]; len(found) > 0 {
 			found[0].Reason = "the table has this size"
 			matches = append(matches, found[0].Match)
-		} else if found := grids[key]; len(found) > 0 {
-			c := nearest(found, size)
-			c.Reason = fmt.Sprintf("the grid's row for this size is %v", c.size)
-			matches = append(matches, c.Match)
+		} else if m, ok := searchGrids(grids[key], size); ok {
+			matches = append(matches, m)
 		}
 	}
 	return matches
+}
+
+// searchGrids follows the master catalog. The file with the nearest row answers from its own grid, and if all
+// its solutions refuse the size, the files after it do.
+func searchGrids(rows []candidate, size [4]int) (Match, bool) {
+	takers := slices.DeleteFunc(slices.Clone(rows), func(c candidate) bool { return !c.takes })
+	if len(takers) == 0 {
+		return Match{}, false
+	}
+	best := nearest(takers, size)
+	best.Reason = fmt.Sprintf("the grid's row for this size is %v", best.size)
+	if best.File.Kind == classicKind {
+		return best.Match, true
+	}
+	var files []*File
+	easyRows := map[*File]int{}
+	for _, c := range rows {
+		if !slices.Contains(files, c.File) {
+			files = append(files, c.File)
+		}
+		if origin := (library.Origin{GlobalSplitU: c.Solution.GlobalSplitU, SizeMultiple: c.Solution.SizeMultiple}); !origin.IsPicky() {
+			easyRows[c.File]++
+		}
+	}
+	slices.SortStableFunc(files, func(a, b *File) int { return easyRows[a] - easyRows[b] })
+	owner := nearest(rows, size).File
+	for _, file := range files[slices.Index(files, owner):] {
+		own := slices.DeleteFunc(slices.Clone(takers), func(c candidate) bool { return c.File != file })
+		if len(own) == 0 {
+			continue
+		}
+		c := nearest(own, size)
+		if c.Solution == best.Solution {
+			return best.Match, true
+		}
+		c.Reason = fmt.Sprintf("its file's row for this size is %v, as the nearest row refuses the size; one merged file would give row %v of %s",
+			c.size, best.size, best.File.Source)
+		return c.Match, true
+	}
+	best.Reason = fmt.Sprintf("not by a grid: the rows of %s refuse this size, so the host takes any solution; one merged file would give this one", owner.Source)
+	return best.Match, true
 }
 
 func (r Row) covers(size [4]int) bool {

@@ -80,6 +80,14 @@ var archSyntax = regexp.MustCompile(`^gfx[0-9a-f]{3,4}$`)
 // IsArch reports whether name is spelt as an architecture, supported or not.
 func IsArch(name string) bool { return archSyntax.MatchString(name) }
 
+// existing lists the architectures that LLVM knows, or knew when AMD's logic for them was written.
+var existing = strings.Fields(`gfx803 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx940 gfx941 gfx942 gfx950
+	gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036
+	gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx1250 gfx1251`)
+
+// Exists tells an architecture, supported or not, from a slip of the keyboard.
+func Exists(arch string) bool { return slices.Contains(existing, arch) }
+
 // Parse reads the ID of a supported target. Features may come in any order.
 func Parse(text string) (ID, error) {
 	parts := strings.Split(text, ":")

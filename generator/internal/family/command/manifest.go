@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/family/gemmcall"
 	"rules_rocm/launch"
 )
@@ -16,10 +17,7 @@ const (
 	mappingParameter = "WGM"
 )
 
-const (
-	wordBytes = 4
-	maxSize   = 1 << 30 // kernels count sizes in 32 bits
-)
+const wordBytes = 4
 
 var scalarTypes = map[dataType]launch.Type{f32: launch.F32, f64: launch.F64, i32: launch.I32}
 
@@ -84,7 +82,7 @@ func (k *builder) describe() *description {
 	d := &description{Kernel: launch.Kernel{Name: k.name, WorkgroupSize: [3]int{k.threads, 1, 1}}, end: k.headBytes}
 	k.describeParameters(d)
 	call := &gemmcall.Call{
-		Header: k.layout.Header, Tile: k.extent, Slices: 1, Tuning: k.tuning, Order: k.orderWord(d),
+		Header: k.layout.Header, Kernel: bounds.Kernel{Tile: k.extent, Threads: k.threads}, Slices: 1, Tuning: k.tuning, Order: k.orderWord(d),
 		M: k.size(rows), N: k.size(columns), Batch: k.size(matrices), K: k.depth,
 	}
 	if k.spec == nil {
@@ -119,7 +117,6 @@ func (k *builder) describeParameters(d *description) {
 	for _, size := range append(slices.Clone(k.shape), k.depth) {
 		if size != "" {
 			d.parameter(size, launch.U32)
-			d.require(fmt.Sprintf("%s <= %d", size, maxSize), "%s must be at most %d", size, maxSize)
 		}
 	}
 }
@@ -143,7 +140,7 @@ func (k *builder) limitStrides(d *description, t *tensor) {
 	} else {
 		lines = k.spec.DepthU
 	}
-	d.Predicates = append(d.Predicates, gemmcall.LimitLeading(stride, lines, elements[t.element].Bytes()))
+	d.Predicates = append(d.Predicates, gemmcall.Limit(stride, bounds.Leading(bounds.LeadingD, lines, elements[t.element].Bytes())))
 }
 
 // orderWord holds the order of tiles. A band's width counts columns of tiles, or rows if it is negative.
@@ -165,7 +162,8 @@ func (k *builder) orderWord(d *description) string {
 func (k *builder) describeContraction(d *description, call *gemmcall.Call) {
 	call.Record = k.layout.Record(&k.spec.Problem, k.spec.Accumulation, k.streamK)
 	d.end = call.Header.Bytes + call.Record.Bytes
-	call.DepthU, call.StreamK, call.A, call.B = k.spec.DepthU, k.streamK, k.matrix(k.factors[0].tensor), k.matrix(k.factors[1].tensor)
+	call.DepthU, call.Accumulation, call.StreamK, call.StreamMode = k.spec.DepthU, k.spec.Accumulation, k.streamK > 0, k.streamK
+	call.A, call.B = k.matrix(k.factors[0].tensor), k.matrix(k.factors[1].tensor)
 	// The GEMM family reads alpha only to skip its loop.
 	call.Scalar, call.Alpha = scalarTypes[k.factors[0].input.wide()], fmt.Sprintf("min(%s, 1)", k.depth)
 	call.SumBytes = call.Scalar.Size()

@@ -3,10 +3,12 @@ package gemmcall
 
 import (
 	"fmt"
+	"go/token"
 	"slices"
 	"strings"
 
 	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/launch"
 )
 
@@ -18,11 +20,11 @@ type Call struct {
 	Header abi.Header
 	Record abi.Record
 
-	Tile             [2]int
-	DepthU, SumBytes int
-	Slices, StreamK  int
-	Tuning           int    // the header's tuning word
-	Order            string // and its order word
+	bounds.Kernel
+	Slices     int
+	StreamMode int    // 1 to 3, if the kernel is Stream-K
+	Tuning     int    // the header's tuning word
+	Order      string // and its order word
 
 	M, N, Batch, K string
 	A, B, C, D     Matrix
@@ -33,9 +35,6 @@ type Call struct {
 	Grid, Workspace, Flags string
 }
 
-// maxOffset is the greatest offset from the start of a buffer.
-const maxOffset = 1<<32 - 1
-
 // FlagBytes is the size of each of Stream-K's flags.
 const FlagBytes = 4
 
@@ -44,14 +43,11 @@ func (c *Call) Tiles() string {
 	return fmt.Sprintf("(ceilDiv(%s, %d) * ceilDiv(%s, %d) * %s)", c.M, c.Tile[0], c.N, c.Tile[1], c.Batch)
 }
 
-// SlotBytes is the workspace that one workgroup of Stream-K needs for its partial tile.
-func (c *Call) SlotBytes() int { return c.Tile[0] * c.Tile[1] * c.SumBytes }
-
 func (c *Call) stepsPerTile() string { return fmt.Sprintf("max(ceilDiv(%s, %d), 1)", c.K, c.DepthU) }
 
 // Workgroups is the size of the grid.
 func (c *Call) Workgroups() string {
-	if c.StreamK != 0 {
+	if c.StreamK {
 		return fmt.Sprintf("choose(%s == 0, 0, %s)", c.Tiles(), c.Grid)
 	}
 	return fmt.Sprintf("%s * %d", c.Tiles(), c.Slices)
@@ -86,12 +82,12 @@ func (c *Call) Arguments() []launch.Argument {
 	matrix(abi.ArgD, abi.ArgStridesD, launch.Pointer, "d", c.D)
 	set(abi.ArgAlpha, c.Scalar, "alpha", c.Alpha)
 	set(abi.ArgBeta, c.Scalar, "beta", c.Beta)
-	if c.StreamK != 0 {
+	if c.StreamK {
 		tiles, steps := c.Tiles(), c.stepsPerTile()
 		// Modes 2 and 3 stream what is left over after whole rounds of the grid, and one round more, so that no share is tiny.
 		streamed := fmt.Sprintf("min(%[1]s, %[2]s + %[1]s %% %[2]s)", tiles, c.Grid)
 		share := fmt.Sprintf("%s * %s / %s", streamed, steps, c.Grid)
-		if c.StreamK == 1 {
+		if c.StreamMode == 1 {
 			share = fmt.Sprintf("ceilDiv(%s * %s, %s)", tiles, steps, c.Grid)
 		}
 		set(abi.ArgStreamWorkspace, launch.Pointer, "workspace", c.Workspace)
@@ -106,22 +102,32 @@ func (c *Call) Arguments() []launch.Argument {
 	return all
 }
 
-// Predicates lists what the grid and the counts of steps must meet.
+// Predicates keep the call within the kernel's 32-bit quantities.
 func (c *Call) Predicates() []launch.Predicate {
-	if c.StreamK == 0 {
-		return nil
+	values := map[bounds.Quantity]string{
+		bounds.M: c.M, bounds.N: c.N, bounds.K: c.K, bounds.Batch: c.Batch, bounds.Elements: c.M + " * " + c.N + " * " + c.Batch,
+		bounds.LeadingA: c.A.Leading, bounds.LeadingB: c.B.Leading, bounds.LeadingC: c.C.Leading, bounds.LeadingD: c.D.Leading,
+		bounds.Workgroups: c.Workgroups(), bounds.Slices: fmt.Sprint(c.Slices), bounds.Steps: c.Tiles() + " * " + c.stepsPerTile(), bounds.Peers: c.Grid,
 	}
-	most := maxOffset / c.SlotBytes()
-	return []launch.Predicate{
-		Require(fmt.Sprintf("%s >= 1 && %[1]s <= %d", c.Grid, most), "%s must be from 1 to %d", c.Grid, most),
-		Require(c.Tiles()+" * "+c.stepsPerTile()+" < 1 << 31", "the tiles must have fewer than 2^31 steps in all"),
+	var all []launch.Predicate
+	if c.StreamK {
+		all = append(all, Require(c.Grid+" >= 1", "%s must be at least 1", c.Grid))
 	}
+	for _, b := range c.Bounds() {
+		if !b.IfSplit || c.Slices > 1 {
+			all = append(all, Limit(values[b.Quantity], b))
+		}
+	}
+	return all
 }
 
-// LimitLeading keeps a tile of some lines within one buffer. One more line leaves room for the lanes beyond an edge.
-func LimitLeading(leading string, lines, elementBytes int) launch.Predicate {
-	most := maxOffset / elementBytes / (lines + 1)
-	return Require(fmt.Sprintf("%s <= %d", leading, most), "%s must be at most %d, for 32-bit offsets within a tile", leading, most)
+// Limit keeps an expression within a bound.
+func Limit(value string, b bounds.Bound) launch.Predicate {
+	what := string(b.Quantity)
+	if token.IsIdentifier(value) || b.Lines > 0 {
+		what = value
+	}
+	return Require(fmt.Sprintf("%s <= %d", value, b.Max), "%s must be at most %d, for the kernel's 32-bit arithmetic", what, b.Max)
 }
 
 // Require makes a predicate, whose reason is formatted.

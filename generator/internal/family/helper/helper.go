@@ -60,6 +60,8 @@ type Helper struct {
 	Slices      int  `json:",omitzero"` // the greatest n in a conversion kernel's _PostGSU<n>
 	Width       int  `json:",omitzero"` // elements that each thread of a conversion kernel converts
 	ToWorkspace bool `json:",omitzero"` // a beta-only kernel fills the workspace, not D
+
+	IsIdle bool `json:",omitzero"` // it is built for its name, and never launched
 }
 
 // Axis says how a vector is laid over D.

@@ -2,6 +2,7 @@ package hipblaslt
 
 import (
 	"fmt"
+	"strings"
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
@@ -26,13 +27,47 @@ func (*Release) Kind(t logic.LibraryType) library.Kind {
 	return library.GridBased
 }
 
-// AdaptProblem implements host.Contract.
-func (*Release) AdaptProblem(*logic.ProblemType) error { return nil }
-
 // Adapt implements host.Contract.
-func (r *Release) Adapt(e *host.Entry) (err error) {
+func (r *Release) Adapt(e *host.Entry) error {
+	if err := adaptStreamK(e); err != nil {
+		return err
+	}
+	return r.AdaptLaunch(e)
+}
+
+// adaptStreamK keeps to the forms of Stream-K that the host launches right.
+func adaptStreamK(e *host.Entry) error {
+	p, s := e.Problem, e.Solution
+	mode, key, reason := 3, "StreamK", ""
+	switch {
+	case s.StreamK == 0:
+		return nil
+	case p.Gradient && p.UseBias != 0 && p.BiasSrc == "D":
+		mode, reason = 0, "the host's workspace for it has no room for a bias gradient"
+	case s.StreamKAtomic:
+		key, reason = "StreamKAtomic", "the host would not put beta x C in D first"
+	case e.IsHandWritten(): // the host never takes its parallel path with these
+		return nil
+	case s.StreamK == 1:
+		reason = "the host may split K plainly, and passes mode 1 no count of slices"
+	default:
+		return nil
+	}
+	if e.IsHandWritten() {
+		return refusal.OfKey(key, "%s is not supported here: %s", key, reason)
+	}
+	if mode != 0 && gemm.ScalesOnLoad(p) {
+		mode, reason = 0, "the host may split K plainly, and its conversion kernel would scale an input twice"
+	}
+	s.StreamK, s.StreamKAtomic, s.GlobalSplitU, s.NotFollowed = mode, false, 1, append(s.NotFollowed, key)
+	e.Notes = append(e.Notes, fmt.Sprintf("%s is built as StreamK %d, because %s", key, mode, reason))
+	return nil
+}
+
+// AdaptLaunch is the part of Adapt that follows from the arguments and the helpers, and so holds for whoever uses those.
+func (r *Release) AdaptLaunch(e *host.Entry) (err error) {
 	s := e.Solution
-	if s.StreamK > 3 { // the host has no work queue
+	if s.StreamK > 3 { // there is no work queue
 		s.StreamK, s.NotFollowed = 3, append(s.NotFollowed, "StreamK")
 	}
 	// The host offers no solution whose count of dies is not a power of two.
@@ -65,6 +100,15 @@ func adaptHandWritten(e *host.Entry) error {
 	if p.TransposeB {
 		e.LeastFreeSize[1] = s.GlobalReadVectorWidthB
 	}
+	for _, promise := range s.Promises {
+		switch {
+		case promisePredicate(promise) == nil:
+			return refusal.OfKey("CustomKernelName", "custom kernel: %s is not supported: the host cannot check it", promise.Key)
+		case strings.HasSuffix(promise.Key, "Value") || promise.Key == "AssertCEqualsD":
+			e.Warnings = append(e.Warnings, host.Remark{Key: "CustomKernelName", Text: "custom kernel: " + promise.Key + " is checked only where " +
+				"the host knows the call's values; hipblasLtMatmulAlgoGetHeuristic takes alpha and beta for 1, and sees no pointers"})
+		}
+	}
 	if version := s.InternalSupportParams.KernArgsVersion; version > argumentsVersion {
 		return refusal.OfKey("CustomKernelName",
 			"custom kernel: KernArgsVersion: %d is not supported (the host passes versions 0 to %d)", version, argumentsVersion)
@@ -75,7 +119,7 @@ func adaptHandWritten(e *host.Entry) error {
 // chooseAccumulation picks how the slices of a split K are summed, avoiding the host's broken paths.
 func chooseAccumulation(e *host.Entry) error {
 	p, s := e.Problem, e.Solution
-	e.Accumulation, e.SingleSlice = abi.DeclaredAccumulation(s), p.OutputAmaxD
+	e.Accumulation = abi.DeclaredAccumulation(s)
 	arch, err := amdgpu.LookupArch(e.Target.Arch)
 	if err != nil {
 		return refusal.Unsupported("%w", err)
@@ -87,16 +131,24 @@ func chooseAccumulation(e *host.Entry) error {
 		}
 	}
 	multipleBuffer := func(reason string) { buildAs(abi.AccumulateMultipleBuffer, logic.MultipleBuffer, reason) }
+	singleSlice := func(reason string) {
+		if e.Accumulation, e.SingleSlice = abi.AccumulateMultipleBuffer, true; s.GlobalSplitU != 1 {
+			e.Notes = append(e.Notes, "GlobalSplitU is built as 1, because "+reason)
+		}
+	}
+	const noGroupConversion = "the host gives no workspace to a group whose arguments are on the device"
 	sharesMemory, sumsBias := gemm.SharesMemory(arch, s), p.Gradient && p.UseBias != 0
 	switch {
 	case gemm.ScalesOnLoad(p) && (s.StreamK > 1 || !sharesMemory || sumsBias): // that kernel would apply the scale again
 		return refusal.Unsupported("a scalar UseScaleAB on a narrowing load, where a split K would need a conversion kernel, is not supported")
 	case s.StreamK > 0:
 	case p.OutputAmaxD:
-		if e.Accumulation = abi.AccumulateMultipleBuffer; s.GlobalSplitU != 1 {
-			e.Notes = append(e.Notes, "GlobalSplitU is built as 1, because the host's conversion kernel has no AmaxD")
-		}
-	case gemm.ScalesOnLoad(p): // even with GlobalSplitU 1, since a caller can split K at launch
+		singleSlice("the host's conversion kernel has no AmaxD")
+	case p.GroupedGemm && (!sharesMemory || sumsBias):
+		singleSlice(noGroupConversion)
+	case p.GroupedGemm: // even with GlobalSplitU 1, since a caller can split K at launch
+		buildAs(abi.AccumulateSingleKernel, logic.MultipleBufferSingleKernel, noGroupConversion)
+	case gemm.ScalesOnLoad(p):
 		buildAs(abi.AccumulateSingleKernel, logic.MultipleBufferSingleKernel, "the host's conversion kernel would scale an input twice")
 	case !sharesMemory:
 		multipleBuffer("these workgroups cannot pass sums to each other on " + arch.Arch)
@@ -107,7 +159,7 @@ func chooseAccumulation(e *host.Entry) error {
 		multipleBuffer("the host would scale beta x C too")
 	case p.DestDataType == p.ComputeDataType:
 		multipleBuffer("the host would overwrite the sum in D")
-	case p.GroupedGemm || p.DataType.IsInteger() != p.ComputeDataType.IsInteger():
+	case p.DataType.IsInteger() != p.ComputeDataType.IsInteger():
 		multipleBuffer("the host cannot prepare the buffer for this problem type")
 	}
 	return nil

@@ -19,7 +19,8 @@ func adapted(t *testing.T, problem, solution string) (*host.Entry, error) {
 		Solutions: [{MatrixInstruction: [16, 16, 32, 1, 1, 1, 1, 2, 2], `+solution+`}]}`), logic.Options{})
 	testenv.Must(t, err)
 	testenv.Must(t, file.Diagnostics.Err())
-	e := &host.Entry{Problem: &file.Groups[0].Problem, Solution: &file.Groups[0].Solutions[0], Target: gfx942}
+	g := &file.Groups[0]
+	e := host.NewEntry(&g.Problem, &g.Problem, &g.Solutions[0], gfx942)
 	return e, release.Adapt(e)
 }
 
@@ -36,6 +37,12 @@ func TestAdaptAvoidsTheHostsBrokenPaths(t *testing.T) {
 		{half + ", UseScaleAlphaVec: 1", single, abi.AccumulateMultipleBuffer, "SingleBuffer is built as MultipleBuffer, because the host would scale"},
 		{"DataType: S", single, abi.AccumulateMultipleBuffer, "overwrite the sum in D"},
 		{half + ", OutputAmaxD: true", "GlobalSplitU: 2", abi.AccumulateMultipleBuffer, "GlobalSplitU is built as 1"},
+		{half + ", GroupedGemm: true", "GlobalSplitU: 2", abi.AccumulateSingleKernel, "a group whose arguments are on the device"},
+		{half + ", GroupedGemm: true, Gradient: true, UseBias: 1, BiasSrc: B", "GlobalSplitU: 2", abi.AccumulateMultipleBuffer, "GlobalSplitU is built as 1"},
+		{half, "StreamK: 1", abi.AccumulateStreamK, "StreamK is built as StreamK 3"},
+		{"DataType: S", "StreamK: 2, StreamKAtomic: true", abi.AccumulateStreamK, "StreamKAtomic is built as StreamK 3"},
+		{half + ", Gradient: true, UseBias: 1, Activation: true", "StreamK: 3", abi.AccumulateMultipleBuffer, "StreamK is built as StreamK 0"},
+		{narrowing, "StreamK: 1", abi.AccumulateSingleKernel, "StreamK is built as StreamK 0"},
 		{narrowing, "GlobalSplitU: 1", abi.AccumulateSingleKernel, "would scale an input twice"},
 	} {
 		e, err := adapted(t, c.problem, c.solution)

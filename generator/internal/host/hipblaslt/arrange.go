@@ -26,6 +26,12 @@ func (r *Release) Arrange(l *library.Library) error {
 		return err
 	}
 	parts := l.PartsBy(r.name)
+	for _, part := range parts {
+		if arch := part.Target.Arch; l.Base != "" && !base.has(catalog.MasterFile(arch)) {
+			return fmt.Errorf("the base library %s has nothing for %s (no %s), so it would serve only the overlay's own sizes; build %s without a base",
+				l.Base, arch, catalog.MasterFile(arch), part.Source)
+		}
+	}
 	if err := NameFiles(parts, func(prefix string) bool { return base.has(prefix + ".dat") }); err != nil {
 		return err
 	}

@@ -12,18 +12,22 @@ import (
 
 // Encode implements host.Contract. The entry lacks its index, which only the whole library settles.
 func (r *Release) Encode(e *host.Entry) (host.Encoded, error) {
+	bounded, err := r.boundPredicates(e)
+	if err != nil {
+		return host.Encoded{}, err
+	}
 	entry, err := catalog.Marshal(&catalog.Solution{
 		Name:                e.Name(),
 		KernelName:          e.KernelName,
 		LibraryLogicIndex:   e.Solution.Position,
 		HardwarePredicate:   hardwarePredicate(e.Target.Arch, e.CUCount),
-		ProblemPredicate:    and(slices.Concat(r.problemPredicates(e.Problem), sizePredicates(e), launchPredicates(e))...),
+		ProblemPredicate:    and(slices.Concat(r.problemPredicates(e.Problem), sizePredicates(e), launchPredicates(e), bounded)...),
 		TaskPredicate:       bare{Type: "WorkspaceCheck"},
 		ProblemType:         describeProblem(e.Problem),
 		SizeMapping:         describeLaunch(e),
 		InternalArgsSupport: r.describeHeader(e),
 	})
-	return host.Encoded{Name: e.Name(), Entry: entry, Helpers: helperset.Needed(r.layout, e.Problem, e.Solution, e.Accumulation)}, err
+	return host.Encoded{Name: e.Name(), Entry: entry, Helpers: append(helperset.Launched(r.layout, e.Problem, e.Accumulation), r.Helpers(e)...)}, err
 }
 
 func describeProblem(p *logic.ProblemType) catalog.ProblemType {

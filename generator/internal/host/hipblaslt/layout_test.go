@@ -189,7 +189,7 @@ func TestRegionsMergeGrids(t *testing.T) {
 			size := randomSize(5)
 			want := lookUp(merged, size)
 			for _, part := range parts {
-				if claims := holds(merged.region(part, 0), size); claims != (part == want.part) {
+				if claims := holds(merged.region([]*library.Part{part}, 0), size); claims != (part == want.part) {
 					t.Fatalf("size %v in grid %v: part %p claims it is %t", size, merged, part, claims)
 				}
 			}

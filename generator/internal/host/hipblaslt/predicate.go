@@ -2,8 +2,10 @@ package hipblaslt
 
 import (
 	"fmt"
+	"strings"
 
 	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/logic"
 )
@@ -43,7 +45,10 @@ func hardwarePredicate(arch string, cuCount int) predicate {
 
 // typePredicates decide whether a request can be served by a problem type, but for its transposes.
 func typePredicates(p *logic.ProblemType) []any {
-	d := p.DestDataType.String()
+	d, bias := p.DestDataType.String(), p.UseBias
+	if refusesBias(p) != "" {
+		bias = 0
+	}
 	return []any{
 		is("TypesEqual", []string{p.DataTypeA.String(), p.DataTypeB.String(), d, d, p.DataType.String()}),
 		is("HighPrecisionAccumulate", p.HighPrecisionAccumulate),
@@ -51,7 +56,7 @@ func typePredicates(p *logic.ProblemType) []any {
 		is("ActivationComputeType", p.ActivationComputeDataType.String()),
 		is("ActivationNoGuard", p.ActivationNoGuard),
 		is("UseGradient", p.Gradient),
-		is("UseBias", p.UseBias),
+		is("UseBias", bias),
 		is("UseE", p.UseE),
 		is("DataTypeE", p.DataTypeE.String()),
 		is("StridedBatched", p.StridedBatched),
@@ -105,15 +110,9 @@ func (r *Release) problemPredicates(p *logic.ProblemType) []any {
 	return all
 }
 
-// offsetLimits keeps the offsets within a tile of A and B under 2^32.
-type offsetLimits struct{ DUorMT0, DUorMT1, ShiftPtrElemA, ShiftPtrElemB int }
-
-// minKPerSplit is the least K that the host gives each workgroup of a split.
-const minKPerSplit = 32
-
 // sizePredicates are what the solution asks of a request's sizes and strides.
 func sizePredicates(e *host.Entry) []any {
-	p, s := e.Problem, e.Solution
+	s := e.Solution
 	var all []any
 	for _, m := range []struct {
 		name         string
@@ -133,35 +132,41 @@ func sizePredicates(e *host.Entry) []any {
 	if s.AssertAILessThanEqual > 0 {
 		all = append(all, is("AILessThanEqual", s.AssertAILessThanEqual))
 	}
-	limits := offsetLimits{DUorMT0: s.MacroTile0, DUorMT1: s.MacroTile1}
-	if !p.TransposeA {
-		limits.DUorMT0 = s.DepthU
-	}
-	if p.TransposeB {
-		limits.DUorMT1 = s.DepthU
-	}
-	// A kernel that needs a least size shifts its loads back from the edge by up to that much.
-	for axis, shift := range []*int{&limits.ShiftPtrElemA, &limits.ShiftPtrElemB} {
-		if least := e.LeastFreeSize[axis]; least > 1 {
-			*shift = least
+	for axis, least := range e.LeastFreeSize {
+		if least > 1 {
 			all = append(all, is(fmt.Sprintf("LeadingFree%dSizesGreaterOrEqual", axis), least))
 		}
 	}
-	return append(all,
-		is("BufferLoadOffsetLimitCheck", limits),
-		is("BufferLoadOffsetLimitCheck_Beta", s.MacroTile1),
-		is("BufferStoreOffsetLimitCheck", s.MacroTile1),
-	)
+	if p := e.Problem; p.Gradient && p.UseBias != 0 && p.BiasSrc == "A" { // without a column there is no workgroup to sum A
+		all = append(all, above(bounds.N, 0))
+	}
+	for _, promise := range s.Promises {
+		all = append(all, promisePredicate(promise))
+	}
+	return all
 }
 
-// launchPredicates keep the grid and the way K is split within what the host can launch.
+// promisePredicate is nil for a promise that the host cannot check.
+func promisePredicate(p logic.Promise) any {
+	switch name := strings.TrimPrefix(p.Key, "Assert"); {
+	case strings.HasPrefix(name, "Size") || strings.HasPrefix(name, "Stride"):
+		return isAt(name, p.Index, p.Value)
+	case name == "BetaValue" && p.Value == 0:
+		return bare{Type: "BetaZero"}
+	case strings.HasSuffix(name, "Value") && p.Value != 0:
+		return is(name, fmt.Sprint(p.Value))
+	case name == "CEqualsD":
+		return bare{Type: name}
+	}
+	return nil
+}
+
+// launchPredicates keep the order of tiles and the way K is split within what the host can launch.
 func launchPredicates(e *host.Entry) []any {
 	s := e.Solution
 	all := []any{is("WorkgroupMappingXCCCheck", []int{s.WorkGroupMappingXCC, s.WorkGroupMappingXCCGroup})}
 	if s.StreamK == 0 {
-		all = append(all,
-			isAt("WorkgroupNumberCheck", 0, []int{s.MacroTile0, s.MacroTile1, e.Slices}),
-			is("GlobalSplitUCheckMinK", []int{minKPerSplit, e.Slices}))
+		all = append(all, is("GlobalSplitUCheckMinK", []int{minKPerSplit, e.Slices}))
 	}
 	if e.Accumulation == abi.AccumulateSingleKernel {
 		all = append(all, isAt("SynchronizerSizeCheck", 0, []int{s.MacroTile0, s.MacroTile1, max(e.CountersPerTile, 1), 1, 1, e.Slices}))

@@ -37,7 +37,7 @@ func (r *Release) Layout() *abi.Layout { return r.layout }
 
 // Helpers implements host.Contract, with those that TensileLite attaches to the solution.
 func (r *Release) Helpers(e *host.Entry) []*helper.Kernel {
-	return helperset.Listed(r.layout, e.Problem, e.Solution)
+	return helperset.Listed(r.layout, e.WrittenProblem, e.WrittenSolution)
 }
 
 // Verify implements host.Contract.

@@ -2,7 +2,6 @@ package hipblaslt
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"rules_rocm/generator/internal/library"
@@ -117,13 +116,12 @@ func hardwareRows(parts []*library.Part) []any {
 
 // offer is a part's claim to the requests of one operation.
 type offer struct {
-	part       *library.Part
-	features   int
-	conditions []any
+	part     *library.Part
+	features int
+	problems []*logic.ProblemType
 }
 
 func operationMap(parts []*library.Part) mapNode {
-	grids := sharedGrids(parts)
 	offers := map[string][]*offer{}
 	for _, part := range parts {
 		for i := range part.Groups {
@@ -132,23 +130,45 @@ func operationMap(parts []*library.Part) mapNode {
 			if list := offers[operation]; len(list) == 0 || list[len(list)-1].part != part {
 				offers[operation] = append(list, &offer{part: part})
 			}
-			condition := typePredicates(problem)
-			if grid := grids[gridKey(problem)]; part.Kind == library.GridBased && grid.isShared() {
-				condition = append(condition, grid.region(part, 0))
-			}
 			o := offers[operation][len(offers[operation])-1]
-			o.features, o.conditions = max(o.features, features(problem)), append(o.conditions, and(condition...))
+			o.features, o.problems = max(o.features, features(problem)), append(o.problems, problem)
 		}
 	}
-	node := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}
-	for _, operation := range slices.Sorted(maps.Keys(offers)) {
-		// A grid answers for every size, so all exact tables precede it.
-		slices.SortStableFunc(offers[operation], func(a, b *offer) int { return cmp.Or(int(a.part.Kind-b.part.Kind), a.features-b.features) })
-		byType := rowsNode{Type: "Problem"}
-		for _, o := range offers[operation] {
-			byType.Rows = append(byType.Rows, row{anyOf(o.conditions), is("Placeholder", o.part.Prefix)})
-		}
-		node.Map[operation] = byType
+	node, grids := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}, sharedGrids(parts)
+	for operation, list := range offers {
+		node.Map[operation] = typeRows(list, grids)
 	}
 	return node
+}
+
+// typeRows leads from the problem types of one operation to their parts.
+func typeRows(offers []*offer, grids map[string]grid) rowsNode {
+	shared := func(o *offer) (rows int) {
+		if slices.ContainsFunc(o.problems, func(p *logic.ProblemType) bool { return grids[gridKey(p)].isShared() }) {
+			return easyRows(o.part)
+		}
+		return 0
+	}
+	// A grid answers for every size, so all exact tables precede it.
+	slices.SortStableFunc(offers, func(a, b *offer) int {
+		if order := cmp.Or(int(a.part.Kind-b.part.Kind), a.features-b.features); order != 0 {
+			return order
+		}
+		return shared(a) - shared(b)
+	})
+	byType := rowsNode{Type: "Problem"}
+	var tried []*library.Part
+	for _, o := range offers {
+		tried = append(tried, o.part)
+		var alternatives []any
+		for _, problem := range o.problems {
+			condition := typePredicates(problem)
+			if grid := grids[gridKey(problem)]; o.part.Kind == library.GridBased && grid.isShared() {
+				condition = append(condition, grid.region(tried, 0))
+			}
+			alternatives = append(alternatives, and(condition...))
+		}
+		byType.Rows = append(byType.Rows, row{anyOf(alternatives), is("Placeholder", o.part.Prefix)})
+	}
+	return byType
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
-	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
@@ -45,10 +44,10 @@ func writeRecord(tb testing.TB, source string, id target.ID, settings string, si
 	record := library.Record{Header: library.Header{Source: source, Architecture: id.Arch, Target: id, Kind: release.Kind(file.LibraryType), Host: release.name, Writer: release.name, CUCount: file.CUCount, Helpers: []string{"convert"}}}
 	group := library.Group{Problem: file.Groups[0].Problem, Count: len(sizes)}
 	for i, size := range sizes {
-		encoded, err := release.Encode(&host.Entry{
-			Problem: &group.Problem, Solution: &file.Groups[0].Solutions[0], Target: id, CUCount: file.CUCount,
-			Accumulation: abi.AccumulateMultipleBuffer, Slices: 1, KernelName: "gemm",
-		})
+		e := host.NewEntry(&group.Problem, &group.Problem, &file.Groups[0].Solutions[0], id)
+		e.CUCount, e.KernelName = file.CUCount, "gemm"
+		testenv.Must(tb, release.Adapt(e))
+		encoded, err := release.Encode(e)
 		testenv.Must(tb, err)
 		record.Entries, group.Table = append(record.Entries, encoded.Entry), append(group.Table, library.Row{Size: size, Entry: i})
 	}

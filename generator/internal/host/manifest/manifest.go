@@ -34,7 +34,7 @@ func (Host) Layout() *abi.Layout { return beside.Layout() }
 func (Host) Kind(t logic.LibraryType) library.Kind { return beside.Kind(t) }
 
 // AdaptProblem implements host.Contract. It refuses what a manifest has no parameter for.
-func (Host) AdaptProblem(p *logic.ProblemType) error {
+func (Host) AdaptProblem(p *logic.ProblemType) ([]host.Remark, error) {
 	if p.ComputeDataType == logic.Half { // the kernels sum halves in f32, which is no less exact
 		p.ComputeDataType, p.ActivationComputeDataType, p.DataTypeAmaxD = logic.Float, logic.Float, logic.Float
 	}
@@ -43,10 +43,10 @@ func (Host) AdaptProblem(p *logic.ProblemType) error {
 		isOn bool
 	}{{"UseScaleCD", p.UseScaleCD}, {"UseE", p.UseE}, {"Gradient", p.Gradient}, {"OutputAmaxD", p.OutputAmaxD}, {"StochasticRounding", p.StochasticRounding}} {
 		if key.isOn {
-			return refusal.OfKey(key.name, "%s is not supported in classic logic", key.name)
+			return nil, refusal.OfKey(key.name, "%s is not supported in classic logic", key.name)
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // Adapt implements host.Contract.
@@ -63,7 +63,7 @@ func (Host) Adapt(e *host.Entry) error {
 	case s.GlobalSplitUAlgorithm == logic.SingleBuffer && e.Problem.DestDataType == e.Problem.ComputeDataType: // Tensile adds into D itself
 		s.GlobalSplitUAlgorithm, s.NotFollowed = logic.MultipleBuffer, append(s.NotFollowed, "GlobalSplitUAlgorithm")
 	}
-	return beside.Adapt(e)
+	return beside.AdaptLaunch(e)
 }
 
 // Helpers implements host.Contract.

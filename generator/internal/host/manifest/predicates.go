@@ -3,8 +3,6 @@ package manifest
 import (
 	"fmt"
 
-	"rules_rocm/generator/internal/family/gemmcall"
-	"rules_rocm/generator/internal/logic"
 	"rules_rocm/launch"
 )
 
@@ -37,29 +35,11 @@ func (q *sequence) predicates() []launch.Predicate {
 			all.add("%[1]s == 0 || %[1]s >= %[2]d", "%s must be 0 or at least %d", "mn"[i:i+1], least)
 		}
 	}
-	all.addInput("lda", "m", p.TransposeA, s.MacroTile0, s.DepthU, p.DataTypeA)
-	all.addInput("ldb", "n", !p.TransposeB, s.MacroTile1, s.DepthU, p.DataTypeB)
+	all.add("lda >= %s", "lda must be at least %s", map[bool]string{false: "m", true: "k"}[p.TransposeA])
+	all.add("ldb >= %s", "ldb must be at least %s", map[bool]string{false: "k", true: "n"}[p.TransposeB])
 	all.add("beta == 0 || ldc >= m", "ldc must be at least m")
 	all.add("ldd >= m", "ldd must be at least m")
-	for _, leading := range []string{"ldc", "ldd"} {
-		all = append(all, gemmcall.LimitLeading(leading, s.MacroTile1, p.DestDataType.Bytes()))
-	}
-	if q.entry.Slices > 1 {
-		all = append(all, gemmcall.LimitLeading("m", s.MacroTile1, q.call.SumBytes))
-	}
-	if q.entry.Slices > 1 || s.StreamKAtomic {
-		all.add(elements+" < 1 << 31", "D must have fewer than 2^31 elements")
-	}
 	return append(all, q.call.Predicates()...)
-}
-
-func (all *predicates) addInput(leading, free string, contiguousK bool, tile, depth int, t logic.DataType) {
-	contiguous, lines := free, depth
-	if contiguousK {
-		contiguous, lines = "k", tile
-	}
-	all.add("%s >= %s", "%s must be at least %s", leading, contiguous)
-	*all = append(*all, gemmcall.LimitLeading(leading, lines, t.Bytes()))
 }
 
 // intensity is the format of a comparison of operations per byte with a bound. A non-zero beta adds to both.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/family/gemmcall"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/host"
@@ -70,10 +71,10 @@ func newCall(e *host.Entry) gemmcall.Call {
 	}
 	c := gemmcall.Call{
 		Header: header, Record: layout.Record(p, e.Accumulation, s.StreamK),
-		Tile: [2]int{s.MacroTile0, s.MacroTile1}, DepthU: s.DepthU, SumBytes: scalar.Size(), Slices: e.Slices, StreamK: s.StreamK,
+		Kernel: bounds.Of(p, s, e.Accumulation), Slices: e.Slices, StreamMode: s.StreamK,
 		Tuning: header.TuningWord(p, s, e.Slices),
 		Order:  fmt.Sprint(header.Band.Pack(s.WorkGroupMapping) | header.Dies.Pack(s.WorkGroupMappingXCC) | header.DieGroup.Pack(max(s.WorkGroupMappingXCCGroup, 0))),
-		M:      "m", N: "n", Batch: "batch", K: "k", A: tensor("a"), B: tensor("b"), C: tensor("c"),
+		M:      "m", N: "n", Batch: "batch", K: "k", A: tensor("a"), B: tensor("b"), C: tensor("c"), D: tensor("d"),
 		// The kernels skip their loop for an alpha of 0, which an empty sum needs.
 		Scalar: scalar, Alpha: "choose(k == 0, 0, alpha)", Beta: "beta",
 		Grid: computeUnits, Workspace: scratch,
@@ -106,7 +107,7 @@ func (q *sequence) newStep(part, symbol string, threads int, workgroups string) 
 	declare(launch.Pointer, "d", scratch)
 	declare(launch.U32, "lda", "ldb", "ldc", "ldd", "strideA", "strideB", "strideC", "strideD")
 	declare(q.call.Scalar, "alpha", "beta")
-	if q.call.StreamK != 0 {
+	if q.call.StreamK {
 		declare(launch.U32, computeUnits)
 	}
 	return k
@@ -114,9 +115,10 @@ func (q *sequence) newStep(part, symbol string, threads int, workgroups string) 
 
 // multiply adds the GEMM kernel, which writes to out.
 func (q *sequence) multiply(out gemmcall.Matrix, workspaceBytes string) {
-	q.call.D = out
+	call := q.call
+	call.D = out
 	k := q.newStep("gemm", q.entry.KernelName, q.entry.Solution.NumThreads, q.call.Workgroups())
-	k.Scratch, k.Predicates, k.Arguments = launch.Expression(workspaceBytes), q.predicates(), q.call.Arguments()
+	k.Scratch, k.Predicates, k.Arguments = launch.Expression(workspaceBytes), q.predicates(), call.Arguments()
 	q.steps = append(q.steps, k)
 }
 

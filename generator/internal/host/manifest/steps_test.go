@@ -65,9 +65,11 @@ func TestPredicates(t *testing.T) {
 		{"", "", launch.Args{"ldc": 63, "beta": 1}, "ldc must be at least m"},
 		{"", "", launch.Args{"ldb": 1 << 27}, "ldb must be at most"},
 		{"", "", launch.Args{"ldd": 1 << 25}, "ldd must be at most"},
-		{"", "GlobalSplitU: 2", launch.Args{"batch": 1 << 19}, "fewer than 2^31 elements"},
-		{"", "StreamK: 1", launch.Args{"computeUnits": 0}, "computeUnits must be from 1 to"},
-		{"", "StreamK: 1", launch.Args{"batch": 1 << 27}, "fewer than 2^31 steps"},
+		{"", "GlobalSplitU: 2", launch.Args{"batch": 1 << 20}, "the number of elements of D must be at most 4294966271"},
+		{"", "StreamK: 1", launch.Args{"computeUnits": 0}, "computeUnits must be at least 1"},
+		{"", "StreamK: 1", launch.Args{"batch": 1 << 27}, "the number of steps in all tiles must be at most 2147483647"},
+		{"", "", launch.Args{"batch": 1 << 24}, "the number of workgroups must be at most 67108863"},
+		{"", "StreamK: 1", launch.Args{"computeUnits": 1 << 20}, "computeUnits must be at most 1048559"},
 	} {
 		e, choice := read(t, c.problem, c.solution)
 		_, plan := planOf(t, e, choice)

@@ -25,6 +25,11 @@ type Solution struct {
 	Support           ArgsSupport `msgpack:"internalArgsSupport"`
 }
 
+// RefusesBias reports whether the predicates admit only calls without a bias, whatever the kernel could do.
+func (s *Solution) RefusesBias() bool {
+	return slices.ContainsFunc(s.ProblemPredicate.Children, func(p Predicate) bool { return p.Type == "UseBias" && slices.Contains(p.Values, any(0)) })
+}
+
 // A ProblemType says what a solution computes, and so which arguments its kernel takes.
 type ProblemType struct {
 	Operation string `msgpack:"operationIdentifier"`

@@ -41,13 +41,14 @@ func problemPredicateShape() shape {
 	v := newPredicates("problem predicate")
 	valued := func(names string, s shape) { v.add(names, required("value", s)) }
 	indexed := func(names string, s shape) { v.add(names, required("index", integer), required("value", s)) }
-	v.add("EqualityMatching FreeSizeMatching RangeMatching BetaZero BetaOne CDStridesEqual")
+	v.add("EqualityMatching FreeSizeMatching RangeMatching BetaZero BetaOne CDStridesEqual CEqualsD")
 	valued(`HighPrecisionAccumulate ActivationNoGuard UseGradient UseE StridedBatched GroupedGemm UseScaleCD AmaxDCheck
 		SupportDeviceUserArguments SwizzleTensorA SwizzleTensorB DeterministicMode`, boolean)
 	valued(`UseBias UseScaleAlphaVec Sparse LeadingFree0SizesGreaterOrEqual LeadingFree1SizesGreaterOrEqual
 		BufferLoadOffsetLimitCheck_Beta BufferStoreOffsetLimitCheck`, integer)
 	valued("OperationIdentifierEqual UseScaleAB KernelLanguageCompatible", text)
 	valued("ActivationComputeType DataTypeE F32XdlMathOp", dataType)
+	valued("AlphaValue BetaValue", oneOf("scalar value", "Any", "1", "-1"))
 	valued("AIGreaterThanEqual AILessThanEqual", number)
 	valued("TypesEqual", times(5, dataType))
 	valued("BiasDataTypeWhiteList", listOf(dataType))
@@ -58,8 +59,8 @@ func problemPredicateShape() shape {
 	valued("WorkgroupMappingXCCCheck", tuple(divisor, integer))
 	valued("BufferLoadOffsetLimitCheck", mapWith(
 		required("DUorMT0", integer), required("DUorMT1", integer), required("ShiftPtrElemA", integer), required("ShiftPtrElemB", integer)))
-	indexed("Free0SizeMultiple Free1SizeMultiple BoundSizeMultiple", divisor)
-	indexed("BatchSizeEqual SizeEqual SizeGreaterThan SizeLessThan", integer)
+	indexed("Free0SizeMultiple Free1SizeMultiple BoundSizeMultiple SizeMultiple", divisor)
+	indexed("BatchSizeEqual SizeEqual SizeGreaterThan SizeLessThan StrideAEqual StrideBEqual StrideCEqual StrideDEqual", integer)
 	indexed("SizeInRange", mapWith(optional("min", integer), optional("max", integer)))
 	indexed("WorkgroupNumberCheck", times(3, integer))
 	indexed("SynchronizerSizeCheck", times(6, integer))

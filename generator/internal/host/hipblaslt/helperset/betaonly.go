@@ -19,6 +19,7 @@ func betaOnly(p *logic.ProblemType, toWorkspace bool) helper.Helper {
 // plainest is the simplest kernel of the same name. One that is listed but never launched takes this form,
 // so that options which its name leaves out cannot keep two problem types from sharing a library.
 func plainest(h helper.Helper) helper.Helper {
+	h.IsIdle = true
 	axis := h.Bias | h.AlphaVector
 	h.ScaleAB, h.ScaleCD, h.AlphaVector, h.FactorDim = "", false, helper.Absent, axis == helper.AlongEither
 	if h.Bias != helper.Absent {

@@ -7,7 +7,6 @@ import (
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/family/helper"
-	"rules_rocm/generator/internal/host/hipblaslt/helperset"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -25,8 +24,8 @@ func TestBetaOnly(t *testing.T) {
 	}
 	var helpers []*helper.Kernel
 	for _, c := range cases {
-		needed := helperset.Needed(layout, &c.problem, unsplit, c.mode)
-		helpers = append(helpers, slices.DeleteFunc(needed, func(h *helper.Kernel) bool { return h.Name != c.name })...)
+		all := needed(&c.problem, unsplit, c.mode)
+		helpers = append(helpers, slices.DeleteFunc(all, func(h *helper.Kernel) bool { return h.Name != c.name })...)
 	}
 	module := build(t, helpers)
 	for _, c := range cases {

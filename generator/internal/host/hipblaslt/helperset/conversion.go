@@ -14,7 +14,7 @@ func conversions(p *logic.ProblemType, biasTypes []logic.DataType, slices int) [
 	for _, width := range conversionWidths(p) {
 		plain := conversion(p, slices, width)
 		if p.UseBias == 0 || p.Gradient {
-			list = append(list, withoutBias(plain, p))
+			list = append(list, plain)
 		}
 		if p.UseBias != 0 {
 			for _, t := range biasTypes {
@@ -60,15 +60,6 @@ func conversion(p *logic.ProblemType, slices, width int) helper.Helper {
 	}
 	if p.HasActivation() {
 		h.Activation, h.ActivationType, h.NoGuard = p.ActivationType, p.ActivationComputeDataType, p.ActivationNoGuard
-	}
-	return h
-}
-
-// withoutBias is the kernel for a request with no bias. If the solution could have given the bias gradient
-// of A or B, the host still passes that pointer; but only a solution with E can get such a request.
-func withoutBias(h helper.Helper, p *logic.ProblemType) helper.Helper {
-	if p.UseBias != 0 && p.BiasSrc != "D" && p.UseE {
-		return withBiasPointer(h, p)
 	}
 	return h
 }

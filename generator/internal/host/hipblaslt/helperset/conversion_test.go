@@ -9,7 +9,6 @@ import (
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/family/helper"
-	"rules_rocm/generator/internal/host/hipblaslt/helperset"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -75,7 +74,7 @@ var unsplit = &logic.Solution{GlobalSplitU: 1, GlobalSplitUAlgorithm: logic.Mult
 func TestConversion(t *testing.T) {
 	var helpers []*helper.Kernel
 	for _, c := range conversionCases {
-		for _, h := range helperset.Needed(layout, &c.problem, unsplit, abi.AccumulateMultipleBuffer) {
+		for _, h := range needed(&c.problem, unsplit, abi.AccumulateMultipleBuffer) {
 			if h.Group == c.name {
 				helpers = append(helpers, h)
 			}

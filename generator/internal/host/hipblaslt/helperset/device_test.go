@@ -12,8 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/host/hipblaslt"
+	"rules_rocm/generator/internal/host/hipblaslt/helperset"
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
@@ -24,6 +26,10 @@ import (
 )
 
 var layout = hipblaslt.Release72.Layout()
+
+func needed(p *logic.ProblemType, s *logic.Solution, a abi.Accumulation) []*helper.Kernel {
+	return slices.DeleteFunc(append(helperset.Launched(layout, p, a), helperset.Listed(layout, p, s)...), func(h *helper.Kernel) bool { return h.IsIdle })
+}
 
 // unique sorts helpers by name and drops repeats. It fails if two different ones have one name.
 func unique(helpers []*helper.Kernel) ([]*helper.Kernel, error) {

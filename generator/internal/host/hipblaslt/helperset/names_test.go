@@ -85,7 +85,7 @@ func TestNamesMatchAMDsGenerator(t *testing.T) {
 			if diff := cmp.Diff(want, names(&group.Problem, s)); diff != "" {
 				t.Fatalf("%s: solution %d (-AMD +ours):\n%s", recorded.File, i, diff)
 			}
-			library = append(library, helperset.Needed(layout, &group.Problem, s, abi.AccumulateMultipleBuffer)...)
+			library = slices.Concat(library, helperset.Launched(layout, &group.Problem, abi.AccumulateMultipleBuffer), helperset.Listed(layout, &group.Problem, s))
 		}
 		library, err = unique(library)
 		testenv.Must(t, err)
@@ -172,7 +172,7 @@ func TestWideTypesHaveNarrowerLoads(t *testing.T) {
 func TestOneNameWithTwoBodiesIsRefused(t *testing.T) {
 	whole, scaled := problem(i8, i8, options{ComputeDataType: i32}), problem(i8, i8, options{ComputeDataType: f32})
 	mode := abi.AccumulateMultipleBuffer
-	_, err := unique(slices.Concat(helperset.Needed(layout, &whole, unsplit, mode), helperset.Needed(layout, &scaled, unsplit, mode)))
+	_, err := unique(slices.Concat(needed(&whole, unsplit, mode), needed(&scaled, unsplit, mode)))
 	if err == nil || !strings.Contains(err.Error(), "Cijk_II8_PostGSU16_VW1") || !strings.Contains(err.Error(), "ComputeDataType") {
 		t.Errorf("got %v, want the name and the option", err)
 	}
@@ -200,7 +200,7 @@ func TestKernelsThatAreNeverLaunchedDoNotClash(t *testing.T) {
 func TestSourceSurvivesJSON(t *testing.T) {
 	var helpers, decoded []*helper.Kernel
 	for _, c := range conversionCases {
-		helpers = append(helpers, helperset.Needed(layout, &c.problem, unsplit, abi.AccumulateMultipleBuffer)...)
+		helpers = append(helpers, needed(&c.problem, unsplit, abi.AccumulateMultipleBuffer)...)
 	}
 	data, err := json.Marshal(helpers)
 	testenv.Must(t, err)

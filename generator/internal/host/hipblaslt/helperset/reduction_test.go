@@ -5,13 +5,12 @@ import (
 	"testing"
 
 	"rules_rocm/generator/internal/abi"
-	"rules_rocm/generator/internal/host/hipblaslt/helperset"
 )
 
 // Each number of columns below 32 has its own workgroup shape, or shares one with the number before it.
 func TestReduction(t *testing.T) {
 	p := problem(b16, b16, options{Gradient: true, UseBias: 1, BiasDataTypeList: types(b16, f32)})
-	b := newBench(t, build(t, helperset.Needed(layout, &p, unsplit, abi.AccumulateSingleKernel)))
+	b := newBench(t, build(t, needed(&p, unsplit, abi.AccumulateSingleKernel)))
 	lengths := []int{100, 8192}
 	for n := 1; n <= 33; n++ {
 		lengths = append(lengths, n)

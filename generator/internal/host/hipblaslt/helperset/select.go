@@ -51,20 +51,10 @@ func listedBetaOnly(p *logic.ProblemType, s *logic.Solution) []helper.Helper {
 	return list
 }
 
-// Needed gives the helpers that a library must hold for a solution whose catalog entry has the given
-// accumulation mode: those listed, and all that the host can ask for. A caller may split K at run time,
-// so GlobalSplitU plays no part in the latter. There may be repeats.
-func Needed(layout *abi.Layout, p *logic.ProblemType, s *logic.Solution, accumulation abi.Accumulation) []*helper.Kernel {
-	needed := defineAll(layout, launched(p, accumulation))
-	for _, h := range Listed(layout, p, s) {
-		sameName := func(other *helper.Kernel) bool {
-			return other == h || other.Family == helper.BetaOnly && other.Name == h.Name
-		}
-		if !slices.ContainsFunc(needed, sameName) {
-			needed = append(needed, h)
-		}
-	}
-	return needed
+// Launched gives all that the host can ask for, beside a kernel that accumulates in the given way.
+// A caller may split K at run time, so GlobalSplitU plays no part. There may be repeats.
+func Launched(layout *abi.Layout, p *logic.ProblemType, accumulation abi.Accumulation) []*helper.Kernel {
+	return defineAll(layout, launched(p, accumulation))
 }
 
 func launched(p *logic.ProblemType, accumulation abi.Accumulation) (needed []helper.Helper) {
@@ -72,19 +62,18 @@ func launched(p *logic.ProblemType, accumulation abi.Accumulation) (needed []hel
 	switch accumulation {
 	case abi.AccumulateInD:
 		if p.UseBias == 0 || p.Gradient {
-			return append(needed, betaOnly(p, false))
+			needed = append(needed, betaOnly(p, false))
+			break
 		}
 		for _, t := range biasTypes {
 			needed = append(needed, withBias(betaOnly(p, false), p, t))
 		}
 	case abi.AccumulateSingleBuffer:
 		needed = append(append(needed, betaOnly(p, true)), conversions(p, biasTypes, 1)...)
-	case abi.AccumulateMultipleBuffer:
+	case abi.AccumulateMultipleBuffer, abi.AccumulateStreamK:
 		needed = append(needed, conversions(p, biasTypes, SliceCap)...)
-	case abi.AccumulateStreamK:
-		needed = append(append(needed, betaOnly(p, true)), conversions(p, biasTypes, SliceCap)...)
 	}
-	return needed
+	return append(needed, reductions(p)...)
 }
 
 // launchedBiasTypes lists the types that the host can put after _Bias or _DBias.
