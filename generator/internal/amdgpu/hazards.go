@@ -53,7 +53,7 @@ func (a *Arch) storeToOverwrite(in *instruction) int {
 	switch {
 	case in.op.unit != unitBuffer || in.operand(roleData).count <= 2:
 		return 0
-	case in.operand(roleOffset).kind == kindConstant:
+	case !in.operand(roleOffset).isScalar():
 		return a.wideStoreToOverwrite
 	}
 	return a.offsetStoreToOverwrite
