@@ -104,6 +104,7 @@ func randomSolution(rng *rand.Rand, f flavour, problem keys) keys {
 			"GlobalSplitU":          pick(rng, 1, 1, 3, -1),
 			"GlobalSplitUAlgorithm": pick(rng, "MultipleBuffer", "MultipleBufferSingleKernel", "SingleBuffer"),
 			"WorkGroupMapping":      pick(rng, 1, 4, -3), "WorkGroupMappingXCC": pick(rng, 1, 8), "StaggerU": pick(rng, 0, 8),
+			"MIArchVgpr": rng.IntN(2),
 		}
 		if problem["StridedBatched"] == false && s["GlobalSplitUAlgorithm"] == "MultipleBufferSingleKernel" {
 			continue // The host gives that mode no array of pointers to D.

@@ -12,9 +12,9 @@ import (
 
 // The rule's step that generates kernels sees no logic file, so the one that reads it must find this.
 func TestExpandLocatesAKernelThatDoesNotFit(t *testing.T) {
-	dir := folder(t, "a.yaml", strings.Replace(smallLogic, "[16, 16, 4, 1, 1, 1, 1, 1, 1]", "[32, 32, 2, 1, 1, 5, 4, 1, 1]", 1))
+	dir := folder(t, "a.yaml", strings.Replace(smallLogic, "[16, 16, 4, 1, 1, 1, 1, 1, 1]", "[32, 32, 2, 1, 1, 8, 4, 1, 1]", 1))
 	output := kernelgen(t, 1, "expand", "--target=gfx942", "--records="+dir+"/r", "--helpers="+dir+"/h", "--shard="+dir+"/s", dir+"/a.yaml")
-	if !strings.Contains(output, "a.yaml:5:5: solution 0: the kernel needs 320 accumulator registers") {
+	if !strings.Contains(output, "a.yaml:5:5: solution 0: the kernel needs ") || !strings.Contains(output, "set a smaller MIWaveTile") {
 		t.Error(output)
 	}
 }
@@ -31,7 +31,7 @@ Solutions:
 `)
 	lines := strings.Split(strings.TrimSpace(kernelgen(t, 1, "check", dir)), "\n")
 	patterns := []string{
-		`a\.yaml:5:5: solution 0: .*\d{6}.*LDS.*65536`, `a\.yaml:6:5: solution 1: .*\d{4}.*registers`,
+		`a\.yaml:5:5: solution 0: .*\d{6}.*LDS.*65536`, `a\.yaml:6:5: solution 1: .*\d{3} vector registers.*256`,
 		`a\.yaml:7:64: solution 2: DepthU must be`, `a\.yaml:8:5: solution 3: .*Mine\.s`,
 	}
 	if len(lines) != len(patterns) {

@@ -61,8 +61,8 @@ func (a *Arch) Has(f Feature) bool { return a.Features&f == f }
 // Each has the conversions for just those 8-bit floats that it multiplies.
 func (a *Arch) Converts(f element.Format) bool { return !f.IsFloat8() || a.Multiplies(f) }
 
-// registersPerFile is how many vector or accumulator registers an instruction can name.
-const registersPerFile = 256
+// RegistersPerFile is how many vector or accumulator registers an instruction can name.
+const RegistersPerFile = 256
 
 // twoCounters has one counter for some buffer accesses, and one that LDS and scalar loads share.
 func twoCounters(buffer accessKind) []counter {
@@ -133,6 +133,11 @@ func (r Registers) PerLane() int {
 	return r.accumulatorOffset() + r.Accumulator
 }
 
+// LaneShortage is the refusal of a kernel that needs too many vector or accumulator registers.
+type LaneShortage struct{ error }
+
+func (e LaneShortage) Unwrap() error { return e.error }
+
 // CheckFit fails if a workgroup of some threads cannot have the registers.
 func (a *Arch) CheckFit(r Registers, threads int) error {
 	sharing := roundUp(threads/a.WavefrontSize, target.SIMDsPerUnit) / target.SIMDsPerUnit
@@ -142,13 +147,18 @@ func (a *Arch) CheckFit(r Registers, threads int) error {
 		used, have int
 	}{
 		{"scalar", r.Scalar, a.scalarRegisters},
-		{"vector", r.Vector, registersPerFile},
-		{"accumulator", r.Accumulator, registersPerFile},
+		{"vector", r.Vector, RegistersPerFile},
+		{"accumulator", r.Accumulator, RegistersPerFile},
 		{"vector and accumulator", r.PerLane(), budget},
 	} {
-		if file.used > file.have {
-			return refusal.DoesNotFit("the kernel needs %d %s registers, and %s has %d for a workgroup of %d threads", file.used, file.name, a.Arch, file.have, threads)
+		if file.used <= file.have {
+			continue
 		}
+		err := refusal.DoesNotFit("the kernel needs %d %s registers, and %s has %d for a workgroup of %d threads", file.used, file.name, a.Arch, file.have, threads)
+		if file.name != "scalar" {
+			return LaneShortage{err}
+		}
+		return err
 	}
 	return nil
 }

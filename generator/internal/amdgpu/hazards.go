@@ -89,7 +89,7 @@ func (a *Arch) gapAfterMatrix(first, second *instruction) int {
 	case !touches(second.all(), result):
 		return 0
 	case second.op.unit == unitMatrix && second.operand(roleAddend).span() == result && !touches(second.inRole(roleSource), result):
-		return 0 // a chain on one accumulator is forwarded
+		return m.toChain
 	case second.op.unit == unitBuffer || second.op.unit == unitLDS:
 		return m.toMemory
 	}

@@ -89,6 +89,17 @@ func (t DataType) Split() (a, b DataType) {
 	return t, t
 }
 
+// OtherFloat8 is the FNUZ twin of an OCP 8-bit float, and the reverse. Any other type is its own twin.
+func (t DataType) OtherFloat8() DataType {
+	switch {
+	case !t.IsFloat8():
+		return t
+	case t >= Float8:
+		return t - Float8 + Float8FNUZ
+	}
+	return t - Float8FNUZ + Float8
+}
+
 // IsInteger reports whether t holds whole numbers.
 func (t DataType) IsInteger() bool { return t.Format().IsInteger() }
 

@@ -89,6 +89,7 @@ type Solution struct {
 	LdsBlockSizePerPadB int
 
 	SourceSwap               bool
+	MIArchVgpr               bool
 	NumElementsPerBatchStore int
 	NonTemporalA             int // cache bits: 1 sc0 (glc), 2 sc1 (slc), 4 nt
 	NonTemporalB             int

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/hosts"
@@ -51,7 +52,7 @@ type planner struct {
 	writer  host.Contract // Host, if that serves the file's dialect
 	target  target.ID
 	faults  yamldoc.Diagnostics
-	tried   map[string]error
+	fitter  gemm.Fitter
 	names   map[string]bool         // of the solutions so far
 	helpers map[*helper.Kernel]bool // those already in Helpers
 	needs   library.Needs
@@ -89,9 +90,9 @@ func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 	p := &planner{
 		Options: options, Plan: Plan{Kernels: kernel.Set{}, Helpers: kernel.Set{}},
 		file: file, writer: hosts.For(options.Host, file.Dialect), target: t, faults: slices.Clone(file.Diagnostics),
-		tried: map[string]error{}, names: map[string]bool{}, helpers: map[*helper.Kernel]bool{}, needs: library.Needs{},
+		names: map[string]bool{}, helpers: map[*helper.Kernel]bool{}, needs: library.Needs{},
 	}
-	p.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
+	p.fitter.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
 	p.Record.Header = library.Header{
 		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount,
 		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType),

@@ -73,17 +73,15 @@ func (p *planner) design(e *host.Entry) (kernel.Spec, error) {
 		}
 		return kernel.Spec{Name: e.KernelName}, nil
 	}
-	choice, err := gemm.Design(p.request(e))
+	choice, err := p.fitter.Fit(p.request(e))
 	if err != nil {
 		return kernel.Spec{}, err
 	}
+	e.Solution = choice.Solution
 	e.KernelName, e.CountersPerTile, e.LeastFreeSize = choice.Spec.Name(), choice.CountersPerTile, choice.LeastFreeSize
 	e.Notes, e.Solution.NotFollowed = append(e.Notes, choice.Notes...), append(e.Solution.NotFollowed, choice.NotFollowed...)
-	if _, tried := p.tried[e.KernelName]; !tried && (p.Thorough || choice.MayNotFit) {
-		_, p.tried[e.KernelName] = choice.Spec.Build()
-	}
 	body, err := json.Marshal(choice.Spec)
-	return kernel.Spec{Name: e.KernelName, Layout: choice.Spec.ABI.ID, Body: body}, cmp.Or(p.tried[e.KernelName], err)
+	return kernel.Spec{Name: e.KernelName, Layout: choice.Spec.ABI.ID, Body: body}, err
 }
 
 func (p *planner) addHelpers(helpers []*helper.Kernel, line int) error {

@@ -22,7 +22,13 @@ type Keys = map[string]any
 // WriteLogic writes a gfx942 logic file with no size table.
 func WriteLogic(tb testing.TB, path string, problem Keys, solutions ...Keys) {
 	tb.Helper()
-	text, err := json.MarshalIndent(Keys{"ArchitectureName": "gfx942", "LibraryType": "FreeSize", "ProblemType": problem, "Solutions": solutions}, "", " ")
+	WriteLogicFor(tb, "gfx942", path, problem, solutions...)
+}
+
+// WriteLogicFor is WriteLogic for any architecture.
+func WriteLogicFor(tb testing.TB, arch, path string, problem Keys, solutions ...Keys) {
+	tb.Helper()
+	text, err := json.MarshalIndent(Keys{"ArchitectureName": arch, "LibraryType": "FreeSize", "ProblemType": problem, "Solutions": solutions}, "", " ")
 	testenv.Must(tb, err)
 	testenv.Must(tb, os.WriteFile(path, text, 0o666))
 }
@@ -43,8 +49,14 @@ func Kernelgen(tb testing.TB, args ...string) []byte {
 // Build makes a gfx942 library of a folder of logic, and returns its kernels.
 func Build(tb testing.TB, logicDir string, flags ...string) []*gemmcheck.Kernel {
 	tb.Helper()
+	return BuildFor(tb, "gfx942", logicDir, flags...)
+}
+
+// BuildFor is Build for any architecture.
+func BuildFor(tb testing.TB, arch, logicDir string, flags ...string) []*gemmcheck.Kernel {
+	tb.Helper()
 	out := tb.TempDir()
-	Kernelgen(tb, append([]string{"create-library", logicDir, out, "HIP", "--architecture=gfx942"}, flags...)...)
+	Kernelgen(tb, append([]string{"create-library", logicDir, out, "HIP", "--architecture=" + arch}, flags...)...)
 	return Open(tb, filepath.Join(out, "library"))
 }
 

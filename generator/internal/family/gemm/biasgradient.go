@@ -64,7 +64,7 @@ func (e *resultLoop) storeBiasSums() {
 			e.b.Copy(sums.At(tile), sum.At(0))
 		}
 		// Each block of the instruction has its own results, and a lane supplied only one block.
-		for block := 1; block < e.spec.blocks(); block++ {
+		for block := 1; block < e.spec.blocks() && !e.layout.lanes.BlocksInLanes; block++ {
 			e.b.Do(amdgpu.VLess, amdgpu.VCC, number(block*e.spec.MatrixSize-1), e.b.ThreadDigit(1, e.layout.arch.WavefrontSize))
 			for tile, sum := range e.emitter.biasSums {
 				e.b.Do(amdgpu.VSelect, sums.At(tile), sums.At(tile), sum.At(block*e.layout.blockResults()), amdgpu.VCC)
@@ -73,7 +73,7 @@ func (e *resultLoop) storeBiasSums() {
 		e.sumLocally(sums, stored)
 		row := o.inputRow(e.b)
 		// Several lanes hold each row's sum, and only the first of them stores it.
-		copyNumber := e.b.Weighted(e.b.ThreadDigit(other.waveUnit(), other.side.Waves), 1, e.b.ThreadDigit(e.spec.MatrixSize, e.layout.lanes.KGroups))
+		copyNumber := e.b.Weighted(e.b.ThreadDigit(other.waveUnit(), other.side.Waves), 1, e.b.ThreadDigit(e.layout.inputLanes(), e.layout.lanes.KGroups))
 		copyNumber = e.b.OrZero(e.b.Weighted(e.b.ThreadDigit(e.spec.MatrixSize*other.blockUnit(), other.side.Blocks), 1, copyNumber))
 		e.b.KeepLanes(copyNumber, number(1))
 		store := func(v epilogue.Vector) { e.patch.StoreVector(v, o.index, sums, row, o.rowOfTile) }

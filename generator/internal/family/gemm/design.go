@@ -24,14 +24,17 @@ type Request struct {
 // Choice is the kernel for a request, with what it asks of a launch.
 type Choice struct {
 	Spec            Spec
-	CountersPerTile int      // synchronizer words that a tile uses
-	LeastFreeSize   [2]int   // the smallest M and N that the kernel takes
-	MayNotFit       bool     // only building it shows whether it has registers enough, and branches that reach
-	NotFollowed     []string // speed-only parameters that have no effect
-	Notes           []string // choices that differ from the solution's
+	Solution        *logic.Solution // to launch it as; a Fitter may have given it more threads
+	CountersPerTile int             // synchronizer words that a tile uses
+	LeastFreeSize   [2]int          // the smallest M and N that the kernel takes
+	MayNotFit       bool            // only building it shows whether it has registers enough, and branches that reach
+	NotFollowed     []string        // speed-only parameters that have no effect
+	Notes           []string        // choices that differ from the solution's
+
+	layout *layout
 }
 
-// Design chooses the kernel for a solution, without generating it.
+// Design chooses the kernel for a solution, without generating it. A Fitter also sees that it fits.
 func Design(r Request) (Choice, error) {
 	s := r.Solution
 	spec, notes, err := draft(r)
@@ -55,8 +58,8 @@ func Design(r Request) (Choice, error) {
 		return Choice{}, err
 	}
 	choice := Choice{
-		Spec: spec, CountersPerTile: l.resultWaves(),
-		MayNotFit: l.mayNotFit(), NotFollowed: notFollowed(s, l), Notes: notes,
+		Spec: spec, Solution: s, CountersPerTile: l.resultWaves(),
+		MayNotFit: l.mayNotFit(), NotFollowed: notFollowed(s, l), Notes: notes, layout: l,
 	}
 	for i, o := range l.operands {
 		choice.LeastFreeSize[i] = o.leastRows()
@@ -66,6 +69,9 @@ func Design(r Request) (Choice, error) {
 
 // Name is the kernel name of a solution, even of one that Design refuses.
 func Name(r Request) string {
+	if choice, err := new(Fitter).Fit(r); err == nil {
+		return choice.Spec.Name()
+	}
 	if choice, err := Design(r); err == nil {
 		return choice.Spec.Name()
 	}
@@ -167,6 +173,7 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if !l.usesMatrixCore() || (!spec.SingleBuffer && !l.loadsDirectly() && !s.ClusterLocalRead) {
 		spec.ReadAhead = min(spec.ReadAhead, 1+ceilDiv(max(s.PrefetchLocalRead, 1), steps))
 	}
+	spec.VectorSums = s.MIArchVgpr && l.lanes.InAccumulators && l.loopRegisters(l.ringSizes()[0]).PerLane() <= amdgpu.RegistersPerFile
 	return l, nil
 }
 
@@ -198,6 +205,7 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
 		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth},
+		{"MIArchVgpr", s.MIArchVgpr && l.accumulatorWords() > 0},
 		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.spec.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
 		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor || s.UnrollMajorLDSB != b.kMajor},

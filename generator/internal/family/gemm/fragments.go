@@ -84,7 +84,7 @@ func (r *read) emit() { r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.of
 
 func (e *emitter) newReader(o *operand) *reader {
 	r := &reader{b: e.b, convert: e.convert, o: o, pairs: map[bytePair]value{}}
-	k := e.b.Weighted(e.b.ThreadDigit(e.spec.MatrixSize, e.layout.lanes.KGroups), e.spec.ReadWidth, value{})
+	k := e.b.Weighted(e.b.ThreadDigit(e.layout.inputLanes(), e.layout.lanes.KGroups), e.spec.ReadWidth, value{})
 	k = e.b.Weighted(e.b.ThreadDigit(e.layout.threads/e.spec.LocalSplitU, e.spec.LocalSplitU), e.spec.DepthU/e.spec.LocalSplitU, k)
 	line, place := orient(o, o.inputRow(e.b), k)
 	r.address = o.ldsOffset(e.b, line, place)
@@ -103,8 +103,7 @@ func (e *emitter) newReader(o *operand) *reader {
 
 // inputRow is the row that a lane supplies to its wave's first instruction.
 func (o *operand) inputRow(b *amdgpu.Builder) value {
-	row := b.Weighted(b.ThreadDigit(1, o.spec.MatrixSize), o.side.Interleave, o.waveRow(b))
-	return b.Weighted(b.ThreadDigit(o.spec.MatrixSize*o.blockUnit(), o.side.Blocks), o.spec.MatrixSize*o.side.Interleave, row)
+	return o.addBlockRow(b, b.Weighted(b.ThreadDigit(1, o.spec.MatrixSize), o.side.Interleave, o.waveRow(b)))
 }
 
 func (r *reader) planReads(chunk int) []*read {

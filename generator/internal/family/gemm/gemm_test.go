@@ -241,7 +241,11 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"needs 131072 bytes of LDS in buffers of 65536, and gfx942 has 65536":             {"gfx942", halfTN, huge},
 		"gfx942 has no MatrixInstruction [16, 16, 32, 1] for f16; it has [16, 16, 16, 1]": {"gfx942", halfTN, "MatrixInstruction: [16, 16, 32, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1]"},
 		"the type Float8 on gfx942 is not supported":                                      {"gfx942", halfTN + ", DataTypeA: F8", mediumTile},
-		"StreamKAtomic with a D other than Float":                                         medium("StreamK: 1, StreamKAtomic: 1"),
+		"so write F8N for F8":                     {"gfx942", halfTN + ", DataTypeA: F8", mediumTile},
+		"so write B8 for B8N":                     {"gfx950", halfTN + ", DataTypeB: B8N", mediumTile},
+		"has 65536; set 1LDSBuffer: 1":            {"gfx942", halfTN, huge},
+		"has 65536; set a smaller DepthU":         {"gfx942", halfTN, huge + "0"},
+		"StreamKAtomic with a D other than Float": medium("StreamK: 1, StreamKAtomic: 1"),
 	} {
 		if _, err := r.design(t); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -39,15 +39,20 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 	if err != nil {
 		return nil, err
 	}
-	var kernel *amdgpu.Kernel
-	for _, reopensVectors := range []bool{false, true} {
-		for _, ring := range l.ringSizes() {
-			if kernel, err = l.emit(name, economy{ring, reopensVectors}, fusion); !refusal.IsDoesNotFit(err) {
-				return kernel, err
+	kernel, _, err := l.build(name, fusion)
+	return kernel, err
+}
+
+// build generates the kernel with the first economy that fits.
+func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kernel, use economy, err error) {
+	for _, use.reopensVectors = range []bool{false, true} {
+		for _, use.ring = range l.ringSizes() {
+			if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
+				return kernel, use, err
 			}
 		}
 	}
-	return nil, err
+	return nil, use, err
 }
 
 func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu.Kernel, error) {

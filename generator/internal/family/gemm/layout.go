@@ -98,9 +98,31 @@ func (l *layout) chunkDepth() int    { return l.spec.ReadWidth * l.lanes.KGroups
 func (l *layout) chunks() int        { return l.spec.DepthU / l.spec.LocalSplitU / l.chunkDepth() }
 func (l *layout) stepsPerChunk() int { return l.spec.ReadWidth / l.laneDepth }
 
-// blockResults is how many results of one block of the matrix instruction a lane holds.
-func (l *layout) blockResults() int { return l.spec.MatrixSize * l.spec.MatrixSize / l.lanes.Lanes }
-func (l *layout) tileWords() int    { return l.sum.Words(l.blockResults() * l.spec.blocks()) }
+// inputLanes is how many lanes supply different rows to one instruction; the K groups repeat them.
+func (l *layout) inputLanes() int { return l.spec.MatrixSize * l.spec.blocks() }
+
+// resultLanes is how many lanes hold different columns of one instruction's results; the others have further rows of these.
+func (l *layout) resultLanes() int {
+	if l.lanes.BlocksInLanes {
+		return l.inputLanes()
+	}
+	return l.spec.MatrixSize
+}
+
+// blockResults is how many results a lane holds of one block of the matrix instruction, if it holds any.
+func (l *layout) blockResults() int { return l.spec.MatrixSize * l.resultLanes() / l.lanes.Lanes }
+func (l *layout) tileWords() int {
+	return l.sum.Words(l.spec.MatrixSize * l.inputLanes() / l.lanes.Lanes)
+}
+func (l *layout) sumWords() int { return l.spec.Sides[0].Tiles * l.spec.Sides[1].Tiles * l.tileWords() }
+
+// accumulatorWords is how much of a lane's sums is in accumulators. The rest is in vector registers.
+func (l *layout) accumulatorWords() int {
+	if !l.lanes.InAccumulators || l.spec.VectorSums {
+		return 0
+	}
+	return min(l.sumWords(), amdgpu.RegistersPerFile)
+}
 
 func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.side.LoadWidth, o.layout.threads) }
 func (o *operand) linesPerLoad() int { return o.layout.threads / o.lanesPerLine() }

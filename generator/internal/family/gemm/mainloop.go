@@ -89,8 +89,9 @@ func (p *pipeline) firstStep(w *tiling.Work, steps value) value {
 func (e *emitter) clearSums() {
 	e.sums = make([][]value, e.spec.Sides[0].Tiles)
 	for i := range e.sums {
-		for range e.spec.Sides[1].Tiles {
-			e.sums[i] = append(e.sums[i], e.newSum(e.layout.lanes.InAccumulators))
+		for j := range e.spec.Sides[1].Tiles {
+			before := (i*e.spec.Sides[1].Tiles + j) * e.layout.tileWords()
+			e.sums[i] = append(e.sums[i], e.newSum(before < e.layout.accumulatorWords()))
 		}
 	}
 	if o := e.layout.summedOperand(); o != nil {

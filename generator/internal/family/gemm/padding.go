@@ -45,10 +45,26 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 		}
 	}
 	if need := l.stagingBytes(); need > l.arch.LDSBytes {
-		return ldsOverflow{refusal.DoesNotFit("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d",
-			l.spec.extent(0), l.spec.extent(1), l.spec.DepthU, need, l.bufferBytes(), l.spec.Arch, l.arch.LDSBytes)}
+		return ldsOverflow{refusal.DoesNotFit("the %d x %d x %d tile needs %d bytes of LDS in buffers of %d, and %s has %d; %s",
+			l.spec.extent(0), l.spec.extent(1), l.spec.DepthU, need, l.bufferBytes(), l.spec.Arch, l.arch.LDSBytes, l.ldsAdvice())}
 	}
 	return nil
+}
+
+func (l *layout) ldsAdvice() string {
+	unpadded := 0
+	for _, o := range l.operands {
+		unpadded += o.loadedLines() * o.lineBytes()
+	}
+	switch {
+	case l.bufferBytes() <= l.arch.LDSBytes:
+		return "set 1LDSBuffer: 1, or a smaller DepthU"
+	case unpadded > l.arch.LDSBytes:
+		return "set a smaller DepthU"
+	case l.spec.SingleBuffer:
+		return "set LdsPadA and LdsPadB to -1, or a smaller DepthU"
+	}
+	return "set 1LDSBuffer: 1 with LdsPadA and LdsPadB of -1, or a smaller DepthU"
 }
 
 // padLinesUpTo finds the widest spacing of gaps, up to limit lines, with which every address is still one register
@@ -96,7 +112,7 @@ func (o *operand) readCycles() int {
 			group := lane % o.layout.lanes.Lanes / o.spec.MatrixSize
 			block := lane/o.waveUnit()%o.side.Waves*o.side.Blocks + group/o.blockUnit()%o.side.Blocks
 			row := (block*o.spec.MatrixSize + lane%o.spec.MatrixSize) * o.side.Interleave
-			start := o.ldsAt(orient(o, row, group%o.layout.lanes.KGroups*o.spec.ReadWidth)) / wordBytes
+			start := o.ldsAt(orient(o, row, group/o.spec.blocks()*o.spec.ReadWidth)) / wordBytes
 			for w := range width {
 				wanted = append(wanted, start+w)
 			}

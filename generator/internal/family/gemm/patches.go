@@ -23,11 +23,15 @@ func (o *operand) positions() []position {
 	if o.inRegisters() {
 		results = o.layout.blockResults()
 	}
+	blocks := o.side.Blocks
+	if o.layout.lanes.BlocksInLanes {
+		blocks = 1
+	}
 	var all []position
 	for tile := range o.side.Tiles {
-		for block := range o.side.Blocks {
+		for block := range blocks {
 			for r := range results {
-				row := block*o.spec.MatrixSize + r/run*run*o.layout.lanes.Lanes/o.spec.MatrixSize + r%run
+				row := block*o.spec.MatrixSize + r/run*run*o.layout.lanes.Lanes/o.layout.resultLanes() + r%run
 				all = append(all, position{o.rowOfTile(tile) + row*o.side.Interleave, tile, block*o.blockUnit()*o.layout.blockResults() + r})
 			}
 		}
@@ -43,10 +47,21 @@ func (o *operand) waveRow(b *amdgpu.Builder) value {
 
 // resultRow is the thread's first row or column.
 func (o *operand) resultRow(b *amdgpu.Builder) value {
+	l, row := o.layout, value{}
 	if o.inRegisters() {
-		return b.Weighted(b.ThreadDigit(o.spec.MatrixSize, o.layout.lanes.Lanes/o.spec.MatrixSize), o.layout.lanes.ResultRun*o.side.Interleave, o.waveRow(b))
+		row = b.Weighted(b.ThreadDigit(l.resultLanes(), l.lanes.Lanes/l.resultLanes()), l.lanes.ResultRun*o.side.Interleave, o.waveRow(b))
+	} else {
+		row = b.Weighted(b.ThreadDigit(1, o.spec.MatrixSize), o.side.Interleave, o.waveRow(b))
 	}
-	return b.Weighted(b.ThreadDigit(1, o.spec.MatrixSize), o.side.Interleave, o.waveRow(b))
+	if l.lanes.BlocksInLanes {
+		return o.addBlockRow(b, row)
+	}
+	return row
+}
+
+// addBlockRow adds the first row of the block that the lane supplies.
+func (o *operand) addBlockRow(b *amdgpu.Builder, row value) value {
+	return b.Weighted(b.ThreadDigit(o.spec.MatrixSize*o.blockUnit(), o.side.Blocks), o.spec.MatrixSize*o.side.Interleave, row)
 }
 
 // cut divides a thread's results into equal rectangles that differ only by a shift.

@@ -27,6 +27,9 @@ func (l *layout) ringSizes() []int {
 	for len(sizes) > 2 && l.expectedWaves(sizes[0]) < l.expectedWaves(sizes[len(sizes)-2]) {
 		sizes = sizes[1:]
 	}
+	if l.spec.VectorSums {
+		return sizes[:1] // using the accumulators costs less than any smaller ring
+	}
 	return sizes
 }
 
@@ -34,10 +37,10 @@ func (l *layout) expectedWaves(ring int) int {
 	return l.arch.Occupancy(l.loopRegisters(ring).PerLane(), l.stagingBytes(), l.threads)
 }
 
-// loopRegisters estimates what the main loop holds.
+// loopRegisters estimates what the main loop holds, counting all the sums as accumulators.
 func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 	const addressesAndTemporaries = 12
-	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.spec.Sides[0].Tiles * l.spec.Sides[1].Tiles * l.tileWords()}
+	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.sumWords()}
 	for _, o := range l.operands {
 		registers.Vector += ring * o.units() * o.unitWords()
 		if !o.side.Direct {
@@ -53,10 +56,9 @@ func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 func (l *layout) mayNotFit() bool {
 	// The estimate leaves out temporaries and the gaps between aligned runs, so the margin grows with it.
 	const spareRegisters, longLoop = 48, 1024
-	registers := l.loopRegisters(1)
-	if !l.lanes.InAccumulators {
-		registers = amdgpu.Registers{Vector: registers.PerLane()}
-	}
+	sizes := l.ringSizes()
+	others := l.loopRegisters(sizes[len(sizes)-1]).Vector
+	registers := amdgpu.Registers{Vector: others + l.sumWords() - l.accumulatorWords(), Accumulator: l.accumulatorWords()}
 	registers.Vector += registers.Vector/2 + spareRegisters
 	return l.arch.CheckFit(registers, l.threads) != nil || l.productsPerStep() > longLoop
 }

@@ -36,8 +36,9 @@ func randomLargeTile(rng *rand.Rand) recipe {
 			"|, UseBias: 3, UseScaleAlphaVec: 3, Activation: true, UseScaleAB: Vector, UseScaleCD: true, UseE: true|, GroupedGemm: true|"+
 				", Gradient: true, UseBias: 1, BiasSrc: A|, Gradient: true, UseBias: 1, BiasSrc: B|, OutputAmaxD: true")),
 		fmt.Sprintf("%s, DepthU: %s, 1LDSBuffer: 1, PrefetchGlobalRead: %s, SourceSwap: %s, VectorWidthA: %s, VectorWidthB: %s, "+
-			"GlobalReadVectorWidthA: %s, GlobalReadVectorWidthB: %s%s", shape, pick("16|32|64|128|256"), pick("0|1|2"), pick("0|1"),
-			pick(widths), pick(widths), pick(widths), pick(widths), pick("||, StreamK: 3|, LocalSplitU: 2|, GlobalSplitUAlgorithm: MultipleBufferSingleKernel")),
+			"GlobalReadVectorWidthA: %s, GlobalReadVectorWidthB: %s%s%s", shape, pick("16|32|64|128|256"), pick("0|1|2"), pick("0|1"),
+			pick(widths), pick(widths), pick(widths), pick(widths), pick("||, StreamK: 3|, LocalSplitU: 2|, GlobalSplitUAlgorithm: MultipleBufferSingleKernel"),
+			pick("|, MIArchVgpr: true")),
 	}
 }
 

@@ -32,6 +32,7 @@ type Spec struct {
 	SingleBuffer     bool
 	ConvertAfterRead bool // LDS holds the type in memory, not the multiplier's
 	SourceSwap       bool // lanes run along M in the results
+	VectorSums       bool `json:",omitzero"` // no sum is in an accumulator
 	StoreWidth       int
 	Preload          bool
 

@@ -45,7 +45,12 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		types = append(types, p.DataTypeE)
 	}
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(append(types, p.BiasDataTypeList...)))) {
-		refuse(!arch.Converts(t.Format()), "the type %s on %s", t, arch.Arch)
+		if twin := t.OtherFloat8(); !arch.Converts(t.Format()) && arch.Converts(twin.Format()) {
+			refusals = append(refusals, refusal.Unsupported("the type %s on %s is not supported; its 8-bit floats have another encoding, so write %s for %s",
+				t, arch.Arch, twin.Letter(), t.Letter()))
+		} else {
+			refuse(!arch.Converts(t.Format()), "the type %s on %s", t, arch.Arch)
+		}
 	}
 	refuse((s.StreamK > 0 || p.OutputAmaxD) && !SharesMemory(arch, s), "StreamK or OutputAmaxD with this WorkGroup on %s", arch.Arch)
 	refuse(s.MatrixInstruction[0] != s.MatrixInstruction[1], "a MatrixInstruction that is not square")

@@ -1,0 +1,120 @@
+package gemm
+
+import (
+	"errors"
+	"fmt"
+
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/logic"
+)
+
+// Fitter designs kernels that are sure to build. It generates those that may not fit, each once.
+type Fitter struct {
+	Thorough bool // generate the others too
+	trials   map[string]trial
+}
+
+// trial is what generating a kernel showed.
+type trial struct {
+	ring, bestRing int
+	err            error
+}
+
+// A relief is a change to a solution that saves registers, and leaves its tile and its results alone.
+type relief struct {
+	key     string
+	apply   func(s *logic.Solution, l *layout) bool // false if there is no more to gain
+	builtAs func(s *logic.Solution) any
+}
+
+// Each relief is used up before the next is tried.
+var reliefs = []relief{
+	{"MIArchVgpr", useAccumulators, func(s *logic.Solution) any { return s.MIArchVgpr }},
+	{"ThreadTile", doubleThreads, func(s *logic.Solution) any { return fmt.Sprintf("%v with WorkGroup %v", s.ThreadTile, s.WorkGroup) }},
+	{"LocalReadVectorWidth", narrowReads, func(s *logic.Solution) any { return s.LocalReadVectorWidth }},
+}
+
+func useAccumulators(s *logic.Solution, l *layout) bool {
+	s.MIArchVgpr = false
+	return l.spec.VectorSums
+}
+
+// doubleThreads serves the tiles that were chosen for sums in f16, two to a register. Ours are in f32.
+func doubleThreads(s *logic.Solution, l *layout) bool {
+	p := &l.spec.Problem
+	if l.usesMatrixCore() || p.DataType != logic.Half || p.HighPrecisionAccumulate ||
+		2*l.sumWords() <= amdgpu.RegistersPerFile || s.ThreadTile[1]%2 != 0 || 2*s.NumThreads > maxThreads {
+		return false
+	}
+	s.ThreadTile[1], s.WorkGroup[1], s.NumThreads = s.ThreadTile[1]/2, 2*s.WorkGroup[1], 2*s.NumThreads
+	return true
+}
+
+func narrowReads(s *logic.Solution, l *layout) bool {
+	s.LocalReadVectorWidth = l.spec.ReadWidth / 2
+	return l.spec.ReadWidth > l.laneDepth
+}
+
+const forLackOfRegisters = ", because registers ran short"
+
+// Fit is Design, and makes the kernel leaner for as long as it has too few registers. The choice's notes say how.
+func (f *Fitter) Fit(r Request) (Choice, error) {
+	choice, err := f.try(r)
+	var taken []relief
+	for _, relief := range reliefs {
+		for errors.As(err, new(amdgpu.LaneShortage)) {
+			leaner := *r.Solution
+			if !relief.apply(&leaner, choice.layout) {
+				break
+			}
+			if len(taken) == 0 || taken[len(taken)-1].key != relief.key {
+				taken = append(taken, relief)
+			}
+			r.Solution = &leaner
+			choice, err = f.try(r)
+		}
+	}
+	if errors.As(err, new(amdgpu.LaneShortage)) {
+		tile := "ThreadTile"
+		if r.Solution.UsesMatrixInstruction() {
+			tile = "MIWaveTile"
+		}
+		err = fmt.Errorf("%w; set a smaller %s or DepthU", err, tile)
+	}
+	if err != nil {
+		return Choice{}, err
+	}
+	for _, relief := range taken {
+		choice.Notes = append(choice.Notes, fmt.Sprint(relief.key, " is built as ", relief.builtAs(r.Solution), forLackOfRegisters))
+		choice.NotFollowed = append(choice.NotFollowed, relief.key)
+	}
+	return choice, nil
+}
+
+// try returns the solution's design even if that does not fit.
+func (f *Fitter) try(r Request) (Choice, error) {
+	choice, err := Design(r)
+	if err != nil || !choice.MayNotFit && !f.Thorough {
+		return choice, err
+	}
+	t := f.generate(choice.layout)
+	// A report must not depend on Thorough, so only the kernels that are always generated get this note.
+	if choice.MayNotFit && t.ring < t.bestRing {
+		choice.Notes = append(choice.Notes, fmt.Sprintf("the look-ahead of LDS reads is cut from %d to %d%s", t.bestRing-1, t.ring-1, forLackOfRegisters))
+		choice.NotFollowed = append(choice.NotFollowed, "PrefetchLocalRead")
+	}
+	return choice, t.err
+}
+
+func (f *Fitter) generate(l *layout) trial {
+	name := l.spec.Name()
+	if t, done := f.trials[name]; done {
+		return t
+	}
+	_, use, err := l.build(name, nil)
+	if f.trials == nil {
+		f.trials = map[string]trial{}
+	}
+	f.trials[name] = trial{use.ring, l.ringSizes()[0], err}
+	return f.trials[name]
+}
