@@ -105,7 +105,11 @@ func (o *operands) addBias(m *memory, name string, rng *rand.Rand) {
 	}
 	o.bias = m.tensor(name+"bias", o.BiasType, length, 1, batches, host.Matrix{LD: length, Stride: o.BiasStride}, place)
 	if o.Bias = o.bias.address(); !t.Gradient {
-		o.bias.fill(ordinaryValues(o.BiasType, 50, rng))
+		drawn := o.BiasType
+		if t.Compute.Format().Integer {
+			drawn = t.Compute // No rounding is laid down for a float that joins an integer sum, so leave nothing to round.
+		}
+		o.bias.fill(ordinaryValues(drawn, 50, rng))
 	}
 }
 
