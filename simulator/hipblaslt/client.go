@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/hostcheck"
 	"rules_rocm/simulator/internal/remote"
 )
@@ -34,12 +35,15 @@ type client struct {
 	release Release
 	handle  uint64
 	output  *bytes.Buffer
+	// failed is set once the host has failed a call that it admitted.
+	failed bool
 }
 
 func (c *client) Close() error {
 	err := c.Process.Close()
-	if printed := lastLines(c.output.String(), 4); err != nil && printed != "" {
-		return fmt.Errorf("%w\nhipBLASLt's last output was:\n%s", err, printed)
+	var findings simulator.Findings
+	if printed := lastLines(c.output.String(), 2); (err != nil || c.failed) && !errors.As(err, &findings) && printed != "" {
+		return errors.Join(err, fmt.Errorf("hipBLASLt's last output was:\n%s", printed))
 	}
 	return err
 }
@@ -154,6 +158,7 @@ func (c *client) Run(r hostcheck.Request, index int) error {
 		status := k.launch(remote.At(workspace.Addr))
 		k.Queue("hipFree", remote.At(workspace.Addr))
 		if status != 0 {
+			c.failed = true
 			return fmt.Errorf("the host admits the call, and then fails it with status %d", status)
 		}
 		return nil

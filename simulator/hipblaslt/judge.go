@@ -29,14 +29,14 @@ func NewJudge(h Host, dir string) (Judge, error) {
 
 // Start starts a process with a handle.
 func (j Judge) Start(options hipruntime.Options, streamKGrid int) (hostcheck.Client, error) {
-	return j.start(options, fmt.Sprint("TENSILE_STREAMK_FIXED_GRID=", streamKGrid))
+	return j.start(options, fmt.Sprint("TENSILE_STREAMK_FIXED_GRID=", streamKGrid), "HIPBLASLT_LOG_LEVEL=1")
 }
 
-func (j Judge) start(options hipruntime.Options, setting string) (*client, error) {
+func (j Judge) start(options hipruntime.Options, settings ...string) (*client, error) {
 	j.host.Options = options
 	c := &client{release: j.host.Install.Release, output: &bytes.Buffer{}}
 	cmd := j.host.Command(j.program)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, setting), c.output, c.output
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, settings...), c.output, c.output
 	var err error
 	if c.Process, err = remote.Start(cmd, j.host.Run, "libhipblaslt.so.1"); err != nil {
 		return nil, err
@@ -50,11 +50,12 @@ func (j Judge) start(options hipruntime.Options, setting string) (*client, error
 	return c, nil
 }
 
-// A line of the host's log that gives an unmet predicate, or an error.
-var (
-	unmetLine = regexp.MustCompile(`(?m)^0: (\w+.*?) *$`)
-	errorLine = regexp.MustCompile(`(?m)\[Error\]\[\w+\] (.*?) *$`)
-)
+// The lines of the host's log that say why it refuses, most telling first: an invalid request, an unmet predicate, any error.
+var reasonLines = []*regexp.Regexp{
+	regexp.MustCompile(`(?m)\[Error\]\[validate\w+\] (.*?) *$`),
+	regexp.MustCompile(`(?m)^0: (\w+.*?) *$`),
+	regexp.MustCompile(`(?m)\[Error\]\[\w+\] (.*?) *$`),
+}
 
 // Explain has the host log why it refuses.
 func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index int) (reasons []string) {
@@ -64,7 +65,7 @@ func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index in
 	}
 	_ = c.Admits(r, index) // The check has met any error already.
 	_ = c.Close()
-	for _, pattern := range []*regexp.Regexp{unmetLine, errorLine} {
+	for _, pattern := range reasonLines {
 		for _, match := range pattern.FindAllStringSubmatch(c.output.String(), -1) {
 			if !slices.Contains(reasons, match[1]) {
 				reasons = append(reasons, match[1])
