@@ -189,6 +189,7 @@ func (c *Case) call(computeUnits int) *host.Call {
 		if g.InPlace = c.inPlace; c.inPlace {
 			g.C = g.D
 		}
+		t.Swizzle(&g)
 		call.GEMMs = append(call.GEMMs, g)
 	}
 	return call

@@ -146,6 +146,9 @@ func (s *spread) allocate() bool {
 	const maxBytes = 1 << 43
 	name, size := s.small.name, s.small.format.Size
 	extent := float64(s.columns.size-1)*float64(s.LD) + float64(s.rows.size)
+	if s.Run > 0 && extent < maxBytes {
+		extent = float64(s.Extent(s.rows.size, s.columns.size))
+	}
 	total := (float64(s.batches.size-1)*float64(s.Stride) + extent) * float64(size)
 	switch {
 	case s.LD < s.rows.size || s.batches.size > 1 && float64(s.Stride) < extent:
@@ -167,7 +170,7 @@ func (s *spread) allocate() bool {
 func (s *spread) committed() iter.Seq2[uint64, []byte] { return s.device.Committed(s.Addr) }
 
 func (s *spread) address(row, column, batch int) uint64 {
-	return s.Addr + uint64((batch*s.Stride+column*s.LD+row)*s.small.format.Size)
+	return s.Addr + uint64((batch*s.Stride+s.Offset(row, column, s.rows.size))*s.small.format.Size)
 }
 
 // pointers returns an array of the batches' addresses, in which only the given entries are written.
@@ -188,7 +191,7 @@ func (s *spread) transfer(move func(addr uint64, p []byte) error) {
 	for b, batch := range s.batches.at {
 		for j, column := range s.columns.at {
 			for i, n := 0, 0; i < len(rows); i += n {
-				for n = 1; i+n < len(rows) && rows[i+n] == rows[i]+n; {
+				for n = 1; i+n < len(rows) && rows[i+n] == rows[i]+n && (s.Run == 0 || n < s.Run); {
 					n++
 				}
 				region, offset := s.small.locate(i, j, b)

@@ -75,7 +75,7 @@ func (m *memory) tensor(name string, typ number.Type, rows, columns, batches int
 		return t
 	}
 	size := t.format.Size
-	extent := ((columns-1)*t.LD + rows) * size
+	extent := t.Extent(rows, columns) * size
 	switch place {
 	case together:
 		t.regions = make([][]byte, 1)
@@ -110,9 +110,9 @@ func (m *memory) tensor(name string, typ number.Type, rows, columns, batches int
 // locate returns the region and the byte offset of an element.
 func (t *tensor) locate(row, column, batch int) (region, offset int) {
 	if len(t.regions) > 1 {
-		return batch, (column*t.LD + row) * t.format.Size
+		return batch, t.Offset(row, column, t.rows) * t.format.Size
 	}
-	return 0, (batch*t.Stride + column*t.LD + row) * t.format.Size
+	return 0, (batch*t.Stride + t.Offset(row, column, t.rows)) * t.format.Size
 }
 
 func (t *tensor) at(row, column, batch int) float64 {

@@ -23,12 +23,16 @@ const (
 	descInputTypeA, descInputTypeB     = 100, 101
 	descActivation0, descActivation1   = 102, 103
 	layoutBatch, layoutStride          = 0, 1
+	layoutOrder                        = 3
 	preferenceWorkspace                = 1
 	pointerModeVector, scaleModeVector = 4, 3
 )
 
 // operations gives the hipblasOperation_t for whether a matrix is transposed.
 var operations = map[bool]int32{false: 111, true: 112}
+
+// swizzledOrders gives the hipblasLtOrder_t for each length of a swizzled matrix's runs.
+var swizzledOrders = map[int]int32{16: 100, 8: 101, 4: 102, 2: 103}
 
 // dataTypes gives each type's hipDataType.
 var dataTypes = map[number.Type]int{

@@ -86,6 +86,9 @@ func describe(p *remote.Process, r *hostcheck.Request) *description {
 			p.Queue("hipblasLtMatrixLayoutCreate", d.slot(arg, i), typ, rows, columns, m.LD)
 			p.Queue("hipblasLtMatrixLayoutSetAttribute", remote.At(d.slot(arg, i)), layoutBatch, p.Put(int32(g.Batch)), 4)
 			p.Queue("hipblasLtMatrixLayoutSetAttribute", remote.At(d.slot(arg, i)), layoutStride, p.Put(int64(m.Stride)), 8)
+			if m.Run > 0 {
+				p.Queue("hipblasLtMatrixLayoutSetAttribute", remote.At(d.slot(arg, i)), layoutOrder, p.Put(swizzledOrders[m.Run]), 4)
+			}
 		}
 		layout(argLayoutA, dataTypes[t.A], g.M, g.K, t.TransA, g.A)
 		layout(argLayoutB, dataTypes[t.B], g.K, g.N, t.TransB, g.B)

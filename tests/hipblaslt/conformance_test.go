@@ -94,6 +94,11 @@ func TestEveryGroupPasses(t *testing.T) {
 	}
 }
 
+func TestSwizzledCasesPass(t *testing.T) {
+	host := anyDevice(t, "7.2.4", "gfx942", testenv.Built(t, "GFX942"))
+	conform(t, host, selectCases(t, host, hipblaslt.Selection{Groups: []string{"*swizzle*"}, Sample: 4, Seed: 1}), 16)
+}
+
 func TestOCPCasesPass(t *testing.T) {
 	host := anyDevice(t, "7.1.1", "gfx950", testenv.Built(t, "GFX950"))
 	selection := hipblaslt.Selection{Sample: 10, Seed: 1, Include: []string{testenv.Data(t, "conformance")}}

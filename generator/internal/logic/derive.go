@@ -27,6 +27,7 @@ func (d *solutionDraft) derive(p *ProblemType, wavefrontSize int) (Solution, *fa
 	}
 	d.listNotFollowed()
 	d.settleAliases()
+	d.settleSwizzle(p)
 	if f := cmp.Or(d.deriveTile(), d.deriveLaunch()); f != nil {
 		return Solution{}, f
 	}
@@ -81,6 +82,24 @@ func (d *solutionDraft) settleAliases() {
 		d.StreamK = 3
 	}
 	d.StreamKXCCMapping = max(d.StreamKXCCMapping, d.PersistentXCCMapping)
+}
+
+// settleSwizzle fills in what a swizzled layout implies: a wave loads four runs of 16 bytes from each of 16 adjacent rows.
+func (d *solutionDraft) settleSwizzle(p *ProblemType) {
+	for _, side := range []struct {
+		swizzled              bool
+		stored                DataType
+		directKey             string
+		loadWidth, interleave *int
+	}{
+		{p.SwizzleTensorA, p.DataTypeA, "DirectToVgprA", &d.GlobalReadVectorWidthA, &d.VectorWidthA},
+		{p.SwizzleTensorB, p.DataTypeB, "DirectToVgprB", &d.GlobalReadVectorWidthB, &d.VectorWidthB},
+	} {
+		if side.swizzled {
+			*side.loadWidth, *side.interleave = firstSet(*side.loadWidth, 16/side.stored.Bytes()), firstSet(*side.interleave, 1)
+			d.NotFollowed = slices.DeleteFunc(d.NotFollowed, func(key string) bool { return key == side.directKey })
+		}
+	}
 }
 
 func (d *solutionDraft) deriveTile() *fault {
@@ -173,6 +192,11 @@ func (d *solutionDraft) deriveLaunch() *fault {
 func (d *solutionDraft) deriveLayout(p *ProblemType) {
 	if d.DepthU == Auto {
 		d.DepthU = max(64/p.DataType.Bytes(), d.Solution.MatrixInstruction[2]*d.LocalSplitU)
+		for i, stored := range []DataType{p.DataTypeA, p.DataTypeB} {
+			if p.Swizzled()[i] {
+				d.DepthU = max(d.DepthU, 64/stored.Bytes()*d.LocalSplitU)
+			}
+		}
 	}
 	if d.StaggerUStride == Auto {
 		d.StaggerUStride = d.DepthU * p.DataType.Bytes()

@@ -17,6 +17,8 @@ type ProblemType struct {
 	TransposeB     bool // true: N is B's contiguous index
 	StridedBatched bool // false: A, B, C and D are arrays of pointers
 	GroupedGemm    bool
+	SwizzleTensorA bool `json:",omitzero"`
+	SwizzleTensorB bool `json:",omitzero"`
 
 	UseBeta            bool
 	UseBias            int // 0 off, 1 along M, 2 along N, 3 chosen at launch
@@ -50,6 +52,9 @@ const (
 
 // HasActivation reports whether kernels take activation arguments.
 func (p *ProblemType) HasActivation() bool { return p.ActivationType != ActivationNone }
+
+// Swizzled tells whether A and B are swizzled.
+func (p *ProblemType) Swizzled() [2]bool { return [2]bool{p.SwizzleTensorA, p.SwizzleTensorB} }
 
 // indexNames spells the indices of A and B from the contiguous one outwards; l is the summed index.
 func (p *ProblemType) indexNames() (a, b string) {
@@ -87,6 +92,8 @@ func (p *ProblemType) Name() string {
 	add(p.UseBeta, "B")
 	add(p.HighPrecisionAccumulate, "H")
 	add(p.F32XdlMathOp == XFloat32, "_MX")
+	add(p.SwizzleTensorA, "_STA")
+	add(p.SwizzleTensorB, "_STB")
 	add(p.UseBias != 0, "_Bias")
 	add(p.UseBias != 0 && p.Gradient, "_BiasSrc"+p.BiasSrc)
 	add(p.UseE && p.Gradient, "_Grad"+p.DataTypeE.Letter())

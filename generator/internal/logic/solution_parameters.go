@@ -79,7 +79,7 @@ var SolutionParameters = slices.Concat(
 	each("NumLoadsCoalesced{A,B}", SpeedOnly, "1", between(Auto, maxTileFactor), "Which thread loads what."),
 	each("ThreadSeparateGlobalRead{A,B} FractionalLoad L1CacheSwizzle", SpeedOnly, "", byType, "Which thread loads what."),
 	each("SplitGlobalRead DepthULdsDivisor", SpeedOnly, "1", byType, "Which thread loads what."),
-	each("DirectToVgpr{A,B}", SpeedOnly, "false", byType, "An operand's path through LDS."),
+	each("DirectToVgpr{A,B}", SpeedOnly, "false", byType, "An operand's path through LDS. A swizzled operand never takes it, and any other always does."),
 	each("LDSTrInst DtlPlusLdsBuf LDSSegment{Interleave,BRotate} LdsInitCVgprs WaveSplitK TDM{Inst,Split,PlusLdsBuf,LoadWaveSync,IterateMode}", SpeedOnly, "", byType, "An operand's path through LDS."),
 	each("BufferLoad BufferStore Use64bShadowLimit", SpeedOnly, "true", byType, "Addressing."),
 	each("UseSgprForGRO UseInstOffsetForGRO", SpeedOnly, "", byType, "Addressing."),

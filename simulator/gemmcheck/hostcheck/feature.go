@@ -153,6 +153,7 @@ func (w wish) request(sizes []Size, gap int) Request {
 		}
 		g.A, g.B = layout(g.M, g.K, w.typ.TransA, 1), layout(g.K, g.N, w.typ.TransB, 2)
 		g.C, g.D, g.E = layout(g.M, g.N, false, 3), layout(g.M, g.N, false, 4), layout(g.M, g.N, false, 5)
+		w.typ.Swizzle(&g)
 		r.GEMMs = append(r.GEMMs, g)
 	}
 	return r

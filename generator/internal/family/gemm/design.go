@@ -44,7 +44,7 @@ func Design(r Request) (Choice, error) {
 	asked := spec
 	l, err := settle(&spec, s)
 	// A solution that keeps an operand out of LDS may have no room for it there.
-	if overflow := new(ldsOverflow); errors.As(err, overflow) && (s.DirectToVgprA || s.DirectToVgprB) {
+	if overflow := new(ldsOverflow); errors.As(err, overflow) && (s.DirectToVgprA && !r.Problem.SwizzleTensorA || s.DirectToVgprB && !r.Problem.SwizzleTensorB) {
 		single := *s
 		single.OneLDSBuffer, spec = 1, asked
 		if l, err = settle(&spec, &single); errors.As(err, overflow) && s.StreamK == 0 {
@@ -152,6 +152,12 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if !l.operands[0].kMajor && !l.operands[1].kMajor {
 		steps = 1
 	}
+	if width := l.swizzledWidth(); width > 0 {
+		if step := width * l.lanes.KGroups * spec.LocalSplitU; spec.DepthU%step != 0 {
+			return nil, refusal.OfKey("DepthU", "DepthU %d is not a multiple of %d, the K of a swizzled load times LocalSplitU", spec.DepthU, step)
+		}
+		steps = width / l.laneDepth
+	}
 	spec.ReadWidth = steps * l.laneDepth
 	spec.ReadAhead = waveSteps / steps
 	spec.StoreWidth = amdgpu.PowerOfTwoIn(epilogue.MaxPatchRows, spec.StoreWidth)
@@ -180,6 +186,10 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 // settleLoadWidth finds the widest load, up to the solution's, with which the threads cover the tile evenly.
 // If there is none, the last load runs on past the tile's lines, where it reads zeros.
 func (o *operand) settleLoadWidth() {
+	if o.swizzled {
+		o.side.LoadWidth = o.runLength()
+		return
+	}
 	widest := amdgpu.PowerOfTwoIn(o.lineLength, min(o.side.LoadWidth, o.stored.Count(maxAccessBytes)))
 	for o.side.LoadWidth = widest; o.side.LoadWidth > 0; o.side.LoadWidth /= 2 {
 		if o.loadedLines() == o.lines {
@@ -204,11 +214,11 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"DirectToLds", s.DirectToLdsA != a.side.Direct || s.DirectToLdsB != b.side.Direct},
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
-		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth},
+		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth || s.LocalReadVectorWidth < l.swizzledWidth()},
 		{"MIArchVgpr", s.MIArchVgpr && l.accumulatorWords() > 0},
 		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.spec.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
-		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor || s.UnrollMajorLDSB != b.kMajor},
+		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor && !a.swizzled || s.UnrollMajorLDSB != b.kMajor && !b.swizzled},
 		{"VectorWidthA", s.VectorWidthA != a.side.Interleave},
 		{"VectorWidthB", s.VectorWidthB != b.side.Interleave},
 	} {

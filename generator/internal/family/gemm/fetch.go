@@ -16,19 +16,14 @@ const maxLineOffsets = 12
 // Only the first tile that a workgroup loads may be ragged along K or end within a word.
 // The others are whole, so one limit serves them all and the main loop needs no masks.
 type fetcher struct {
-	b       *amdgpu.Builder
-	args    *tiling.Arguments
+	*source
 	convert *numeric.Converter
-	o       *operand
 
-	pointer, strides value
-	lineStride       value // bytes
-	start            value // address of the workgroup's lowest step
-	stepStride       value
-	first, steady    value // descriptors
-	firstLines       value // how much of the first tile exists
-	firstLength      value
+	lineStride  value // bytes
+	firstLines  value // how much of the first tile exists
+	firstLength value
 
+	firstTile   []value // by piece
 	place       value   // of the thread's first element in its line
 	staging     []value // by piece
 	laneOffsets []value
@@ -60,20 +55,11 @@ func (o *operand) scalesOnLoad() bool {
 	return o.stored.Width() > o.input.Width() && o.spec.Problem.UseScaleAB == logic.ScaleScalar
 }
 
-func (e *emitter) newFetcher(o *operand) *fetcher {
-	return &fetcher{
-		b: e.b, args: e.args, convert: e.convert, o: o,
-		pointer: e.args.Load(abi.ArgA + abi.Argument(o.index)),
-		strides: e.args.Load(abi.ArgStridesA + abi.Argument(o.index)),
-	}
-}
-
 // aim sets up the addresses. The first tile is firstStep steps above the lowest, and depth values of K deep.
 func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
 	o, bytes := f.o, f.o.stored.Bytes(1)
 	f.lineStride = f.b.Scale(f.strides.At(0), bytes)
-	f.start = f.pointer
-	f.args.SelectBatch(f.start, w.Batch, f.strides.At(1), bytes)
+	f.selectBatch(w)
 	line, place := orient(o, w.Origin[o.index], f.b.Scale(w.FirstStep, o.spec.DepthU))
 	offset := f.b.Product(line, f.strides.At(0))
 	f.b.Add64(offset, place)
@@ -88,8 +74,7 @@ func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
 			wholeRows = f.b.Value(amdgpu.SAnd, f.b.Value(amdgpu.SAdd, rows, number(o.granule()-1)), number(-o.granule()))
 		}
 	}
-	base := f.b.Product(firstStep, f.stepStride)
-	f.b.Add64(base, f.start)
+	base := f.stepAddress(firstStep)
 	f.firstLines, f.firstLength = orient(o, rows, depth)
 	f.first = f.b.Descriptor(base, f.b.Choose(amdgpu.SEqual, steps, number(0), number(0), f.limit(f.firstLines, f.firstLength)))
 	f.steady = f.b.Descriptor(base, f.limit(orient(o, wholeRows, number(o.spec.DepthU))))
@@ -163,12 +148,11 @@ func (f *fetcher) address(descriptor value, p piece) amdgpu.BufferAddress {
 }
 
 // loadFirst loads the first tile into registers of its own.
-func (f *fetcher) loadFirst() []value {
-	staging := f.newStaging()
+func (f *fetcher) loadFirst() {
+	f.firstTile = f.newStaging()
 	for n, p := range f.o.pieces() {
-		f.b.Load(f.o.loadBytes(), staging[n], f.address(f.first, p))
+		f.b.Load(f.o.loadBytes(), f.firstTile[n], f.address(f.first, p))
 	}
-	return staging
 }
 
 // loadNext loads the n-th piece of the next tile.
@@ -200,31 +184,15 @@ func (f *fetcher) writePiece(loaded value, p piece) {
 
 // clearBeyondK zeroes what the first tile's rows loaded from past K. If lines are
 // values of K, the range check has already done that.
-func (f *fetcher) clearBeyondK(staging []value) {
-	o := f.o
-	if !o.kMajor || o.spec.KMultiple == o.spec.DepthU {
+func (f *fetcher) clearBeyondK() {
+	if !f.o.kMajor {
 		return
 	}
-	f.b.If(amdgpu.SLess, f.firstLength, number(o.spec.DepthU), func() {
-		const wordBits = 32
-		elementBits := o.stored.Width()
-		validBits := f.b.Value(amdgpu.VShiftL, number(amdgpu.Log2(elementBits)), f.b.Value(amdgpu.VSub, f.firstLength, f.place))
-		pieces := o.pieces()
-		perLine := o.lineLength / o.side.LoadWidth / o.lanesPerLine()
-		for column, p := range pieces[:perLine] {
-			for word := range staging[0].Len() {
-				bits := validBits
-				if before := p.place*elementBits + word*wordBits; before > 0 {
-					bits = f.b.Value(amdgpu.VAdd, number(-before), validBits)
-				}
-				bits = f.b.Value(amdgpu.VMedianSigned, bits, number(0), number(wordBits))
-				beyond := f.b.Value(amdgpu.VShiftL64, bits, number(-1)).At(0)
-				for i := column; i < len(pieces); i += perLine {
-					f.b.Do(amdgpu.VInsert, staging[i].At(word), beyond, number(0), staging[i].At(word))
-				}
-			}
-		}
-	})
+	byPlace := map[int][]value{}
+	for n, p := range f.o.pieces() {
+		byPlace[p.place] = append(byPlace[p.place], f.firstTile[n])
+	}
+	f.clearPast(f.firstLength, f.place, byPlace)
 }
 
 // mendLastWord repairs the first tile in LDS. The range check drops a word that lies partly past the limit, and

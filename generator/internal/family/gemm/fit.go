@@ -52,7 +52,7 @@ func doubleThreads(s *logic.Solution, l *layout) bool {
 
 func narrowReads(s *logic.Solution, l *layout) bool {
 	s.LocalReadVectorWidth = l.spec.ReadWidth / 2
-	return l.spec.ReadWidth > l.laneDepth
+	return l.spec.ReadWidth > max(l.laneDepth, l.swizzledWidth())
 }
 
 const forLackOfRegisters = ", because registers ran short"

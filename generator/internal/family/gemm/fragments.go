@@ -84,21 +84,30 @@ func (r *read) emit() { r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.of
 
 func (e *emitter) newReader(o *operand) *reader {
 	r := &reader{b: e.b, convert: e.convert, o: o, pairs: map[bytePair]value{}}
-	k := e.b.Weighted(e.b.ThreadDigit(e.layout.inputLanes(), e.layout.lanes.KGroups), e.spec.ReadWidth, value{})
-	k = e.b.Weighted(e.b.ThreadDigit(e.layout.threads/e.spec.LocalSplitU, e.spec.LocalSplitU), e.spec.DepthU/e.spec.LocalSplitU, k)
-	line, place := orient(o, o.inputRow(e.b), k)
-	r.address = o.ldsOffset(e.b, line, place)
-	for range e.economy.ring {
+	for range o.ringSize(e.economy.ring) {
 		units := make([]value, o.units())
 		for u := range units {
 			units[u] = e.b.Vectors(o.unitWords())
 		}
 		r.buffers = append(r.buffers, units)
 	}
-	for chunk := range e.layout.chunks() {
-		r.reads = append(r.reads, r.planReads(chunk))
+	r.reads = make([][]*read, e.layout.chunks())
+	if o.swizzled {
+		return r // a streamer fills its registers
+	}
+	k := e.layout.inputK(e.b)
+	line, place := orient(o, o.inputRow(e.b), k)
+	r.address = o.ldsOffset(e.b, line, place)
+	for chunk := range r.reads {
+		r.reads[chunk] = r.planReads(chunk)
 	}
 	return r
+}
+
+// inputK is the first value of K that a lane supplies in a step.
+func (l *layout) inputK(b *amdgpu.Builder) value {
+	k := b.Weighted(b.ThreadDigit(l.inputLanes(), l.lanes.KGroups), l.spec.ReadWidth, value{})
+	return b.Weighted(b.ThreadDigit(l.resultThreads(), l.spec.LocalSplitU), l.spec.DepthU/l.spec.LocalSplitU, k)
 }
 
 // inputRow is the row that a lane supplies to its wave's first instruction.
@@ -133,6 +142,9 @@ type fragment struct {
 // sources lists the reads that hold the fragment's values.
 func (f *fragment) sources() []*read {
 	o, all := f.reader.o, f.reader.reads[f.chunk]
+	if o.swizzled {
+		return nil
+	}
 	var reads []*read
 	for k := range o.layout.laneDepth {
 		unit, offset := o.locate(f.tile, f.step*o.layout.laneDepth+k)
@@ -162,7 +174,10 @@ func (f *fragment) prepare() {
 	}
 	count := o.staged.Words(o.layout.laneDepth)
 	if o.isContiguous() {
-		f.registers, _ = f.element(0, count)
+		var at int
+		if f.registers, at = f.element(0, count); at > 0 { // only values that are still to be widened share a word
+			f.registers = r.b.Value(amdgpu.VShiftR, number(8*at), f.registers)
+		}
 	} else {
 		f.registers = r.b.Vectors(count)
 		for word := range count {
@@ -180,7 +195,7 @@ func (f *fragment) gather(to value, k int) {
 	first, at := f.element(k, 1)
 	switch r.o.staged.Width() {
 	case 8:
-		r.convert.JoinHalves(to, f.bytePair(k), f.bytePair(k+2), at%2*2)
+		r.convert.JoinHalves(to, f.bytePair(k), f.bytePair(min(k+2, r.o.layout.laneDepth-2)), at%2*2)
 	case 16:
 		second, _ := f.element(k+1, 1)
 		r.convert.JoinHalves(to, first, second, at)

@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"slices"
+
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/refusal"
@@ -38,6 +40,7 @@ type operand struct {
 	staged element.Format // in LDS
 	input  element.Format // at the multiplier
 
+	swizzled   bool // it has no tile in LDS: see swizzle.go
 	kMajor     bool
 	extent     int
 	lines      int
@@ -67,7 +70,7 @@ func newLayout(s *Spec) (*layout, error) {
 
 func (l *layout) newOperand(index int, stored, input element.Format, kMajor bool) *operand {
 	o := &operand{spec: l.spec, layout: l, side: &l.spec.Sides[index], index: index, stored: stored, staged: input, input: input, kMajor: kMajor, extent: l.spec.extent(index)}
-	if l.spec.ConvertAfterRead && stored.Width() < input.Width() {
+	if o.swizzled = l.spec.Problem.Swizzled()[index]; o.swizzled || l.spec.ConvertAfterRead && stored.Width() < input.Width() {
 		o.staged = stored
 	}
 	o.lines, o.lineLength = orient(o, o.extent, l.spec.DepthU)
@@ -80,6 +83,11 @@ func orient[T any](o *operand, row, k T) (line, place T) {
 		return row, k
 	}
 	return k, row
+}
+
+// inLDS lists the operands that pass through LDS.
+func (l *layout) inLDS() []*operand {
+	return slices.DeleteFunc(slices.Clone(l.operands[:]), func(o *operand) bool { return o.swizzled })
 }
 
 // resultThreads is the number of threads that share out the tile; LocalSplitU repeats them along K.
@@ -165,6 +173,9 @@ func (o *operand) ldsAt(line, place int) int {
 }
 
 func (o *operand) ldsBytes() int {
+	if o.swizzled {
+		return 0
+	}
 	return roundUp(o.ldsAt(o.loadedLines()-1, o.lineLength), maxAccessBytes)
 }
 

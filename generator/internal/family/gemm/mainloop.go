@@ -13,12 +13,13 @@ import (
 // from LDS, the next goes from registers to LDS and the one after is loaded. Loads past the
 // last tile get a limit of zero and touch no memory, so one copy of the loop serves to the end.
 type pipeline struct {
-	b        *amdgpu.Builder
-	spec     *Spec
-	layout   *layout
-	emitter  *emitter
-	fetchers [2]*fetcher
-	readers  [2]*reader
+	b         *amdgpu.Builder
+	spec      *Spec
+	layout    *layout
+	emitter   *emitter
+	fetchers  []*fetcher  // of the operands that pass through LDS
+	streamers []*streamer // of the swizzled ones
+	readers   [2]*reader
 
 	unloaded value // tiles still to load; negative once they have run out
 	wrapAt   value // the value of unloaded at which the staggered order returns to the lowest step
@@ -29,14 +30,20 @@ type pipeline struct {
 func (e *emitter) multiply(w *tiling.Work) {
 	p := &pipeline{b: e.b, spec: e.spec, layout: e.layout, emitter: e}
 	alpha := e.args.Load(abi.ArgAlpha)
-	for i, o := range e.layout.operands {
-		p.fetchers[i] = e.newFetcher(o)
+	sources := [2]*source{e.newSource(e.layout.operands[0]), e.newSource(e.layout.operands[1])}
+	for i, s := range sources {
+		if s.o.swizzled {
+			p.readers[i] = e.newReader(s.o)
+			p.streamers = append(p.streamers, &streamer{source: s, reader: p.readers[i]})
+		} else {
+			p.fetchers = append(p.fetchers, &fetcher{source: s, convert: e.convert})
+		}
 	}
 	// A and B may be null when alpha is zero. A bias gradient does not depend on alpha, and needs them all the same.
 	wanted := numeric.In(e.b, e.spec.Problem.ComputeDataType.Format()).Magnitude(alpha)
 	if sumsInput(&e.spec.Problem) {
 		given := number(1)
-		for _, pointer := range []value{e.args.Load(abi.ArgBias), p.fetchers[0].pointer, p.fetchers[1].pointer} {
+		for _, pointer := range []value{e.args.Load(abi.ArgBias), sources[0].pointer, sources[1].pointer} {
 			given = e.b.Choose(amdgpu.SEqual64, pointer, number(0), number(0), given)
 		}
 		wanted = e.b.Value(amdgpu.SOr, wanted, given)
@@ -45,17 +52,20 @@ func (e *emitter) multiply(w *tiling.Work) {
 	first := p.firstStep(w, steps)
 	passed := e.b.Scale(e.b.Value(amdgpu.SAdd, w.FirstStep, first), e.spec.DepthU)
 	depth := e.b.Value(amdgpu.SMin, e.b.Value(amdgpu.SSub, w.Grid.K, passed), number(e.spec.DepthU))
-	var firstTile [2][]value
-	for i, f := range p.fetchers {
+	for _, s := range p.streamers {
+		s.aim(w, steps, first, depth)
+		s.loadFirst()
+	}
+	for _, f := range p.fetchers {
 		f.aim(w, steps, first, depth)
-		firstTile[i] = f.loadFirst()
+		f.loadFirst()
 	}
 	e.clearSums()
 	done := e.b.NewLabel()
 	e.b.JumpIf(amdgpu.SEqual, steps, number(0), done)
 	p.unloaded, p.wrapAt = e.b.Value(amdgpu.SSub, steps, number(1)), e.b.Value(amdgpu.SSub, first, number(1))
 	e.b.Pooled(func() {
-		p.fill(firstTile)
+		p.fill()
 		p.loop()
 	})
 	e.b.Mark(done)
@@ -102,7 +112,7 @@ func (e *emitter) clearSums() {
 }
 
 // fill puts the first tile into LDS and, with a prefetch of 2, starts the loads of the second.
-func (p *pipeline) fill(firstTile [2][]value) {
+func (p *pipeline) fill() {
 	for _, f := range p.fetchers {
 		if f.o.side.Direct {
 			f.aimDirect()
@@ -126,22 +136,28 @@ func (p *pipeline) fill(firstTile [2][]value) {
 	}
 	// Both tiles can be in flight if the registers that will hold fragments can hold the first.
 	spare := 0
-	for i, o := range p.layout.operands {
+	for _, o := range p.layout.inLDS() {
 		spare += p.emitter.economy.ring*o.units()*o.unitWords() - o.stagingWords()
-		p.readers[i] = p.emitter.newReader(o)
+		p.readers[o.index] = p.emitter.newReader(o)
 	}
 	if spare >= 0 {
 		loadSecond()
 	}
-	for i, f := range p.fetchers {
-		f.clearBeyondK(firstTile[i])
+	for _, s := range p.streamers {
+		s.clearBeyondK()
+	}
+	for _, f := range p.fetchers {
+		f.clearBeyondK()
 		for n, piece := range f.o.pieces() {
-			f.writePiece(firstTile[i][n], piece)
+			f.writePiece(f.firstTile[n], piece)
 		}
 	}
 	p.mendLastWords()
 	if spare < 0 {
 		loadSecond()
+	}
+	if len(p.fetchers) == 0 {
+		return
 	}
 	if !p.spec.SingleBuffer {
 		p.toOther = p.b.Value(amdgpu.SMov, number(p.layout.bufferBytes()))
@@ -157,7 +173,7 @@ func (p *pipeline) fill(firstTile [2][]value) {
 }
 
 func (p *pipeline) mendLastWords() {
-	splitting := slices.DeleteFunc(slices.Clone(p.fetchers[:]), func(f *fetcher) bool { return !f.o.splitsGranule() })
+	splitting := slices.DeleteFunc(slices.Clone(p.fetchers), func(f *fetcher) bool { return !f.o.splitsGranule() })
 	if len(splitting) == 0 {
 		return
 	}
@@ -179,25 +195,41 @@ func (p *pipeline) advance() []func() {
 	parts := []func(){func() {
 		ranOut := p.b.Flag(amdgpu.SSub, p.unloaded, p.unloaded, number(1))
 		for _, f := range p.fetchers {
-			limit := amdgpu.DescriptorLimit(f.steady)
-			p.b.Do(amdgpu.SSelect, limit, number(0), limit, ranOut)
+			f.stopIf(ranOut)
 		}
 	}}
 	for _, f := range p.fetchers {
-		parts = append(parts, func() { p.b.Add64(amdgpu.DescriptorBase(f.steady), f.stepStride) })
+		parts = append(parts, f.step)
+	}
+	if len(p.fetchers) == 0 {
+		return parts
 	}
 	return append(parts, func() {
 		wraps := p.b.Flag(amdgpu.SEqual, p.unloaded, p.wrapAt)
 		for _, f := range p.fetchers {
-			base := amdgpu.DescriptorBase(f.steady)
-			p.b.Do(amdgpu.SSelect64, base, f.start, base, wraps)
+			f.wrapIf(wraps)
 		}
 	})
 }
 
+// advanceStreamers aims them at the tile after the one being multiplied. It runs before a pass counts unloaded down,
+// when with a prefetch of 2 that is the tile which the fetchers last loaded, and otherwise the one that they will load next.
+func (p *pipeline) advanceStreamers() {
+	for _, s := range p.streamers {
+		unloaded := p.unloaded
+		if p.spec.Prefetch < 2 {
+			unloaded = p.b.Value(amdgpu.SSub, unloaded, number(1))
+		}
+		s.stopIf(p.b.Flag(amdgpu.SLessSigned, unloaded, number(0)))
+		s.step()
+		s.wrapIf(p.b.Flag(amdgpu.SEqual, unloaded, p.wrapAt))
+	}
+}
+
 func (p *pipeline) swapBuffers() {
-	for i, f := range p.fetchers {
-		p.b.Do(amdgpu.VAdd, p.readers[i].address, p.toOther, p.readers[i].address)
+	for _, f := range p.fetchers {
+		address := p.readers[f.o.index].address
+		p.b.Do(amdgpu.VAdd, address, p.toOther, address)
 		// Direct loads refill the buffer that was just read, and writes fill the other.
 		if f.o.side.Direct {
 			p.b.Do(amdgpu.SAdd, f.waveAddress, f.waveAddress, p.toOther)
@@ -214,6 +246,10 @@ func (p *pipeline) loop() {
 		r.emit()
 	}
 	addBiasSum := p.emitter.biasSummer()
+	// The loads so far came in another order than the loop's. Left in flight, they would make all its waits stricter.
+	if len(p.streamers) > 0 {
+		p.b.Drain()
+	}
 	head := p.b.Here()
 	for slot, m := range s.products {
 		s.run(slot)

@@ -18,7 +18,8 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 	blocks := [2]int{s.LdsBlockSizePerPadA, s.LdsBlockSizePerPadB}
 	asAsked := [2]bool{s.UnrollMajorLDSA, s.UnrollMajorLDSB}
 	var free []*operand
-	for i, o := range l.operands {
+	for _, o := range l.inLDS() {
+		i := o.index
 		// A padding meant for the other orientation of the tile is no guide.
 		if pads[i] == logic.Auto || asAsked[i] != o.kMajor {
 			o.choosePadding()
@@ -53,7 +54,7 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 
 func (l *layout) ldsAdvice() string {
 	unpadded := 0
-	for _, o := range l.operands {
+	for _, o := range l.inLDS() {
 		unpadded += o.loadedLines() * o.lineBytes()
 	}
 	switch {

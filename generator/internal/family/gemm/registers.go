@@ -42,8 +42,8 @@ func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 	const addressesAndTemporaries = 12
 	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.sumWords()}
 	for _, o := range l.operands {
-		registers.Vector += ring * o.units() * o.unitWords()
-		if !o.side.Direct {
+		registers.Vector += o.ringSize(ring) * o.units() * o.unitWords()
+		if !o.side.Direct && !o.swizzled {
 			registers.Vector += o.stagingWords()
 		}
 	}

@@ -34,7 +34,7 @@ func randomLargeTile(rng *rand.Rand) recipe {
 		"gfx942",
 		fmt.Sprintf("DataType: %s, TransposeA: %s, TransposeB: %s%s", types, pick("0|1"), pick("0|1"), pick(
 			"|, UseBias: 3, UseScaleAlphaVec: 3, Activation: true, UseScaleAB: Vector, UseScaleCD: true, UseE: true|, GroupedGemm: true|"+
-				", Gradient: true, UseBias: 1, BiasSrc: A|, Gradient: true, UseBias: 1, BiasSrc: B|, OutputAmaxD: true")),
+				", SwizzleTensorA: true|, SwizzleTensorB: true|, Gradient: true, UseBias: 1, BiasSrc: A|, Gradient: true, UseBias: 1, BiasSrc: B|, OutputAmaxD: true")),
 		fmt.Sprintf("%s, DepthU: %s, 1LDSBuffer: 1, PrefetchGlobalRead: %s, SourceSwap: %s, VectorWidthA: %s, VectorWidthB: %s, "+
 			"GlobalReadVectorWidthA: %s, GlobalReadVectorWidthB: %s%s%s", shape, pick("16|32|64|128|256"), pick("0|1|2"), pick("0|1"),
 			pick(widths), pick(widths), pick(widths), pick(widths), pick("||, StreamK: 3|, LocalSplitU: 2|, GlobalSplitUAlgorithm: MultipleBufferSingleKernel"),

@@ -25,9 +25,10 @@ type schedule struct {
 }
 
 // multiplyOrder keeps the operand with fewer prepared registers in the inner loop, where they all stay live.
+// A swizzled operand goes in the outer loop, which leaves the most time to load each unit again.
 func (l *layout) multiplyOrder() (inner, outer *operand) {
 	a, b := l.operands[0], l.operands[1]
-	if b.preparedWords()*b.side.Tiles < a.preparedWords()*a.side.Tiles {
+	if a.swizzled || !b.swizzled && b.preparedWords()*b.side.Tiles < a.preparedWords()*a.side.Tiles {
 		return b, a
 	}
 	return a, b
@@ -38,10 +39,11 @@ func (p *pipeline) newSchedule() *schedule {
 	s.orderProducts()
 	s.slots = make([][]func(), len(s.products)+1)
 	s.findNeeds()
-	perSlot := max(p.layout.productCycles()/p.layout.arch.Latency.BetweenReads, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
+	perSlot := max(1, p.layout.productCycles()/p.layout.arch.Latency.BetweenReads, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
 	lastRead := s.placeReads(perSlot)
 	s.placeHandover(lastRead, perSlot)
 	s.placeFragments()
+	s.placeReloads()
 	return s
 }
 
@@ -146,6 +148,9 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 		handover = end
 	}
 	s.placeTransfers(lastRead, handover)
+	if len(s.pipeline.fetchers) == 0 {
+		return
+	}
 	if !s.spec.SingleBuffer {
 		s.at(handover, s.pipeline.swapBuffers)
 	}
@@ -176,11 +181,15 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	case 1:
 		firstLoad, firstWrite = min(len(advance), handover/8), max(firstWrite, handover*3/4)
 	}
+	s.at(0, s.pipeline.advanceStreamers)
 	for i, part := range advance {
 		s.at(min(i, firstLoad), part)
 	}
 	spread := func(first, last int, transfer func(f *fetcher, n int, p piece)) {
-		count, done := len(s.layout.operands[0].pieces())+len(s.layout.operands[1].pieces()), 0
+		count, done := 0, 0
+		for _, f := range s.pipeline.fetchers {
+			count += len(f.o.pieces())
+		}
 		for _, f := range s.pipeline.fetchers {
 			for n, p := range f.o.pieces() {
 				s.at(first+done*(last-first+1)/count, func() { transfer(f, n, p) })
@@ -191,7 +200,7 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	if s.spec.Prefetch < 2 {
 		spread(firstLoad, max(firstLoad, handover/4), (*fetcher).loadNext)
 	}
-	if overwrites {
+	if overwrites && len(s.pipeline.fetchers) > 0 {
 		s.at(firstWrite, s.pipeline.b.Sync)
 	}
 	spread(firstWrite, handover-min(s.latency, (handover-firstWrite)/4), func(f *fetcher, n int, p piece) {

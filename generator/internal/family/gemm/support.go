@@ -74,6 +74,18 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 	refuse(p.OutputAmaxD && (!inF32 || p.DataTypeAmaxD.Format() != element.F32), "OutputAmaxD in a type other than Float")
 	refuse(p.OutputAmaxD && p.GroupedGemm, "OutputAmaxD with GroupedGemm")
 	refuse(sumsInput(p) && (p.DataType.IsInteger() || !s.UsesMatrixInstruction()), "a bias gradient of %s with integers or without a MatrixInstruction", p.BiasSrc)
+	for i, tensor := range []struct {
+		name         string
+		kMajor       bool
+		stored, read logic.DataType
+	}{{"A", p.TransposeA, p.DataTypeA, inA}, {"B", !p.TransposeB, p.DataTypeB, inB}} {
+		if !p.Swizzled()[i] {
+			continue
+		}
+		refuse(!tensor.kMajor, "SwizzleTensor%s with Transpose%[1]s: %t", tensor.name, i == 1)
+		refuse(s.MatrixInstruction[0] != swizzledRows || s.MatrixInstruction[3] != 1, "SwizzleTensor%s without a MatrixInstruction of one 16 x 16 block", tensor.name)
+		refuse(tensor.stored.Bytes() > tensor.read.Bytes(), "SwizzleTensor%s with a DataType%[1]s that is wider than the DataType", tensor.name)
+	}
 	if s.StreamK > 0 {
 		refuse(s.StreamK > 3, "StreamK %d", s.StreamK)
 		refuse(p.GroupedGemm || p.OutputAmaxD || sumsInput(p), "StreamK with GroupedGemm, OutputAmaxD or a bias gradient of A or B")

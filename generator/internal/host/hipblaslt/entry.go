@@ -40,6 +40,7 @@ func describeProblem(p *logic.ProblemType) catalog.ProblemType {
 		UseBias: p.UseBias, BiasDataTypeWhiteList: names(p.BiasDataTypeList), BiasSrcWhiteList: biasSources(p),
 		UseScaleAlphaVec: p.UseScaleAlphaVec, UseScaleAB: p.UseScaleAB, UseScaleCD: p.UseScaleCD,
 		UseE: p.UseE, UseGradient: p.Gradient, OutputAmaxD: p.OutputAmaxD,
+		SwizzleTensorA: p.SwizzleTensorA, SwizzleTensorB: p.SwizzleTensorB,
 		StridedBatched: p.StridedBatched, GroupedGemm: p.GroupedGemm, SupportDeviceUserArguments: p.SupportUserArgs,
 		ActivationType: activationTypeNames[p.ActivationType], ActivationComputeDataType: name(p.ActivationComputeDataType), ActivationNoGuard: p.ActivationNoGuard,
 	}

@@ -67,8 +67,8 @@ func typePredicates(p *logic.ProblemType) []any {
 		is("Sparse", 0),
 		is("F32XdlMathOp", p.F32XdlMathOp.String()),
 		is("SupportDeviceUserArguments", p.SupportUserArgs),
-		is("SwizzleTensorA", false),
-		is("SwizzleTensorB", false),
+		is("SwizzleTensorA", p.SwizzleTensorA),
+		is("SwizzleTensorB", p.SwizzleTensorB),
 	}
 }
 

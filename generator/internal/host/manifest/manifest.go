@@ -41,7 +41,10 @@ func (Host) AdaptProblem(p *logic.ProblemType) ([]host.Remark, error) {
 	for _, key := range []struct {
 		name string
 		isOn bool
-	}{{"UseScaleCD", p.UseScaleCD}, {"UseE", p.UseE}, {"Gradient", p.Gradient}, {"OutputAmaxD", p.OutputAmaxD}, {"StochasticRounding", p.StochasticRounding}} {
+	}{
+		{"UseScaleCD", p.UseScaleCD}, {"UseE", p.UseE}, {"Gradient", p.Gradient}, {"OutputAmaxD", p.OutputAmaxD}, {"StochasticRounding", p.StochasticRounding},
+		{"SwizzleTensorA", p.SwizzleTensorA}, {"SwizzleTensorB", p.SwizzleTensorB},
+	} {
 		if key.isOn {
 			return nil, refusal.OfKey(key.name, "%s is not supported in classic logic", key.name)
 		}

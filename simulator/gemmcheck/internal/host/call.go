@@ -10,6 +10,8 @@ type Size struct{ M, N, K, Batch int }
 type Matrix struct {
 	Addr       uint64
 	LD, Stride int
+	// Run is 0, or the number of adjacent elements of a column that stay together in a swizzled matrix.
+	Run int
 }
 
 // A GEMM is one problem with its operands. An address of 0 is a null pointer.

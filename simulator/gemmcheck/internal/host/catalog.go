@@ -252,8 +252,10 @@ func (s *Solution) Validate() error {
 		return errors.New("macroTile, depthU and workGroup must be positive")
 	case m.GSU == -1 && m.CountersPerTile < 1:
 		return errors.New("globalSplitU -1 needs a positive synchronizerSizePerWG, which the host divides by")
-	case t.Sparse != 0 || t.SwizzleA || t.SwizzleB || t.InitialStridesAB || t.InitialStridesCD:
-		return errors.New("sparse or swizzled tensors and initial strides are not supported")
+	case t.Sparse != 0 || t.InitialStridesAB || t.InitialStridesCD:
+		return errors.New("sparse tensors and initial strides are not supported")
+	case t.SwizzleA && !t.TransA || t.SwizzleB && t.TransB:
+		return errors.New("a swizzled tensor must have K as its contiguous index")
 	case t.Grouped && !s.Support.Universal:
 		return errors.New("grouped GEMM without useUniversalArgs is not supported")
 	case t.ActivationArgs < 0 || t.ActivationArgs > 2:

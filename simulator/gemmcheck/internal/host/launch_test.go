@@ -57,10 +57,10 @@ func addressOf(name string) uint64 {
 
 func (r *recording) call(s *Solution) *Call {
 	p := r.Problem
-	matrix := func(name string) Matrix { return Matrix{addressOf(name), p.LD[name], p.Stride[name]} }
+	matrix := func(name string) Matrix { return Matrix{Addr: addressOf(name), LD: p.LD[name], Stride: p.Stride[name]} }
 	g := GEMM{
 		Size: Size{p.M, p.N, p.K, p.Batch}, Alpha: p.Alpha, Beta: p.Beta, ActivationArgs: p.ActivationArgs,
-		A: matrix("A"), B: matrix("B"), C: matrix("C"), D: matrix("D"), E: Matrix{addressOf("E"), p.LD["D"], p.Stride["D"]},
+		A: matrix("A"), B: matrix("B"), C: matrix("C"), D: matrix("D"), E: Matrix{Addr: addressOf("E"), LD: p.LD["D"], Stride: p.Stride["D"]},
 		BiasType: map[string]number.Type{"f16": number.Half, "bf16": number.BFloat16, "f32": number.Float}[p.BiasType],
 	}
 	function, _, _ := strings.Cut(p.Epilogue, "_")
@@ -166,8 +166,8 @@ func TestMagicDivisor(t *testing.T) {
 func TestUserArgumentsLayout(t *testing.T) {
 	s := &Solution{Type: ProblemType{Compute: number.Float}}
 	g := GEMM{
-		Size: Size{K: 1}, D: Matrix{1, 2, 0}, Alpha: 3, Beta: 4, ScaleA: 5, AlphaVector: 6, Bias: 7,
-		BiasType: number.Half, E: Matrix{8, 9, 0}, ActivationArgs: [2]float64{10, 11}, Activation: "Clamp",
+		Size: Size{K: 1}, D: Matrix{Addr: 1, LD: 2, Stride: 0}, Alpha: 3, Beta: 4, ScaleA: 5, AlphaVector: 6, Bias: 7,
+		BiasType: number.Half, E: Matrix{Addr: 8, LD: 9, Stride: 0}, ActivationArgs: [2]float64{10, 11}, Activation: "Clamp",
 	}
 	record := s.UserArguments([]GEMM{g})
 	if len(record) != 196 {

@@ -75,7 +75,7 @@ func (g *GEMM) biasFormat() *number.Format {
 }
 
 // packed returns the layout of D's elements at addr, without padding.
-func (g *GEMM) packed(addr uint64) Matrix { return Matrix{addr, g.M, g.M * g.N} }
+func (g *GEMM) packed(addr uint64) Matrix { return Matrix{Addr: addr, LD: g.M, Stride: g.M * g.N} }
 
 func bit(b bool) int {
 	if b {

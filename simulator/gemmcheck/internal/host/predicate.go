@@ -233,8 +233,12 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 		return g.Activation == "" || is(string(t.ActivationCompute)), true
 	case "ActivationNoGuard":
 		return g.Activation == "" || is(t.ActivationNoGuard), true
-	case "DeterministicMode", "SwizzleTensorA", "SwizzleTensorB":
+	case "DeterministicMode":
 		return is(false), true
+	case "SwizzleTensorA":
+		return is(t.SwizzleA), true
+	case "SwizzleTensorB":
+		return is(t.SwizzleB), true
 	case "Sparse":
 		return is(0), true
 	}

@@ -63,6 +63,8 @@ type ProblemType struct {
 	ActivationComputeDataType  TypeName `msgpack:"activationComputeDataType" host:"optional"`
 	ActivationNoGuard          bool     `msgpack:"activationNoGuard" host:"optional"`
 	F32XdlMathOp               TypeName `msgpack:"f32XdlMathOp" host:"optional"`
+	SwizzleTensorA             bool     `msgpack:"swizzleTensorA,omitempty" host:"optional"`
+	SwizzleTensorB             bool     `msgpack:"swizzleTensorB,omitempty" host:"optional"`
 }
 
 // TypeName is the name of a data type.
