@@ -33,6 +33,8 @@ type Case struct {
 	longColumns bool
 	// farBatches puts batches gigabytes apart, so that offsets need 64 bits.
 	farBatches bool
+	// pointerArrays passes A to D as arrays of batch pointers, and offsets puts each batch far from its pointer.
+	pointerArrays, offsets bool
 	// inPlace passes one buffer as both C and D.
 	inPlace bool
 	// wideRange draws A and B from many binades or, for 8-bit types, from every code.
@@ -83,6 +85,7 @@ func (c Case) String() string {
 		{c.scales&scaleA != 0, "scaleA"}, {c.scales&scaleB != 0, "scaleB"}, {c.scales&scaleC != 0, "scaleC"},
 		{c.scales&scaleD != 0, "scaleD"}, {c.scales&alphaVector != 0, "alphaVector"},
 		{c.vectorsAlongN, "along-N"}, {c.padded, "padded"}, {c.longColumns, "long-columns"}, {c.userArguments, "user-arguments"},
+		{c.pointerArrays, "pointer-arrays"}, {c.offsets, "offsets"},
 		{c.streamKGrid > 0 && c.streamKSlices == 0, fmt.Sprintf("grid=%d", c.streamKGrid)},
 		{c.streamKSlices > 0, fmt.Sprintf("slices=%d", c.streamKSlices)},
 	} {
@@ -158,7 +161,7 @@ const farStride = 1<<31 + 4099
 // call describes the case to the host, with nothing allocated.
 func (c *Case) call(computeUnits int) *host.Call {
 	t := &c.solution.Type
-	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
+	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, Dies: dies(computeUnits), StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
 	if call.StreamKParallel {
 		call.StreamKGrid = c.streamKSlices * c.solution.Tiles(c.sizes[0])
 	}
@@ -186,13 +189,26 @@ func (c *Case) call(computeUnits int) *host.Call {
 			g.A, g.B = l.A.layout(rowsA, columnsA), l.B.layout(rowsB, columnsB)
 			g.C, g.D, g.E = l.C.layout(size.M, size.N), l.D.layout(size.M, size.N), l.E.layout(size.M, size.N)
 		}
+		if g.PointerArrays = c.pointerArrays; c.offsets {
+			// They count bytes of whole elements, have both signs, and need both halves.
+			g.Offsets.A, g.Offsets.B = (1<<32+3)*int64(t.A.Format().Size), -5*int64(t.B.Format().Size)
+			g.Offsets.C, g.Offsets.D = -(1<<33+7)*int64(t.C.Format().Size), (1<<34+1<<31+9)*int64(t.D.Format().Size)
+		}
 		if g.InPlace = c.inPlace; c.inPlace {
-			g.C = g.D
+			g.C, g.Offsets.C = g.D, g.Offsets.D
 		}
 		t.Swizzle(&g)
 		call.GEMMs = append(call.GEMMs, g)
 	}
 	return call
+}
+
+// dies returns those of a device of this size. Only gfx942 and gfx950 have several, of at most 38 compute units each.
+func dies(computeUnits int) int {
+	if computeUnits <= 128 {
+		return 1
+	}
+	return (computeUnits + 37) / 38
 }
 
 func storedShape[T any](rows, columns T, transposed bool) (T, T) {

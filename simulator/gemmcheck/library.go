@@ -1,4 +1,4 @@
-// Package gemmcheck runs the GEMM kernels of a library folder in the simulator, launched as hipBLASLt 7.1.1
+// Package gemmcheck runs the GEMM kernels of a library folder in the simulator, launched as their release of hipBLASLt
 // or their manifest launches them, and compares their results with a plain reference.
 package gemmcheck
 
@@ -58,6 +58,14 @@ func (k *Kernel) Load() (*simulator.Module, error) {
 
 // ProblemType returns a text that is the same for kernels that serve the same problems on the same target.
 func (k *Kernel) ProblemType() string { return fmt.Sprint(k.Target, k.solutions[0].Type) }
+
+// Host returns the host that the kernel's catalog is for, such as "hipblaslt-10.1". It is empty for a classic kernel.
+func (k *Kernel) Host() string {
+	if k.classic != nil {
+		return ""
+	}
+	return k.solutions[0].Release().Name
+}
 
 // A Tile is the block of a GEMM that one workgroup computes in one step of its main loop.
 type Tile struct {

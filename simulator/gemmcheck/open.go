@@ -37,7 +37,7 @@ func OpenOwn(llvm, dir string, withBase bool) (kernels []*Kernel, leftOut string
 		f.masters = slices.DeleteFunc(f.masters, func(m master) bool { return !m.isOverlay() })
 		if withBase {
 			f.manifests = slices.DeleteFunc(f.manifests, func(name string) bool {
-				return !slices.ContainsFunc(f.masters, func(m master) bool { return strings.Contains(name, "_"+m.target) })
+				return !slices.ContainsFunc(f.masters, func(m master) bool { return strings.Contains(name, "_"+m.Processor) })
 			})
 		} else {
 			f.manifests = nil
@@ -62,7 +62,7 @@ type folder struct {
 
 type master struct {
 	host.Master
-	target string
+	host.Folder
 }
 
 func (m master) isOverlay() bool { return len(m.Overlay) > 0 }
@@ -74,17 +74,20 @@ func readFolder(llvm, dir string) (*folder, error) {
 	}
 	f := &folder{llvm: llvm, dir: dir}
 	for _, entry := range entries {
-		name := entry.Name()
-		rest, isMaster := strings.CutPrefix(name, "TensileLibrary_lazy_")
-		if target, ok := strings.CutSuffix(rest, ".dat"); isMaster && ok {
-			catalog, err := host.ReadMaster(filepath.Join(dir, name))
-			if err != nil {
-				return nil, err
-			}
-			f.masters = append(f.masters, master{catalog, target})
-		} else if strings.HasPrefix(name, "TensileLibrary_") && strings.HasSuffix(name, ".json") {
+		if name := entry.Name(); strings.HasPrefix(name, "TensileLibrary_") && strings.HasSuffix(name, ".json") {
 			f.manifests = append(f.manifests, name)
 		}
+	}
+	places, err := host.Folders(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, place := range places {
+		catalog, err := place.ReadMaster()
+		if err != nil {
+			return nil, err
+		}
+		f.masters = append(f.masters, master{catalog, place})
 	}
 	return f, nil
 }
@@ -124,24 +127,24 @@ var variants = []string{"", "-xnack-", "-xnack+"}
 
 func (f *folder) openTarget(m master) ([]*Kernel, error) {
 	// The kernels of a target that the simulator does not know are listed all the same, and fail when they are loaded.
-	processor, _ := isa.Lookup(m.target)
+	processor, _ := isa.Lookup(m.Processor)
 	helpers := map[string]func() (*simulator.Module, error){}
 	for _, variant := range variants {
-		helpers[variant] = sync.OnceValues(func() (*simulator.Module, error) { return f.loadHelpers(m.target, variant) })
+		helpers[variant] = sync.OnceValues(func() (*simulator.Module, error) { return m.loadHelpers(f.llvm, variant) })
 	}
 	var kernels []*Kernel
 	seen := map[string]*Kernel{}
 	for _, prefix := range m.Placeholders {
-		solutions, err := host.ReadSolutions(filepath.Join(f.dir, prefix+".dat"))
+		solutions, err := m.ReadSolutions(prefix)
 		if err != nil {
 			return nil, err
 		}
-		for _, variant := range f.variantsOf(prefix, ".co") {
+		for _, variant := range m.variantsOf(prefix, ".co") {
 			for _, s := range solutions {
 				key := fmt.Sprint(variant, s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
 				if seen[key] == nil {
 					seen[key] = &Kernel{
-						Name: s.KernelName, Target: m.target, CodeObject: filepath.Join(f.dir, prefix+variant+".co"),
+						Name: s.KernelName, Target: m.Processor, CodeObject: filepath.Join(m.Dir, prefix+variant+".co"),
 						processor: processor, llvm: f.llvm, helpers: helpers[variant],
 					}
 					kernels = append(kernels, seen[key])
@@ -154,9 +157,9 @@ func (f *folder) openTarget(m master) ([]*Kernel, error) {
 }
 
 // variantsOf lists the variants in which a code object exists, or the plain one if there are none.
-func (f *folder) variantsOf(stem, extension string) []string {
+func (m master) variantsOf(stem, extension string) []string {
 	present := slices.DeleteFunc(slices.Clone(variants), func(variant string) bool {
-		_, err := os.Stat(filepath.Join(f.dir, stem+variant+extension))
+		_, err := os.Stat(filepath.Join(m.Dir, stem+variant+extension))
 		return err != nil
 	})
 	if len(present) == 0 {
@@ -166,12 +169,12 @@ func (f *folder) variantsOf(stem, extension string) []string {
 }
 
 // loadHelpers reads the helper kernels that go with a variant of the GEMM kernels.
-func (f *folder) loadHelpers(target, variant string) (*simulator.Module, error) {
-	stem := "Kernels.so-000-" + target
-	if present := f.variantsOf(stem, ".hsaco"); !slices.Contains(present, variant) {
+func (m master) loadHelpers(llvm, variant string) (*simulator.Module, error) {
+	stem := "Kernels.so-000-" + m.Processor
+	if present := m.variantsOf(stem, ".hsaco"); !slices.Contains(present, variant) {
 		variant = present[0]
 	}
-	module, err := loadCodeObject(f.llvm, filepath.Join(f.dir, stem+variant+".hsaco"), target)
+	module, err := loadCodeObject(llvm, filepath.Join(m.Dir, stem+variant+".hsaco"), m.Processor)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // The host misses it only when it needs a helper.
 	}

@@ -24,7 +24,7 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 	o := &operands{GEMM: g, typ: t}
 	place := together
 	switch {
-	case !t.StridedBatched:
+	case !t.StridedBatched || g.PointerArrays:
 		place = behindPointers
 	case c.farBatches:
 		place = farApart
@@ -56,6 +56,9 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 		if o.e = matrix("E", t.E, g.M, g.N, &g.E, place%behindPointers); t.Gradient {
 			o.e.fill(func() float64 { return 1.5 * rng.NormFloat64() })
 		}
+	}
+	if g.PointerArrays {
+		m.offsetPointers(map[*tensor]int64{o.a: g.Offsets.A, o.b: g.Offsets.B, o.c: g.Offsets.C, o.d: g.Offsets.D})
 	}
 	o.addScales(m, name, rng)
 	if g.Bias != 0 {

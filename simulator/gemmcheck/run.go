@@ -1,6 +1,7 @@
 package gemmcheck
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -104,6 +105,9 @@ func prepare(m *memory, c *Case, call *host.Call) (plan host.Plan, synchronizer 
 		size := (len(call.GEMMs)-1)*host.SynchronizerStride + synchronizerBytes
 		if c.large != nil {
 			size = host.SynchronizerBytes
+		}
+		if s.Mapping.StreamK > 0 {
+			size = cmp.Or(s.Release().StreamKFlagBytes, size)
 		}
 		call.Synchronizer, synchronizer = m.alloc(size)
 		clear(synchronizer)

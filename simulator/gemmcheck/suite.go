@@ -42,6 +42,7 @@ func (k *Kernel) Cases() []Case {
 	s.orders()
 	s.groups()
 	s.streamK()
+	s.pointerArrays()
 	s.ownSettings(k.solutions)
 	return s.finish()
 }
@@ -320,11 +321,49 @@ func (s *suite) streamK() {
 		c := s.full(fmt.Sprint("stream-k-grid-", grid), 2*s.m+1, s.n-1, 3*s.depth+s.tail())
 		c.sizes[0].Batch, c.streamKGrid = 2, grid
 	}
-	if s.Mapping.StreamK >= 2 && s.Mapping.StreamKAtomic == 0 && s.Mapping.CustomKernelName == "" {
+	if s.hasParallelPath() {
 		for _, slices := range []int{2, 3} {
 			c := s.full(fmt.Sprint("stream-k-parallel-", slices), s.m+1, s.n-1, 6*s.depth+s.tail())
 			c.sizes[0].Batch, c.streamKSlices = slices-1, slices
 		}
+	}
+}
+
+func (s *suite) hasParallelPath() bool {
+	return s.Mapping.StreamK >= 2 && s.Mapping.StreamKAtomic == 0 && !s.HasOwnStreamKWords()
+}
+
+// pointerArrays gives arrays of batch pointers to each kernel that reads A, B or C or writes D.
+func (s *suite) pointerArrays() {
+	if !s.TakesPointerArrays() {
+		return
+	}
+	m, n, d := s.m, s.n, s.depth
+	arrays := func(name string, m, n, k, batch int) *Case {
+		c := s.full("pointers"+name, m, n, k)
+		c.sizes[0].Batch, c.pointerArrays, c.offsets = batch, true, true
+		return c
+	}
+	c := arrays("", m+1, n/2+1, d+2, 3)
+	c.offsets, c.biasPerBatch = false, true
+	arrays("-offsets", m/2+1, n+1, 2*d+1, 2)
+	arrays("-one-batch", m, n, d, 1).padded = false
+	arrays("-in-place", m-1, n/2, 5, 2).inPlace = true
+	arrays("-alpha-0", m/2, n-1, d+1, 2).alpha = 0
+	// The host does not tell the beta-only kernel of the arrays, so no library could be right where that runs.
+	if mode := s.Mapping.Accumulation; s.canSplit() && (mode == host.MultipleBuffer || mode == host.SingleKernel) {
+		c = arrays("-split", 19, 15, 2*d+1, 3)
+		c.settings.GSU, c.biasPerBatch = 2, true
+		if s.isSmall() {
+			arrays("-split-4-wide", 68, 17, 2*d, 2).settings.GSU = 2
+			arrays("-split-whole-workgroups", 32, 16, 2*d, 2).settings.GSU = 2
+		}
+	}
+	if s.Mapping.StreamK > 0 {
+		arrays("-stream-k", 2*m+1, n-1, 3*d+s.tail(), 2).streamKGrid = 4
+	}
+	if s.hasParallelPath() {
+		arrays("-stream-k-parallel", m+1, n-1, 4*d+s.tail(), 2).streamKSlices = 2
 	}
 }
 

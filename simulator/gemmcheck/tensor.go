@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"rules_rocm/internal/number"
 	"rules_rocm/simulator"
@@ -105,6 +106,20 @@ func (m *memory) tensor(name string, typ number.Type, rows, columns, batches int
 		}
 	}
 	return t
+}
+
+// offsetPointers changes the pointer arrays of tensors, so that adding an offset to a pointer gives its batch.
+func (m *memory) offsetPointers(offsets map[*tensor]int64) {
+	for t, offset := range offsets {
+		if t.address() == 0 {
+			continue
+		}
+		array, err := m.device.Bytes(t.Addr, 8*t.batches)
+		m.keep(err)
+		for pointer := range slices.Chunk(array, 8) {
+			binary.LittleEndian.PutUint64(pointer, binary.LittleEndian.Uint64(pointer)-uint64(offset))
+		}
+	}
 }
 
 // locate returns the region and the byte offset of an element.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"rules_rocm/simulator/gemmcheck"
@@ -19,6 +20,7 @@ type report struct {
 	err error
 
 	kernels, failedKernels, cases, failedCases, exclusions int
+	hosts                                                  []string
 }
 
 func (r *report) printf(format string, args ...any) {
@@ -43,6 +45,9 @@ func (r *report) add(results []gemmcheck.Result) {
 			failures = append(failures, result)
 		}
 		r.exclusions += len(result.Exclusions)
+	}
+	if host := results[0].Kernel.Host(); host != "" && !slices.Contains(r.hosts, host) {
+		r.hosts = append(r.hosts, host)
 	}
 	r.kernels, r.cases, r.failedCases = r.kernels+1, r.cases+len(results), r.failedCases+len(failures)
 	name := results[0].Kernel.Name
@@ -96,6 +101,9 @@ func (r *report) detail(result gemmcheck.Result) {
 func (r *report) finish(selected int) error {
 	if r.kernels < selected {
 		r.printf("stopped at -max-failures, with %d kernels not run\n", selected-r.kernels)
+	}
+	if len(r.hosts) > 0 {
+		r.printf("launched as %s would\n", strings.Join(r.hosts, " and "))
 	}
 	r.printf("%d of %d kernels and %d of %d cases passed; predicates excluded %d sizes\n",
 		r.kernels-r.failedKernels, r.kernels, r.cases-r.failedCases, r.cases, r.exclusions)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -29,7 +28,11 @@ type Solution struct {
 // Open returns the solutions that a library folder has for a processor, by index. Of an overlay it returns
 // only the overlay's own, unless withBase is set, and counts the base's catalogs that it left out.
 func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut int, err error) {
-	master, err := host.ReadMaster(filepath.Join(dir, "TensileLibrary_lazy_"+processor+".dat"))
+	folder, err := findFolder(dir, processor)
+	if err != nil {
+		return nil, 0, err
+	}
+	master, err := folder.ReadMaster()
 	if err != nil {
 		return nil, 0, err
 	}
@@ -38,7 +41,7 @@ func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut 
 		prefixes = master.Overlay
 	}
 	for _, prefix := range prefixes {
-		listed, err := readCatalog(filepath.Join(dir, prefix+".dat"))
+		listed, err := readCatalog(folder, prefix)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -51,6 +54,17 @@ func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut 
 	return solutions, len(master.Placeholders) - len(prefixes), nil
 }
 
+func findFolder(dir, processor string) (host.Folder, error) {
+	folders, err := host.Folders(dir)
+	for _, f := range folders {
+		if f.Processor == processor {
+			return f, nil
+		}
+	}
+	// Reading this one fails, and names the file that it lacks.
+	return host.Folder{Dir: dir, Processor: processor}, err
+}
+
 // A node is a part of a catalog's tree, as far as it leads to size tables.
 type node struct {
 	Rows []struct {
@@ -60,20 +74,17 @@ type node struct {
 	Table []msgpack.RawMessage `msgpack:"table"`
 }
 
-func readCatalog(path string) ([]*Solution, error) {
-	records, err := host.ReadSolutions(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := os.ReadFile(path)
+func readCatalog(folder host.Folder, prefix string) ([]*Solution, error) {
+	path := filepath.Join(folder.Dir, prefix+".dat")
+	records, err := folder.ReadSolutions(prefix)
 	if err != nil {
 		return nil, err
 	}
 	var catalog struct {
 		Library node `msgpack:"library"`
 	}
-	if err := msgpack.Unmarshal(data, &catalog); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err := folder.Decode(prefix+".dat", &catalog); err != nil {
+		return nil, err
 	}
 	rows := map[int][]Size{}
 	catalog.Library.collect(rows)

@@ -21,6 +21,10 @@ type GEMM struct {
 	Alpha, Beta   float64
 	// InPlace says that C and D are one buffer.
 	InPlace bool
+	// PointerArrays says that the addresses of A to D are those of arrays of pointers, though the solution is
+	// strided-batched. Each batch then starts some bytes from its pointer, and the batch strides mean nothing.
+	PointerArrays bool
+	Offsets       struct{ A, B, C, D int64 }
 
 	ScaleA, ScaleB, ScaleC, ScaleD, AlphaVector, Amax uint64
 
@@ -38,17 +42,14 @@ type GEMM struct {
 // An Activation is a function by its name in catalogs. Empty means None.
 type Activation string
 
-var activationNumbers = map[Activation]uint32{
-	"": 0, "None": 0, "Abs": 1, "Clippedrelu": 2, "Gelu": 3, "Leakyrelu": 4, "Relu": 5, "Sigmoid": 6,
-	"Tanh": 7, "Dgelu": 8, "Geluscaling": 9, "Silu": 10, "Swish": 11, "Clamp": 12,
-}
-
 // A Call is one request to run a solution. It holds one GEMM unless the solution is grouped.
 type Call struct {
 	GEMMs []GEMM
 	// Settings are the solution's own, or what overrides them.
 	Settings     Settings
 	ComputeUnits int
+	// Dies is how many the device has. 0 counts as 1.
+	Dies int
 
 	Workspace, Synchronizer uint64
 	// UserArguments, if set, is where the caller keeps UserArguments for a grouped solution.
@@ -87,8 +88,19 @@ func (s *Solution) gsu(c *Call) int {
 	if tiles == 0 {
 		return 1
 	}
-	return max(1, min(c.ComputeUnits/tiles, size.K/s.Mapping.DepthU/3,
-		countersPerGEMM/(s.Mapping.CountersPerTile*tiles*size.Batch)))
+	return max(1, s.Release().chooseSplit(s, c, min(c.ComputeUnits/tiles, size.K/s.Mapping.DepthU/3)))
+}
+
+// counters returns how many the host reckons that a GEMM needs. It counts the batches twice.
+func (s *Solution) counters(size Size) int {
+	return s.Mapping.CountersPerTile * s.Tiles(size) * size.Batch
+}
+
+func (s *Solution) counterRoom() int {
+	if s.Type.Grouped {
+		return countersPerGEMM
+	}
+	return s.Release().loneCounters
 }
 
 // UsesSynchronizer reports whether the solution's kernel has a use for the synchronizer.

@@ -1,13 +1,13 @@
-// Package host models the host side of hipBLASLt 7.1.1: it reads catalogs, evaluates a solution's
+// Package host models the host side of hipBLASLt's releases: it reads catalogs, evaluates a solution's
 // predicates, and turns a call into kernel launches with packed arguments.
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
+	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -23,6 +23,13 @@ type Solution struct {
 	Type              ProblemType `msgpack:"problemType"`
 	Mapping           SizeMapping `msgpack:"sizeMapping"`
 	Support           ArgsSupport `msgpack:"internalArgsSupport"`
+	TaskPredicate     Predicate   `msgpack:"taskPredicate"`
+	Custom            struct {
+		Name      string `msgpack:"name"`
+		Generated bool   `msgpack:"generated"`
+	} `msgpack:"customKernel"`
+
+	release *Release
 }
 
 // RefusesBias reports whether the predicates admit only calls without a bias, whatever the kernel could do.
@@ -44,6 +51,9 @@ type ProblemType struct {
 	ComputeInput number.Type `msgpack:"computeInputType"`
 	Compute      number.Type `msgpack:"computeType"`
 	F32MathOp    number.Type `msgpack:"f32XdlMathOp"`
+	// InputA and InputB are the newer form of ComputeInput, which is set from them.
+	InputA number.Type `msgpack:"computeInputTypeA"`
+	InputB number.Type `msgpack:"computeInputTypeB"`
 
 	UseBeta                 bool `msgpack:"useBeta"`
 	HighPrecisionAccumulate bool `msgpack:"highPrecisionAccumulate"`
@@ -74,6 +84,9 @@ type ProblemType struct {
 	SwizzleB         bool `msgpack:"swizzleTensorB"`
 	InitialStridesAB bool `msgpack:"useInitialStridesAB"`
 	InitialStridesCD bool `msgpack:"useInitialStridesCD"`
+	MXBlockA         int  `msgpack:"mxBlockA"`
+	MXBlockB         int  `msgpack:"mxBlockB"`
+	GateResidual     bool `msgpack:"useGateResidual"`
 }
 
 // The directions of a bias or an alpha vector.
@@ -121,6 +134,22 @@ type SizeMapping struct {
 	StreamK             int    `msgpack:"streamK"`
 	StreamKAtomic       int    `msgpack:"streamKAtomic"`
 	CustomKernelName    string `msgpack:"CustomKernelName"`
+
+	// Strategy and Assignment are the newer form of StreamK, which is set from them.
+	Strategy             string `msgpack:"tileProcessingStrategy"`
+	Assignment           string `msgpack:"workAssignment"`
+	OnlyWholeTiles       int    `msgpack:"streamKForceDPOnly"`
+	AdaptiveAccumulation int    `msgpack:"adaptiveGemmGSUA"`
+}
+
+// DecodeMsgpack reads either spelling of a Stream-K mode.
+func (m *SizeMapping) DecodeMsgpack(dec *msgpack.Decoder) error {
+	type plain SizeMapping
+	err := dec.Decode((*plain)(m))
+	if m.Strategy == "StreamK" && m.StreamK == 0 {
+		m.StreamK = cmp.Or(map[string]int{"DynamicWorkQueue": 4, "Hybrid": 5}[m.Assignment], 3)
+	}
+	return err
 }
 
 // The values of SizeMapping.Accumulation that split K.
@@ -151,6 +180,8 @@ type ArgsSupport struct {
 	WGM       bool `msgpack:"wgm"`
 	StaggerU  bool `msgpack:"staggerU"`
 	Universal bool `msgpack:"useUniversalArgs"`
+	// Curve makes the whole second word the WGM.
+	Curve bool `msgpack:"useSFC"`
 }
 
 // DecodeMsgpack gives the optional keys the values that the host assumes.
@@ -161,85 +192,20 @@ func (t *ProblemType) DecodeMsgpack(dec *msgpack.Decoder) error {
 	if t.E == "" {
 		t.E = t.D
 	}
+	if t.InputA != "" {
+		// A pair that has no name of its own keeps one that Validate refuses.
+		t.ComputeInput = t.InputA + " by " + t.InputB
+		for _, both := range []number.Type{t.InputA, t.InputA + t.InputB, number.Type(strings.TrimSuffix(string(t.InputA), "_fnuz")) + t.InputB} {
+			if a, b := both.Operands(); a == t.InputA && b == t.InputB {
+				t.ComputeInput = both
+			}
+		}
+	}
 	return err
-}
-
-// A Master is what a master catalog says of the other files.
-type Master struct {
-	// Placeholders are the file name prefixes that it names, sorted.
-	Placeholders []string
-	// Overlay lists those that an overlay put before its base library's. The host ignores that key.
-	Overlay []string
-}
-
-// ReadPlaceholders returns the Placeholders of a master catalog.
-func ReadPlaceholders(path string) ([]string, error) {
-	master, err := ReadMaster(path)
-	return master.Placeholders, err
-}
-
-// ReadMaster reads a master catalog.
-func ReadMaster(path string) (Master, error) {
-	var catalog struct {
-		Library any      `msgpack:"library"`
-		Overlay []string `msgpack:"overlayCatalogs"`
-	}
-	if err := readCatalog(path, &catalog); err != nil {
-		return Master{}, err
-	}
-	found := map[string]bool{}
-	var walk func(node any)
-	walk = func(node any) {
-		switch node := node.(type) {
-		case []any:
-			for _, child := range node {
-				walk(child)
-			}
-		case map[string]any:
-			if prefix, ok := node["value"].(string); ok && node["type"] == "Placeholder" {
-				found[prefix] = true
-			}
-			for _, child := range node {
-				walk(child)
-			}
-		}
-	}
-	walk(catalog.Library)
-	return Master{slices.Sorted(maps.Keys(found)), catalog.Overlay}, nil
-}
-
-// ReadSolutions returns the solutions of a placeholder's catalog.
-func ReadSolutions(path string) ([]*Solution, error) {
-	var catalog struct {
-		Solutions []*Solution `msgpack:"solutions"`
-	}
-	if err := readCatalog(path, &catalog); err != nil {
-		return nil, err
-	}
-	for i, s := range catalog.Solutions {
-		if err := s.Validate(); err != nil {
-			return nil, fmt.Errorf("%s: solution at position %d: %w", path, i, err)
-		}
-	}
-	return catalog.Solutions, nil
-}
-
-func readCatalog(path string, into any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if err := msgpack.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("%s: not a hipBLASLt catalog: %w", path, err)
-	}
-	return nil
 }
 
 // Validate refuses what the rest of the package could not launch.
 func (s *Solution) Validate() error {
-	if s == nil {
-		return errors.New("the record is empty")
-	}
 	t, m := &s.Type, &s.Mapping
 	inputA, inputB := t.ComputeInput.Operands()
 	for _, typ := range append([]number.Type{t.A, t.B, t.C, t.D, t.E, inputA, inputB, t.Compute, t.ActivationCompute}, t.BiasTypes...) {
@@ -256,6 +222,12 @@ func (s *Solution) Validate() error {
 		return errors.New("sparse tensors and initial strides are not supported")
 	case t.SwizzleA && !t.TransA || t.SwizzleB && t.TransB:
 		return errors.New("a swizzled tensor must have K as its contiguous index")
+	case t.MXBlockA != 0 || t.MXBlockB != 0 || t.GateResidual:
+		return errors.New("MX block scales and a gate residual are not supported")
+	case m.StreamK > 3 || m.Strategy == "DataParallel" || m.OnlyWholeTiles != 0 || m.AdaptiveAccumulation != 0:
+		return errors.New("work queues, persistent kernels without Stream-K and adaptive accumulation are not supported")
+	case s.Support.Version > 2 || s.Custom.Name != "" && !s.Custom.Generated:
+		return errors.New("argument version 3 and a customKernel's own list of arguments are not supported")
 	case t.Grouped && !s.Support.Universal:
 		return errors.New("grouped GEMM without useUniversalArgs is not supported")
 	case t.ActivationArgs < 0 || t.ActivationArgs > 2:

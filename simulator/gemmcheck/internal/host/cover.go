@@ -63,7 +63,7 @@ func (c *Cover) plane() int { return c.s.Tiles(c.size) / c.size.Batch }
 // place returns a tile's turn in its matrix: bands of WGM columns or, if that is negative, of rows.
 func (c *Cover) place(m, n int) int {
 	along, across := ceilDiv(c.size.M, c.s.Mapping.MacroTile[0]), ceilDiv(c.size.N, c.s.Mapping.MacroTile[1])
-	step, lane, width := m, n, c.call.Settings.WGM
+	step, lane, width := m, n, c.s.settings(c.call).WGM
 	if width < 0 {
 		along, across, step, lane, width = across, along, n, m, -width
 	}
@@ -93,7 +93,7 @@ func dealt(turn, count, dies int) int {
 
 func (c *Cover) addTile(serial int) {
 	c.touched[serial] = true
-	set, tiles := c.call.Settings, c.s.Tiles(c.size)
+	set, tiles := c.s.settings(c.call), c.s.Tiles(c.size)
 	switch {
 	case c.call.StreamKParallel:
 		slices := c.call.StreamKGrid / tiles

@@ -89,7 +89,7 @@ func (s *Solution) UserArguments(gemms []GEMM) []byte {
 		p.pointers(g.E.Addr)
 		p.strides(g.E)
 		p.scalars(activationType, g.ActivationArgs[:]...)
-		p.words(int(activationNumbers[g.Activation]))
+		p.words(int(s.Release().activations[g.Activation]))
 	}
 	return p
 }

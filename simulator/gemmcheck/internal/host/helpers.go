@@ -117,7 +117,7 @@ func (s *Solution) packConversion(p *packer, c *Call, g *GEMM, workspace uint64)
 	} else {
 		p.scalars(t.Compute, 1, 0)
 	}
-	p.activation(t, g)
+	p.activation(s, g)
 	if t.UseE {
 		p.strides(g.E)
 	}
@@ -126,7 +126,7 @@ func (s *Solution) packConversion(p *packer, c *Call, g *GEMM, workspace uint64)
 		p.words(g.BiasStride)
 	}
 	p.words(g.M, g.N, g.Batch, s.conversionSlices(c))
-	if hasBias && t.UseBias == AlongEither || t.UseAlphaVector != 0 {
+	if hasBias && t.UseBias == AlongEither || t.UseAlphaVector == AlongEither || t.UseAlphaVector != 0 && s.Release().spareDirection {
 		p.words(bit(g.VectorsAlongN))
 	}
 }
@@ -134,7 +134,19 @@ func (s *Solution) packConversion(p *packer, c *Call, g *GEMM, workspace uint64)
 func (s *Solution) conversion(c *Call, g *GEMM) Launch {
 	var p packer
 	s.packConversion(&p, c, g, c.Workspace)
-	return elementwise(s.conversionName(c), g, s.conversionWidth(c), p)
+	launch, padding := elementwise(s.conversionName(c), g, s.conversionWidth(c), nil), 0
+	if g.PointerArrays {
+		// No workgroup spans two batches.
+		perBatch := ceilDiv(g.M*g.N, launch.elements)
+		launch.Workgroups[0], padding = perBatch*g.Batch, perBatch*launch.elements-g.M*g.N
+	}
+	if s.Release().pointerArrays {
+		p.words(bit(g.PointerArrays), padding)
+		p = append(p, make([]byte, -len(p)&7)...)
+		p.offsets(g.Offsets.D, g.Offsets.C)
+	}
+	launch.Args = p
+	return launch
 }
 
 // elementwise launches a helper whose threads each take width elements of D.
@@ -177,9 +189,11 @@ func (s *Solution) betaOnly(c *Call, g *GEMM) Launch {
 }
 
 func (s *Solution) reduction(c *Call, g *GEMM) Launch {
-	threads, columns, width := helperThreads, max(1, min(g.N&^1, 32)), 1
+	threads, columns, width := helperThreads, 32, 1
 	if g.N >= 8192 {
 		threads, width = 1024, 4
+	} else if g.N < columns {
+		columns = s.Release().narrowReduction(g.N)
 	}
 	rows := threads / columns
 	name := fmt.Sprintf("Dijk_%s%s_MT%dx%d_VW%d_Reduction", g.biasFormat().Letter, s.Type.Compute.Format().Letter, rows, columns, width)

@@ -43,6 +43,8 @@ const (
 	argsInline = 0
 	argsBlock  = 1
 	argsUser   = 2
+	// argsPointers is argsInline with arrays of batch pointers.
+	argsPointers = 3
 )
 
 // Plan returns the launches for a call.
@@ -87,22 +89,45 @@ func (s *Solution) gemmLaunch(c *Call, g *GEMM) Launch {
 	}
 	var p packer
 	if s.Support.Universal {
-		p.words(1 | argsInline<<30)
+		kind := argsInline
+		if g.PointerArrays {
+			kind = argsPointers
+		}
+		p.words(1 | kind<<30)
 		s.packSettings(&p, c, grid[0])
 	}
 	s.packGEMM(&p, c, g, c.Workspace, c.Synchronizer)
+	if s.Release().pointerArrays {
+		p.offsets(g.Offsets.D, g.Offsets.C, g.Offsets.A, g.Offsets.B)
+	}
 	return Launch{Kernel: s.KernelName, Workgroups: grid, Threads: s.threads(), Args: p}
 }
 
+// settings returns the call's settings, with the order of work that the host chooses where they leave it open.
+// For Stream-K the real host may choose any order, from a performance model.
+func (s *Solution) settings(c *Call) Settings {
+	set, dies := c.Settings, max(1, c.Dies)
+	if s.Release().choosesOrder && set.WGM == 0 {
+		set.WGM = int(math.Ceil(math.Sqrt(float64(c.ComputeUnits / dies))))
+	}
+	if s.Release().choosesOrder && set.XCC == -1 {
+		set.XCC = dies
+	}
+	return set
+}
+
 func (s *Solution) packSettings(p *packer, c *Call, workgroups int) {
-	set, version := c.Settings, s.Support.Version
+	set, version := s.settings(c), s.Support.Version
 	word0, word1 := s.gsu(c)&0x3fff, 0
 	switch {
 	case !s.Support.WGM:
 	case version == 0:
 		word0 = min(word0, 255) | min(set.WGM, 255)&0xff<<8
-	case version == 1:
+	case version == 1 || s.Support.Curve:
 		word1 = set.WGM
+	case s.Release().choosesOrder && s.Mapping.XCC == -1:
+		// The bits above give a chunk and a factor of K, which are 0 unless the performance model sets them.
+		word1 = set.WGM&0x3ff | set.XCC&0xf<<10
 	default:
 		if set.XCC >= 1 && set.XCCGroup == -1 {
 			set.XCCGroup = c.ComputeUnits
@@ -159,7 +184,7 @@ func (s *Solution) packGEMM(p *packer, c *Call, g *GEMM, workspace, synchronizer
 		p.pointers(g.E.Addr)
 		p.strides(g.E)
 	}
-	p.activation(t, g)
+	p.activation(s, g)
 	if t.AmaxD {
 		p.pointers(g.Amax, workspace, synchronizer)
 	}
@@ -183,6 +208,8 @@ func (s *Solution) kernelDAndC(c *Call, g *GEMM, workspace uint64) (out, in Matr
 	t, m := &s.Type, &s.Mapping
 	out, in = g.D, g.C
 	switch {
+	case c.StreamKParallel && s.Release().parallelStrides:
+		out, in = g.packed(workspace), g.packed(workspace)
 	case c.StreamKParallel:
 		out.Addr, in.Addr = workspace, workspace
 	case m.StreamK > 0 || s.gsu(c) <= 1:
@@ -206,16 +233,24 @@ func streamedTiles(tiles, grid int) int {
 	return min(tiles, grid+tiles%grid)
 }
 
+// HasOwnStreamKWords reports whether the host takes the kernel for a hand-written one, which has other words and no parallel path.
+func (s *Solution) HasOwnStreamKWords() bool {
+	return s.Mapping.CustomKernelName != "" && s.Release().streamKTotal
+}
+
 func (s *Solution) packStreamK(p *packer, c *Call, g *GEMM) {
 	tiles, grid := s.Tiles(g.Size), c.StreamKGrid
 	perTile, shared := s.stepsPerTile(g.Size), streamedTiles(tiles, grid)
 	total := tiles * perTile
-	if s.Mapping.CustomKernelName != "" {
+	if s.HasOwnStreamKWords() {
 		p.words(perTile, total, shared*perTile/grid, grid<<16|shared, shared*perTile%grid)
 		return
 	}
 	multiplier, shift := magicDivisor(uint32(perTile))
-	p.words(perTile, int(multiplier), int(shift), total)
+	p.words(perTile, int(multiplier), int(shift))
+	if s.Release().streamKTotal {
+		p.words(total)
+	}
 	switch {
 	case s.Mapping.StreamK == 1:
 		p.words(ceilDiv(total, grid))

@@ -21,6 +21,12 @@ func (p *packer) pointers(addrs ...uint64) {
 	}
 }
 
+func (p *packer) offsets(values ...int64) {
+	for _, v := range values {
+		p.pointers(uint64(v))
+	}
+}
+
 func (p *packer) strides(matrices ...Matrix) {
 	for _, m := range matrices {
 		p.words(m.LD, m.Stride)
@@ -52,7 +58,8 @@ func (p *packer) scales(t *ProblemType, g *GEMM) {
 	}
 }
 
-func (p *packer) activation(t *ProblemType, g *GEMM) {
+func (p *packer) activation(s *Solution, g *GEMM) {
+	t := &s.Type
 	if t.Activation == "None" {
 		return
 	}
@@ -62,7 +69,7 @@ func (p *packer) activation(t *ProblemType, g *GEMM) {
 	}
 	p.scalars(argType, g.ActivationArgs[:t.ActivationArgs]...)
 	if t.ChoosesActivation() {
-		p.words(int(activationNumbers[g.Activation]))
+		p.words(int(s.Release().activations[g.Activation]))
 	}
 }
 

@@ -110,6 +110,10 @@ func (s *Solution) Refusal(c *Call) (*Predicate, int, error) {
 			return p, i, err
 		}
 	}
+	limits := s.TaskPredicate.Find("LaunchLimits")
+	if limits != nil && s.Mapping.StreamK == 0 && float64(s.Tiles(c.GEMMs[0].Size))*float64(s.threads()) > math.MaxUint32 {
+		return limits, 0, nil
+	}
 	return nil, 0, nil
 }
 
@@ -176,7 +180,8 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	is := func(values ...any) bool { return slices.Equal(p.Values, values) }
 	lists := func(value any) bool { return slices.Contains(p.Values, value) }
 	switch p.Type {
-	case "TruePred", "KernelLanguageCompatible", "SupportDeviceUserArguments", "EqualityMatching", "FreeSizeMatching", "RangeMatching":
+	case "TruePred", "KernelLanguageCompatible", "SupportDeviceUserArguments", "EqualityMatching", "FreeSizeMatching", "RangeMatching",
+		"GridBasedMatching", "PredictionMatching", "DataTypeMXSA", "DataTypeMXSB", "GateResidualDataTypeWhiteList", "FusedA2ATileDivisible":
 		return true, true
 	case "FalsePred":
 		return false, true
@@ -196,6 +201,9 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	case "OperationIdentifierEqual":
 		return is(t.Operation), true
 	case "TypesEqual":
+		if q.Release().inputTypes == 2 {
+			return is(string(t.A), string(t.B), string(t.C), string(t.D), string(t.InputA), string(t.InputB)), true
+		}
 		return is(string(t.A), string(t.B), string(t.C), string(t.D), string(t.ComputeInput)), true
 	case "HighPrecisionAccumulate":
 		return is(t.HighPrecisionAccumulate), true
@@ -239,7 +247,9 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 		return is(t.SwizzleA), true
 	case "SwizzleTensorB":
 		return is(t.SwizzleB), true
-	case "Sparse":
+	case "UseGateResidual", "FusedGemmA2A":
+		return is(false), true
+	case "Sparse", "MXBlockA", "MXBlockB":
 		return is(0), true
 	}
 	return false, false

@@ -1,6 +1,10 @@
 package host
 
-import "math"
+import (
+	"math"
+
+	"rules_rocm/internal/number"
+)
 
 // Dimension returns the size that predicates know by an index: M, N, the batch count or K. It is nil for any other.
 func (s *Size) Dimension(index int) *int {
@@ -90,10 +94,13 @@ var sizeRules = map[string]sizeRule{
 	}),
 	"SynchronizerSizeCheck": onGEMM(6, func(q question, v []int) bool {
 		gsu := q.slices(v[5])
-		return gsu == -1 || gsu == 1 || q.tilesTimes(v[0], v[1], v[2], v[4], v[3], q.g.Batch) <= countersPerGEMM && len(q.call.GEMMs) <= maxGroup
+		return gsu == -1 || gsu == 1 || q.tilesTimes(v[0], v[1], v[2], v[4], v[3], q.g.Batch) <= float32(q.counterRoom()) && len(q.call.GEMMs) <= maxGroup
 	}),
 	"WorkgroupMappingXCCCheck": onGEMM(2, func(q question, v []int) bool {
 		xcc, group := v[0], v[1]
+		if xcc == -1 && q.Release().choosesOrder {
+			return true
+		}
 		if set := q.call.Settings; set.XCC != q.Mapping.XCC || set.XCCGroup != q.Mapping.XCCGroup {
 			xcc, group = set.XCC, set.XCCGroup
 		}
@@ -104,12 +111,24 @@ var sizeRules = map[string]sizeRule{
 	}),
 
 	"BufferLoadOffsetLimitCheck": onGEMM(4, func(q question, v []int) bool {
-		return fitsBuffer(q.g.A.LD*v[0]+v[1], q.Type.A.Format().Size) && fitsBuffer(q.g.B.LD*v[2]+v[3], q.Type.B.Format().Size)
+		columnsA, columnsB := q.g.K, q.g.N
+		if q.Type.TransA {
+			columnsA = q.g.M
+		}
+		if q.Type.TransB {
+			columnsB = q.g.K
+		}
+		return q.span(q.g.A, q.Type.A, v[0], columnsA, v[1]) < bufferLimit && q.span(q.g.B, q.Type.B, v[2], columnsB, v[3]) < bufferLimit
 	}),
 	"BufferLoadOffsetLimitCheck_Beta": onGEMM(1, func(q question, v []int) bool {
-		return q.g.Beta == 0 || fitsBuffer(q.g.C.LD*v[0], q.Type.C.Format().Size)
+		return q.g.Beta == 0 || q.span(q.g.C, q.Type.C, v[0], q.g.N, 0) < bufferLimit
 	}),
-	"BufferStoreOffsetLimitCheck": onGEMM(1, func(q question, v []int) bool { return fitsBuffer(q.g.D.LD*v[0], q.Type.D.Format().Size) }),
+	"BufferStoreOffsetLimitCheck": onGEMM(1, func(q question, v []int) bool {
+		return q.span(q.g.D, q.Type.D, v[0], q.g.N, 0) < q.Release().storeLimit
+	}),
 }
 
-func fitsBuffer(elements, size int) bool { return uint64(elements*size) < bufferLimit }
+// span returns the bytes that the host expects a tile to reach in a matrix of so many columns, with some elements beyond.
+func (q question) span(m Matrix, typ number.Type, tile, columns, beyond int) uint64 {
+	return uint64((m.LD*q.Release().reach(tile, columns) + beyond) * typ.Format().Size)
+}
