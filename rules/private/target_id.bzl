@@ -7,6 +7,9 @@ TargetsInfo = provider(
     fields = {"targets": "List of parsed target IDs."},
 )
 
+# Those for which kernelgen builds. A test holds this list to its table.
+SUPPORTED_PROCESSORS = ["gfx90a", "gfx942", "gfx950", "gfx1030"]
+
 _FEATURES = ["sramecc", "xnack"]
 
 def _is_processor(text):

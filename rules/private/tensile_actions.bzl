@@ -63,6 +63,8 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
     args.add_all(ctx.files.custom_kernels, format_each = "--custom-kernel=%s")
     if ctx.attr.omit_missing_custom_kernels:
         args.add("--omit-missing-custom-kernels")
+    if ctx.attr.skip_unsupported:
+        args.add("--skip-unsupported")
     if ctx.attr.strict:
         args.add("--strict")
     args.add("--", logic)
@@ -114,23 +116,25 @@ def link_with_helpers(ctx, target, part, helpers):
     code_object = link(ctx, list(part.objects) + helpers.objects, name, part.custom_objects)
     return struct(**(structs.to_dict(part) | {"code_object": code_object}))
 
-def _add_library(ctx, args, parts):
+def _add_library(ctx, args, parts, skipped):
     """Adds the arguments that describe a whole library, and returns their files."""
     if ctx.attr.base:
         folders = depset([file.path if file.is_directory else file.dirname for file in ctx.files.base]).to_list()
         if len(folders) != 1:
             fail("base must be one library folder, or the files of one; its files are in %s" % folders)
         args.add(folders[0], format = "--base=%s")
+    args.add_all(skipped, format_each = "--skipped-target=%s")
     pairs = [file for part in parts for file in (part.records, part.code_object)]
     args.add_all(pairs)
     return ctx.files.base + pairs
 
-def write_folder(ctx, parts, helpers):
+def write_folder(ctx, parts, skipped, helpers):
     """Writes the catalogs, and gathers them with the code objects.
 
     Args:
         ctx: The rule's context.
         parts: A list of results of build_logic_file.
+        skipped: The IDs of the unsupported targets that are left out.
         helpers: A dict from target ID to the code object of its helper kernels. Empty for an overlay.
 
     Returns:
@@ -140,16 +144,17 @@ def write_folder(ctx, parts, helpers):
     args = kernelgen_args(ctx).add_all([folder], format_each = "--out=%s", expand_directories = False)
     for id, code_object in helpers.items():
         args.add(code_object, format = "--helpers=" + id + "=%s")
-    inputs = helpers.values() + _add_library(ctx, args, parts)
+    inputs = helpers.values() + _add_library(ctx, args, parts, skipped)
     run_kernelgen(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}")
     return folder
 
-def write_report(ctx, parts):
+def write_report(ctx, parts, skipped):
     """Describes what was built.
 
     Args:
         ctx: The rule's context.
         parts: A list of results of build_logic_file.
+        skipped: The IDs of the unsupported targets that are left out.
 
     Returns:
         The report, as JSON and as a page.
@@ -157,7 +162,7 @@ def write_report(ctx, parts):
     data = ctx.actions.declare_file(ctx.label.name + ".report.json")
     page = ctx.actions.declare_file(ctx.label.name + ".report.html")
     args = kernelgen_args(ctx).add(data, format = "--json=%s").add(page, format = "--html=%s")
-    run_kernelgen(ctx, "report", args, _add_library(ctx, args, parts), [data, page], "Writing the report of %{label}")
+    run_kernelgen(ctx, "report", args, _add_library(ctx, args, parts, skipped), [data, page], "Writing the report of %{label}")
     return [data, page]
 
 def verify_folder(ctx, folder):

@@ -2,7 +2,7 @@
 
 load(":kernelgen.bzl", "KERNELGEN_ATTRS")
 load(":providers.bzl", "TensileLibraryInfo")
-load(":target_id.bzl", "TARGET_ATTRS", "flag_targets", "parse_target_id", "requested_targets")
+load(":target_id.bzl", "SUPPORTED_PROCESSORS", "TARGET_ATTRS", "flag_targets", "parse_target_id", "requested_targets")
 load(":tensile_actions.bzl", "build_custom_kernels", "build_helpers", "build_logic_file", "link_with_helpers", "verify_folder", "write_folder", "write_report")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 
@@ -50,10 +50,20 @@ def _is_wanted_whole(ctx, targets):
     wanted = flag_targets(ctx) or targets
     return all([target in wanted for target in targets])
 
+def _split_off_unsupported(ctx, targets):
+    """Returns the targets to build, and the IDs of those that skip_unsupported leaves out."""
+    if not ctx.attr.skip_unsupported:
+        return targets, []
+    supported = [target for target in targets if target.processor in SUPPORTED_PROCESSORS]
+    if not supported:
+        fail("none of the GPU targets is supported; those that are: %s" % ", ".join(SUPPORTED_PROCESSORS))
+    return supported, [target.id for target in targets if target not in supported]
+
 def _tensile_library_impl(ctx):
     if not ctx.files.srcs and not ctx.attr.deps:
         fail("no logic files: srcs and deps are both empty")
     targets = requested_targets(ctx, default = [id for dep in ctx.attr.deps for id in dep[TensileLibraryInfo].parts])
+    targets, skipped = _split_off_unsupported(ctx, targets)
     shard_counts = _shard_counts(ctx)
     _check_hosts_of_deps(ctx)
 
@@ -72,7 +82,7 @@ def _tensile_library_impl(ctx):
             target_parts = [link_with_helpers(ctx, target, part, helpers[target.id]) for part in target_parts]
         all_parts += target_parts
 
-    folder = write_folder(ctx, all_parts, {} if ctx.attr.base else {id: each.code_object for id, each in helpers.items()})
+    folder = write_folder(ctx, all_parts, skipped, {} if ctx.attr.base else {id: each.code_object for id, each in helpers.items()})
     built = all_parts + helpers.values()
 
     # Bazel runs the validations of all dependencies, which would build the GPU targets that the flag leaves out.
@@ -84,7 +94,7 @@ def _tensile_library_impl(ctx):
         TensileLibraryInfo(folder = folder, host = ctx.attr.host, parts = parts),
         OutputGroupInfo(
             objects = [file for each in built for file in each.objects],
-            report = write_report(ctx, all_parts),
+            report = write_report(ctx, all_parts, skipped),
             sources = [file for each in built for file in each.sources],
             _validation = validations,
         ),
@@ -130,6 +140,10 @@ If neither `targets` nor the flag is set, this library has all their targets."""
         "shards_by_src": attr.label_keyed_string_dict(
             doc = """Shard counts for single files of `srcs`, such as `{"large.yaml": "32"}`.""",
             allow_files = True,
+        ),
+        "skip_unsupported": attr.bool(
+            doc = """Leave out the solutions of `srcs`, and the GPU targets, that cannot be built. The build counts them by cause,
+and the report lists them. Otherwise each is an error.""",
         ),
         "srcs": attr.label_list(
             doc = "Logic files. Each is built for those of the GPU targets that have its architecture.",

@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"rules_rocm/generator/internal/atexit"
+	"rules_rocm/generator/internal/pipeline"
 )
 
 func benchmark(flags *flag.FlagSet) action {
-	configure := buildFlags(flags)
+	b := &pipeline.Build{}
+	configure := buildFlags(flags, b)
 	return func(ctx context.Context, con console, operands []string) (err error) {
 		start := time.Now()
-		b, err := configure(con, operands[0])
-		if err != nil {
+		if err := configure(con, operands[0]); err != nil {
 			return err
 		}
 		dir, err := os.MkdirTemp("", "kernelgen")

@@ -18,7 +18,7 @@ import (
 	"rules_rocm/generator/internal/yamldoc"
 )
 
-// defaultTarget serves a kernel file, and a sweep that names no architecture.
+// defaultTarget serves a kernel file, and is tried first for a sweep that names no architecture.
 var defaultTarget = target.ID{Arch: "gfx942"}
 
 // ownTarget is the target to read a file for when the command line leaves that open.
@@ -35,7 +35,7 @@ func ownTarget(file *logic.File, requested target.ID) target.ID {
 func check(flags *flag.FlagSet) action {
 	id, planOptions := targetFlag(flags, "check only the files for this target `ID`; by default each is checked for its own"), planFlags(flags)
 	return func(ctx context.Context, con console, operands []string) error {
-		options, optionsErr := planOptions()
+		options, optionsErr := planOptions(con)
 		paths, err := findFiles(operands, logicExtensions...)
 		if err := errors.Join(optionsErr, err); err != nil {
 			return err
@@ -53,7 +53,7 @@ func check(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(results, func(r checked) bool { return r.applies }) {
+		if id.Arch != "" && !slices.ContainsFunc(results, func(r checked) bool { return r.applies }) {
 			return fmt.Errorf("no logic file has a solution for target %s", id)
 		}
 		fmt.Fprintf(con.out, "%s in %s: no errors\n", count(solutions, "solution"), count(len(paths), "file"))
@@ -76,12 +76,32 @@ func (c *checked) check(path string, requested target.ID, options plan.Options) 
 		return c.checkKernelFile(path, cmp.Or(requested, defaultTarget))
 	}
 	file := source.Read(options.Reading(requested))
-	id := ownTarget(file, requested)
-	if _, err := target.Lookup(id.Arch); err != nil {
-		if id.Arch == logic.FallbackArchitecture {
-			err = errors.New("fallback logic is not supported (source kernels)")
+	err = c.checkLogic(file, ownTarget(file, requested), options)
+	if requested.Arch != "" || file.Architecture != "" || file.Sweep == nil || err == nil && c.solutions > 0 {
+		return err
+	}
+	// Such a sweep is sound if it suits any target.
+	for _, arch := range target.Supported() {
+		other, id := checked{}, target.ID{Arch: arch}
+		if id != defaultTarget && other.checkLogic(source.Read(options.Reading(id)), id, options) == nil && other.solutions > 0 {
+			*c = other
+			return nil
 		}
-		return yamldoc.Diagnostic{File: path, Pos: file.ArchitecturePos, Text: err.Error()}
+	}
+	return err
+}
+
+func (c *checked) checkLogic(file *logic.File, id target.ID, options plan.Options) error {
+	if _, err := parseLogicTarget(id.Arch); err != nil {
+		isFallback := id.Arch == logic.FallbackArchitecture
+		if isFallback {
+			err = errors.New("fallback logic is not supported (source kernels)" + logic.SkipAdvice)
+		}
+		if options.SkipUnsupported && (isFallback || target.IsUnsupported(id.Arch)) {
+			c.messages = []string{fmt.Sprintf("%s: skipped: target %s is not supported", file.Path, id)}
+			return nil
+		}
+		return yamldoc.Diagnostic{File: file.Path, Pos: file.ArchitecturePos, Text: err.Error()}
 	}
 	p, err := plan.ExpandFile(file, id, options)
 	*c = checked{len(file.Groups) > 0, len(p.Record.Entries), p.Messages}

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/outdir"
 	"rules_rocm/generator/internal/pipeline"
 	"rules_rocm/generator/internal/target"
 )
@@ -20,61 +18,59 @@ import (
 const maxShards = 1024
 
 // buildFlags declares the flags that create-library and benchmark share.
-func buildFlags(flags *flag.FlagSet) func(con console, logicDir string) (*pipeline.Build, error) {
-	b := &pipeline.Build{}
+func buildFlags(flags *flag.FlagSet, b *pipeline.Build) func(con console, logicDir string) error {
 	planOptions := planFlags(flags)
 	architectures := flags.String("architecture", "all", "target `IDs`, separated by ; or commas. all: each supported one that has logic")
-	llvm := flags.String("llvm", "", "a ROCm or LLVM `install`; by default $RULES_ROCM_LLVM, $ROCM_PATH or /opt/rocm")
+	findLLVM := llvmFlags(flags)
 	filter := flags.String("logic-filter", "*", "build only the files whose path, without its extension, ends in this `glob`")
 	experimental := flags.Bool("experimental", false, "include the folders named Experimental")
 	flags.StringVar(&b.Base, "base", "", baseUsage)
 	flags.IntVar(&b.Shards, "shards", pipeline.DefaultShards, "assembly files per logic file; the rule's `count` gives the rule's bytes")
 	flags.IntVar(&b.Jobs, "jobs", -1, "the `count` of parallel jobs; -1 is one per processor")
 	flags.IntVar(&b.Jobs, "j", -1, "")
-	return func(con console, logicDir string) (_ *pipeline.Build, err error) {
+	return func(con console, logicDir string) (err error) {
 		if b.Shards < 1 || b.Shards > maxShards {
-			return nil, usagef("--shards must be from 1 to %d", maxShards)
+			return usagef("--shards must be from 1 to %d", maxShards)
 		}
 		if b.Jobs < 0 {
 			b.Jobs = runtime.GOMAXPROCS(0)
 		}
-		if b.Targets, err = parseTargets(*architectures); err != nil {
-			return nil, usageError{err}
+		var errs [3]error
+		b.Plan, errs[0] = planOptions(con)
+		if b.Targets, b.Skipped, err = parseTargets(*architectures, b.Plan.SkipUnsupported); err != nil {
+			return usageError{err}
 		}
 		b.Root, b.Progress = logicDir, newProgress(con.err)
-		var errs [3]error
-		b.Plan, errs[0] = planOptions()
 		b.Logic, errs[1] = selectLogic(logicDir, *filter, *experimental)
-		b.Tools, errs[2] = codeobject.FindTools(cmp.Or(*llvm, os.Getenv("RULES_ROCM_LLVM"), os.Getenv("ROCM_PATH"), "/opt/rocm"))
-		if errs[2] != nil {
-			errs[2] = fmt.Errorf("%w; name an install with --llvm or RULES_ROCM_LLVM", errs[2])
+		if b.Goal == pipeline.WholeLibrary {
+			b.Tools, errs[2] = findLLVM()
 		}
-		return b, errors.Join(errs[:]...)
+		return errors.Join(errs[:]...)
 	}
 }
 
 // parseTargets reads a list as CMake builds write it. It gives nil for "all".
-func parseTargets(list string) ([]target.ID, error) {
+func parseTargets(list string, maySkip bool) (ids []target.ID, skipped []string, err error) {
 	if list == "all" {
-		return nil, nil
+		return nil, nil, nil
 	}
-	var ids []target.ID
 	for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune(";,_ ", r) }) {
 		if !strings.Contains(text, ":") {
 			text = strings.Replace(text, "-xnack", ":xnack", 1)
 		}
-		id, err := target.Parse(text)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(ids, id) {
+		switch id, err := parseLogicTarget(text); {
+		case maySkip && target.IsUnsupported(text):
+			skipped = append(skipped, text)
+		case err != nil:
+			return nil, nil, err
+		case !slices.Contains(ids, id):
 			ids = append(ids, id)
 		}
 	}
 	if len(ids) == 0 {
-		return nil, errors.New("--architecture names no target")
+		return nil, nil, errors.New("--architecture names no target that is supported: " + strings.Join(target.Supported(), ", "))
 	}
-	return ids, nil
+	return ids, skipped, nil
 }
 
 func selectLogic(dir, filter string, experimental bool) ([]string, error) {
@@ -104,27 +100,50 @@ func selectLogic(dir, filter string, experimental bool) ([]string, error) {
 }
 
 func createLibrary(flags *flag.FlagSet) action {
-	configure := buildFlags(flags)
-	keepWork := flags.Bool("keep-build-tmp", false, "keep the generated assembly and HIP, in OUT_DIR/build_tmp unless that is taken")
+	b := &pipeline.Build{}
+	configure := buildFlags(flags, b)
+	flags.BoolVar(&b.KeepSources, "keep-build-tmp", false, "keep the generated assembly and HIP, in OUT_DIR/build_tmp unless that is taken")
+	sourcesOnly := flags.Bool("generate-sources-and-exit", false, "write those sources, and nothing else")
+	listOnly := flags.Bool("generate-manifest-and-exit", false, "list the files that would be built in OUT_DIR/library/TensileManifest.txt")
+	verifyOnly := flags.Bool("verify-manifest", false, "build nothing, and check that the files in that list are there")
 	declareTensileFlags(flags)
 	return func(ctx context.Context, con console, operands []string) error {
-		if !strings.EqualFold(operands[2], "HIP") {
+		out := operands[1]
+		switch {
+		case !strings.EqualFold(operands[2], "HIP"):
 			return usagef("the runtime language must be HIP, not %s", operands[2])
+		case *verifyOnly && (*listOnly || *sourcesOnly), *listOnly && *sourcesOnly:
+			return usagef("give one of --generate-sources-and-exit, --generate-manifest-and-exit and --verify-manifest")
+		case *verifyOnly:
+			listed, err := outdir.VerifyList(out)
+			if err == nil {
+				fmt.Fprintf(con.out, "%s: all %s in the manifest are there\n", filepath.Join(out, "library"), count(listed, "file"))
+			}
+			return err
+		case *listOnly:
+			b.Goal = pipeline.ListOnly
+		case *sourcesOnly:
+			b.Goal = pipeline.SourcesOnly
 		}
-		b, err := configure(con, operands[0])
-		if err != nil {
+		b.WithList = namesCompiler(flags)
+		if err := configure(con, operands[0]); err != nil {
 			return err
 		}
-		b.KeepSources = *keepWork
-		result, err := b.Into(ctx, operands[1])
+		result, err := b.Into(ctx, out)
 		if err != nil {
 			return err
 		}
 		summary := count(result.Solutions, "solution") + ", " + count(result.Kernels, "kernel")
-		if result.Omitted > 0 {
-			summary += fmt.Sprintf(", %d left out", result.Omitted)
+		if leftOut := result.LeftOut.Total(); leftOut > 0 {
+			summary += fmt.Sprintf(", %d left out", leftOut)
 		}
-		fmt.Fprintf(con.out, "%s: %s\n", filepath.Join(operands[1], "library"), summary)
+		if b.Plan.SkipUnsupported {
+			summary += result.LeftOut.Lines()
+		}
+		if b.Goal != pipeline.WholeLibrary {
+			summary = "not built; it would have " + summary
+		}
+		fmt.Fprintf(con.out, "%s: %s\n", filepath.Join(out, "library"), summary)
 		return nil
 	}
 }

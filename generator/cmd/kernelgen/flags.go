@@ -2,11 +2,13 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"slices"
 	"strings"
 
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/hosts"
+	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
 )
@@ -24,6 +26,24 @@ func repeated(flags *flag.FlagSet, name, usage string) *[]string {
 func targetFlag(flags *flag.FlagSet, usage string) *target.ID {
 	var id target.ID
 	flags.Func("target", usage, func(text string) error { return id.UnmarshalText([]byte(text)) })
+	return &id
+}
+
+// parseLogicTarget is target.Parse for the verbs that can skip a target.
+func parseLogicTarget(text string) (target.ID, error) {
+	id, err := target.Parse(text)
+	if target.IsUnsupported(text) {
+		err = fmt.Errorf("%w%s", err, logic.SkipAdvice)
+	}
+	return id, err
+}
+
+func logicTargetFlag(flags *flag.FlagSet) *target.ID {
+	var id target.ID
+	flags.Func("target", targetUsage, func(text string) (err error) {
+		id, err = parseLogicTarget(text)
+		return err
+	})
 	return &id
 }
 
@@ -46,13 +66,15 @@ func require(flags *flag.FlagSet, names ...string) error {
 }
 
 // planFlags declares the flags that say how logic is read.
-func planFlags(flags *flag.FlagSet) func() (plan.Options, error) {
+func planFlags(flags *flag.FlagSet) func(console) (plan.Options, error) {
 	options := plan.Options{Host: hosts.Default}
 	hostFlag(flags, &options.Host, hostUsage)
 	flags.BoolVar(&options.Strict, "strict", false, "make warnings errors")
 	flags.BoolVar(&options.OmitMissingCustomKernels, "omit-missing-custom-kernels", false, "leave out, and list, the solutions whose custom kernel is not supplied")
+	flags.BoolVar(&options.SkipUnsupported, "skip-unsupported", false, "leave out, count and list the solutions and targets that cannot be built")
 	custom := repeated(flags, "custom-kernel", "a hand-written kernel's .s `file`, or a folder of them; may be repeated")
-	return func() (plan.Options, error) {
+	return func(con console) (plan.Options, error) {
+		options.Progress = newProgress(con.err).Message
 		paths, err := findFiles(*custom, ".s")
 		if err == nil {
 			options.CustomKernels, err = plan.CustomKernels(paths)

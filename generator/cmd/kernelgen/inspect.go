@@ -16,12 +16,12 @@ import (
 
 func writeReport(flags *flag.FlagSet) action {
 	asJSON, asHTML := flags.String("json", "", "the JSON `file` to write"), flags.String("html", "", "the HTML `file` to write")
-	base := flags.String("base", "", baseUsage)
+	arrange := libraryFlags(flags)
 	return func(_ context.Context, _ console, operands []string) error {
 		if err := require(flags, "json", "html"); err != nil {
 			return err
 		}
-		l, err := arrange(operands, *base)
+		l, err := arrange(operands)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"rules_rocm/generator/internal/host"
@@ -12,12 +13,13 @@ import (
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
+	"rules_rocm/generator/internal/yamldoc"
 )
 
 const targetUsage = "the target `ID`, such as gfx942"
 
 func expand(flags *flag.FlagSet) action {
-	id, planOptions := targetFlag(flags, targetUsage), planFlags(flags)
+	id, planOptions := logicTargetFlag(flags), planFlags(flags)
 	record := flags.String("records", "", "the `file` to write for the catalog step")
 	needs := flags.String("helpers", "", "the `file` to write for the helpers step")
 	shards := repeated(flags, "shard", "a `file` to write for the emit step; may be repeated")
@@ -25,7 +27,7 @@ func expand(flags *flag.FlagSet) action {
 		if err := require(flags, "target", "records", "helpers", "shard"); err != nil {
 			return err
 		}
-		options, err := planOptions()
+		options, err := planOptions(con)
 		if err != nil {
 			return err
 		}
@@ -42,7 +44,7 @@ func expand(flags *flag.FlagSet) action {
 
 // assemblyStep is a step that writes one assembly file from one input.
 func assemblyStep(flags *flag.FlagSet, write func(id target.ID, input, assembly string) error) action {
-	id, out := targetFlag(flags, targetUsage), flags.String("out", "", "the assembly `file` to write")
+	id, out := logicTargetFlag(flags), flags.String("out", "", "the assembly `file` to write")
 	return func(_ context.Context, _ console, operands []string) error {
 		if err := require(flags, "target", "out"); err != nil {
 			return err
@@ -70,20 +72,30 @@ func helpers(flags *flag.FlagSet) action {
 
 const baseUsage = "an installed library `folder` to overlay"
 
-// arrange arranges the library of the operands, which are records and their code objects in turn.
-func arrange(operands []string, base string) (*library.Library, error) {
-	if len(operands)%2 != 0 {
-		return nil, usagef("each record needs its code object")
+// libraryFlags declares the flags that describe a whole library. Its operands are records and their code objects in turn.
+func libraryFlags(flags *flag.FlagSet) func(operands []string) (*library.Library, error) {
+	base, skipped := flags.String("base", "", baseUsage), repeated(flags, "skipped-target", "an unsupported target `ID` to list as left out; may be repeated")
+	return func(operands []string) (*library.Library, error) {
+		if len(operands)%2 != 0 {
+			return nil, usagef("each record needs its code object")
+		}
+		if i := slices.IndexFunc(*skipped, func(id string) bool { return !target.IsUnsupported(id) }); i >= 0 {
+			return nil, fmt.Errorf("no GPU is named %s%s", (*skipped)[i], yamldoc.Suggest((*skipped)[i], target.Supported()))
+		}
+		var inputs []library.Input
+		for i := 0; i < len(operands); i += 2 {
+			inputs = append(inputs, library.Input{Record: operands[i], CodeObject: operands[i+1]})
+		}
+		l, err := hosts.Arrange(inputs, *base)
+		if err == nil {
+			l.SkipUnsupported(*skipped)
+		}
+		return l, err
 	}
-	var inputs []library.Input
-	for i := 0; i < len(operands); i += 2 {
-		inputs = append(inputs, library.Input{Record: operands[i], CodeObject: operands[i+1]})
-	}
-	return hosts.Arrange(inputs, base)
 }
 
 func writeCatalog(flags *flag.FlagSet) action {
-	out, base := flags.String("out", "", "the library `folder` to fill"), flags.String("base", "", baseUsage)
+	out, arrange := flags.String("out", "", "the library `folder` to fill"), libraryFlags(flags)
 	helperCode := map[target.ID]string{}
 	flags.Func("helpers", "a target's helper kernels, as `ID=FILE`; may be repeated", func(value string) error {
 		text, path, _ := strings.Cut(value, "=")
@@ -91,13 +103,16 @@ func writeCatalog(flags *flag.FlagSet) action {
 		helperCode[id] = path
 		return err
 	})
-	return func(ctx context.Context, _ console, operands []string) error {
+	return func(ctx context.Context, con console, operands []string) error {
 		if err := require(flags, "out"); err != nil {
 			return err
 		}
-		l, err := arrange(operands, *base)
+		l, err := arrange(operands)
 		if err != nil {
 			return err
+		}
+		for _, skipped := range l.Skipped {
+			fmt.Fprintln(con.err, skipped)
 		}
 		return hosts.Write(ctx, l, *out, helperCode)
 	}

@@ -12,19 +12,22 @@ const (
 	harmlessSwitches = `merge-files separate-architectures lazy-library-loading short-file-names no-short-file-names no-compress
 		no-enumerate no-library-print-debug no-legacy-components no-generate-solution-table disable-asm-comments
 		ignore-asm-cap-cache print-timing validate-library`
-	harmlessValues = `cxx-compiler c-compiler cmake-cxx-compiler assembler offload-bundler num-merged-files logic-format version
-		build-id verbose v`
+	harmlessValues = `c-compiler offload-bundler num-merged-files logic-format version build-id verbose v`
 )
 
 // refusedFlags ask for something that the library would lack. Each has the reason.
 var refusedFlags = map[string]string{
-	"no-merge-files no-lazy-library-loading":                        "hipBLASLt loads only merged, lazy libraries",
-	"embed-library embed-library-key package-library":               "the library is always a folder of files",
-	"generate-manifest-and-exit verify-manifest":                    "file names follow from the logic; depend on the folder instead",
-	"generate-sources-and-exit":                                     "--keep-build-tmp keeps the sources",
-	"build-client client-config write-master-solution-index":        "there is no Tensile client",
-	"global-parameters":                                             "there are no global parameters",
+	"no-merge-files no-lazy-library-loading":                 "hipBLASLt loads only merged, lazy libraries",
+	"embed-library embed-library-key package-library":        "the library is always a folder of files",
+	"build-client client-config write-master-solution-index": "there is no Tensile client",
+	"global-parameters": "there are no global parameters",
 	"address-sanitizer asm-debug enable-marker library-print-debug": "there are no instrumented builds",
+}
+
+// namesCompiler tells the command lines of CMake builds, which always say what compiles.
+func namesCompiler(flags *flag.FlagSet) (found bool) {
+	flags.Visit(func(f *flag.Flag) { found = found || slices.Contains(toolFlags, f.Name) })
+	return found
 }
 
 // declareTensileFlags lets a build that was written for TensileCreateLibrary call create-library.

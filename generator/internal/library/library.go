@@ -37,8 +37,26 @@ type Library struct {
 	Base    string  // the installed folder that it overlays, if any
 	Parts   []*Part // in the order in which a host should try them
 	Emptied []*Part // files whose every solution was left out
+	Skipped []SkippedTarget
 
 	NextIndex int // the first solution index that no part has yet
+}
+
+// SkippedTarget is a target that was left out.
+type SkippedTarget struct{ Target, Cause string }
+
+func (s SkippedTarget) String() string { return "target " + s.Target + " is left out: " + s.Cause }
+
+// SkipUnsupported notes targets that we cannot build for.
+func (l *Library) SkipUnsupported(targets []string) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(targets))) {
+		l.Skipped = append(l.Skipped, SkippedTarget{name, "it is not supported"})
+	}
+}
+
+// Skips reports whether a target was left out.
+func (l *Library) Skips(id target.ID) bool {
+	return slices.ContainsFunc(l.Skipped, func(s SkippedTarget) bool { return s.Target == id.String() })
 }
 
 // Gather reads the records' headers.
@@ -85,7 +103,7 @@ func (l *Library) gather(inputs []Input) error {
 		digest [sha256.Size]byte
 	}
 	byContent := map[content]*Part{}
-	served, seen := map[target.ID]bool{}, map[string]bool{}
+	served, maySkip, seen := map[target.ID]bool{}, map[target.ID]bool{}, map[string]bool{}
 	for _, input := range inputs {
 		part := &Part{Record: input.Record, CodeObjects: map[target.ID]string{}}
 		if err := readRecord(input.Record, &part.Header); err != nil {
@@ -96,6 +114,7 @@ func (l *Library) gather(inputs []Input) error {
 		}
 		id := part.Target
 		served[id] = served[id] || part.Count() > 0
+		maySkip[id] = maySkip[id] || part.MaySkipTarget
 		seen[part.Architecture] = true
 		if part.Count() == 0 {
 			if part.Architecture == id.Arch {
@@ -115,14 +134,24 @@ func (l *Library) gather(inputs []Input) error {
 	slices.SortFunc(l.Emptied, func(a, b *Part) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target.String(), b.Target.String()))
 	})
+	for _, id := range sortedTargets(served) {
+		if !served[id] && maySkip[id] && len(l.Parts) > 0 {
+			l.Skipped = append(l.Skipped, SkippedTarget{id.String(), "no solution can be built for it"})
+			delete(served, id)
+		}
+	}
 	return checkTargets(served, slices.Sorted(maps.Keys(seen)), l.Parts)
+}
+
+func sortedTargets(set map[target.ID]bool) []target.ID {
+	return slices.SortedFunc(maps.Keys(set), func(a, b target.ID) int { return cmp.Compare(a.String(), b.String()) })
 }
 
 func checkTargets(served map[target.ID]bool, seen []string, parts []*Part) error {
 	if len(served) == 0 {
 		return fmt.Errorf("no logic file is for a supported target: %s", strings.Join(target.Supported(), ", "))
 	}
-	ids := slices.SortedFunc(maps.Keys(served), func(a, b target.ID) int { return cmp.Compare(a.String(), b.String()) })
+	ids := sortedTargets(served)
 	for i, id := range ids {
 		if !served[id] {
 			return fmt.Errorf("no logic file has a solution for target %s; the files are for %s", id, strings.Join(seen, ", "))

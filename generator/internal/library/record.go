@@ -46,6 +46,8 @@ type Header struct {
 	Helpers      []string // the helper symbols that the entries need
 	Needs        []Need   // the helpers among them that may be launched
 	Digest       [sha256.Size]byte
+
+	MaySkipTarget bool // a target that gets no solution from any file is left out, and is no error
 }
 
 // Group is the run of a record's entries that share a problem type.
@@ -66,7 +68,7 @@ type Row struct {
 // Provenance is what a report tells beyond the catalogs.
 type Provenance struct {
 	Solutions []Origin // one per entry
-	Omitted   []Origin
+	Omitted   []Omission
 	Kernels   []kernel.Spec // the generated ones, by name
 }
 
@@ -79,6 +81,13 @@ type Origin struct {
 	GlobalSplitU   int
 	NotFollowed    []string
 	Notes          []string
+}
+
+// Omission is a solution that was left out.
+type Omission struct {
+	Position, Line int
+	Kernel         string // the custom kernel, if that is what it lacks
+	Cause          string
 }
 
 // IsPicky reports whether the solution refuses some small or ragged sizes.

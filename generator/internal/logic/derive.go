@@ -174,8 +174,6 @@ func isPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
 
 func (d *solutionDraft) deriveLaunch() *fault {
 	switch {
-	case d.GlobalSplitU == 0 && d.StreamK == 0:
-		return faultf("GlobalSplitU", "GlobalSplitU: 0 needs StreamK")
 	case d.GlobalSplitU > 1 && d.StreamK != 0:
 		return faultf("GlobalSplitU", "GlobalSplitU: %d cannot be combined with StreamK", d.GlobalSplitU)
 	case d.StaggerU != 0 && !isPowerOfTwo(d.StaggerU):
@@ -184,7 +182,7 @@ func (d *solutionDraft) deriveLaunch() *fault {
 		return faultf("DepthU", "DepthU must not be 0")
 	}
 	if d.StreamK == 0 {
-		d.StreamKAtomic, d.StreamKXCCMapping = false, 0
+		d.StreamKAtomic, d.StreamKXCCMapping, d.GlobalSplitU = false, 0, cmp.Or(d.GlobalSplitU, 1)
 	}
 	return nil
 }

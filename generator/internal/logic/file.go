@@ -2,6 +2,7 @@ package logic
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -70,9 +71,10 @@ type Row struct {
 
 // Group is the solutions for one problem type.
 type Group struct {
-	Places    // of the problem type
-	Problem   ProblemType
-	Solutions []Solution // those without an error
+	Places      // of the problem type
+	Problem     ProblemType
+	Unsupported string     // why none of its solutions can be built; only with Options.SkipUnsupported
+	Solutions   []Solution // those without an error; a sweep's come from File.Solutions
 }
 
 // File is what a logic file or a sweep says. It has several groups if it forks its problem type.
@@ -82,12 +84,27 @@ type File struct {
 	ArchitecturePos Pos
 	CUCount         int // 0: any
 	Dialect         Dialect
-	Sweep           bool
+	Sweep           *Sweep // nil for logic
 	LibraryType     LibraryType
 	Groups          []Group
-	Table           []Row          // shared by the groups
-	Rejected        map[string]int // how many of a sweep's combinations are no solution, by reason
+	Table           []Row // shared by the groups
 	Diagnostics     yamldoc.Diagnostics
+	IsPassedOver    bool // it is for no target
+}
+
+// Solutions yields a group's solutions, each with the number of a sweep's combinations that it stands for.
+// A sweep is expanded as it goes, and may add to Diagnostics.
+func (f *File) Solutions(group int) iter.Seq2[Solution, int] {
+	if f.Sweep != nil {
+		return f.Sweep.expand(group)
+	}
+	return func(yield func(Solution, int) bool) {
+		for _, s := range f.Groups[group].Solutions {
+			if !yield(s, 1) {
+				return
+			}
+		}
+	}
 }
 
 // Options say how to read a file.
@@ -96,6 +113,8 @@ type Options struct {
 	Architecture string
 	// Strict makes warnings errors.
 	Strict bool
+	// SkipUnsupported keeps the solutions that are sound but cannot be built, and sets their Unsupported instead of failing.
+	SkipUnsupported bool
 	// CustomKernels gives the assembly file of each hand-written kernel, by name.
 	CustomKernels map[string]string
 }

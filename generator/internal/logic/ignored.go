@@ -101,7 +101,7 @@ func (r *reader) warnOfOverridden(written *solutionDraft, stored yamldoc.Fields,
 		{"MIWaveGroup", "a MatrixInstruction", s.UsesMatrixInstruction()},
 		{"DirectToLdsA", "DirectToLds", s.DirectToLdsA},
 		{"DirectToLdsB", "DirectToLds", s.DirectToLdsB},
-		{"StreamKAtomic", "StreamK", s.StreamKAtomic || r.file.Sweep},
+		{"StreamKAtomic", "StreamK", s.StreamKAtomic || r.file.Sweep != nil},
 	} {
 		if n := written.given[needy.key]; !needy.isMet && !yamldoc.IsOff(n) {
 			r.Warnf(n, "%s is ignored without %s", needy.key, needy.needs)

@@ -138,6 +138,25 @@ func (p *Parameter) isIdle(n *yaml.Node) bool {
 	return n.Value == p.Default || spelling(n) == spelling(p.defaultNode)
 }
 
+// SkipAdvice ends each error that Options.SkipUnsupported would spare the user.
+const SkipAdvice = "; skip_unsupported or --skip-unsupported leaves it out"
+
+// refuse reports what is sound, but cannot be built. If such things are to be skipped, it keeps the first in cause instead.
+func (r *reader) refuse(cause *string, n *yaml.Node, format string, args ...any) {
+	if r.options.SkipUnsupported {
+		*cause = cmp.Or(*cause, fmt.Sprintf(format, args...))
+		return
+	}
+	r.Errorf(n, format+SkipAdvice, args...)
+}
+
+// checkSupport refuses a value that switches on a feature which we lack.
+func (r *reader) checkSupport(cause *string, p *Parameter, n *yaml.Node) {
+	if p.Class == Refused && !p.isIdle(n) {
+		r.refuse(cause, n, "%s: %s is not supported (%s)", p.Key, cmp.Or(n.Value, spelling(n)), p.Doc)
+	}
+}
+
 // setDefaults gives the draft's fields their defaults.
 func (r *reader) setDefaults(s *schema, draft any) {
 	for _, name := range s.keys {
@@ -149,9 +168,6 @@ func (r *reader) setDefaults(s *schema, draft any) {
 
 // assign checks n against p and stores it in the draft's field, if there is one.
 func (r *reader) assign(p *Parameter, draft any, n *yaml.Node) {
-	if p.Class == Refused && !p.isIdle(n) {
-		r.Errorf(n, "%s: %s is not supported (%s)", p.Key, cmp.Or(n.Value, spelling(n)), p.Doc)
-	}
 	var to reflect.Value
 	switch {
 	case p.field != nil:

@@ -35,18 +35,21 @@ var ProblemParameters = slices.Concat(
 	key("ActivationType", Honoured, "", oneOf(ActivationNone, ActivationCommon, ActivationAll), "The set of functions to choose from at launch."),
 	key("ActivationNoGuard", Honoured, "false", byType, "Part of a gradient's problem type."),
 
-	each("Sparse", Refused, "", byType, "structured sparsity"),
+	each("Sparse{,A}", Refused, "", byType, "structured sparsity"),
 	each("ComplexConjugate{A,B}", Refused, "", byType, "complex types"),
 	each("UseInitialStrides{,AB,CD}", Refused, "", byType, "a stride between adjacent elements"),
 	each("SetConstStride{A,B,Gate}", Refused, "", byType, "strides fixed at build time"),
 	each("MirrorDims{A,B,Metadata,MXSA,MXSB} ZeroPad{A,B} ConvolutionConfig AllowNoFreeDims", Refused, "", byType, "convolutions and general contractions"),
 	each("MXBlock{A,B}", Refused, "", byType, "block scaling"),
 	each("Fp16AltImpl{,Round}", Refused, "", byType, "f16 computed as bf16"),
+	each("B2BGemm", Refused, "", byType, "two GEMMs back to back"),
 	each("UseGateResidual", Refused, "", byType, "a gated residual"),
 	each("FusedGemmA2A", Refused, "", byType, "a fused exchange between devices"),
 	each("ScaleBlockSizes{A,B} ScaleZeroPoint{A,B}", Refused, "", byType, "quantised weights"),
 	each("TileAwareSelection", Refused, "", byType, "selection by tile efficiency"),
 
+	// AMD's configurations have these keys here, where Tensile does not read them.
+	each("Activation{FuncCall,Fused,Guard} BiasTypeList", Derived, "", byType, ""),
 	each(`AssignedDerivedParameters BetaOnlyUseBias Index{0,01A,01B,1} IndexAssignments{A,B,LD,Metadata,MXSA,MXSB}
 		IndexUnroll{,A,B,M,MXSA,MXSB} Indices{Batch,Free,Summation} NumIndices{Batch,C,Free,LD,Summation} TLU{A,B,MXSA,MXSB}
 		Tensor{0,1} Tile{A,B} TotalIndices SilentHighPrecisionAccumulate SupportUserGSU UseUniversalArgs Fp32toFp8SWClip

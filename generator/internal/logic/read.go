@@ -21,6 +21,7 @@ type reader struct {
 	file    *File
 	version int // the major part of MinimumRequiredVersion; 0 if the file has none
 
+	unsupported   string                // why none of the file's solutions can be built
 	customConfigs map[string]*yaml.Node // by path
 }
 
@@ -61,8 +62,10 @@ func (s Source) HasKey(key string) bool {
 	return fields.Get(key) != nil
 }
 
-// Architecture is the one that the file names, if any.
-func (s Source) Architecture() string { return s.Read(Options{Architecture: "none"}).Architecture }
+// Outline reads no further than the architecture, if the file names one.
+func (s Source) Outline(strict bool) *File {
+	return s.Read(Options{Architecture: "none", Strict: strict})
+}
 
 // Read puts every fault in the File's Diagnostics, and returns the parts that have none.
 func (s Source) Read(options Options) *File {
@@ -72,7 +75,9 @@ func (s Source) Read(options Options) *File {
 	case yaml.SequenceNode:
 		r.logic(r.positional(root))
 	case yaml.MappingNode:
-		if fields, _ := r.Fields(root, "the file"); fields.Get("BenchmarkProblems") != nil {
+		isSweep := s.HasKey("BenchmarkProblems")
+		r.LaterWins = isSweep // as in Tensile, where people write these by hand
+		if fields, _ := r.Fields(root, "the file"); isSweep {
 			r.sweep(fields)
 		} else {
 			r.logic(r.keyed(fields))
@@ -82,9 +87,11 @@ func (s Source) Read(options Options) *File {
 	}
 	if r.isForAnotherTarget() {
 		doc.Diagnostics = nil
-		if name := r.file.Architecture; name != FallbackArchitecture && !target.Exists(name) {
-			at := r.file.ArchitecturePos
-			r.Warnf(&yaml.Node{Line: at.Line, Column: at.Column}, "the file is passed over: no GPU is named %s%s", name, yamldoc.Suggest(name, target.Supported()))
+		at := &yaml.Node{Line: r.file.ArchitecturePos.Line, Column: r.file.ArchitecturePos.Column}
+		if name := r.file.Architecture; r.file.IsPassedOver {
+			r.Warnf(at, "the file is passed over, as in AMD's build: its architecture is a mapping in quotes; remove them to build it")
+		} else if name != FallbackArchitecture && !target.Exists(name) {
+			r.Warnf(at, "the file is passed over: no GPU is named %s%s", name, yamldoc.Suggest(name, target.Supported()))
 		}
 	}
 	r.file.Diagnostics = doc.Diagnostics
@@ -92,7 +99,7 @@ func (s Source) Read(options Options) *File {
 }
 
 func (r *reader) isForAnotherTarget() bool {
-	return r.options.Architecture != "" && r.file.Architecture != "" && r.file.Architecture != r.options.Architecture
+	return r.file.IsPassedOver || r.options.Architecture != "" && r.file.Architecture != "" && r.file.Architecture != r.options.Architecture
 }
 
 func (r *reader) isClassic() bool { return r.file.Dialect == Classic }
@@ -295,6 +302,10 @@ func (r *reader) readArchitecture(n, cuCount *yaml.Node) {
 		r.file.CUCount, _ = r.Int(cuCount, "CUCount", 1, 1<<16)
 	}
 	name := strings.ToLower(strings.TrimSpace(n.Value))
+	if strings.HasPrefix(name, "{architecture:") {
+		r.file.IsPassedOver, r.file.ArchitecturePos = true, yamldoc.At(n)
+		return
+	}
 	if !target.IsArch(name) && name != FallbackArchitecture {
 		r.Errorf(n, "the architecture must be a name such as gfx942, not %s", yamldoc.Describe(n))
 		return

@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"cmp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -30,7 +31,7 @@ func (r *reader) classicList(items []*yaml.Node) []*yaml.Node {
 	padded := slices.Concat(items, make([]*yaml.Node, altImplRoundItem))
 	for _, n := range []*yaml.Node{padded[altImplItem], padded[altImplRoundItem]} {
 		if !yamldoc.IsOff(n) {
-			r.Errorf(n, "%s is not supported (f16 computed as bf16)", spelling(n))
+			r.refuse(&r.unsupported, n, "%s is not supported (f16 computed as bf16)", spelling(n))
 		}
 	}
 	return append(padded[:kindItem], padded[distanceItem])
@@ -48,9 +49,9 @@ func (r *reader) setClassicDefaults(d *solutionDraft) {
 }
 
 func (r *reader) settleClassicProblem(d *problemDraft, fields yamldoc.Fields) {
-	d.SupportUserArgs = false
+	d.SupportUserArgs, d.unsupported = false, cmp.Or(r.unsupported, d.unsupported)
 	if n := fields.Get("Fp32toFp8SWClip"); d.DestDataType.IsFloat8() && !yamldoc.IsNull(n) && yamldoc.IsOff(n) {
-		r.Errorf(n, "Fp32toFp8SWClip: false is not supported (an 8-bit result always saturates)")
+		r.refuse(&d.unsupported, n, "Fp32toFp8SWClip: false is not supported (an 8-bit result always saturates)")
 	}
 }
 

@@ -18,7 +18,8 @@ type problemDraft struct {
 	MacDataTypeA, MacDataTypeB DataType
 	Batched, Activation        bool
 
-	given map[string]*yaml.Node
+	given       map[string]*yaml.Node
+	unsupported string
 }
 
 var problemSchema = newSchema[problemDraft](ProblemParameters)
@@ -41,10 +42,12 @@ func (r *reader) addGroups(n *yaml.Node) (groups []int, batched bool) {
 				break
 			}
 			batched = batched && draft.Batched
-			group := slices.IndexFunc(r.file.Groups, func(g Group) bool { return reflect.DeepEqual(g.Problem, draft.ProblemType) })
+			group := slices.IndexFunc(r.file.Groups, func(g Group) bool {
+				return g.Unsupported == draft.unsupported && reflect.DeepEqual(g.Problem, draft.ProblemType)
+			})
 			if group < 0 {
 				group = len(r.file.Groups)
-				r.file.Groups = append(r.file.Groups, Group{Places: placesOf(forked, draft.given, problemSchema()), Problem: draft.ProblemType})
+				r.file.Groups = append(r.file.Groups, Group{Places: placesOf(forked, draft.given, problemSchema()), Problem: draft.ProblemType, Unsupported: draft.unsupported})
 			}
 			if len(r.file.Groups) > maxProblemTypes {
 				r.Errorf(mapping, "the file has more than %d problem types, which is the limit", maxProblemTypes)
@@ -108,9 +111,9 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 		case p == nil && yamldoc.IsOff(f.Value):
 			r.UnknownKey(f.Key, schema.keys)
 		case p == nil:
-			r.Errorf(f.Key, "unknown problem type key %s is switched on and could change the result%s",
-				yamldoc.Describe(f.Key), yamldoc.Suggest(f.Key.Value, schema.keys))
+			r.refuseUnknown(&d, f.Key)
 		case p.Class != Derived && !yamldoc.IsNull(f.Value):
+			r.checkSupport(&d.unsupported, p, f.Value)
 			r.assign(p, &d, f.Value)
 			d.given[p.Key] = f.Value
 		}
@@ -129,6 +132,16 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 	return d, r.Errors() == before
 }
 
+// refuseUnknown takes a key that is near a known one for a slip, which is never skipped, and any other for a newer feature.
+func (r *reader) refuseUnknown(d *problemDraft, key *yaml.Node) {
+	text := fmt.Sprintf("unknown problem type key %s is switched on and could change the result", yamldoc.Describe(key))
+	if nearest := yamldoc.Suggest(key.Value, problemSchema().keys); nearest != "" {
+		r.Errorf(key, "%s%s", text, nearest)
+	} else {
+		r.refuse(&d.unsupported, key, "%s", text)
+	}
+}
+
 func (r *reader) completeTypes(d *problemDraft) {
 	given := d.given
 	inherit := func(key string, field *DataType, from DataType) {
@@ -137,7 +150,7 @@ func (r *reader) completeTypes(d *problemDraft) {
 		}
 	}
 	if d.DataType.IsComplex() {
-		r.Errorf(given["DataType"], "DataType: %s is not supported (complex types)", d.DataType)
+		r.refuse(&d.unsupported, given["DataType"], "DataType: %s is not supported (complex types)", d.DataType)
 	}
 	a, b := d.DataType.Split()
 	inherit("MacDataTypeA", &d.MacDataTypeA, a)
@@ -147,7 +160,7 @@ func (r *reader) completeTypes(d *problemDraft) {
 	if joined, ok := Join(a, b); ok {
 		d.DataType = joined
 	} else {
-		r.Errorf(given["DataType"], "multiplying %s by %s is not supported (MacDataTypeA, MacDataTypeB)", a, b)
+		r.refuse(&d.unsupported, given["DataType"], "multiplying %s by %s is not supported (MacDataTypeA, MacDataTypeB)", a, b)
 	}
 	inherit("DataTypeA", &d.DataTypeA, a)
 	inherit("DataTypeB", &d.DataTypeB, b)

@@ -67,6 +67,7 @@ func (r *reader) set(d *solutionDraft, f yamldoc.Field) {
 	case p.Key == "CustomKernel":
 		r.setCustomKernel(d, f.Value)
 	case (p.Class != Derived || isPromise(p.Key)) && !yamldoc.IsNull(f.Value):
+		r.checkSupport(&d.Unsupported, p, f.Value)
 		r.assign(p, d, f.Value)
 		d.given[p.Key] = f.Value
 	}
@@ -123,6 +124,9 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 		r.Errorf(n, "the solution is empty")
 	}
 	fields, _ := r.Fields(n, "a solution")
+	if len(r.file.Groups) > 0 && !slices.ContainsFunc(r.file.Groups, func(g Group) bool { return g.Unsupported == "" }) {
+		fields = nil // a feature that we lack brings values that we do not know
+	}
 	written := defaults.clone()
 	for _, f := range fields {
 		r.set(&written, f)
@@ -139,11 +143,13 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 			d.settleClassicSolution()
 		}
 		s, fault := d.derive(&group.Problem, r.wavefrontSize())
-		if fault != nil {
-			r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)
-			return
+		if s.Unsupported = cmp.Or(group.Unsupported, d.Unsupported); s.Unsupported == "" {
+			if fault != nil {
+				r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)
+				return
+			}
+			r.warnOfOverridden(&written, fields, &s)
 		}
-		r.warnOfOverridden(&written, fields, &s)
 		s.Places, s.Position = placesOf(n, d.given, solutionSchema()), position
 		group.Solutions = append(group.Solutions, s)
 	}

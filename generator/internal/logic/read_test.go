@@ -116,7 +116,7 @@ func TestMessages(t *testing.T) {
 		{"keyed.yaml", "GlobalSplitU: 4", "DepthU: 16", `f:26:5: solution 1: duplicate key "DepthU"; it is first set on line 25`},
 		{"keyed.yaml", "GlobalSplitU: 4", "GlobalSplit: 4", `f:26:5: warning: solution 1: unknown key "GlobalSplit"; did you mean GlobalSplitU?`},
 		{"keyed.yaml", "GlobalSplitU: 4", "StaggerU: 3", `f:26:15: solution 1: StaggerU must be 0 or a power of two, not 3`},
-		{"keyed.yaml", "GlobalSplitU: 4", "KernelLanguage: Source", `f:26:21: solution 1: KernelLanguage: Source is not supported (source kernels)`},
+		{"keyed.yaml", "GlobalSplitU: 4", "KernelLanguage: Source", `f:26:21: solution 1: KernelLanguage: Source is not supported (source kernels)` + SkipAdvice},
 		{"keyed.yaml", "GlobalSplitU: 4", `CustomKernelName: "a\n.text"`, `f:26:23: solution 1: CustomKernelName "a\n.text" is not a symbol: use letters, digits and _`},
 		{"keyed.yaml", "GlobalSplitU: 4", "MacroTile0: 128", `f:26:17: warning: solution 1: MacroTile0: 128 is ignored; the instruction, wave tile and wave group make it 32`},
 		{"keyed.yaml", "SourceSwap: true", "SourceSwap: 2", `f:20:17: solution 0: SourceSwap must be true or false, not "2"`},
@@ -127,16 +127,16 @@ func TestMessages(t *testing.T) {
 		{"keyed.yaml", "256, 64, 1,", "256, 64,", `f:28:6: a table row needs M, N, batch and K, and may add 4 leading dimensions; this has 3 numbers`},
 		{"keyed.yaml", "UseBias: 1", "UseBiass: 1", `f:11:3: unknown problem type key "UseBiass" is switched on and could change the result; did you mean UseBias?`},
 		{"keyed.yaml", "UseBias: 1", "UseRotary: false", `f:11:3: warning: unknown key "UseRotary"`},
-		{"keyed.yaml", "UseBias: 1", "Sparse: 1", `f:11:11: Sparse: 1 is not supported (structured sparsity)`},
+		{"keyed.yaml", "UseBias: 1", "Sparse: 1", `f:11:11: Sparse: 1 is not supported (structured sparsity)` + SkipAdvice},
 		{"keyed.yaml", "UseBias: 1", "ActivationType: none", `f:12:15: Activation: true contradicts ActivationType: none`},
-		{"keyed.yaml", "DataType: H", "DataType: Z", `f:7:13: DataType: ComplexDouble is not supported (complex types)`},
+		{"keyed.yaml", "DataType: H", "DataType: Z", `f:7:13: DataType: ComplexDouble is not supported (complex types)` + SkipAdvice},
 		{"keyed.yaml", "gfx942", "MI300", `f:3:19: the architecture must be a name such as gfx942, not "MI300"`},
 		{"keyed.yaml", "5.0.0", "6.1.0", `f:2:25: the file needs Tensile "6.1.0"; versions up to 5 are understood`},
 		{"keyed.yaml", "LibraryType: Equality\n", "", `f:2:1: the file has no LibraryType; it is cut short, or is neither logic nor a sweep`},
 		{"positional.yaml", "- Equality\n", "", `f:48:3: the file is cut short: item 12 of its list, the library type, is missing`},
 		{"positional.yaml", "ProblemType: *problem", "ProblemType: {<<: *problem, TransposeA: 0}", `f:27:18: solution 0: ProblemType differs from the file's: TransposeA is false here and true there`},
 		{"sweep.yaml", "[64, 128]", "[64, big]", `f:13:24: DepthU must be a whole number, not "big"`},
-		{"sweep.yaml", "[64, 128]", "[" + strings.Repeat("64, ", 20000) + "]", `f:6:7: the sweep has 80000 combinations by here; the limit is 65536`},
+		{"sweep.yaml", "[64, 128]", fmt.Sprintf("[%s]\n        - StaggerU: [%[1]s]", strings.Repeat("64, ", 20000)), `f:6:7: the sweep has 1600000000 combinations by here; the limit is 1000000000`},
 	} {
 		if got := messages(replaced(t, fixture(t, c.fixture), c.old, c.new), Options{}); got != c.want {
 			t.Errorf("with %.40q:\n got %s\nwant %s", c.new, got, c.want)
@@ -225,13 +225,13 @@ func TestProblemTypeForks(t *testing.T) {
 func TestSweep(t *testing.T) {
 	file := parseClean(t, fixture(t, "sweep.yaml"))
 	var got []string
-	for _, s := range file.Groups[0].Solutions {
+	for s := range file.Solutions(0) {
 		got = append(got, fmt.Sprint(s.Position, s.Pos.Line, s.MacroTile0, s.DepthU, s.GlobalSplitU, s.SourceSwap))
 	}
 	if diff := cmp.Diff([]string{"0 11 64 64 1 true", "1 11 64 64 2 false", "2 11 64 128 1 true", "3 11 64 128 2 false"}, got); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff(map[string]int{"the workgroup has 2048 threads; it needs a multiple of 64, up to 1024": 4}, file.Rejected); diff != "" {
+	if diff := cmp.Diff(map[string]int{"the workgroup has 2048 threads; it needs a multiple of 64, up to 1024": 4}, file.Sweep.Rejected); diff != "" {
 		t.Error(diff)
 	}
 	if got := file.Groups[0].Problem.DataType; got != Float8FNUZ {
@@ -251,8 +251,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil || file.Diagnostics.Err() != nil {
 			return
 		}
-		for _, g := range file.Groups {
-			for _, s := range g.Solutions {
+		for i, g := range file.Groups {
+			for s := range file.Solutions(i) {
 				if min(s.MacroTile0, s.MacroTile1, s.DepthU, s.NumThreads, s.LocalSplitU, s.StoreVectorWidth) < 1 || s.StaggerStrideShift(&g.Problem) > 31 {
 					t.Errorf("accepted %+v", s)
 				}

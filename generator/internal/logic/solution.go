@@ -20,7 +20,8 @@ const (
 // Defaults are filled in, and a field is Auto only where its comment says so.
 type Solution struct {
 	Places
-	Position int // place in the file's list, from 0; size tables refer to it
+	Position    int    // place in the file's list, from 0; size tables refer to it
+	Unsupported string // why it cannot be built; only with Options.SkipUnsupported, and the other fields are then unsound
 
 	MatrixInstruction [4]int // M, N, K, blocks; all 0 without matrix instructions
 	MatrixInstBM      int    // how a multi-block instruction's blocks lie along M and N

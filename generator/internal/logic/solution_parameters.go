@@ -28,7 +28,7 @@ var SolutionParameters = slices.Concat(
 	each("AssertAI{GreaterThanEqual,LessThanEqual}", Honoured, "-1", byType,
 		"The solution is offered only at this arithmetic intensity. See [library-format.md](library-format.md) for how hosts measure it."),
 
-	key("GlobalSplitU", Honoured, "1", between(Auto, 1<<14-1), "Ways to split K among workgroups. -1: the host chooses."),
+	key("GlobalSplitU", Honoured, "1", between(Auto, 1<<14-1), "Ways to split K among workgroups. 0: no split. -1: the host chooses."),
 	key("GlobalSplitUAlgorithm", Honoured, MultipleBuffer, oneOf(SingleBuffer, MultipleBuffer, MultipleBufferSingleKernel), "How the splits are summed."),
 	key("StreamK", Honoured, "0", between(0, 5), "The Stream-K mode. 4 and 5, which share out the same work through a queue, are built as 3."),
 	key("TileProcessingStrategy", Honoured, "", oneOf("None", "DataParallel", "StreamK"), "`StreamK` means `StreamK: 3`."),
@@ -69,7 +69,7 @@ var SolutionParameters = slices.Concat(
 	each("Schedule{GlobalRead,LocalWrite}", SpeedOnly, "1", byType, "Instruction order."),
 	each(`SwapGlobalReadOrder ScheduleGROverBarrier MinGRIncPerMfma ExtraLatencyForLR ExtraMiLatencyLeft ExpertSchedulingMode
 		UseCustomMainLoopSchedule UsePLRPack HalfPLR InterleaveAlpha OptPreLoopVmcnt UnrollMemFence GroupLoadStore
-		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking PrefetchGL2 GlobalReadWarmup SwInstructionPrefetch
+		ForceDisableShadowInit DelayRemainingArguments VgprForLocalReadPacking ClusterLocalReadPack PrefetchGL2 GlobalReadWarmup SwInstructionPrefetch
 		DisableXdlArbStall PostLoopStoreInNll BAddrInterleave KRingShift`, SpeedOnly, "", byType, "Instruction order."),
 	key("InnerUnroll", SpeedOnly, "1", between(1, 256), "Loop shape."),
 	key("ExpandPointerSwap", SpeedOnly, "false", aBool, "Loop shape."),
@@ -88,7 +88,7 @@ var SolutionParameters = slices.Concat(
 	each("MinVgprNumber DisableVgprOverlapping UseDualFMAC StinkyTofuRegisterAllocation MIUseAccVgpr", SpeedOnly, "", byType, "Register choice."),
 	each("StoreRemapVectorWidth StoreSyncOpt NumElementsPerBatchStore", SpeedOnly, "0", between(Auto, 1<<16), "Store order."),
 	key("StorePriorityOpt", SpeedOnly, "false", aBool, "Store order."),
-	each("StoreCInUnroll AtomicAddC GlobalSplitUAtomicAdd ForceStoreSC1 MbskPrefetch{Method,Opt} WorkGroupReduction AdaptiveGemm{,NTAB} ActivationAlt", SpeedOnly, "", byType, "Store order."),
+	each("StoreCInUnroll AtomicAddC GlobalSplitUAtomicAdd ForceStoreSC1 MbskPrefetch{Method,Opt} NumMbskPrefetchElements WorkGroupReduction AdaptiveGemm{,NTAB} ActivationAlt", SpeedOnly, "", byType, "Store order."),
 	key("ActivationFused", Honoured, "true", byType, "False is refused if there is an activation."),
 	key("AdaptiveGemmGSUA", SpeedOnly, "false", byType, "Switching the algorithm at launch."),
 	each("NonTemporalWS", SpeedOnly, "0", between(0, 7), "Cache hints."),
@@ -106,7 +106,7 @@ var SolutionParameters = slices.Concat(
 	each("ReplacementKernel", Refused, "", byType, "use CustomKernelName"),
 	each("Fp16AltImpl{,Round}", Refused, "", byType, "f16 computed as bf16"),
 
-	each(`ActivationFuncCall AssertMinApproxSize AssertStride{A,B,C,D}Equal AssignedDerivedParameters
+	each(`ActivationFuncCall ActivationGuard TunningSkip AssertMinApproxSize AssertStride{A,B,C,D}Equal AssignedDerivedParameters
 		AssignedProblemIndependentDerivedParameters BaseName CUCount CUOccupancy CheckDimOverflow CheckTensorDimAsserts
 		CodeObjectVersion CustomKernel DeviceNames DirectToLds{Metadata,MXSA,MXSB} DirectToVgpr{Metadata,SparseMetadata,MXSA,MXSB} EdgeType
 		Enable{F32XdlMathOp,F32XEmulationLds,MatrixInstruction,MatrixInstructionStore} GlobalRead2{A,B}

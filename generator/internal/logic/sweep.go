@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,19 +17,21 @@ var (
 	}
 )
 
+// maxCombinations is the most that a sweep may have, whether they are solutions or not.
+const maxCombinations = 1e9
+
 // An axis is the alternatives of one fork. Each alternative sets one key, or several in a group.
 type axis []yamldoc.Fields
 
-// fork is a product of axes over some of the file's groups.
+// fork is a product of axes.
 type fork struct {
-	node   *yaml.Node
-	groups []int
-	axes   []axis
+	node *yaml.Node
+	axes []axis
 }
 
-// sweep expands a benchmark configuration. Its size is known before any combination is tried.
+// sweep reads a benchmark configuration. No combination is tried yet.
 func (r *reader) sweep(fields yamldoc.Fields) {
-	r.file.Sweep, r.file.LibraryType, r.file.Rejected = true, FreeSize, map[string]int{}
+	r.file.Sweep, r.file.LibraryType = &Sweep{Rejected: map[string]int{}, reader: r, forks: map[int][]fork{}}, FreeSize
 	r.warnOfUnknown(fields, sweepKeys)
 	global, _ := r.Fresh(false).Fields(fields.Get("GlobalParameters"), "") // the rest is for Tensile's client, faults and all
 	r.readVersion(global.Get("MinimumRequiredVersion"))
@@ -45,30 +46,28 @@ func (r *reader) sweep(fields yamldoc.Fields) {
 	if ok && len(problems) == 0 {
 		r.Errorf(fields.Get("BenchmarkProblems"), "BenchmarkProblems is empty")
 	}
-	var forks []fork
-	for _, problem := range problems {
-		forks = append(forks, r.benchmarkProblem(problem)...)
-	}
 	total := 0.0
-	for _, f := range forks {
-		if total += f.size(); total > MaxSolutions {
-			r.Errorf(f.node, "the sweep has %.0f combinations by here; the limit is %d", total, MaxSolutions)
-			return
+	for _, problem := range problems {
+		groups, forks := r.benchmarkProblem(problem)
+		for _, f := range forks {
+			before := total
+			if total += float64(len(groups)) * f.size(); total > maxCombinations && before <= maxCombinations {
+				r.Errorf(f.node, "the sweep has %.0f combinations by here; the limit is %.0f", total, maxCombinations)
+			}
+		}
+		for _, group := range groups {
+			r.file.Sweep.forks[group] = append(r.file.Sweep.forks[group], forks...)
 		}
 	}
 	if r.Errors() > 0 {
 		r.file.Groups = nil
 		return
 	}
-	for _, f := range forks {
-		for _, group := range f.groups {
-			r.expandFork(f.node, &r.file.Groups[group], r.defaultSolution(), f.axes)
-		}
-	}
+	r.file.Sweep.Combinations = int(total)
 }
 
 func (f fork) size() float64 {
-	size := float64(len(f.groups))
+	size := 1.0
 	for _, a := range f.axes {
 		size *= float64(len(a))
 	}
@@ -76,13 +75,12 @@ func (f fork) size() float64 {
 }
 
 // benchmarkProblem reads a problem type and the steps after it.
-func (r *reader) benchmarkProblem(n *yaml.Node) []fork {
+func (r *reader) benchmarkProblem(n *yaml.Node) (groups []int, forks []fork) {
 	if n.Kind != yaml.SequenceNode || len(n.Content) < 2 {
 		r.Errorf(n, "each of BenchmarkProblems must be a list: a problem type, then parameters to fork")
-		return nil
+		return nil, nil
 	}
-	groups, _ := r.addGroups(n.Content[0])
-	var forks []fork
+	groups, _ = r.addGroups(n.Content[0])
 	for _, step := range n.Content[1:] {
 		fields, _ := r.Fields(step, "a benchmark step")
 		r.warnOfUnknown(fields, stepKeys)
@@ -95,13 +93,13 @@ func (r *reader) benchmarkProblem(n *yaml.Node) []fork {
 		forked := r.axes(fields.Get("ForkParameters"), "ForkParameters")
 		custom := fields.Get("CustomKernels")
 		if len(forked) > 0 || yamldoc.IsOff(custom) {
-			forks = append(forks, fork{step, groups, slices.Concat(common, forked)})
+			forks = append(forks, fork{step, slices.Concat(common, forked)})
 		}
 		if !yamldoc.IsOff(custom) {
-			forks = append(forks, fork{custom, groups, []axis{r.keyAxis(yamldoc.Field{Key: literal("CustomKernelName"), Value: custom})}})
+			forks = append(forks, fork{custom, []axis{r.keyAxis(yamldoc.Field{Key: literal("CustomKernelName"), Value: custom})}})
 		}
 	}
-	return forks
+	return groups, forks
 }
 
 // axes reads a list of one-key mappings, or one mapping, from keys to their alternatives.
@@ -181,27 +179,4 @@ func (r *reader) checked(fields yamldoc.Fields) yamldoc.Fields {
 		r.set(&scratch, f)
 	}
 	return fields
-}
-
-func (r *reader) expandFork(step *yaml.Node, group *Group, d solutionDraft, axes []axis) {
-	if len(axes) > 0 {
-		for _, alternative := range axes[0] {
-			next := d.clone()
-			for _, field := range alternative {
-				r.set(&next, field)
-			}
-			r.expandFork(step, group, next, axes[1:])
-		}
-		return
-	}
-	r.applyCustomConfig(&d, &group.Problem)
-	written := d
-	s, fault := d.derive(&group.Problem, r.wavefrontSize())
-	if fault != nil {
-		r.file.Rejected[fault.text]++
-		return
-	}
-	r.warnOfOverridden(&written, nil, &s)
-	s.Places, s.Position = placesOf(cmp.Or(d.given["MatrixInstruction"], step), d.given, solutionSchema()), len(group.Solutions)
-	group.Solutions = append(group.Solutions, s)
 }

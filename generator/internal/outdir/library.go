@@ -33,6 +33,7 @@ func (f *Folder) replaceLibrary(ctx context.Context) error {
 	if err := c.copies.write(f.dir, filepath.Dir(f.Work)); err != nil {
 		return err
 	}
+	f.warnOfLostArchitectures(c)
 	if !hasOld {
 		return os.Rename(f.Staging, f.library)
 	}
@@ -69,7 +70,7 @@ func (f *Folder) plan(ctx context.Context) (*change, error) {
 			return nil, context.Cause(ctx)
 		case (!ours || overlaysItself) && sameContent(path, filepath.Join(f.Staging, name)):
 		case !ours && exists(path) && !isOrphan(path):
-			errs = append(errs, fmt.Errorf("the new library needs the name %s, which is a file that no build wrote: move it away", path))
+			errs = append(errs, inTheWay(path))
 		default:
 			c.install = append(c.install, name)
 			if !named[name] {
@@ -85,6 +86,19 @@ func (f *Folder) plan(ctx context.Context) (*change, error) {
 		c.remove = append(c.remove, name)
 	}
 	return c, errors.Join(errs...)
+}
+
+func inTheWay(path string) error {
+	return fmt.Errorf("the new library needs the name %s, which is a file that no build wrote: move it away", path)
+}
+
+// warnOfLostArchitectures speaks to those who build one architecture after another into one folder.
+func (f *Folder) warnOfLostArchitectures(c *change) {
+	for _, name := range slices.Sorted(slices.Values(c.remove)) {
+		if match := masterName.FindStringSubmatch(name); match != nil && match[2] != "" {
+			f.options.Message(fmt.Sprintf("warning: the library in %s no longer serves %s: a build replaces it whole, so name all the architectures in one build", f.library, match[2]))
+		}
+	}
 }
 
 // oldFiles returns the files of the library that a build wrote, and adds those that only the record knows to copies.

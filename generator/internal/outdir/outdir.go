@@ -30,6 +30,8 @@ type Options struct {
 	Inputs []string
 	// KeepWork keeps the work folder, as build_tmp.
 	KeepWork bool
+	// WithList adds the list of files even if the old library has none.
+	WithList bool
 	// Message tells the user something.
 	Message func(string)
 }
@@ -152,6 +154,11 @@ func (f *Folder) makePrivate(stem string) (string, error) {
 func (f *Folder) Commit(ctx context.Context) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	if f.options.WithList || f.hasList() {
+		if err := f.stageList(); err != nil {
+			return err
+		}
+	}
 	if err := f.replaceLibrary(ctx); err != nil {
 		return err
 	}

@@ -15,10 +15,7 @@ import (
 
 // The files of a library may be those of any release, ours or AMD's, so they are read only for the names in them.
 
-const (
-	mappingFile = "TensileLiteLibrary_lazy_Mapping.dat"
-	listFile    = "TensileManifest.txt"
-)
+const mappingFile = "TensileLiteLibrary_lazy_Mapping.dat"
 
 var (
 	masterName = regexp.MustCompile(`^(TensileLibrary(?:_lazy)?(?:_(gfx[0-9a-f]+))?)\.(dat|yaml)$`)
@@ -57,7 +54,7 @@ func tensileFiles(dir string) (nameSet, error) {
 			}
 		}
 	}
-	names[listFile] = listsOnly(filepath.Join(dir, listFile), names)
+	names[listFile] = isList(filepath.Join(dir, listFile), names)
 	return names, err
 }
 
@@ -122,17 +119,6 @@ func readManifest(path string) *launch.Manifest {
 		return nil
 	}
 	return &m
-}
-
-// listsOnly reports whether a file is a list of paths that all end in one of the names.
-func listsOnly(path string, names nameSet) bool {
-	list := string(content(path))
-	for line := range strings.Lines(list) {
-		if name := filepath.Base(strings.TrimSpace(line)); !names[name] && name != listFile {
-			return false
-		}
-	}
-	return list != ""
 }
 
 // isOrphan reports whether a file is a catalog or a code object of Tensile's that nothing names any more.

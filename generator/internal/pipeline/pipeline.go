@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -32,11 +34,22 @@ type Progress interface {
 	Message(text string)
 }
 
+// Goal is how far a build goes.
+type Goal int
+
+// The goals.
+const (
+	WholeLibrary Goal = iota
+	SourcesOnly       // the kept work folder, with no LLVM run
+	ListOnly          // TensileManifest.txt
+)
+
 // Build is a library to build.
 type Build struct {
 	Logic   []string
 	Root    string      // the folder to which the report's paths are relative
 	Targets []target.ID // if empty, each supported architecture that has logic
+	Skipped []string    // the targets that were asked for, and are not supported
 	Plan    plan.Options
 	Base    string // the library folder to overlay, if any
 	Shards  int
@@ -45,20 +58,27 @@ type Build struct {
 	// KeepSources leaves the generated assembly in the work folder; otherwise each file goes once it is assembled.
 	KeepSources bool
 	Progress    Progress
+	Goal        Goal
+	// WithList adds TensileManifest.txt, for CMake, even to a folder that has none yet.
+	WithList bool
+
+	mutex sync.Mutex // guards Skipped
 }
 
 // Result is a built library.
 type Result struct {
-	Library                     *library.Library
-	Solutions, Kernels, Omitted int
+	Library            *library.Library
+	Solutions, Kernels int
+	LeftOut            plan.Tally
 }
 
 // unit is one logic file for one target.
 type unit struct {
-	dir                         string
-	id                          target.ID
-	outputs                     plan.Outputs
-	solutions, kernels, omitted int
+	dir                string
+	id                 target.ID
+	outputs            plan.Outputs
+	solutions, kernels int
+	leftOut            plan.Tally
 }
 
 // variant is what the units of one target share.
@@ -81,8 +101,11 @@ func (b *Build) Into(ctx context.Context, dir string) (_ *Result, err error) {
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
 	result, err := b.run(ctx, out.Work, out.Staging)
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil || b.Goal == SourcesOnly:
+		return result, err
+	case b.Goal == ListOnly:
+		return result, out.CommitList()
 	}
 	if err := report.Write(result.Library, out.ReportJSON, out.ReportHTML); err != nil {
 		return nil, err
@@ -101,33 +124,35 @@ func (b *Build) run(ctx context.Context, work, dir string) (*Result, error) {
 	}
 	units := slices.Concat(perFile...)
 	variants := groupByTarget(units, work)
-	result := &Result{}
+	result := &Result{LeftOut: plan.Tally{}}
 	var inputs []library.Input
 	for _, u := range units {
 		inputs = append(inputs, library.Input{Record: u.outputs.Record, CodeObject: u.codeObject()})
-		result.Solutions, result.Kernels, result.Omitted = result.Solutions+u.solutions, result.Kernels+u.kernels, result.Omitted+u.omitted
+		result.Solutions, result.Kernels = result.Solutions+u.solutions, result.Kernels+u.kernels
+		for cause, count := range u.leftOut {
+			result.LeftOut[cause] += count
+		}
 	}
 	var err error
 	if result.Library, err = hosts.Arrange(inputs, b.Base); err != nil {
 		return nil, err
 	}
-	var compiles, links []func(context.Context) error
+	result.Library.SkipUnsupported(b.Skipped)
+	for _, skipped := range result.Library.Skipped {
+		b.Progress.Message(skipped.String())
+	}
+	variants = slices.DeleteFunc(variants, func(v *variant) bool { return result.Library.Skips(v.id) })
 	helpers := map[target.ID]string{}
 	for _, v := range variants {
-		tasks, err := b.compileTasks(v)
-		if err != nil {
-			return nil, err
-		}
-		compiles, links = append(compiles, tasks...), append(links, b.linkTasks(v)...)
 		if b.Base == "" {
 			helpers[v.id] = v.helperCode()
 		}
 	}
-	if err := b.untilFailure(ctx, "building", compiles); err != nil {
-		return nil, err
+	if b.Goal == ListOnly { // the host alone knows its file names, so it lays out a folder of empty code objects
+		return result, cmp.Or(writeEmptyCode(variants), hosts.Write(ctx, result.Library, dir, helpers))
 	}
-	if err := b.untilFailure(ctx, "linking", links); err != nil {
-		return nil, err
+	if err := b.buildCode(ctx, variants); err != nil || b.Goal == SourcesOnly {
+		return result, err
 	}
 	if err := hosts.Write(ctx, result.Library, dir, helpers); err != nil {
 		return nil, err
@@ -136,6 +161,32 @@ func (b *Build) run(ctx context.Context, work, dir string) (*Result, error) {
 		return result, hosts.Verify(ctx, nil, dir)
 	}
 	return result, hosts.Verify(ctx, b.Plan.Host, dir)
+}
+
+func (b *Build) buildCode(ctx context.Context, variants []*variant) error {
+	var compiles, links []func(context.Context) error
+	for _, v := range variants {
+		tasks, err := b.compileTasks(v)
+		if err != nil {
+			return err
+		}
+		compiles, links = append(compiles, tasks...), append(links, b.linkTasks(v)...)
+	}
+	if err := b.untilFailure(ctx, "building", compiles); err != nil || b.Goal == SourcesOnly {
+		return err
+	}
+	return b.untilFailure(ctx, "linking", links)
+}
+
+func writeEmptyCode(variants []*variant) error {
+	var errs []error
+	for _, v := range variants {
+		errs = append(errs, os.WriteFile(v.helperCode(), nil, 0o666))
+		for _, u := range v.units {
+			errs = append(errs, os.WriteFile(u.codeObject(), nil, 0o666))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func groupByTarget(units []*unit, work string) []*variant {

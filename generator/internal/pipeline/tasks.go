@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,15 +23,9 @@ func (b *Build) expand(i int, work string) ([]*unit, error) {
 	}
 	targets := b.Targets
 	if len(targets) == 0 {
-		arch := source.Architecture()
-		if arch == "" {
-			return nil, cmp.Or(source.Read(logic.Options{}).Diagnostics.Err(), fmt.Errorf("%s names no architecture, so the build must", path))
+		if targets, err = b.ownTargets(source); err != nil {
+			return nil, err
 		}
-		if _, err := target.Lookup(arch); err != nil {
-			b.Progress.Message(fmt.Sprintf("%s: skipped: %v", path, err))
-			return nil, nil
-		}
-		targets = []target.ID{{Arch: arch}}
 	}
 	var units []*unit
 	for _, id := range targets {
@@ -49,7 +42,7 @@ func (b *Build) expand(i int, work string) ([]*unit, error) {
 			p.Record.Source = filepath.Base(path)
 		}
 		u := &unit{id: id, dir: filepath.Join(work, id.String(), fmt.Sprintf("%d_%.50s", i, filepath.Base(path)))}
-		u.solutions, u.kernels, u.omitted = len(p.Record.Entries), len(p.Kernels), len(p.Record.Provenance.Omitted)
+		u.solutions, u.kernels, u.leftOut = len(p.Record.Entries), len(p.Kernels), p.LeftOut()
 		u.outputs = plan.Outputs{Record: filepath.Join(u.dir, "records"), Helpers: filepath.Join(u.dir, "helpers")}
 		for shard := range b.Shards {
 			u.outputs.Shards = append(u.outputs.Shards, filepath.Join(u.dir, fmt.Sprint("shard", shard)))
@@ -62,6 +55,28 @@ func (b *Build) expand(i int, work string) ([]*unit, error) {
 	return units, nil
 }
 
+// ownTargets is the target that a file names, unless that is passed over.
+func (b *Build) ownTargets(source logic.Source) ([]target.ID, error) {
+	file := source.Outline(b.Plan.Strict)
+	for _, warning := range file.Diagnostics.Warnings() {
+		b.Progress.Message(warning.Error())
+	}
+	if err := file.Diagnostics.Err(); err != nil || file.IsPassedOver {
+		return nil, err
+	}
+	if file.Architecture == "" {
+		return nil, fmt.Errorf("%s names no architecture, so the build must", file.Path)
+	}
+	if _, err := target.Lookup(file.Architecture); err != nil {
+		b.Progress.Message(fmt.Sprintf("%s: skipped: %v", file.Path, err))
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+		b.Skipped = append(b.Skipped, file.Architecture)
+		return nil, nil
+	}
+	return []target.ID{{Arch: file.Architecture}}, nil
+}
+
 // compileTasks puts the helpers first, because they are the longest tasks.
 func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) {
 	var tasks []func(context.Context) error
@@ -71,6 +86,9 @@ func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) 
 		stem := filepath.Join(v.dir, name)
 		sources, v.helperObjects = append(sources, stem+".hip"), append(v.helperObjects, stem+".o")
 		tasks = append(tasks, func(ctx context.Context) error {
+			if b.Goal == SourcesOnly {
+				return nil
+			}
 			return b.assemble(ctx, v.id, stem, b.Tools.Compile(ctx, v.id, name, stem+".hip", stem+".s"))
 		})
 	}
@@ -102,7 +120,7 @@ func (u *unit) filledShards() []string {
 
 // assemble turns stem.s into stem.o, unless writing it failed.
 func (b *Build) assemble(ctx context.Context, id target.ID, stem string, written error) error {
-	if written != nil {
+	if written != nil || b.Goal == SourcesOnly {
 		return written
 	}
 	if err := b.Tools.Assemble(ctx, id, stem+".s", stem+".o"); err != nil || b.KeepSources {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"rules_rocm/generator/internal/family/gemm"
@@ -28,13 +27,17 @@ type Options struct {
 	CustomKernels map[string]string
 	// OmitMissingCustomKernels leaves out the solutions whose hand-written kernel is not supplied.
 	OmitMissingCustomKernels bool
+	// SkipUnsupported leaves out every solution that cannot be built.
+	SkipUnsupported bool
+	// Progress, if set, hears how far a long sweep has come.
+	Progress func(text string)
 	// Thorough generates every kernel, and not just those that may not fit.
 	Thorough bool
 }
 
 // Reading is how to read logic that is to be planned for t.
 func (o Options) Reading(t target.ID) logic.Options {
-	return logic.Options{Architecture: t.Arch, Strict: o.Strict, CustomKernels: o.CustomKernels}
+	return logic.Options{Architecture: t.Arch, Strict: o.Strict, SkipUnsupported: o.SkipUnsupported, CustomKernels: o.CustomKernels}
 }
 
 // Plan is one logic file, expanded for one target.
@@ -71,9 +74,11 @@ func Expand(path string, t target.ID, options Options) (*Plan, error) {
 // ExpandFile is Expand for a file that has been read.
 func ExpandFile(file *logic.File, t target.ID, options Options) (*Plan, error) {
 	p := newPlanner(file, t, options)
+	p.followSweep()
 	for i := range file.Groups {
-		p.addGroup(&file.Groups[i])
+		p.addGroup(i)
 	}
+	p.faults = append(p.faults, file.Diagnostics...)
 	symbols := map[string][]string{}
 	for k := range p.helpers {
 		symbols[k.Name] = k.Symbols
@@ -89,21 +94,24 @@ func ExpandFile(file *logic.File, t target.ID, options Options) (*Plan, error) {
 func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 	p := &planner{
 		Options: options, Plan: Plan{Kernels: kernel.Set{}, Helpers: kernel.Set{}},
-		file: file, writer: hosts.For(options.Host, file.Dialect), target: t, faults: slices.Clone(file.Diagnostics),
+		file: file, writer: hosts.For(options.Host, file.Dialect), target: t,
 		names: map[string]bool{}, helpers: map[*helper.Kernel]bool{}, needs: library.Needs{},
 	}
-	p.fitter.Thorough = p.Thorough || file.Sweep // a sweep keeps only what can be built
+	p.fitter.Thorough = p.Thorough || file.Sweep != nil // a sweep keeps only what can be built
 	p.Record.Header = library.Header{
 		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount,
-		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType),
+		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType), MaySkipTarget: options.SkipUnsupported,
 	}
 	return p
 }
 
-func (p *planner) addGroup(g *logic.Group) {
+func (p *planner) addGroup(place int) {
+	g := &p.file.Groups[place]
 	group := library.Group{Problem: g.Problem, First: len(p.Record.Entries)}
 	remarks, err := p.writer.AdaptProblem(&group.Problem)
-	if err != nil {
+	if g.Unsupported != "" || p.SkipUnsupported && refusal.Is(err) {
+		g.Unsupported, remarks = cmp.Or(g.Unsupported, fmt.Sprint(err)), nil
+	} else if err != nil {
 		p.fail(g.Places, "", err)
 		return
 	}
@@ -120,20 +128,19 @@ func (p *planner) addGroup(g *logic.Group) {
 		}
 	}
 	entryAt := map[int]int{}
-	for _, s := range g.Solutions {
+	for s, count := range p.file.Solutions(place) {
+		if len(p.Record.Entries) > logic.MaxSolutions {
+			break
+		}
 		e := p.newEntry(g, &group.Problem, &s)
 		e.Notes = slices.Clone(notes)
-		switch err := p.addSolution(e); {
-		case err == nil:
+		if cause := cmp.Or(g.Unsupported, s.Unsupported); cause != "" {
+			p.leaveOut(g, &s, count, refusal.Unsupported("%s", cause))
+		} else if err := p.addSolution(e); err != nil {
+			p.leaveOut(g, &s, count, err)
+		} else {
 			entryAt[s.Position] = len(p.Record.Entries) - 1
-		case errors.Is(err, host.ErrNoCustomKernel) && p.OmitMissingCustomKernels:
-			p.Record.Provenance.Omitted = append(p.Record.Provenance.Omitted, library.Origin{Position: s.Position, Line: s.Pos.Line, Kernel: s.CustomKernelName})
-		case p.file.Sweep && refusal.Is(err):
-			p.file.Rejected[err.Error()]++
-		case len(p.file.Groups) > 1:
-			p.fail(s.Places, logic.SolutionSubject(s.Position)+" of "+g.Problem.Name(), err)
-		default:
-			p.fail(s.Places, logic.SolutionSubject(s.Position), err)
+			p.countRepeats(count - 1)
 		}
 	}
 	// A row goes with its solution. An exact size then falls through, and a grid uses the next row.
@@ -149,6 +156,9 @@ func (p *planner) addGroup(g *logic.Group) {
 }
 
 func (p *planner) fail(places logic.Places, subject string, err error) {
+	if isUnbuildable(err) {
+		err = fmt.Errorf("%w%s", err, logic.SkipAdvice)
+	}
 	keyed, _ := errors.AsType[refusal.KeyError](err)
 	p.faults = append(p.faults, yamldoc.Diagnostic{File: p.file.Path, Pos: places.At(keyed.Key), Subject: subject, Text: err.Error()})
 }
@@ -157,33 +167,5 @@ func (p *planner) fail(places logic.Places, subject string, err error) {
 func (p *planner) warn(at logic.Pos, subject, text string) {
 	if warning := (yamldoc.Diagnostic{File: p.file.Path, Pos: at, Subject: subject, Text: text, Warning: !p.Strict}); !slices.Contains(p.faults, warning) {
 		p.faults = append(p.faults, warning)
-	}
-}
-
-func (p *planner) summarise() {
-	for _, warning := range p.faults.Warnings() {
-		p.Messages = append(p.Messages, warning.Error())
-	}
-	for _, omitted := range p.Record.Provenance.Omitted {
-		p.Messages = append(p.Messages, yamldoc.Diagnostic{
-			File: p.file.Path, Pos: logic.Pos{Line: omitted.Line}, Subject: logic.SolutionSubject(omitted.Position),
-			Text: "left out: no " + omitted.Kernel + ".s",
-		}.Error())
-	}
-	if !p.file.Sweep || len(p.file.Groups) == 0 {
-		return
-	}
-	reasons := slices.SortedFunc(maps.Keys(p.file.Rejected), func(a, b string) int {
-		return cmp.Or(p.file.Rejected[b]-p.file.Rejected[a], cmp.Compare(a, b))
-	})
-	rejected, lines := 0, ""
-	for _, reason := range reasons {
-		rejected += p.file.Rejected[reason]
-		lines += fmt.Sprintf("\n%6d  %s", p.file.Rejected[reason], reason)
-	}
-	kept := len(p.Record.Entries)
-	p.Messages = append(p.Messages, fmt.Sprintf("%s: %d of %d combinations are solutions for %s; %d rejected%s", p.file.Path, kept, kept+rejected, p.target, rejected, lines))
-	if kept == 0 && len(p.Record.Provenance.Omitted) == 0 {
-		p.faults = append(p.faults, yamldoc.Diagnostic{File: p.file.Path, Text: "the sweep has no valid solution"})
 	}
 }

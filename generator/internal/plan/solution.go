@@ -40,8 +40,8 @@ func (p *planner) addSolution(e *host.Entry) error {
 		return err
 	}
 	name := e.Name()
-	if e.IsRepeat = p.names[name]; e.IsRepeat && p.file.Sweep {
-		return refusal.Unsupported("it builds and launches as an earlier one does")
+	if e.IsRepeat = p.names[name]; e.IsRepeat && p.file.Sweep != nil {
+		return errRepeat
 	}
 	p.names[name] = true
 	encoded, err := p.writer.Encode(e)
@@ -69,7 +69,7 @@ func (p *planner) addSolution(e *host.Entry) error {
 func (p *planner) design(e *host.Entry) (kernel.Spec, error) {
 	if e.KernelName = e.Solution.CustomKernelName; e.IsHandWritten() {
 		if p.CustomKernels[e.KernelName] == "" {
-			return kernel.Spec{}, fmt.Errorf("%w: supply %s.s, or ask for such solutions to be left out", host.ErrNoCustomKernel, e.KernelName)
+			return kernel.Spec{}, fmt.Errorf("%w: supply %s.s with --custom-kernel or the rule's custom_kernels", host.ErrNoCustomKernel, e.KernelName)
 		}
 		return kernel.Spec{Name: e.KernelName}, nil
 	}
@@ -121,12 +121,12 @@ type Named struct {
 func Names(file *logic.File, t target.ID, chosen host.Contract) ([]Named, error) {
 	p := newPlanner(file, t, Options{Host: chosen})
 	var names []Named
-	for _, g := range file.Groups {
-		for _, s := range g.Solutions {
+	for i, g := range file.Groups {
+		for s := range file.Solutions(i) {
 			adapted := g.Problem
 			e := p.newEntry(&g, &adapted, &s)
 			_, err := p.writer.AdaptProblem(e.Problem)
-			if err := cmp.Or(err, p.writer.Adapt(e)); err != nil && !refusal.Is(err) && !errors.Is(err, host.ErrNoCustomKernel) {
+			if err := cmp.Or(err, p.writer.Adapt(e)); err != nil && !isUnbuildable(err) {
 				return nil, err
 			}
 			if e.KernelName = s.CustomKernelName; !e.IsHandWritten() {

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -29,6 +30,14 @@ const classicKind = "Classic"
 type Report struct {
 	Version int    `json:"version"`
 	Files   []File `json:"files"`
+
+	SkippedTargets []SkippedTarget `json:"skippedTargets,omitempty"`
+}
+
+// SkippedTarget is a target that was left out.
+type SkippedTarget struct {
+	Target string `json:"target"`
+	Cause  string `json:"cause"`
 }
 
 // File is what became of one logic file.
@@ -80,11 +89,12 @@ type Kernel struct {
 	Layout       string          `json:"layout,omitempty"` // opaque, and goes with Spec
 }
 
-// Omitted is a solution that was left out for want of its custom kernel.
+// Omitted is a solution that was left out.
 type Omitted struct {
 	Position int    `json:"position"`
 	Line     int    `json:"line"`
-	Kernel   string `json:"kernel"`
+	Kernel   string `json:"kernel"` // the custom kernel, if that is what it lacks
+	Cause    string `json:"cause"`
 }
 
 //go:embed page.html
@@ -104,7 +114,7 @@ func Write(l *library.Library, jsonPath, htmlPath string) (err error) {
 	}
 	asJSON, asHTML := outputs[0], outputs[1] // a bufio.Writer keeps its first error for Flush
 	fmt.Fprintf(asJSON, "{\"version\":%d,\"files\":[\n", Version)
-	fmt.Fprintf(asHTML, "%s[\n", beforeData)
+	fmt.Fprintf(asHTML, "%s{\"files\":[\n", beforeData)
 	for i, part := range slices.Concat(l.Parts, l.Emptied) {
 		file, err := describe(part)
 		if err != nil {
@@ -126,8 +136,24 @@ func Write(l *library.Library, jsonPath, htmlPath string) (err error) {
 			return err
 		}
 	}
+	if err := writeSkippedTargets(io.MultiWriter(asJSON, asHTML), l.Skipped); err != nil {
+		return err
+	}
 	fmt.Fprint(asJSON, "]}\n")
-	fmt.Fprintf(asHTML, "]%s", afterData)
+	fmt.Fprintf(asHTML, "]}%s", afterData)
+	return nil
+}
+
+// writeSkippedTargets closes the list of files and opens that of targets, if there are any.
+func writeSkippedTargets(w io.Writer, targets []library.SkippedTarget) error {
+	separator := `],"skippedTargets":[` + "\n"
+	for _, skipped := range targets {
+		fmt.Fprint(w, separator)
+		if err := json.NewEncoder(w).Encode(SkippedTarget(skipped)); err != nil {
+			return err
+		}
+		separator = ","
+	}
 	return nil
 }
 
@@ -144,7 +170,7 @@ func describe(part *library.Part) (*File, error) {
 		file.Kind = classicKind
 	}
 	for _, o := range provenance.Omitted {
-		file.Omitted = append(file.Omitted, Omitted{o.Position, o.Line, o.Kernel})
+		file.Omitted = append(file.Omitted, Omitted(o))
 	}
 	if len(part.Groups) == 0 {
 		return file, nil

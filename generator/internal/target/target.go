@@ -88,6 +88,12 @@ var existing = strings.Fields(`gfx803 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 
 // Exists tells an architecture, supported or not, from a slip of the keyboard.
 func Exists(arch string) bool { return slices.Contains(existing, arch) }
 
+// IsUnsupported reports whether an ID names a real architecture for which we build nothing.
+func IsUnsupported(id string) bool {
+	arch, _, _ := strings.Cut(id, ":")
+	return Exists(arch) && !slices.Contains(Supported(), arch)
+}
+
 // Parse reads the ID of a supported target. Features may come in any order.
 func Parse(text string) (ID, error) {
 	parts := strings.Split(text, ":")

@@ -27,6 +27,7 @@ type Doc struct {
 	Path        string
 	Root        *yaml.Node
 	Strict      bool   // warnings are errors
+	LaterWins   bool   // a repeated key is a warning, and its last value holds
 	Subject     string // what the faults reported next are about
 	Diagnostics Diagnostics
 
@@ -37,7 +38,7 @@ type Doc struct {
 
 // Fresh is the same file with no faults found yet.
 func (d *Doc) Fresh(strict bool) *Doc {
-	return &Doc{Path: d.Path, Root: d.Root, Strict: strict, runs: d.runs}
+	return &Doc{Path: d.Path, Root: d.Root, Strict: strict, LaterWins: d.LaterWins, runs: d.runs}
 }
 
 // ReadFile is os.ReadFile within MaxFileBytes.

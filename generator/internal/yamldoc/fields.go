@@ -43,6 +43,10 @@ func (d *Doc) Fields(n *yaml.Node, name string) (Fields, bool) {
 			merged = append(merged, value)
 		case key.Kind != yaml.ScalarNode:
 			d.Errorf(key, "a key must be text, not %s", Describe(key))
+		case first != nil && d.LaterWins:
+			d.Warnf(key, "%s is set again; the value on line %d is ignored", Describe(key), first.Line)
+			seen[key.Value] = key
+			fields[slices.IndexFunc(fields, func(f Field) bool { return f.Key == first })] = Field{key, value}
 		case first != nil:
 			d.Errorf(key, "duplicate key %s; it is first set on line %d", Describe(key), first.Line)
 		default:

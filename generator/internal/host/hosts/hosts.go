@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -85,6 +86,8 @@ func Write(ctx context.Context, l *library.Library, dir string, helpers map[targ
 	if err := errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
 		return err
 	}
+	helpers = maps.Clone(helpers)
+	maps.DeleteFunc(helpers, func(id target.ID, _ string) bool { return l.Skips(id) })
 	return errors.Join(chosen.Write(ctx, l, dir, helpers), Manifest.Write(ctx, l, dir, helpers))
 }
 
