@@ -204,6 +204,14 @@ tensile_library(name = "tuned", srcs = ["tuned.yaml"], base = "//lib:gfx942", cu
 	w.Build(t, "//tuned", workspace.LibraryLabel)
 	workspace.SameFiles(t, w.Path("bazel-bin/tuned/tuned"), workspace.CreateLibrary(t, w.Path("tuned"), "--architecture=gfx942",
 		"--base="+w.Path(workspace.LibraryFolder), "--custom-kernel="+w.Path("tuned/Mine.s"), "--omit-missing-custom-kernels"))
+	skipping := strings.Replace(build, `targets = ["gfx942"]`, `skip_unsupported = True, targets = ["gfx942", "gfx1250"]`, 1)
+	w.Write(t, "tuned/BUILD.bazel", skipping)
+	wantNoLLVM(t, w.Build(t, "//tuned", "--output_groups=+report"), 1)
+	for _, want := range []string{`"target":"gfx1250"`, `"kernel":"Absent","cause":`} {
+		if !strings.Contains(w.Read(t, "bazel-bin/tuned/tuned.report.json"), want) {
+			t.Errorf("the report lacks %s", want)
+		}
+	}
 }
 
 func breakAndMend(t *testing.T, w *workspace.Workspace) {
