@@ -116,10 +116,17 @@ def link_with_helpers(ctx, target, part, helpers):
     code_object = link(ctx, list(part.objects) + helpers.objects, name, part.custom_objects)
     return struct(**(structs.to_dict(part) | {"code_object": code_object}))
 
+def _without_architecture(folder, folders):
+    parent, _, name = folder.rpartition("/")
+    is_parent = [other for other in folders if other.startswith(folder + "/")]
+    return (parent or ".") if name.startswith("gfx") and not is_parent else folder
+
 def _add_library(ctx, args, parts, skipped):
     """Adds the arguments that describe a whole library, and returns their files."""
     if ctx.attr.base:
         folders = depset([file.path if file.is_directory else file.dirname for file in ctx.files.base]).to_list()
+        if len(folders) > 1:  # an install with a subfolder for each architecture
+            folders = depset([_without_architecture(folder, folders) for folder in folders]).to_list()
         if len(folders) != 1:
             fail("base must be one library folder, or the files of one; its files are in %s" % folders)
         args.add(folders[0], format = "--base=%s")

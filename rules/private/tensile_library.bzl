@@ -10,7 +10,7 @@ visibility("//rules/...")
 
 _MAX_SHARDS = 1024
 _DEFAULT_HOST = "hipblaslt-7.2"
-_HOSTS = ["hipblaslt-7.1", _DEFAULT_HOST]
+_HOSTS = ["hipblaslt-7.1", _DEFAULT_HOST, "hipblaslt-10.1"]
 
 def _shard_count(text, what):
     if not text.isdigit() or int(text) < 1 or int(text) > _MAX_SHARDS:
@@ -111,7 +111,7 @@ description of every kernel, as `<name>.report.json` and `<name>.report.html`.
     implementation = _tensile_library_impl,
     attrs = {
         "base": attr.label(
-            doc = """An installed hipBLASLt library to overlay: the files of its folder. This library's solutions
+            doc = """An installed hipBLASLt library to overlay: the files of its folder, and of its subfolders if each architecture has one. This library's solutions
 win for the sizes that they list, and the base serves the rest. The `base` of a dependency is not inherited.""",
             allow_files = True,
         ),
@@ -126,7 +126,8 @@ If neither `targets` nor the flag is set, this library has all their targets."""
         ),
         "host": attr.string(
             doc = """The program that will load the library. The folder for `hipblaslt-7.2` loads in 7.1.1 and 7.2.4 alike.
-`hipblaslt-7.1` leaves out a catalog key that 7.1.1 refuses under `TENSILE_DB=0x1000`. All of `deps` must have the same host.""",
+`hipblaslt-7.1` leaves out a catalog key that 7.1.1 refuses under `TENSILE_DB=0x1000`.
+`hipblaslt-10.1` is for ROCm 10.1, and has a subfolder for each architecture. All of `deps` must have the same host.""",
             default = _DEFAULT_HOST,
             values = _HOSTS,
         ),

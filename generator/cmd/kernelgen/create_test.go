@@ -172,7 +172,7 @@ func onlyCatalog(t *testing.T, out string) *catalog.Catalog {
 	library := filepath.Join(out, "library")
 	placeholders, err := catalog.Placeholders(library)
 	testenv.Must(t, err)
-	c, err := catalog.Format{UseSFC: true}.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
+	c, err := catalog.Format72.Read(filepath.Join(library, placeholders[0].Prefix+".dat"))
 	testenv.Must(t, err)
 	return c
 }

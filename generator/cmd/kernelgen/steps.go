@@ -121,7 +121,7 @@ func writeCatalog(flags *flag.FlagSet) action {
 func verify(flags *flag.FlagSet) action {
 	stamp := flags.String("stamp", "", "an empty `file` to write on success")
 	var chosen host.Contract
-	hostFlag(flags, &chosen, "require all that this `host` does; by default, what every release does")
+	hostFlag(flags, &chosen, "require all that this `host` does; by default, what the folder's own release does")
 	return func(ctx context.Context, _ console, operands []string) error {
 		if err := hosts.Verify(ctx, chosen, operands[0]); err != nil || *stamp == "" {
 			return err

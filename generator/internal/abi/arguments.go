@@ -44,6 +44,10 @@ const (
 	ArgFinalD
 	ArgSynchronizer
 	ArgSliceCounter
+	ArgOffsetD // bytes to add to each pointer of an array
+	ArgOffsetC
+	ArgOffsetA
+	ArgOffsetB
 	argumentCount
 )
 

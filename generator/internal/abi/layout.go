@@ -18,6 +18,11 @@ type Layout struct {
 	// ActivationNumbers and TypeNumber give the words by which a launch names a function, and a bias's type.
 	ActivationNumbers map[Activation]int
 	TypeNumber        func(logic.DataType) int
+	// ArraysKind is the ArgumentKind with which a strided kernel's A, B, C and D are arrays of pointers, one for each
+	// matrix of the batch. It is 0 if there is none.
+	ArraysKind int
+	// WideTiles is set if only the columns of C and D that exist are kept within 4 GiB, and not those of a whole tile.
+	WideTiles bool
 }
 
 // Bits is a field within a word.

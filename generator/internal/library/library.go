@@ -39,7 +39,8 @@ type Library struct {
 	Emptied []*Part // files whose every solution was left out
 	Skipped []SkippedTarget
 
-	NextIndex int // the first solution index that no part has yet
+	IsDraft   bool // its code objects are empty, and it is written only for the names of its files
+	NextIndex int  // the first solution index that no part has yet
 }
 
 // SkippedTarget is a target that was left out.
@@ -59,6 +60,9 @@ func (l *Library) Skips(id target.ID) bool {
 	return slices.ContainsFunc(l.Skipped, func(s SkippedTarget) bool { return s.Target == id.String() })
 }
 
+// inOverlay replaces the kinds that answer for every size, and so would hide the base.
+var inOverlay = map[Kind]Kind{GridBased: Equality, Prediction: FreeSize}
+
 // Gather reads the records' headers.
 func Gather(inputs []Input, base string) (*Library, error) {
 	l := &Library{Base: base}
@@ -66,8 +70,8 @@ func Gather(inputs []Input, base string) (*Library, error) {
 		return nil, err
 	}
 	for _, part := range l.Parts {
-		if base != "" && part.Kind == GridBased {
-			part.Kind = Equality // a grid answers for every size, and would hide the base
+		if narrower, ok := inOverlay[part.Kind]; ok && base != "" {
+			part.Kind = narrower
 		}
 	}
 	slices.SortFunc(l.Parts, func(a, b *Part) int {
@@ -78,7 +82,7 @@ func Gather(inputs []Input, base string) (*Library, error) {
 
 // Precedence orders parts by architecture, then those for a CU count first, then by kind of table.
 func Precedence(a, b *Part) int {
-	return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), b.CUCount-a.CUCount, int(a.Kind-b.Kind))
+	return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), b.CUCount-a.CUCount, a.Kind.Rank()-b.Kind.Rank())
 }
 
 // PartsBy lists the parts that a host encoded.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -20,18 +21,26 @@ type Record struct {
 	Provenance Provenance
 }
 
-// Kind is how a host selects among a group's solutions. The values are in order of preference.
+// Kind is how a host selects among a group's solutions. Their numbers are part of file names.
 type Kind int
 
 // The kinds of table.
 const (
-	Equality  Kind = iota // the table's sizes, exactly
-	Range                 // the sizes within a row's bounds
-	GridBased             // the nearest of the table's sizes
-	FreeSize              // no table
+	Equality   Kind = iota // the table's sizes, exactly
+	Range                  // the sizes within a row's bounds
+	GridBased              // the nearest of the table's sizes
+	FreeSize               // no table
+	Prediction             // no table: the host's model of the device ranks the solutions for each size
 )
 
-func (k Kind) String() string { return [...]string{"Equality", "Range", "GridBased", "FreeSize"}[k] }
+func (k Kind) String() string {
+	return [...]string{"Equality", "Range", "GridBased", "FreeSize", "Prediction"}[k]
+}
+
+// Rank is the kind's place in the order in which a host tries them.
+func (k Kind) Rank() int {
+	return slices.Index([]Kind{Equality, Range, Prediction, GridBased, FreeSize}, k)
+}
 
 // Header is all that laying out a library needs.
 type Header struct {

@@ -27,14 +27,15 @@ type LibraryType string
 
 // The library types that are not distances between sizes.
 const (
-	Equality LibraryType = "Equality" // the table's sizes, exactly
-	Range    LibraryType = "Range"    // the sizes within a row's bounds
-	FreeSize LibraryType = "FreeSize" // no table
+	Equality   LibraryType = "Equality"   // the table's sizes, exactly
+	Range      LibraryType = "Range"      // the sizes within a row's bounds
+	FreeSize   LibraryType = "FreeSize"   // no table
+	Prediction LibraryType = "Prediction" // no table: a model of the device chooses
 )
 
 var (
 	distances        = []LibraryType{"Euclidean", "GridBased", "JSD", "Manhattan", "Ratio"}
-	learnedSelectors = []LibraryType{"DecisionTree", "EmbeddingSimilarity", "MLPClassification", "Prediction"}
+	learnedSelectors = []LibraryType{"DecisionTree", "EmbeddingSimilarity", "MLPClassification", Prediction}
 )
 
 // HasTable reports whether the type selects from a table of sizes.

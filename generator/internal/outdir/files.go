@@ -8,9 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 )
 
 // exists is true of a broken link too.
@@ -22,6 +25,52 @@ func exists(path string) bool {
 func isRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// archFolders lists the subfolders in which a host may look for one architecture's files. A link is the user's.
+func archFolders(dir string) ([]string, error) {
+	folders, err := catalog.Folders(dir)
+	return slices.DeleteFunc(folders, func(name string) bool { return name == "." || !isRealFolder(filepath.Join(dir, name)) }), err
+}
+
+func isRealFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// listLibrary names what a library folder holds, with the content of each architecture's subfolder in place of that.
+func listLibrary(dir string) (names []string, err error) {
+	folders, err := archFolders(dir)
+	for _, folder := range append([]string{"."}, folders...) {
+		entries, readErr := os.ReadDir(filepath.Join(dir, folder))
+		for _, entry := range entries {
+			if name := filepath.Join(folder, entry.Name()); !slices.Contains(folders, name) {
+				names = append(names, name)
+			}
+		}
+		err = errors.Join(err, readErr)
+	}
+	return names, err
+}
+
+// place renames or links the file name of one library into another.
+func place(how func(from, to string) error, name, from, to string) error {
+	if err := os.MkdirAll(filepath.Join(to, filepath.Dir(name)), 0o777); err != nil {
+		return err
+	}
+	return how(filepath.Join(from, name), filepath.Join(to, name))
+}
+
+// removeFiles also removes the subfolders that it empties.
+func removeFiles(dir string, names []string) error {
+	var errs []error
+	for _, name := range names {
+		errs = append(errs, os.Remove(filepath.Join(dir, name)))
+		if folder := filepath.Dir(name); folder != "." {
+			_ = unix.Rmdir(filepath.Join(dir, folder))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // canRename asks with a name that is not there. Linux compares the two mounts before it looks for the file.

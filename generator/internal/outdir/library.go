@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/walk"
 )
 
@@ -48,7 +50,7 @@ func (f *Folder) replaceLibrary(ctx context.Context) error {
 
 // plan fails if the new library needs the name of one of the user's files.
 func (f *Folder) plan(ctx context.Context) (*change, error) {
-	staged, err := os.ReadDir(f.Staging)
+	staged, err := listLibrary(f.Staging)
 	if err != nil {
 		return nil, err
 	}
@@ -60,14 +62,15 @@ func (f *Folder) plan(ctx context.Context) (*change, error) {
 	old, err := f.oldFiles(c.copies)
 	errs := []error{err}
 	base, _ := walk.Resolve(f.options.Base)
-	overlaysItself := f.options.Base != "" && base == f.library
-	for _, entry := range staged {
-		name := entry.Name()
+	overlaysItself := f.options.Base != "" && (base == f.library || filepath.Dir(base) == f.library)
+	for _, name := range staged {
 		path, ours := filepath.Join(f.library, name), old[name]
 		delete(old, name)
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
+		case filepath.Dir(name) != "." && exists(filepath.Dir(path)) && !isRealFolder(filepath.Dir(path)):
+			return nil, fmt.Errorf("the new library needs a folder %s, which is a file or a link that no build wrote: move it away", filepath.Dir(path))
 		case (!ours || overlaysItself) && sameContent(path, filepath.Join(f.Staging, name)):
 		case !ours && exists(path) && !isOrphan(path):
 			errs = append(errs, inTheWay(path))
@@ -78,7 +81,10 @@ func (f *Folder) plan(ctx context.Context) (*change, error) {
 			}
 		}
 	}
-	isIndex := func(name string) bool { return name == mappingFile || masterName.MatchString(name) }
+	isIndex := func(name string) bool {
+		name = strings.TrimSuffix(filepath.Base(name), catalog.Compressed)
+		return mappingName.MatchString(name) || masterName.MatchString(name)
+	}
 	c.install = slices.Concat(
 		slices.DeleteFunc(slices.Clone(c.install), isIndex),
 		slices.DeleteFunc(c.install, func(name string) bool { return !isIndex(name) }))
@@ -94,8 +100,10 @@ func inTheWay(path string) error {
 
 // warnOfLostArchitectures speaks to those who build one architecture after another into one folder.
 func (f *Folder) warnOfLostArchitectures(c *change) {
+	staged, _ := catalog.Masters(f.Staging)
 	for _, name := range slices.Sorted(slices.Values(c.remove)) {
-		if match := masterName.FindStringSubmatch(name); match != nil && match[2] != "" {
+		match := masterName.FindStringSubmatch(strings.TrimSuffix(filepath.Base(name), catalog.Compressed))
+		if match != nil && match[2] != "" && !slices.ContainsFunc(staged, func(m catalog.Master) bool { return m.Arch == match[2] }) {
 			f.options.Message(fmt.Sprintf("warning: the library in %s no longer serves %s: a build replaces it whole, so name all the architectures in one build", f.library, match[2]))
 		}
 	}
@@ -111,13 +119,12 @@ func (f *Folder) oldFiles(copies record) (nameSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(f.library)
+	entries, err := listLibrary(f.library)
 	recorded := readRecord(f.dir)
-	for _, entry := range entries {
-		name := entry.Name()
+	for _, name := range entries {
 		if line := stamp(f.library, name); recorded[line] {
 			old[name], copies[line] = true, true
-		} else if named[name] && !entry.IsDir() {
+		} else if named[name] && !isRealFolder(filepath.Join(f.library, name)) {
 			old[name] = true
 		}
 	}
@@ -126,13 +133,9 @@ func (f *Folder) oldFiles(copies record) (nameSet, error) {
 
 func (c *change) apply(staging, library string) error {
 	for _, name := range c.install {
-		if err := os.Rename(filepath.Join(staging, name), filepath.Join(library, name)); err != nil {
+		if err := place(os.Rename, name, staging, library); err != nil {
 			return err
 		}
 	}
-	var errs []error
-	for _, name := range c.remove {
-		errs = append(errs, os.Remove(filepath.Join(library, name)))
-	}
-	return errors.Join(errs...)
+	return removeFiles(library, c.remove)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"rules_rocm/generator/internal/target"
 )
 
 // listFile names each of a library's other files, one path a line. CMake knows a build by this output.
@@ -16,7 +18,11 @@ func isList(path string, names nameSet) bool {
 	list := string(content(path))
 	for line := range strings.Lines(list) {
 		line = strings.TrimSpace(line)
-		if name := filepath.Base(line); !names[name] && name != listFile && !(filepath.IsAbs(line) && filepath.Base(filepath.Dir(line)) == "library") {
+		folder := filepath.Dir(line)
+		if target.IsArch(filepath.Base(folder)) {
+			folder = filepath.Dir(folder)
+		}
+		if name := filepath.Base(line); !names[name] && name != listFile && !(filepath.IsAbs(line) && filepath.Base(folder) == "library") {
 			return false
 		}
 	}
@@ -31,11 +37,11 @@ func (f *Folder) hasList() bool {
 
 // stageList lists the staged files under the paths that they will have.
 func (f *Folder) stageList() error {
-	entries, err := os.ReadDir(f.Staging)
+	names, err := listLibrary(f.Staging)
 	var list []byte
-	for _, entry := range entries {
-		if entry.Name() != listFile {
-			list = fmt.Appendln(list, filepath.Join(f.dir, "library", entry.Name()))
+	for _, name := range names {
+		if name != listFile {
+			list = fmt.Appendln(list, filepath.Join(f.dir, "library", name))
 		}
 	}
 	path := filepath.Join(f.Staging, listFile)

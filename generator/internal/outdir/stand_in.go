@@ -28,17 +28,14 @@ func newStandIn(ctx context.Context, library, staging string, c *change) *standI
 	if mirror(ctx, library, s.path) != nil {
 		return nil
 	}
-	var errs []error
-	for _, name := range c.remove {
-		errs = append(errs, os.Remove(filepath.Join(s.path, name)))
-	}
+	errs := []error{removeFiles(s.path, c.remove)}
 	for _, name := range c.install {
-		errs = append(errs, os.RemoveAll(filepath.Join(s.path, name)), os.Link(filepath.Join(staging, name), filepath.Join(s.path, name)))
+		errs = append(errs, os.RemoveAll(filepath.Join(s.path, name)), place(os.Link, name, staging, s.path))
 	}
-	entries, err := os.ReadDir(s.path)
-	for _, entry := range entries {
-		info, err := entry.Info()
-		s.entries[entry.Name()], errs = info, append(errs, err)
+	names, err := listLibrary(s.path)
+	for _, name := range names {
+		info, err := os.Lstat(filepath.Join(s.path, name))
+		s.entries[name], errs = info, append(errs, err)
 	}
 	if errors.Join(append(errs, err)...) != nil {
 		return nil
@@ -77,11 +74,11 @@ func (s *standIn) retire() error {
 	if err := s.swap(); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(s.path)
+	names, err := listLibrary(s.path)
 	errs := []error{err}
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !os.SameFile(info, s.entries[entry.Name()]) {
-			errs = append(errs, os.Rename(filepath.Join(s.path, entry.Name()), filepath.Join(s.library, entry.Name())))
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(s.path, name)); err == nil && !os.SameFile(info, s.entries[name]) {
+			errs = append(errs, place(os.Rename, name, s.path, s.library))
 		}
 	}
 	return errors.Join(errs...)

@@ -2,60 +2,90 @@ package outdir
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"gopkg.in/yaml.v3"
 
+	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/launch"
 )
 
 // The files of a library may be those of any release, ours or AMD's, so they are read only for the names in them.
 
-const mappingFile = "TensileLiteLibrary_lazy_Mapping.dat"
-
 var (
-	masterName = regexp.MustCompile(`^(TensileLibrary(?:_lazy)?(?:_(gfx[0-9a-f]+))?)\.(dat|yaml)$`)
-	archAtEnd  = regexp.MustCompile(`_(gfx[0-9a-f]+)$`)
-	variants   = []string{"", "-xnack-", "-xnack+"}
+	masterName  = regexp.MustCompile(`^(TensileLibrary(?:_lazy)?(?:_(gfx[0-9a-f]+))?)\.(dat|yaml)$`)
+	mappingName = regexp.MustCompile(`^TensileLiteLibrary_lazy_(gfx[0-9a-f]+_)?Mapping\.dat$`)
+	archAtEnd   = regexp.MustCompile(`_(gfx[0-9a-f]+)$`)
+	variants    = []string{"", "-xnack-", "-xnack+"}
 )
 
 // nameSet may also hold names that no file has.
 type nameSet map[string]bool
 
 // tensileFiles returns the names of the catalogs and manifests in dir, and of all that they lead a host to.
+// Those in the subfolder of an architecture start with that.
 func tensileFiles(dir string) (nameSet, error) {
+	names, err := namedIn(dir)
+	folders, listErr := archFolders(dir)
+	errs := []error{err, listErr}
+	for _, arch := range folders {
+		if !catalog.Exists(filepath.Join(dir, arch, catalog.Format101.MappingFile(arch))) {
+			continue // no build lays out a folder so
+		}
+		inner, err := namedIn(filepath.Join(dir, arch))
+		for name, isNamed := range inner {
+			names[filepath.Join(arch, name)] = isNamed
+		}
+		errs = append(errs, err)
+	}
+	names[listFile] = isList(filepath.Join(dir, listFile), names)
+	return names, errors.Join(errs...)
+}
+
+func namedIn(dir string) (nameSet, error) {
 	entries, err := os.ReadDir(dir)
 	names := nameSet{}
 	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		name := strings.TrimSuffix(entry.Name(), catalog.Compressed)
+		path := filepath.Join(dir, name)
 		if match := masterName.FindStringSubmatch(name); match != nil {
 			if master := readCatalog(path); master != nil {
 				names[name] = true
 				names.addCodeObjects(match[1], match[2])
 				names.addPlaceholders(master["library"], match[2], filepath.Ext(name))
 			}
+		} else if mappingName.MatchString(name) && (isRegular(path) || isRegular(path+catalog.Compressed)) {
+			names.addMapping(path)
 		} else if m := readManifest(path); m != nil {
 			names[name], names[m.CodeObject] = true, true
 			arch, _, _ := strings.Cut(m.Target, ":")
 			names.addHelpers(arch)
 		}
 	}
-	var mapping map[int]string
-	if msgpack.Unmarshal(content(filepath.Join(dir, mappingFile)), &mapping) == nil {
-		names[mappingFile] = true
-		for _, prefix := range mapping {
-			if arch := archAtEnd.FindStringSubmatch(prefix); arch != nil {
-				names[prefix+".dat"], names["TensileLibrary_lazy_"+arch[1]+".dat"] = true, true
-				names.addCodeObjects(prefix, arch[1])
-			}
+	for _, name := range slices.Collect(maps.Keys(names)) {
+		if filepath.Ext(name) == ".dat" {
+			names[name+catalog.Compressed] = names[name]
 		}
 	}
-	names[listFile] = isList(filepath.Join(dir, listFile), names)
 	return names, err
+}
+
+func (names nameSet) addMapping(path string) {
+	mapping, err := catalog.ReadMapping(path)
+	names[filepath.Base(path)] = err == nil
+	for _, prefix := range mapping {
+		if arch := archAtEnd.FindStringSubmatch(prefix); arch != nil {
+			names[prefix+".dat"], names["TensileLibrary_lazy_"+arch[1]+".dat"] = true, true
+			names.addCodeObjects(prefix, arch[1])
+		}
+	}
 }
 
 func (names nameSet) addHelpers(arch string) {
@@ -97,15 +127,17 @@ func (names nameSet) addPlaceholders(node any, arch, extension string) {
 }
 
 // readCatalog returns nil for a file that is no catalog.
-func readCatalog(path string) (catalog map[string]any) {
-	unmarshal := msgpack.Unmarshal
+func readCatalog(path string) (root map[string]any) {
+	unmarshal, data := msgpack.Unmarshal, content(path)
 	if filepath.Ext(path) == ".yaml" {
 		unmarshal = yaml.Unmarshal
+	} else if isRegular(path + catalog.Compressed) {
+		data, _ = catalog.ReadFile(path)
 	}
-	if unmarshal(content(path), &catalog) != nil || catalog["library"] == nil || catalog["solutions"] == nil {
+	if unmarshal(data, &root) != nil || root["library"] == nil || root["solutions"] == nil && root["solutions_index"] == nil {
 		return nil
 	}
-	return catalog
+	return root
 }
 
 // readManifest returns nil for a file that is not a library's launch manifest, under the name that its build gave it.

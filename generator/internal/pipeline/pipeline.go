@@ -149,6 +149,7 @@ func (b *Build) run(ctx context.Context, work, dir string) (*Result, error) {
 		}
 	}
 	if b.Goal == ListOnly { // the host alone knows its file names, so it lays out a folder of empty code objects
+		result.Library.IsDraft = true
 		return result, cmp.Or(writeEmptyCode(variants), hosts.Write(ctx, result.Library, dir, helpers))
 	}
 	if err := b.buildCode(ctx, variants); err != nil || b.Goal == SourcesOnly {

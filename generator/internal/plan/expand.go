@@ -74,6 +74,9 @@ func Expand(path string, t target.ID, options Options) (*Plan, error) {
 // ExpandFile is Expand for a file that has been read.
 func ExpandFile(file *logic.File, t target.ID, options Options) (*Plan, error) {
 	p := newPlanner(file, t, options)
+	if err := hosts.CheckDialect(options.Host, file.Dialect); err != nil && len(file.Groups) > 0 {
+		return &p.Plan, yamldoc.Diagnostic{File: file.Path, Text: err.Error()}
+	}
 	p.followSweep()
 	for i := range file.Groups {
 		p.addGroup(i)

@@ -33,13 +33,13 @@ func Diff(ctx context.Context, oldDir, newDir string) ([]string, error) {
 		return nil, err
 	}
 	// An overlay shares hundreds of large files with its base, and they need not be decoded.
-	var shared []catalog.Placeholder
+	shared := map[string]bool{}
 	for _, p := range oldFiles {
-		if slices.Contains(newFiles, p) && sameFiles(p, oldDir, newDir) {
-			shared = append(shared, p)
+		if i := slices.IndexFunc(newFiles, func(q catalog.Placeholder) bool { return q.Prefix == p.Prefix }); i >= 0 {
+			shared[p.Prefix] = maps.Equal(fileChecksums(p, oldDir), fileChecksums(newFiles[i], newDir))
 		}
 	}
-	isShared := func(p catalog.Placeholder) bool { return slices.Contains(shared, p) }
+	isShared := func(p catalog.Placeholder) bool { return shared[p.Prefix] }
 	before, oldErr := readOfferings(ctx, oldDir, slices.DeleteFunc(oldFiles, isShared))
 	after, newErr := readOfferings(ctx, newDir, slices.DeleteFunc(newFiles, isShared))
 	if err := errors.Join(oldErr, newErr); err != nil {
@@ -62,15 +62,12 @@ func fileChecksum(path string) uint32 {
 	return crc32.ChecksumIEEE(data)
 }
 
-func sameFiles(p catalog.Placeholder, oldDir, newDir string) bool {
-	sums := func(dir string) map[string]uint32 {
-		found := map[string]uint32{".dat": fileChecksum(filepath.Join(dir, p.Prefix+".dat"))}
-		for variant, path := range p.CodeObjects(dir) {
-			found[variant] = fileChecksum(path)
-		}
-		return found
+func fileChecksums(p catalog.Placeholder, dir string) map[string]uint32 {
+	found := map[string]uint32{".dat": fileChecksum(p.Catalog(dir)), catalog.Compressed: fileChecksum(p.Catalog(dir) + catalog.Compressed)}
+	for variant, path := range p.CodeObjects(dir) {
+		found[variant] = fileChecksum(path)
 	}
-	return maps.Equal(sums(oldDir), sums(newDir))
+	return found
 }
 
 func keysOfBoth[V any](a, b map[string]V) []string {
@@ -80,7 +77,7 @@ func keysOfBoth[V any](a, b map[string]V) []string {
 func readOfferings(ctx context.Context, dir string, files []catalog.Placeholder) (map[string]offering, error) {
 	offerings := map[string]offering{}
 	for _, p := range files {
-		c, err := catalog.Format{}.Read(filepath.Join(dir, p.Prefix+".dat"))
+		c, err := catalog.Read(p.Catalog(dir))
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -173,14 +170,20 @@ func compare(before, after offering) []string {
 func compareHelpers(oldDir, newDir string) ([]string, error) {
 	var checksums [2]map[string]uint32
 	for i, dir := range []string{oldDir, newDir} {
-		entries, err := os.ReadDir(dir)
+		folders, err := catalog.Folders(dir)
 		if err != nil {
 			return nil, err
 		}
 		checksums[i] = map[string]uint32{}
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), "Kernels.so-") {
-				checksums[i][entry.Name()] = fileChecksum(filepath.Join(dir, entry.Name()))
+		for _, folder := range folders {
+			entries, err := os.ReadDir(filepath.Join(dir, folder))
+			if err != nil {
+				return nil, err
+			}
+			for _, entry := range entries {
+				if strings.HasPrefix(entry.Name(), "Kernels.so-") {
+					checksums[i][entry.Name()] = fileChecksum(filepath.Join(dir, folder, entry.Name()))
+				}
 			}
 		}
 	}

@@ -30,6 +30,8 @@ type Processor struct {
 	Arch          string
 	WavefrontSize int
 	LDSBytes      int // the most that one workgroup can have
+	LDSGranule    int // in which a workgroup gets it
+	SGPRs         int // of a SIMD, shared by its waves; 0 if each has its own
 	VGPRs         int // per lane of a SIMD, shared by its waves
 	VGPRGranule   int
 	WavesPerSIMD  int
@@ -38,10 +40,10 @@ type Processor struct {
 }
 
 var processors = []Processor{
-	{Arch: "gfx90a", WavefrontSize: 64, LDSBytes: 64 << 10, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
-	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
-	{Arch: "gfx950", WavefrontSize: 64, LDSBytes: 160 << 10, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
-	{Arch: "gfx1030", WavefrontSize: 32, LDSBytes: 64 << 10, VGPRs: 1024, VGPRGranule: 16, WavesPerSIMD: 16},
+	{Arch: "gfx90a", WavefrontSize: 64, LDSBytes: 64 << 10, LDSGranule: 512, SGPRs: 800, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, LDSGranule: 512, SGPRs: 800, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx950", WavefrontSize: 64, LDSBytes: 160 << 10, LDSGranule: 1280, SGPRs: 800, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
+	{Arch: "gfx1030", WavefrontSize: 32, LDSBytes: 64 << 10, LDSGranule: 512, VGPRs: 1024, VGPRGranule: 16, WavesPerSIMD: 16},
 }
 
 // SIMDsPerUnit is how many SIMDs share a workgroup and its LDS.
@@ -55,6 +57,17 @@ func (p Processor) Occupancy(vgprs, ldsBytes, threads int) int {
 		waves = min(waves, ceilDiv(p.LDSBytes/ldsBytes*ceilDiv(threads, p.WavefrontSize), SIMDsPerUnit))
 	}
 	return waves
+}
+
+// Workgroups is how many whole workgroups of a kernel a compute unit can hold at once.
+func (p Processor) Workgroups(vgprs, sgprs, ldsBytes, threads int) int {
+	const sgprGranule = 16
+	granules := func(n, unit int) int { return (max(n, 1) + unit - 1) / unit }
+	waves := p.Occupancy(vgprs, 0, threads)
+	if p.SGPRs > 0 {
+		waves = min(waves, p.SGPRs/sgprGranule/granules(sgprs, sgprGranule))
+	}
+	return min(waves*SIMDsPerUnit/granules(threads, p.WavefrontSize), p.LDSBytes/p.LDSGranule/granules(ldsBytes, p.LDSGranule))
 }
 
 // Supported lists the architectures that can be built.

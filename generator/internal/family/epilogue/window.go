@@ -19,7 +19,7 @@ type Window struct {
 }
 
 func (p *Patch) openMatrix(m tiling.Matrix, t element.Format, cache amdgpu.Cache) Window {
-	p.Args.SelectBatch(m.Pointer, p.Work.Batch, m.Strides.At(1), t.Bytes(1))
+	p.Args.SelectMatrix(m, p.Work.Batch, t.Bytes(1))
 	return p.open(m.Pointer, m.Strides.At(0), t, cache)
 }
 
@@ -70,6 +70,11 @@ func (p *Patch) newVisit(w Window) visit {
 	for j := 1; j < len(columns); j++ {
 		columns[j] = p.B.Scale(w.columnStride, p.offset(1, j))
 	}
+	if p.Args.ABI.WideTiles { // the offset of a column past the matrix may wrap round into it
+		return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
+			return amdgpu.BufferAddress{Descriptor: w.descriptor, Lane: lane, Wave: columns[j]}
+		})
+	}
 	return func(width int, access func(int, amdgpu.BufferAddress)) {
 		for i := 0; i < p.Shape.Size[0]; i += width {
 			p.B.KeepLanes(number(p.offset(0, i)), p.left)
@@ -87,17 +92,25 @@ func (p *Patch) newVisit(w Window) visit {
 func (p *Patch) newUnboundedVisit(w Window) visit {
 	size := w.format.Bytes(1)
 	first := p.B.LaneAddress(p.B.LaneAddress(w.corner, p.at[0], number(size)), w.leading, p.B.LaneScaleAdd(p.at[1], size, value{}))
+	return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
+		if j == 0 {
+			return amdgpu.BufferAddress{Lane: first}
+		}
+		return amdgpu.BufferAddress{Lane: p.B.LaneAddress(first, w.leading, number(w.format.Bytes(p.offset(1, j))))}
+	})
+}
+
+// newMaskedVisit turns off the lanes past the last column, as well as those past the last row.
+func (p *Patch) newMaskedVisit(w Window, column func(j int) amdgpu.BufferAddress) visit {
 	columnsLeft := p.B.Value(amdgpu.VSub, p.Work.Inside[1], p.at[1])
 	return func(width int, access func(int, amdgpu.BufferAddress)) {
 		for j := range p.Shape.Size[1] {
-			address := first
-			if j > 0 {
-				address = p.B.LaneAddress(first, w.leading, number(w.format.Bytes(p.offset(1, j))))
-			}
+			at := column(j)
 			p.B.KeepLanes(number(p.offset(1, j)), columnsLeft)
 			for i := 0; i < p.Shape.Size[0]; i += width {
 				p.B.KeepLanes(number(p.offset(0, i)), p.left)
-				access(j*p.Shape.Size[0]+i, amdgpu.BufferAddress{Lane: address, Offset: w.format.Bytes(p.offset(0, i)), Cache: w.cache})
+				at.Offset, at.Cache = w.format.Bytes(p.offset(0, i)), w.cache
+				access(j*p.Shape.Size[0]+i, at)
 			}
 			p.B.AllLanes()
 		}

@@ -32,7 +32,7 @@ func (e *emitter) newSource(o *operand) *source {
 // selectBatch points start at the work's matrix.
 func (s *source) selectBatch(w *tiling.Work) {
 	s.start = s.pointer
-	s.args.SelectBatch(s.start, w.Batch, s.strides.At(1), s.o.stored.Bytes(1))
+	s.args.SelectMatrix(tiling.Matrix{Pointer: s.start, Strides: s.strides, Name: abi.ArgA + abi.Argument(s.o.index)}, w.Batch, s.o.stored.Bytes(1))
 }
 
 func (s *source) stepAddress(step value) value {

@@ -38,6 +38,7 @@ type Helper struct {
 
 	Grouped       bool `json:",omitzero"`
 	PointerArrays bool `json:",omitzero"` // C, D, E and the bias are arrays of pointers, one for each batch
+	BatchMode     bool `json:",omitzero"` // the arguments say whether C and D are such arrays, and hold offsets for their pointers
 
 	Bias        Axis           `json:",omitzero"` // of a bias that is added
 	BiasSource  string         `json:",omitzero"` // "A", "B" or "D", of a bias gradient

@@ -34,7 +34,11 @@ func (v view) Start(field string) string {
 	if v.PointerArrays {
 		return "a." + field + "[b]"
 	}
-	return "a." + field + " + u64(b) * a." + field + "Stride"
+	strided := "a." + field + " + u64(b) * a." + field + "Stride"
+	if v.BatchMode && (field == "c" || field == "d") {
+		return fmt.Sprintf("(a.batchMode ? fromArray(a.%s, b, a.%[1]sOffset) : %s)", field, strided)
+	}
+	return strided
 }
 
 // TypeOf spells the type of an argument, ready for its name to follow.
@@ -65,6 +69,8 @@ func (v view) TypeOf(a Argument) (string, error) {
 			t = logic.Float
 		}
 	case "alpha", "beta":
+	case "cOffset", "dOffset":
+		return "alignas(8) u64 ", nil
 	case "activation":
 		return v.Enum() + " ", nil
 	default: // a size or a stride

@@ -81,21 +81,53 @@ func (a *Arguments) headerField(word value, field abi.Bits) value {
 }
 
 // Matrix is the loaded, but not yet awaited, pointer and strides of a matrix.
-type Matrix struct{ Pointer, Strides value }
+type Matrix struct {
+	Pointer, Strides value
+	Name             abi.Argument // of the pointer, if the record has it
+}
 
 // Matrix loads a matrix's two fields.
 func (a *Arguments) Matrix(pointer, strides abi.Argument) Matrix {
-	return Matrix{a.Load(pointer), a.Load(strides)}
+	return Matrix{a.Load(pointer), a.Load(strides), pointer}
+}
+
+var offsets = map[abi.Argument]abi.Argument{
+	abi.ArgA: abi.ArgOffsetA, abi.ArgB: abi.ArgOffsetB, abi.ArgC: abi.ArgOffsetC, abi.ArgD: abi.ArgOffsetD, abi.ArgFinalD: abi.ArgOffsetD,
+}
+
+// SelectMatrix is SelectBatch for a pointer that the launch may say is an array, whose pointers then take an offset.
+func (a *Arguments) SelectMatrix(m Matrix, batch value, elementBytes int) {
+	byStride := func() { a.SelectBatch(m.Pointer, batch, m.Strides.At(1), elementBytes) }
+	offset, ok := offsets[m.Name]
+	if !ok || !a.Has(offset) {
+		byStride()
+		return
+	}
+	fromArray := func() {
+		a.b.IfGiven(m.Pointer, func() {
+			a.follow(m.Pointer, batch)
+			a.b.Add64(m.Pointer, a.Load(offset))
+		})
+	}
+	if !a.strided {
+		fromArray()
+		return
+	}
+	kind := a.headerField(a.launchWords(0, 1), a.ABI.Header.ArgumentKind)
+	a.b.IfElse(amdgpu.SEqual, kind, number(a.ABI.ArraysKind), fromArray, byStride)
 }
 
 // SelectBatch moves a pointer argument to one matrix of the batch.
 func (a *Arguments) SelectBatch(pointer, batch, stride value, elementBytes int) {
-	const pointerBytes = 8
 	if a.strided {
 		a.b.Advance(pointer, a.b.Product(batch, stride), elementBytes)
 		return
 	}
-	a.b.IfGiven(pointer, func() {
-		a.b.ScalarLoad(pointer, a.b.Value(amdgpu.SMov64, pointer), a.b.Scale(batch, pointerBytes))
-	})
+	a.b.IfGiven(pointer, func() { a.follow(pointer, batch) })
+}
+
+// follow replaces the address of an array of pointers by one of them.
+func (a *Arguments) follow(array, index value) {
+	const pointerBytes = 8
+	a.b.ScalarLoad(array, a.b.Value(amdgpu.SMov64, array), a.b.Scale(index, pointerBytes))
 }

@@ -13,10 +13,12 @@ import (
 	"rules_rocm/generator/internal/refusal"
 )
 
-// Kind implements host.Contract. Every distance becomes the nearest grid point. Learned selectors are not
+// Kind implements host.Contract. Every distance becomes the nearest grid point. Trained selectors are not
 // carried over: their solutions are chosen by their predicates alone.
-func (*Release) Kind(t logic.LibraryType) library.Kind {
+func (r *Release) Kind(t logic.LibraryType) library.Kind {
 	switch {
+	case t == logic.Prediction && r.predicts:
+		return library.Prediction
 	case !t.HasTable():
 		return library.FreeSize
 	case t == logic.Equality:
@@ -29,14 +31,17 @@ func (*Release) Kind(t logic.LibraryType) library.Kind {
 
 // Adapt implements host.Contract.
 func (r *Release) Adapt(e *host.Entry) error {
-	if err := adaptStreamK(e); err != nil {
+	if e.IsHandWritten() && r.noHandWritten != "" {
+		return fmt.Errorf("%w: CustomKernelName is not supported for %s: %s; ask for such solutions to be left out", host.ErrNoCustomKernel, r.name, r.noHandWritten)
+	}
+	if err := r.adaptStreamK(e); err != nil {
 		return err
 	}
 	return r.AdaptLaunch(e)
 }
 
 // adaptStreamK keeps to the forms of Stream-K that the host launches right.
-func adaptStreamK(e *host.Entry) error {
+func (r *Release) adaptStreamK(e *host.Entry) error {
 	p, s := e.Problem, e.Solution
 	mode, key, reason := 3, "StreamK", ""
 	switch {
@@ -48,8 +53,8 @@ func adaptStreamK(e *host.Entry) error {
 		key, reason = "StreamKAtomic", "the host would not put beta x C in D first"
 	case e.IsHandWritten(): // the host never takes its parallel path with these
 		return nil
-	case s.StreamK == 1:
-		reason = "the host may split K plainly, and passes mode 1 no count of slices"
+	case r.noStreamK[s.StreamK] != "":
+		reason = r.noStreamK[s.StreamK]
 	default:
 		return nil
 	}
@@ -77,7 +82,7 @@ func (r *Release) AdaptLaunch(e *host.Entry) (err error) {
 	if e.IsHandWritten() {
 		err = adaptHandWritten(e)
 	} else {
-		err = chooseAccumulation(e)
+		err = r.chooseAccumulation(e)
 	}
 	if e.Slices = s.GlobalSplitU; e.SingleSlice || s.StreamK != 0 {
 		e.Slices = 1
@@ -117,7 +122,7 @@ func adaptHandWritten(e *host.Entry) error {
 }
 
 // chooseAccumulation picks how the slices of a split K are summed, avoiding the host's broken paths.
-func chooseAccumulation(e *host.Entry) error {
+func (r *Release) chooseAccumulation(e *host.Entry) error {
 	p, s := e.Problem, e.Solution
 	e.Accumulation = abi.DeclaredAccumulation(s)
 	arch, err := amdgpu.LookupArch(e.Target.Arch)
@@ -155,6 +160,8 @@ func chooseAccumulation(e *host.Entry) error {
 	case sumsBias:
 		multipleBuffer("the host sums a bias gradient only in that mode")
 	case e.Accumulation != abi.AccumulateSingleBuffer:
+	case r.layout.ArraysKind != 0:
+		multipleBuffer("the host does not tell its beta-only kernel when C is an array of pointers")
 	case p.UseScaleAB != "" || p.UseScaleCD || p.UseScaleAlphaVec != 0:
 		multipleBuffer("the host would scale beta x C too")
 	case p.DestDataType == p.ComputeDataType:

@@ -25,7 +25,9 @@ var layout7 = &abi.Layout{
 		Dies:           abi.Bits{First: 16, Width: 6},
 		DieGroup:       abi.Bits{First: 22, Width: 10},
 	},
-	Record: gemmRecord,
+	Record: func(p *logic.ProblemType, accumulation abi.Accumulation, streamK int) abi.Record {
+		return gemmRecord(p, accumulation, streamK, abi.ArgTotalSteps, abi.ArgStepsPerWorkgroup)
+	},
 	Group: abi.Group{
 		Records: 16, Synchronizer: 24, Workspace: 32, Bytes: 40,
 		UserKind: 2, User: userRecord(), SynchronizerStride: 4 * synchronizerCounters,
@@ -36,6 +38,26 @@ var layout7 = &abi.Layout{
 		abi.Tanh: 7, abi.Dgelu: 8, abi.Geluscaling: 9, abi.Silu: 10, abi.Swish: 11, abi.Clamp: 12,
 	},
 	TypeNumber: func(t logic.DataType) int { return int(t) },
+}
+
+// layout10 is how ROCm 10.1 does. Number 9 is Relu's derivative, which no kernel of ours offers.
+var layout10 = &abi.Layout{
+	ID:     "offsets",
+	Header: layout7.Header,
+	Record: func(p *logic.ProblemType, accumulation abi.Accumulation, streamK int) abi.Record {
+		r := gemmRecord(p, accumulation, streamK, abi.ArgStepsPerWorkgroup)
+		r.Add(!p.GroupedGemm, 8, abi.ArgOffsetD, abi.ArgOffsetC, abi.ArgOffsetA, abi.ArgOffsetB)
+		return r
+	},
+	Group:       layout7.Group,
+	Activations: activations,
+	ActivationNumbers: map[abi.Activation]int{
+		abi.None: 0, abi.Abs: 1, abi.Clippedrelu: 2, abi.Gelu: 3, abi.Leakyrelu: 4, abi.Relu: 5, abi.Sigmoid: 6,
+		abi.Tanh: 7, abi.Dgelu: 8, abi.Geluscaling: 10, abi.Silu: 11, abi.Swish: 12, abi.Clamp: 13,
+	},
+	TypeNumber: layout7.TypeNumber,
+	ArraysKind: 3,
+	WideTiles:  true,
 }
 
 // activations lists what the kernels of p implement and its catalog entries offer.
@@ -60,7 +82,7 @@ func activations(p *logic.ProblemType) []abi.Activation {
 }
 
 // gemmRecord lays out what the host passes after the header, or once per GEMM of a group.
-func gemmRecord(p *logic.ProblemType, accumulation abi.Accumulation, streamK int) abi.Record {
+func gemmRecord(p *logic.ProblemType, accumulation abi.Accumulation, streamK int, stepCounts ...abi.Argument) abi.Record {
 	var r abi.Record
 	scalar := max(p.ComputeDataType.Bytes(), 4)
 	r.Add(true, 16, abi.ArgSizes)
@@ -71,7 +93,7 @@ func gemmRecord(p *logic.ProblemType, accumulation abi.Accumulation, streamK int
 	r.Add(p.UseBeta, scalar, abi.ArgBeta)
 	r.Add(streamK > 0, 4, abi.ArgStepsPerTile)
 	r.Add(streamK > 0, 8, abi.ArgStepsMagic)
-	r.Add(streamK > 0, 4, abi.ArgTotalSteps, abi.ArgStepsPerWorkgroup)
+	r.Add(streamK > 0, 4, stepCounts...)
 	r.Add(streamK > 1, 4, abi.ArgStreamGrid, abi.ArgStreamTiles)
 	r.Add(p.UseScaleAB != "", 8, abi.ArgScaleA, abi.ArgScaleB)
 	r.Add(p.UseScaleCD, 8, abi.ArgScaleC, abi.ArgScaleD)

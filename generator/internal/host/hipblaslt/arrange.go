@@ -16,32 +16,40 @@ import (
 // and drop the first batch that is not whole.
 const indexBatch = 100
 
-// Arrange implements host.Contract. Indices have no gap, follow any of the base's, and end with a whole batch.
+// Arrange implements host.Contract. In each folder the indices have no gap, follow any of the base's, and end with a whole batch.
 func (r *Release) Arrange(l *library.Library) error {
-	base, err := readBase(l.Base)
-	if err != nil {
+	if err := r.checkBase(l); err != nil {
 		return err
 	}
-	if l.NextIndex, err = base.nextIndex(); err != nil {
-		return err
-	}
-	parts := l.PartsBy(r.name)
-	for _, part := range parts {
-		if arch := part.Target.Arch; l.Base != "" && !base.has(catalog.MasterFile(arch)) {
-			return fmt.Errorf("the base library %s has nothing for %s (no %s), so it would serve only the overlay's own sizes; build %s without a base",
-				l.Base, arch, catalog.MasterFile(arch), part.Source)
+	for _, parts := range r.byFolder(l) {
+		base, err := r.readBase(l.Base, parts[0].Target.Arch)
+		if err != nil {
+			return err
+		}
+		if l.NextIndex, err = base.nextIndex(); err != nil {
+			return err
+		}
+		if err := NameFiles(parts, func(prefix string) bool { return base.has(prefix + ".dat") }); err != nil {
+			return err
+		}
+		l.Number(parts)
+		if l.NextIndex += padding(l.NextIndex); l.NextIndex > math.MaxInt32-indexBatch {
+			return fmt.Errorf("the base library leaves too few solution indices: they end at %d", math.MaxInt32)
 		}
 	}
-	if err := NameFiles(parts, func(prefix string) bool { return base.has(prefix + ".dat") }); err != nil {
-		return err
-	}
-	if l.Number(parts); len(parts) > 0 {
-		l.NextIndex += padding(l.NextIndex)
-	}
-	if l.NextIndex > math.MaxInt32-indexBatch {
-		return fmt.Errorf("the base library leaves too few solution indices: they end at %d", math.MaxInt32)
-	}
 	return nil
+}
+
+// byFolder groups the parts that share a folder, and so a mapping and a run of indices.
+func (r *Release) byFolder(l *library.Library) (groups [][]*library.Part) {
+	last := ""
+	for _, part := range l.PartsBy(r.name) {
+		if folder := r.catalog.Folder(part.Target.Arch); folder != last {
+			groups, last = append(groups, nil), folder
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], part)
+	}
+	return groups
 }
 
 // padding is how many further indices fill the last batch. They repeat the last entry, and no table names them.
@@ -54,7 +62,7 @@ func NameFiles(parts []*library.Part, isTaken func(prefix string) bool) error {
 	for _, part := range parts {
 		purpose := []any{part.Target.Arch, part.CUCount, part.Kind}
 		for i := range part.Groups {
-			purpose = append(purpose, describeProblem(&part.Groups[i].Problem))
+			purpose = append(purpose, catalog.Format71.Keep(describeProblem(&part.Groups[i].Problem)))
 		}
 		encoded, err := catalog.Marshal(purpose)
 		if err != nil {

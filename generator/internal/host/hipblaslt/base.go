@@ -3,48 +3,108 @@ package hipblaslt
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
 
-// base is the installed library under an overlay. Without one, it is empty.
-type base struct {
-	dir     string
-	files   []string // sorted
-	mapping map[int]string
-}
-
-func readBase(dir string) (*base, error) {
-	b := &base{dir: dir}
-	if dir == "" {
-		return b, nil
-	}
-	entries, err := os.ReadDir(dir)
+// ReleaseOf tells from the keys of its first solution which release a library is for. That one is a base's, if it has a base.
+func ReleaseOf(dir string) (*Release, error) {
+	placeholders, err := catalog.Placeholders(dir)
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		if info, err := os.Stat(filepath.Join(dir, entry.Name())); err != nil {
+	if len(placeholders) == 0 {
+		return nil, fmt.Errorf("%s is not a hipBLASLt library folder: it has no %s that names any solutions", dir, catalog.MasterFile("<arch>"))
+	}
+	p := placeholders[len(placeholders)-1] // in a subfolder, if there is one
+	for _, r := range slices.Backward(Releases) {
+		if !catalog.Exists(p.Beside(dir, r.catalog.MappingFile(p.Arch))) {
+			continue
+		}
+		b, err := r.readFolder(p.Beside(dir, "."), p.Arch)
+		if err != nil {
 			return nil, err
-		} else if info.Mode().IsRegular() {
-			b.files = append(b.files, entry.Name())
+		}
+		first, err := b.firstSolution()
+		if err != nil {
+			return nil, err
+		}
+		if r.catalog.Fits(first) {
+			return r, nil
 		}
 	}
-	if !b.has(catalog.MappingFile) {
-		return nil, fmt.Errorf("%s is not a hipBLASLt library folder: it has no %s", dir, catalog.MappingFile)
-	}
-	return b, catalog.UnmarshalFile(filepath.Join(dir, catalog.MappingFile), &b.mapping)
+	return nil, fmt.Errorf("%s is not the library of a supported hipBLASLt: its mapping file is missing, or its keys are those of another release", dir)
 }
 
-func (b *base) has(file string) bool {
-	_, found := slices.BinarySearch(b.files, file)
-	return found
+// checkBase refuses a base whose host could not load the overlay, or that lacks one of its architectures.
+func (r *Release) checkBase(l *library.Library) error {
+	if l.Base == "" {
+		return nil
+	}
+	installed, err := ReleaseOf(l.Base)
+	if err != nil {
+		return err
+	}
+	if installed != r && !slices.Contains(r.overlays, installed) {
+		return fmt.Errorf("the base library %s is for %s, which cannot load solutions for %s: set host, or --host, to %[2]s", l.Base, installed.name, r.name)
+	}
+	for _, part := range l.PartsBy(r.name) {
+		if arch := part.Target.Arch; !catalog.Exists(filepath.Join(r.baseFolder(l.Base, arch), catalog.MasterFile(arch))) {
+			return fmt.Errorf("the base library %s has nothing for %s (no %s), so it would serve only the overlay's own sizes; build %s without a base",
+				l.Base, arch, catalog.MasterFile(arch), part.Source)
+		}
+	}
+	return nil
+}
+
+// base is one folder of the installed library under an overlay. Without one, it is empty.
+type base struct {
+	dir     string
+	mapping catalog.IndexMapping
+}
+
+// baseFolder follows the host, which takes an architecture's subfolder if that has its master catalog.
+func (r *Release) baseFolder(root, arch string) string {
+	if folder := filepath.Join(root, r.catalog.Folder(arch)); catalog.Exists(filepath.Join(folder, catalog.MasterFile(arch))) {
+		return folder
+	}
+	return root
+}
+
+func (r *Release) readBase(root, arch string) (*base, error) {
+	if root == "" {
+		return &base{}, nil
+	}
+	return r.readFolder(r.baseFolder(root, arch), arch)
+}
+
+func (r *Release) readFolder(dir, arch string) (*base, error) {
+	mapping, err := catalog.ReadMapping(filepath.Join(dir, r.catalog.MappingFile(arch)))
+	return &base{dir, mapping}, err
+}
+
+func (b *base) has(name string) bool {
+	return b.dir != "" && catalog.Exists(filepath.Join(b.dir, name))
+}
+
+// firstSolution passes over the catalogs that are missing from a folder which was cut down to some architectures.
+func (b *base) firstSolution() (catalog.Listing, error) {
+	for _, first := range slices.Sorted(maps.Keys(b.mapping)) {
+		if name := b.mapping[first] + ".dat"; b.has(name) {
+			if c, err := catalog.Read(filepath.Join(b.dir, name)); err != nil {
+				return catalog.Listing{}, err
+			} else if len(c.Solutions) > 0 {
+				return c.Solutions[0], nil
+			}
+		}
+	}
+	return catalog.Listing{}, fmt.Errorf("%s has none of the catalogs that its mapping names", b.dir)
 }
 
 // nextIndex is the first solution index that the base does not use.
@@ -57,7 +117,7 @@ func (b *base) nextIndex() (int, error) {
 	if !b.has(name) { // the folder was cut down to some architectures
 		return last + logic.MaxSolutions, nil
 	}
-	c, err := catalog.Format{}.Read(filepath.Join(b.dir, name))
+	c, err := catalog.Read(filepath.Join(b.dir, name))
 	if err != nil {
 		return 0, err
 	}
@@ -74,6 +134,7 @@ func (b *base) hardwareRows(arch string) ([]any, error) {
 	}
 	var master struct {
 		Solutions []msgpack.RawMessage `msgpack:"solutions"`
+		Indexed   []int                `msgpack:"solutions_index"`
 		Library   struct {
 			Type string               `msgpack:"type"`
 			Rows []msgpack.RawMessage `msgpack:"rows"`
@@ -83,7 +144,7 @@ func (b *base) hardwareRows(arch string) ([]any, error) {
 	if err := catalog.UnmarshalFile(path, &master); err != nil {
 		return nil, err
 	}
-	if master.Library.Type != "Hardware" || len(master.Solutions) > 0 {
+	if master.Library.Type != "Hardware" || len(master.Solutions)+len(master.Indexed) > 0 {
 		return nil, fmt.Errorf("%s is not a lazy master catalog: it must have no solutions and a Hardware node", path)
 	}
 	var rows []any

@@ -6,6 +6,7 @@ import (
 
 	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/logic"
 )
 
 // The host's predicates compare one size with a constant. The only one that multiplies is WorkgroupNumberCheck:
@@ -35,6 +36,18 @@ func isUnsplit(slices int) predicate {
 
 // offsetLimits keeps the offsets within a tile of A and B under 2^32.
 type offsetLimits struct{ DUorMT0, DUorMT1, ShiftPtrElemA, ShiftPtrElemB int }
+
+func limitsByTile(_ *logic.ProblemType, l offsetLimits) offsetLimits { return l }
+
+// limitsByLine is for a host that counts only the lines that exist, though a kernel works out the offsets of a whole tile's.
+// It asks for one line, and takes up with the shift all that the others would.
+func limitsByLine(p *logic.ProblemType, l offsetLimits) offsetLimits {
+	shift := func(t logic.DataType, lines, own int) int {
+		elements := math.MaxUint32 / t.Bytes()
+		return elements - (elements-own)/lines
+	}
+	return offsetLimits{1, 1, shift(p.DataTypeA, l.DUorMT0, l.ShiftPtrElemA), shift(p.DataTypeB, l.DUorMT1, l.ShiftPtrElemB)}
+}
 
 // boundPredicates keep a request within the kernel's 32-bit quantities.
 func (r *Release) boundPredicates(e *host.Entry) ([]any, error) {
@@ -86,7 +99,7 @@ func (r *Release) boundPredicates(e *host.Entry) ([]any, error) {
 	if len(ifSplit) > 0 && !e.SingleSlice {
 		always = append(always, anyOf([]any{isUnsplit(e.Slices), and(ifSplit...)}))
 	}
-	return append(always, is("BufferLoadOffsetLimitCheck", loads)), nil
+	return append(always, is("BufferLoadOffsetLimitCheck", r.loadLimits(e.Problem, loads))), nil
 }
 
 // limitWorkgroups bounds tiles x batch x slices, whatever slices a caller asks for.

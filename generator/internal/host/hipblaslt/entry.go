@@ -16,7 +16,7 @@ func (r *Release) Encode(e *host.Entry) (host.Encoded, error) {
 	if err != nil {
 		return host.Encoded{}, err
 	}
-	entry, err := catalog.Marshal(&catalog.Solution{
+	entry, err := catalog.Marshal(r.catalog.Keep(catalog.Solution{
 		Name:                e.Name(),
 		KernelName:          e.KernelName,
 		LibraryLogicIndex:   e.Solution.Position,
@@ -25,17 +25,19 @@ func (r *Release) Encode(e *host.Entry) (host.Encoded, error) {
 		TaskPredicate:       bare{Type: "WorkspaceCheck"},
 		ProblemType:         describeProblem(e.Problem),
 		SizeMapping:         describeLaunch(e),
-		InternalArgsSupport: r.describeHeader(e),
-	})
+		InternalArgsSupport: describeHeader(e),
+	}))
 	return host.Encoded{Name: e.Name(), Entry: entry, Helpers: append(helperset.Launched(r.layout, e.Problem, e.Accumulation), r.Helpers(e)...)}, err
 }
 
 func describeProblem(p *logic.ProblemType) catalog.ProblemType {
 	name := func(t logic.DataType) catalog.TypeName { return catalog.TypeName(t.String()) }
+	inputA, inputB := p.DataType.Split()
 	described := catalog.ProblemType{
 		OperationIdentifier: p.OperationIdentifier(), TransA: p.TransposeA, TransB: p.TransposeB,
 		AType: name(p.DataTypeA), BType: name(p.DataTypeB), CType: name(p.DestDataType), DType: name(p.DestDataType), EType: name(p.DataTypeE),
 		ComputeInputType: name(p.DataType), ComputeType: name(p.ComputeDataType), F32XdlMathOp: name(p.F32XdlMathOp),
+		ComputeInputTypeA: name(inputA), ComputeInputTypeB: name(inputB),
 		UseBeta: p.UseBeta, HighPrecisionAccumulate: p.HighPrecisionAccumulate,
 		UseBias: p.UseBias, BiasDataTypeWhiteList: names(p.BiasDataTypeList), BiasSrcWhiteList: biasSources(p),
 		UseScaleAlphaVec: p.UseScaleAlphaVec, UseScaleAB: p.UseScaleAB, UseScaleCD: p.UseScaleCD,
@@ -66,9 +68,13 @@ func describeLaunch(e *host.Entry) catalog.SizeMapping {
 		StaggerU: s.StaggerU, StaggerUMapping: s.StaggerUMapping, StaggerStrideShift: s.StaggerStrideShift(p),
 		WorkGroupMapping: s.WorkGroupMapping, WorkGroupMappingXCC: s.WorkGroupMappingXCC, WorkGroupMappingXCCGroup: s.WorkGroupMappingXCCGroup,
 		// The host sizes Stream-K grids by this. Workgroups wait on each other, so it must never be too high.
+		// For a release that predicts, Write puts in the linked kernel's.
 		CUOccupancy:        1,
 		PrefetchGlobalRead: s.PrefetchGlobalRead, NonTemporalA: s.NonTemporalA, NonTemporalB: s.NonTemporalB,
 		StreamK: s.StreamK, MagicDivAlg: 2, ActivationFused: true, CustomKernelName: s.CustomKernelName,
+		// The parameters that our kernels never follow keep their plain values.
+		NonTemporalD: s.NonTemporalD, DirectToLdsA: s.DirectToLdsA, DirectToLdsB: s.DirectToLdsB, NumLoadsCoalescedA: 1, NumLoadsCoalescedB: 1,
+		VectorWidthA: s.VectorWidthA, VectorWidthB: s.VectorWidthB, WaveGroup: [2]int{max(s.MIWaveGroup[0], 1), max(s.MIWaveGroup[1], 1)}, LocalSplitU: s.LocalSplitU,
 	}
 	if p.Gradient && p.UseBias != 0 {
 		m.WorkspaceSizePerElemBias = m.WorkspaceSizePerElemC
@@ -79,7 +85,7 @@ func describeLaunch(e *host.Entry) catalog.SizeMapping {
 	return m
 }
 
-func (r *Release) describeHeader(e *host.Entry) catalog.InternalArgsSupport {
+func describeHeader(e *host.Entry) catalog.InternalArgsSupport {
 	header := catalog.InternalArgsSupport{
 		Version: argumentsVersion, GSU: e.Solution.StreamK == 0 && !e.SingleSlice, WGM: true, StaggerU: true, UseUniversalArgs: true,
 	}
@@ -87,9 +93,6 @@ func (r *Release) describeHeader(e *host.Entry) catalog.InternalArgsSupport {
 		header = catalog.InternalArgsSupport{
 			Version: own.KernArgsVersion, GSU: own.SupportUserGSU, WGM: own.SupportCustomWGM, StaggerU: own.SupportCustomStaggerU, UseUniversalArgs: own.UseUniversalArgs,
 		}
-	}
-	if r.catalog.UseSFC {
-		header.UseSFC = new(false)
 	}
 	return header
 }

@@ -47,7 +47,7 @@ func contents(t *testing.T, dir string) map[string]string {
 // preference lists the sources of the master catalog's placeholders in the order the host tries them.
 func preference(t *testing.T, layout *library.Library, dir string) []string {
 	t.Helper()
-	master, err := catalog.Format{}.Read(filepath.Join(dir, catalog.MasterFile("gfx942")))
+	master, err := catalog.Format71.Read(filepath.Join(dir, catalog.MasterFile("gfx942")))
 	testenv.Must(t, err)
 	var sources []string
 	for _, prefix := range master.Placeholders {
@@ -76,7 +76,7 @@ func TestOrderOfPreferenceAndIndices(t *testing.T) {
 	}
 	next := 0
 	for _, part := range layout.Parts {
-		c, err := catalog.Format{}.Read(filepath.Join(dir, part.Prefix+".dat"))
+		c, err := catalog.Format71.Read(filepath.Join(dir, part.Prefix+".dat"))
 		testenv.Must(t, err)
 		for _, s := range c.Solutions {
 			if s.Index != next {
@@ -132,11 +132,11 @@ func TestOverlay(t *testing.T) {
 	}
 	files := contents(t, dir)
 	for name, content := range contents(t, base) {
-		if changed := files[name] != content; changed != (name == catalog.MappingFile || name == catalog.MasterFile("gfx942")) {
+		if changed := files[name] != content; changed != (name == mappingFile || name == catalog.MasterFile("gfx942")) {
 			t.Errorf("%s: changed is %t", name, changed)
 		}
 	}
-	c, err := catalog.Format{}.Read(filepath.Join(dir, layout.Parts[0].Prefix+".dat"))
+	c, err := catalog.Format71.Read(filepath.Join(dir, layout.Parts[0].Prefix+".dat"))
 	testenv.Must(t, err)
 	if got := fmt.Sprint(c.Tables); got != "[{Equality [[2 2 1 2]] [100] 4}]" {
 		t.Errorf("the overlay's tables are %s", got)

@@ -43,14 +43,25 @@ func hardwarePredicate(arch string, cuCount int) predicate {
 	return is("AMDGPU", and(is("Processor", arch), is("CUCount", cuCount)))
 }
 
+func types7(p *logic.ProblemType) []any { return []any{typesEqual(p, p.DataType)} }
+
+// types10 must name the block scales, since the host does not count them among a request's UseScaleAB.
+func types10(p *logic.ProblemType) []any {
+	a, b := p.DataType.Split()
+	return []any{typesEqual(p, a, b), is("MXBlockA", 0), is("MXBlockB", 0), is("FusedGemmA2A", false)}
+}
+
+func typesEqual(p *logic.ProblemType, multiplied ...logic.DataType) predicate {
+	return is("TypesEqual", names(append([]logic.DataType{p.DataTypeA, p.DataTypeB, p.DestDataType, p.DestDataType}, multiplied...)))
+}
+
 // typePredicates decide whether a request can be served by a problem type, but for its transposes.
-func typePredicates(p *logic.ProblemType) []any {
-	d, bias := p.DestDataType.String(), p.UseBias
+func (r *Release) typePredicates(p *logic.ProblemType) []any {
+	bias := p.UseBias
 	if refusesBias(p) != "" {
 		bias = 0
 	}
-	return []any{
-		is("TypesEqual", []string{p.DataTypeA.String(), p.DataTypeB.String(), d, d, p.DataType.String()}),
+	return append(r.types(p),
 		is("HighPrecisionAccumulate", p.HighPrecisionAccumulate),
 		is("Activation", activationTypeNames[p.ActivationType]),
 		is("ActivationComputeType", p.ActivationComputeDataType.String()),
@@ -69,7 +80,7 @@ func typePredicates(p *logic.ProblemType) []any {
 		is("SupportDeviceUserArguments", p.SupportUserArgs),
 		is("SwizzleTensorA", p.SwizzleTensorA),
 		is("SwizzleTensorB", p.SwizzleTensorB),
-	}
+	)
 }
 
 var activationTypeNames = map[string]string{
@@ -100,7 +111,7 @@ func (r *Release) problemPredicates(p *logic.ProblemType) []any {
 		is("BiasDataTypeWhiteList", names(p.BiasDataTypeList)),
 		is("BiasSrcWhiteList", biasSources(p)),
 		is("AmaxDCheck", p.OutputAmaxD),
-	}, typePredicates(p)...)
+	}, r.typePredicates(p)...)
 	if p.HasActivation() {
 		all = append(all, is("ActivationEnumWhiteList", names(r.layout.Activations(p))))
 	}

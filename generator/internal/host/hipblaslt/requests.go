@@ -10,7 +10,7 @@ import (
 
 // AdaptProblem implements host.Contract. The host makes a problem type from each request, and compares it with ours.
 // Where ours could never be equal, it is changed if that leaves the result alone, and otherwise warned of.
-func (*Release) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err error) {
+func (r *Release) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err error) {
 	if asked := p.ComputeDataType.Bytes() > p.DataTypeA.Bytes(); p.HighPrecisionAccumulate != asked {
 		p.HighPrecisionAccumulate = asked // the kernels sum in the compute type either way
 		remarks = append(remarks, host.Remark{Kind: host.Note, Text: fmt.Sprintf("HighPrecisionAccumulate is built as %t, which the host asks for with these types", asked)})
@@ -27,7 +27,7 @@ func (*Release) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err e
 	if why := refusesBias(p); why != "" {
 		remarks = append(remarks, host.Remark{Key: "UseBias", Text: "these solutions will serve only requests without a bias: " + why})
 	}
-	if key, why := neverAsked(p); why != "" {
+	if key, why := r.neverAsked(p); why != "" {
 		remarks = append(remarks, host.Remark{Kind: host.NeverChosen, Key: key, Text: why})
 	}
 	return remarks, nil
@@ -45,8 +45,10 @@ func refusesBias(p *logic.ProblemType) string {
 }
 
 // neverAsked gives a key whose value no request has, and the reason, or nothing.
-func neverAsked(p *logic.ProblemType) (key, why string) {
+func (r *Release) neverAsked(p *logic.ProblemType) (key, why string) {
 	switch {
+	case !p.StridedBatched && r.layout.ArraysKind != 0:
+		return "StridedBatched", "the host gives arrays of pointers to the solutions whose StridedBatched is true"
 	case !p.StridedBatched:
 		return "StridedBatched", "the host has no call for arrays of pointers, and StridedBatched is false"
 	case !p.UseBeta && !p.GroupedGemm:

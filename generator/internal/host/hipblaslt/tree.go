@@ -29,6 +29,10 @@ type (
 		Distance   string     `msgpack:"distance,omitempty"`
 		Table      []tableRow `msgpack:"table"`
 	}
+	predictionNode struct {
+		Type  string `msgpack:"type"`
+		Table []int  `msgpack:"table"`
+	}
 	tableRow struct {
 		Key   []int `msgpack:"key,omitempty"`
 		Index int   `msgpack:"index"`
@@ -67,6 +71,14 @@ func (r *Release) tree(p *library.Part) any {
 
 func groupTree(p *library.Part, g library.Group) rowsNode {
 	tree := rowsNode{Type: "Problem"}
+	if p.Kind == library.Prediction && !g.Problem.GroupedGemm { // that node offers nothing for a group
+		node := predictionNode{Type: "Prediction"}
+		for entry := range g.Count {
+			node.Table = append(node.Table, p.FirstIndex+g.First+entry)
+		}
+		tree.Rows = []any{row{bare{Type: "PredictionMatching"}, node}}
+		return tree
+	}
 	listed := map[int]bool{}
 	if len(g.Table) > 0 {
 		table := tableNode{Type: "Matching", Distance: p.Kind.String()}
@@ -100,7 +112,7 @@ func groupTree(p *library.Part, g library.Group) rowsNode {
 }
 
 // hardwareRows makes the master catalog's rows for parts of one architecture, those with a CU count first.
-func hardwareRows(parts []*library.Part) []any {
+func (r *Release) hardwareRows(parts []*library.Part) []any {
 	var rows []any
 	for len(parts) > 0 {
 		first := parts[0]
@@ -108,7 +120,7 @@ func hardwareRows(parts []*library.Part) []any {
 		if end < 0 {
 			end = len(parts)
 		}
-		rows = append(rows, row{hardwarePredicate(first.Target.Arch, first.CUCount), operationMap(parts[:end])})
+		rows = append(rows, row{hardwarePredicate(first.Target.Arch, first.CUCount), r.operationMap(parts[:end])})
 		parts = parts[end:]
 	}
 	return rows
@@ -121,7 +133,7 @@ type offer struct {
 	problems []*logic.ProblemType
 }
 
-func operationMap(parts []*library.Part) mapNode {
+func (r *Release) operationMap(parts []*library.Part) mapNode {
 	offers := map[string][]*offer{}
 	for _, part := range parts {
 		for i := range part.Groups {
@@ -136,13 +148,13 @@ func operationMap(parts []*library.Part) mapNode {
 	}
 	node, grids := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}, sharedGrids(parts)
 	for operation, list := range offers {
-		node.Map[operation] = typeRows(list, grids)
+		node.Map[operation] = r.typeRows(list, grids)
 	}
 	return node
 }
 
 // typeRows leads from the problem types of one operation to their parts.
-func typeRows(offers []*offer, grids map[string]grid) rowsNode {
+func (r *Release) typeRows(offers []*offer, grids map[string]grid) rowsNode {
 	shared := func(o *offer) (rows int) {
 		if slices.ContainsFunc(o.problems, func(p *logic.ProblemType) bool { return grids[gridKey(p)].isShared() }) {
 			return easyRows(o.part)
@@ -151,7 +163,7 @@ func typeRows(offers []*offer, grids map[string]grid) rowsNode {
 	}
 	// A grid answers for every size, so all exact tables precede it.
 	slices.SortStableFunc(offers, func(a, b *offer) int {
-		if order := cmp.Or(int(a.part.Kind-b.part.Kind), a.features-b.features); order != 0 {
+		if order := cmp.Or(a.part.Kind.Rank()-b.part.Kind.Rank(), a.features-b.features); order != 0 {
 			return order
 		}
 		return shared(a) - shared(b)
@@ -162,7 +174,7 @@ func typeRows(offers []*offer, grids map[string]grid) rowsNode {
 		tried = append(tried, o.part)
 		var alternatives []any
 		for _, problem := range o.problems {
-			condition := typePredicates(problem)
+			condition := r.typePredicates(problem)
 			if grid := grids[gridKey(problem)]; o.part.Kind == library.GridBased && grid.isShared() {
 				condition = append(condition, grid.region(tried, 0))
 			}

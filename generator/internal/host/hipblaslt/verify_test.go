@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	gfx942  = target.ID{Arch: "gfx942"}
-	release = Release72
+	gfx942      = target.ID{Arch: "gfx942"}
+	release     = Release72
+	mappingFile = release.catalog.MappingFile("gfx942")
 )
 
 func arrange(inputs []library.Input, base string) (*library.Library, error) {
@@ -152,37 +153,37 @@ func TestVerifyRefusesEachMistake(t *testing.T) {
 		return func(t *testing.T, dir string) { testenv.Must(t, os.Truncate(filepath.Join(dir, file), 500)) }
 	}
 	for want, commit := range map[string]mistake{
-		".dat, which is missing":                                           remove(first + ".dat"),
-		"has no code object":                                               remove(first + ".co"),
-		"the helper kernels: open":                                         remove(helpers),
-		catalog.MappingFile + ": no such file":                             remove(catalog.MappingFile),
-		"not msgpack, or cut short":                                        cut(first + ".dat"),
-		"not a code object":                                                cut(first + ".co"),
-		"needs kernel gemm, which":                                         replace(first+".co", convert),
-		"needs helper kernel convert, which":                               replace(helpers, gemm),
-		"kernel gemm has different code":                                   replace(second+".co", otherGemm),
-		"lacks the required key taskPredicate":                             inSolution("taskPredicate", absent{}),
-		"sizeMapping lacks the required key CUOccupancy":                   inSolution("sizeMapping.CUOccupancy", absent{}),
-		"problemType lacks the required key computeInputType":              inSolution("problemType.computeInputType", absent{}),
-		"internalArgsSupport lacks the required key wgm":                   inSolution("internalArgsSupport.wgm", absent{}),
-		"internalArgsSupport lacks the required key useSFC":                inSolution("internalArgsSupport.useSFC", absent{}),
-		"PrefetchGlobalRead is true, not an integer":                       inSolution("sizeMapping.PrefetchGlobalRead", true),
-		"useBeta is 1, not a bool":                                         inSolution("problemType.useBeta", 1),
-		"synchronizerSizePerWG is 0, and the host divides":                 inSolution("sizeMapping.synchronizerSizePerWG", 0),
-		"macroTile [1] is 0":                                               inSolution("sizeMapping.macroTile.1", 0),
-		`aType is "Float6", which is no data type`:                         inSolution("problemType.aType", "Float6"),
-		`"UseSFC", which is no problem predicate`:                          inSolution("problemPredicate.value.0.type", "UseSFC"),
-		"AmaxDCheck value is 0, not a bool":                                inSolution("problemPredicate.value.3.value", 0),
-		`hardwarePredicate has type "TruePred"`:                            inSolution("hardwarePredicate.type", "TruePred"),
-		`predicate has type "TruePred", which is no outermost`:             set(master, "library.rows.0.predicate.type", "TruePred"),
-		`"GridBasedMatching", which is no problem predicate`:               inTable("predicate.type", "GridBasedMatching"),
-		`"PredictionMatching", which is no problem predicate`:              inTable("predicate.type", "PredictionMatching"),
-		`"MLPClassification", which is no library node`:                    inTable("library.type", "MLPClassification"),
-		"a table names solution index 77":                                  inTable("library.table.0.index", 77),
-		"a key of another length":                                          inTable("library.table.0.key", []int{1, 1, 1}),
-		"is not sorted by key":                                             inTable("library.table.0.key.0", 99),
-		"two solutions have index 1":                                       inSolution("index", 1),
-		"has solution index 1, which " + catalog.MappingFile + " gives to": set(second+".dat", "solutions.1.index", 1),
+		".dat, which is missing":                                   remove(first + ".dat"),
+		"has no code object":                                       remove(first + ".co"),
+		"the helper kernels: open":                                 remove(helpers),
+		mappingFile + ": no such file":                             remove(mappingFile),
+		"not msgpack, or cut short":                                cut(first + ".dat"),
+		"not a code object":                                        cut(first + ".co"),
+		"needs kernel gemm, which":                                 replace(first+".co", convert),
+		"needs helper kernel convert, which":                       replace(helpers, gemm),
+		"kernel gemm has different code":                           replace(second+".co", otherGemm),
+		"lacks the required key taskPredicate":                     inSolution("taskPredicate", absent{}),
+		"sizeMapping lacks the required key CUOccupancy":           inSolution("sizeMapping.CUOccupancy", absent{}),
+		"problemType lacks the required key computeInputType":      inSolution("problemType.computeInputType", absent{}),
+		"internalArgsSupport lacks the required key wgm":           inSolution("internalArgsSupport.wgm", absent{}),
+		"internalArgsSupport lacks the required key useSFC":        inSolution("internalArgsSupport.useSFC", absent{}),
+		"PrefetchGlobalRead is true, not an integer":               inSolution("sizeMapping.PrefetchGlobalRead", true),
+		"useBeta is 1, not a bool":                                 inSolution("problemType.useBeta", 1),
+		"synchronizerSizePerWG is 0, and the host divides":         inSolution("sizeMapping.synchronizerSizePerWG", 0),
+		"macroTile [1] is 0":                                       inSolution("sizeMapping.macroTile.1", 0),
+		`aType is "Float6", which is no data type`:                 inSolution("problemType.aType", "Float6"),
+		`"UseSFC", which is no problem predicate`:                  inSolution("problemPredicate.value.0.type", "UseSFC"),
+		"AmaxDCheck value is 0, not a bool":                        inSolution("problemPredicate.value.3.value", 0),
+		`hardwarePredicate has type "TruePred"`:                    inSolution("hardwarePredicate.type", "TruePred"),
+		`predicate has type "TruePred", which is no outermost`:     set(master, "library.rows.0.predicate.type", "TruePred"),
+		`"GridBasedMatching", which is no problem predicate`:       inTable("predicate.type", "GridBasedMatching"),
+		`"PredictionMatching", which is no problem predicate`:      inTable("predicate.type", "PredictionMatching"),
+		`"MLPClassification", which is no library node`:            inTable("library.type", "MLPClassification"),
+		"a table names solution index 77":                          inTable("library.table.0.index", 77),
+		"a key of another length":                                  inTable("library.table.0.key", []int{1, 1, 1}),
+		"is not sorted by key":                                     inTable("library.table.0.key.0", 99),
+		"two solutions have index 1":                               inSolution("index", 1),
+		"has solution index 1, which " + mappingFile + " gives to": set(second+".dat", "solutions.1.index", 1),
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir := t.TempDir()
@@ -209,7 +210,7 @@ func TestAMDsCatalogsMeetTheContract(t *testing.T) {
 		if info, err := os.Stat(path); err == nil && info.Size() > 100<<10 {
 			continue
 		}
-		c, err := catalog.Format{}.Read(path)
+		c, err := catalog.Format71.Read(path)
 		testenv.Must(t, err)
 		solutions += len(c.Solutions)
 	}
@@ -232,7 +233,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("\xdd\xff\xff\xff\xff"))
 	f.Add(bytes.Repeat([]byte("\x91"), 1000))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := catalog.Format{}.Parse(data)
+		c, err := catalog.Format71.Parse(data)
 		if err != nil {
 			return
 		}

@@ -24,7 +24,7 @@ import (
 // Default is the host of a build that names none.
 var Default host.Contract = hipblaslt.Release72
 
-var selectable = []host.Contract{hipblaslt.Release71, hipblaslt.Release72}
+var selectable = []host.Contract{hipblaslt.Release71, hipblaslt.Release72, hipblaslt.Release101}
 
 // Manifest launches the kernels of a dialect that the chosen host does not serve, and those of a kernel library.
 var Manifest host.Contract = manifest.Host{}
@@ -53,6 +53,15 @@ func For(chosen host.Contract, dialect logic.Dialect) host.Contract {
 	return Manifest
 }
 
+// CheckDialect refuses files whose helpers would have the names of the chosen host's, and other arguments.
+func CheckDialect(chosen host.Contract, dialect logic.Dialect) error {
+	if For(chosen, dialect).Layout() != chosen.Layout() {
+		return fmt.Errorf("classic logic cannot be in a library for %s, whose helper kernels take other arguments: "+
+			"give it a library of its own, with the default host", chosen.Name())
+	}
+	return nil
+}
+
 // Layout finds the argument layout that a stored kernel spec names.
 func Layout(id string) (*abi.Layout, error) {
 	for _, h := range selectable {
@@ -76,7 +85,13 @@ func Arrange(inputs []library.Input, base string) (*library.Library, error) {
 	if err := errors.Join(chosen.Arrange(l), Manifest.Arrange(l)); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(l.Parts, func(a, b *library.Part) int { return a.FirstIndex - b.FirstIndex })
+	// Each architecture may have indices of its own.
+	byIndex := func(parts []*library.Part) []*library.Part {
+		return slices.SortedFunc(slices.Values(parts), func(a, b *library.Part) int {
+			return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), a.FirstIndex-b.FirstIndex)
+		})
+	}
+	l.Parts = append(byIndex(l.PartsBy(chosen.Name())), byIndex(l.PartsBy(Manifest.Name()))...)
 	return l, nil
 }
 
@@ -91,13 +106,17 @@ func Write(ctx context.Context, l *library.Library, dir string, helpers map[targ
 	return errors.Join(chosen.Write(ctx, l, dir, helpers), Manifest.Write(ctx, l, dir, helpers))
 }
 
-// Verify checks a folder for a host. With nil it asks only what every release asks, as suits a folder
-// from an earlier build, or one that holds a base's files.
+// Verify checks a folder for a host. With nil it takes the release that the folder's oldest catalog is for,
+// as suits a folder from an earlier build, or one that holds a base's files.
 func Verify(ctx context.Context, chosen host.Contract, dir string) error {
 	if err := CheckIsLibrary(dir); err != nil {
 		return err
 	}
-	return errors.Join(cmp.Or(chosen, selectable[0]).Verify(ctx, dir), Manifest.Verify(ctx, dir))
+	if chosen == nil {
+		release, _ := hipblaslt.ReleaseOf(dir) // Verify says what is wrong with a folder of no release
+		chosen = cmp.Or(release, hipblaslt.Release71)
+	}
+	return errors.Join(chosen.Verify(ctx, dir), Manifest.Verify(ctx, dir))
 }
 
 // CheckIsLibrary fails unless some host has solutions in dir.

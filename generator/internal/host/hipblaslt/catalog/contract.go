@@ -3,41 +3,45 @@ package catalog
 import "reflect"
 
 // shape is what a release can load.
-func (f Format) shape() shape {
-	support := shapeOf(reflect.TypeFor[InternalArgsSupport](), nil)
-	if f.UseSFC {
-		support = both(support, mapWith(required("useSFC", boolean)))
+func (f *Format) shape() shape {
+	device, request := devicePredicates(), f.problemPredicates()
+	if f.addPredicates != nil {
+		f.addPredicates(device, request)
 	}
-	hardware, problem := hardwareShape(), problemPredicateShape()
+	hardware, problem := hardwareShape(device), request.check
 	task := newPredicates("task predicate")
 	task.add("WorkspaceCheck LaunchLimits")
 	record := mapWith(
 		required("name", text), required("kernelName", text), required("index", integer), required("debugKernel", boolean),
 		optional("libraryLogicIndex", integer),
 		required("hardwarePredicate", hardware), required("problemPredicate", problem), required("taskPredicate", task.check),
-		required("problemType", shapeOf(reflect.TypeFor[ProblemType](), map[string]shape{
+		required("problemType", f.shapeOf(reflect.TypeFor[ProblemType](), map[string]shape{
 			"biasDataTypeWhiteList": listOf(dataType), "activationType": activation,
 		})),
-		required("sizeMapping", shapeOf(reflect.TypeFor[SizeMapping](), map[string]shape{
+		required("sizeMapping", f.shapeOf(reflect.TypeFor[SizeMapping](), map[string]shape{
 			"workGroup": times(3, divisor), "macroTile": times(3, divisor), "depthU": divisor, "synchronizerSizePerWG": divisor,
-			"matrixInstruction": listOf(integer),
+			"matrixInstruction": listOf(integer), "streamK": among(f.streamKModes),
 		})),
-		required("internalArgsSupport", support),
+		required("internalArgsSupport", f.shapeOf(reflect.TypeFor[InternalArgsSupport](), nil)),
 	)
 	return mapWith(required("solutions", listOf(record)), required("library", treeShape(hardware, problem)))
 }
 
-// hardwareShape requires AMDGPU outermost: the host reads the processor out of it, and crashes on a bare TruePred.
-func hardwareShape() shape {
+func devicePredicates() *variants {
 	device := newPredicates("device predicate")
 	device.add("Processor TargetProcessor", required("value", text))
 	device.add("CUCount", required("value", integer))
+	return device
+}
+
+// hardwareShape requires AMDGPU outermost: the host reads the processor out of it, and crashes on a bare TruePred.
+func hardwareShape(device *variants) shape {
 	hardware := newVariants("outermost hardware predicate")
 	hardware.add("AMDGPU", required("value", device.check))
 	return hardware.check
 }
 
-func problemPredicateShape() shape {
+func (f *Format) problemPredicates() *variants {
 	v := newPredicates("problem predicate")
 	valued := func(names string, s shape) { v.add(names, required("value", s)) }
 	indexed := func(names string, s shape) { v.add(names, required("index", integer), required("value", s)) }
@@ -50,7 +54,7 @@ func problemPredicateShape() shape {
 	valued("ActivationComputeType DataTypeE F32XdlMathOp", dataType)
 	valued("AlphaValue BetaValue", oneOf("scalar value", "Any", "1", "-1"))
 	valued("AIGreaterThanEqual AILessThanEqual", number)
-	valued("TypesEqual", times(5, dataType))
+	valued("TypesEqual", times(f.typesCompared, dataType))
 	valued("BiasDataTypeWhiteList", listOf(dataType))
 	valued("BiasSrcWhiteList", listOf(integer))
 	valued("Activation", activation)
@@ -64,7 +68,14 @@ func problemPredicateShape() shape {
 	indexed("SizeInRange", mapWith(optional("min", integer), optional("max", integer)))
 	indexed("WorkgroupNumberCheck", times(3, integer))
 	indexed("SynchronizerSizeCheck", times(6, integer))
-	return v.check
+	return v
+}
+
+func addPredicates101(device, problem *variants) {
+	device.add("PciChipId", required("value", integer))
+	problem.add("PredictionMatching GridBasedMatching")
+	problem.add("MXBlockA MXBlockB", required("value", integer))
+	problem.add("FusedGemmA2A UseGateResidual", required("value", boolean))
 }
 
 func treeShape(hardware, problem shape) shape {
@@ -89,7 +100,7 @@ func treeShape(hardware, problem shape) shape {
 	node.add("Placeholder", required("value", text))
 	node.add("Single", required("index", integer))
 	node.add("FreeSize", required("table", listOf(mapWith(required("index", integer)))))
-	node.add("Prediction", required("table", listOf(integer)))
+	node.add("Prediction", required("table", filled(listOf(integer))))
 	node.add("Matching",
 		required("properties", listOf(property.check)),
 		required("distance", oneOf("distance", "Equality", "GridBased", "Range", "Euclidean", "Manhattan", "Ratio", "JSD")),

@@ -2,19 +2,38 @@ package catalog
 
 import (
 	"bytes"
+	"compress/zlib"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/vmihailenco/msgpack/v5"
 
 	"rules_rocm/generator/internal/target"
 )
 
-// MappingFile leads from a solution index to its catalog, for all architectures.
-const MappingFile = "TensileLiteLibrary_lazy_Mapping.dat"
+// Compressed follows the name of a file in zlib's format.
+const Compressed = ".zlib"
+
+// Folder is the subfolder that holds an architecture's files, or "." if all share one.
+func (f *Format) Folder(arch string) string {
+	if f.PerArch {
+		return arch
+	}
+	return "."
+}
+
+// MappingFile leads from a solution index to its catalog.
+func (f *Format) MappingFile(arch string) string {
+	if f.PerArch {
+		return "TensileLiteLibrary_lazy_" + arch + "_Mapping.dat"
+	}
+	return "TensileLiteLibrary_lazy_Mapping.dat"
+}
 
 const masterPrefix = "TensileLibrary_lazy_"
 
@@ -48,9 +67,59 @@ func MarshalFile(path string, value any) error {
 	return os.WriteFile(path, encoded, 0o666)
 }
 
-// UnmarshalFile reads one into a Go value.
+// Exists reports whether a catalog or a mapping is there, plain or compressed.
+func Exists(path string) bool { return exists(path) || exists(path+Compressed) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// maxInflated bounds what a damaged file can make of itself.
+const maxInflated = 1 << 30
+
+// ReadFile gives the content of a catalog or a mapping. Like the hosts that know it, it prefers the compressed form.
+func ReadFile(path string) ([]byte, error) {
+	if !exists(path + Compressed) {
+		return os.ReadFile(path)
+	}
+	data, err := os.ReadFile(path + Compressed)
+	if err != nil {
+		return nil, err
+	}
+	inflater, err := zlib.NewReader(bytes.NewReader(data))
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(inflater, maxInflated))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s%s: %w", path, Compressed, err)
+	}
+	return data, nil
+}
+
+// ReadMapping reads a mapping, whose keys may be numbers or their text.
+func ReadMapping(path string) (IndexMapping, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	root, _ := decodeValue(data)
+	pairs, ok := root.(object)
+	mapping := IndexMapping{}
+	for pair := range slices.Chunk(pairs, 2) {
+		first, err := strconv.Atoi(fmt.Sprint(pair[0]))
+		prefix, isText := pair[1].(string)
+		mapping[first], ok = prefix, ok && isText && err == nil
+	}
+	if !ok {
+		return nil, fmt.Errorf("%s is not a mapping from solution indices to catalogs", path)
+	}
+	return mapping, nil
+}
+
+// UnmarshalFile reads a catalog into a Go value.
 func UnmarshalFile(path string, value any) error {
-	data, err := os.ReadFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return err
 	}

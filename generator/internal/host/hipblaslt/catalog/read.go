@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // Catalog is what a .dat file says, ours or AMD's.
@@ -13,6 +15,9 @@ type Catalog struct {
 	Tables        []Table
 	Placeholders  []string
 	HelperSymbols []string
+
+	root      any
+	isIndexed bool
 }
 
 // Listing is a solution in a catalog.
@@ -32,34 +37,57 @@ type Table struct {
 	properties int
 }
 
+// Read reads a catalog of any release, whatever keys and predicates it has.
+func Read(path string) (*Catalog, error) { return read(path, (*Catalog).checkOutline) }
+
 // Read reads a catalog, and fails if the host could not load it.
-func (f Format) Read(path string) (*Catalog, error) {
-	data, err := os.ReadFile(path)
+func (f *Format) Read(path string) (*Catalog, error) { return read(path, f.check) }
+
+// Parse is Read for a file's content.
+func (f *Format) Parse(data []byte) (*Catalog, error) { return parse(data, f.check) }
+
+func read(path string, check func(*Catalog) error) (*Catalog, error) {
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	c, err := f.Parse(data)
+	c, err := parse(data, check)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
 
-// Parse is Read for a file's content.
-func (f Format) Parse(data []byte) (*Catalog, error) {
+func parse(data []byte, check func(*Catalog) error) (*Catalog, error) {
 	root, err := decodeValue(data)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.shape()(root); err != nil {
-		return nil, fmt.Errorf("the catalog %w", err)
+	c := &Catalog{root: root, HelperSymbols: items[string](at[[]any](root, "helperSymbols"))}
+	if _, c.isIndexed = at[object](root).get("format_version"); c.isIndexed {
+		if c.root, err = unindex(at[object](root)); err != nil {
+			return nil, err
+		}
 	}
-	c := &Catalog{HelperSymbols: items[string](at[[]any](root, "helperSymbols"))}
-	for _, s := range at[[]any](root, "solutions") {
+	for _, s := range at[[]any](c.root, "solutions") {
 		c.Solutions = append(c.Solutions, Listing{at[int](s, "index"), at[string](s, "name"), at[string](s, "kernelName"), s})
 	}
 	c.collect(at[object](root, "library"))
+	if err := check(c); err != nil {
+		return nil, fmt.Errorf("the catalog %w", err)
+	}
 	return c, c.checkTables()
+}
+
+func (c *Catalog) checkOutline() error {
+	return mapWith(required("solutions", listOf(mapWith(required("index", integer)))), required("library", mapWith()))(c.root)
+}
+
+func (f *Format) check(c *Catalog) error {
+	if c.isIndexed && !f.readsCompressed {
+		return errors.New("is indexed, which this host cannot read")
+	}
+	return f.shape()(c.root)
 }
 
 // Changes lists, as "key: old -> new", how another record launches differently. Names and indices are passed over.
@@ -85,9 +113,10 @@ func (l Listing) Purpose() string {
 	p := at[object](l.record, "problemType")
 	transpose := func(key string) string { return map[bool]string{false: "N", true: "T"}[at[bool](p, key)] }
 	purpose := fmt.Sprintf("%s%s %s x %s -> %s in %s", transpose("transA"), transpose("transB"),
-		at[string](p, "aType"), at[string](p, "bType"), at[string](p, "dType"), at[string](p, "computeInputType"))
+		at[string](p, "aType"), at[string](p, "bType"), at[string](p, "dType"), inputTypes(p))
 	for _, key := range []string{
 		"f32XdlMathOp", "useBias", "activationType", "useScaleAlphaVec", "useScaleAB", "useScaleCD", "useE", "useGradient", "outputAmaxD", "groupedGemm",
+		"mxBlockA", "mxBlockB",
 	} {
 		switch value, _ := p.get(key); value {
 		case nil, false, 0, "", "None", "Float":
@@ -109,6 +138,15 @@ func (l Listing) Purpose() string {
 		}
 	}
 	return purpose
+}
+
+// inputTypes spells the types that are multiplied as the formats with one key do: Float8 and BFloat8 are Float8BFloat8.
+func inputTypes(p object) string {
+	a, b := at[string](p, "computeInputTypeA"), at[string](p, "computeInputTypeB")
+	if a != b {
+		b = strings.TrimSuffix(a, "_fnuz") + b
+	}
+	return cmp.Or(at[string](p, "computeInputType"), b)
 }
 
 func items[T any](values []any) []T {

@@ -4,11 +4,6 @@ package catalog
 
 import "github.com/vmihailenco/msgpack/v5"
 
-// Format is what differs between the catalogs of releases. Its zero value is what all of them require.
-type Format struct {
-	UseSFC bool // internalArgsSupport must have that key
-}
-
 // Document is a master catalog or a part's. The host ignores helperSymbols, which is for Verify.
 type Document struct {
 	Solutions     []Indexed `msgpack:"solutions"`
@@ -18,7 +13,8 @@ type Document struct {
 	OverlayCatalogs []string `msgpack:"overlayCatalogs,omitempty"`
 }
 
-// Solution is a catalog's record of a solution, without its index.
+// Solution is a catalog's record of a solution, without its index. It has the keys of every format, and the tags
+// from and before say which formats have one. docs/hosts.md lists the required keys, and where the host reads them.
 type Solution struct {
 	Name                string              `msgpack:"name"`
 	KernelName          string              `msgpack:"kernelName"`
@@ -42,7 +38,9 @@ type ProblemType struct {
 	CType                      TypeName `msgpack:"cType"`
 	DType                      TypeName `msgpack:"dType"`
 	EType                      TypeName `msgpack:"eType" host:"optional"`
-	ComputeInputType           TypeName `msgpack:"computeInputType"`
+	ComputeInputType           TypeName `msgpack:"computeInputType" before:"10.1"`
+	ComputeInputTypeA          TypeName `msgpack:"computeInputTypeA" from:"10.1"`
+	ComputeInputTypeB          TypeName `msgpack:"computeInputTypeB" from:"10.1"`
 	ComputeType                TypeName `msgpack:"computeType"`
 	UseBeta                    bool     `msgpack:"useBeta"`
 	HighPrecisionAccumulate    bool     `msgpack:"highPrecisionAccumulate"`
@@ -106,18 +104,35 @@ type SizeMapping struct {
 	StreamKAtomic                          int    `msgpack:"streamKAtomic" host:"optional"`
 	MagicDivAlg                            int    `msgpack:"magicDivAlg" host:"optional"`
 	ActivationFused                        bool   `msgpack:"activationFused" host:"optional"`
-	CustomKernelName                       string `msgpack:"CustomKernelName" host:"optional"`
+	CustomKernelName                       string `msgpack:"CustomKernelName" host:"optional" before:"10.1"`
 	PackBatchDims                          int    `msgpack:"packBatchDims" host:"optional"`
+
+	// These reach only the host's models of speed.
+	CustomMainLoopScheduling      int    `msgpack:"customMainLoopScheduling" from:"10.1"`
+	NonTemporalD                  int    `msgpack:"NonTemporalD" from:"10.1"`
+	WaveSeparateGlobalReadA       int    `msgpack:"WaveSeparateGlobalReadA" from:"10.1"`
+	WaveSeparateGlobalReadB       int    `msgpack:"WaveSeparateGlobalReadB" from:"10.1"`
+	UnrollLoopSwapGlobalReadOrder int    `msgpack:"UnrollLoopSwapGlobalReadOrder" from:"10.1"`
+	DirectToVgprA                 bool   `msgpack:"DirectToVgprA" from:"10.1"`
+	DirectToVgprB                 bool   `msgpack:"DirectToVgprB" from:"10.1"`
+	DirectToLdsA                  bool   `msgpack:"DirectToLdsA" from:"10.1"`
+	DirectToLdsB                  bool   `msgpack:"DirectToLdsB" from:"10.1"`
+	NumLoadsCoalescedA            int    `msgpack:"NumLoadsCoalescedA" from:"10.1"`
+	NumLoadsCoalescedB            int    `msgpack:"NumLoadsCoalescedB" from:"10.1"`
+	VectorWidthA                  int    `msgpack:"VectorWidthA" from:"10.1"`
+	VectorWidthB                  int    `msgpack:"VectorWidthB" from:"10.1"`
+	WaveGroup                     [2]int `msgpack:"WaveGroup" from:"10.1"`
+	LocalSplitU                   int    `msgpack:"LocalSplitU" from:"10.1"`
 }
 
 // InternalArgsSupport describes the header of a kernel's arguments.
 type InternalArgsSupport struct {
-	Version          int   `msgpack:"version"`
-	GSU              bool  `msgpack:"gsu"`
-	WGM              bool  `msgpack:"wgm"`
-	StaggerU         bool  `msgpack:"staggerU"`
-	UseUniversalArgs bool  `msgpack:"useUniversalArgs"`
-	UseSFC           *bool `msgpack:"useSFC,omitempty" host:"optional"`
+	Version          int  `msgpack:"version"`
+	GSU              bool `msgpack:"gsu"`
+	WGM              bool `msgpack:"wgm"`
+	StaggerU         bool `msgpack:"staggerU"`
+	UseUniversalArgs bool `msgpack:"useUniversalArgs"`
+	UseSFC           bool `msgpack:"useSFC" from:"7.2"`
 }
 
 // Indexed is an encoded entry and its index.

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -103,7 +102,24 @@ func tuple(shapes ...shape) shape {
 	}
 }
 
-func both(a, b shape) shape { return func(value any) error { return cmp.Or(a(value), b(value)) } }
+// among is an integer that is one of those given, if any are.
+func among(known []int) shape {
+	return func(value any) error {
+		if n, ok := value.(int); ok && known != nil && !slices.Contains(known, n) {
+			return fmt.Errorf("is %d, and the host takes only %v", n, known)
+		}
+		return integer(value)
+	}
+}
+
+func filled(list shape) shape {
+	return func(value any) error {
+		if items, ok := value.([]any); ok && len(items) == 0 {
+			return errors.New("is empty")
+		}
+		return list(value)
+	}
+}
 
 func times(count int, item shape) shape { return tuple(slices.Repeat([]shape{item}, count)...) }
 
@@ -137,25 +153,26 @@ func mapWith(members ...member) shape {
 }
 
 // shapeOf gives the shape in which a Go type is written. special overrides it for some keys.
-func shapeOf(t reflect.Type, special map[string]shape) shape {
+func (f *Format) shapeOf(t reflect.Type, special map[string]shape) shape {
 	switch t.Kind() {
 	case reflect.Int:
 		return integer
 	case reflect.Bool:
 		return boolean
-	case reflect.Pointer:
-		return shapeOf(t.Elem(), nil)
 	case reflect.Slice:
-		return listOf(shapeOf(t.Elem(), nil))
+		return listOf(f.shapeOf(t.Elem(), nil))
 	case reflect.Array:
-		return times(t.Len(), shapeOf(t.Elem(), nil))
+		return times(t.Len(), f.shapeOf(t.Elem(), nil))
 	case reflect.Struct:
 		var members []member
 		for field := range t.Fields() {
-			key, _, _ := strings.Cut(field.Tag.Get("msgpack"), ",")
+			if !f.has(field) {
+				continue
+			}
+			key, _ := keyOf(field)
 			s := special[key]
 			if s == nil {
-				s = shapeOf(field.Type, nil)
+				s = f.shapeOf(field.Type, nil)
 			}
 			members = append(members, member{key, s, field.Tag.Get("host") == "optional"})
 		}

@@ -13,7 +13,7 @@ import (
 // maxDepth bounds the nesting of a catalog that is read, which may be damaged or foreign.
 const maxDepth = 200
 
-// valueReader decodes msgpack into int, float64, bool, string, nil, []any and object. Unlike the library's
+// valueReader decodes msgpack into int, float64, bool, string, nil, []byte, []any and object. Unlike the library's
 // generic decoder it trusts no length or depth, and shares the many equal strings of a catalog.
 type valueReader struct {
 	data    []byte
@@ -32,6 +32,11 @@ func (o object) get(key string) (any, bool) {
 		}
 	}
 	return nil, false
+}
+
+// EncodeMsgpack keeps the order of the keys.
+func (o object) EncodeMsgpack(encoder *msgpack.Encoder) error {
+	return errors.Join(encoder.EncodeMapLen(len(o)/2), encoder.EncodeMulti(o...))
 }
 
 // at follows keys through nested objects. It gives the zero value if there is no T there.
@@ -61,6 +66,8 @@ func (r *valueReader) value(depth int) (any, error) {
 		return nil, err
 	case msgpcode.IsString(code):
 		return r.text()
+	case msgpcode.IsBin(code):
+		return r.bytes()
 	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
 		pairs, err := r.decoder.DecodeMapLen()
 		items, err := r.items(2*pairs, depth, err)
@@ -103,7 +110,7 @@ func (r *valueReader) items(count, depth int, err error) ([]any, error) {
 	return items, nil
 }
 
-func (r *valueReader) text() (any, error) {
+func (r *valueReader) bytes() ([]byte, error) {
 	length, err := r.decoder.DecodeBytesLen()
 	if err != nil {
 		return nil, err
@@ -113,11 +120,16 @@ func (r *valueReader) text() (any, error) {
 	}
 	start := len(r.data) - r.source.Len()
 	r.source.Reset(r.data[start+length:])
-	text, ok := r.strings[string(r.data[start:start+length])]
+	return r.data[start : start+length], nil
+}
+
+func (r *valueReader) text() (any, error) {
+	data, err := r.bytes()
+	text, ok := r.strings[string(data)]
 	if !ok {
-		key := string(r.data[start : start+length])
+		key := string(data)
 		text = key
 		r.strings[key] = text
 	}
-	return text, nil
+	return text, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -16,54 +15,10 @@ import (
 	"rules_rocm/generator/internal/parallel"
 )
 
-// Placeholder is a catalog that a master catalog names.
-type Placeholder struct{ Arch, Prefix string }
-
-// Placeholders reads the master catalogs in dir. It may have none.
-func Placeholders(dir string) ([]Placeholder, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	var found []Placeholder
-	for _, entry := range entries {
-		arch := strings.TrimSuffix(strings.TrimPrefix(entry.Name(), masterPrefix), ".dat")
-		if entry.Name() != MasterFile(arch) {
-			continue
-		}
-		master, err := Format{}.Read(filepath.Join(dir, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
-		for _, prefix := range slices.Compact(slices.Sorted(slices.Values(master.Placeholders))) {
-			if filepath.Base(prefix) != prefix {
-				return nil, fmt.Errorf("%s: placeholder %q is outside the folder", entry.Name(), prefix)
-			}
-			found = append(found, Placeholder{arch, prefix})
-		}
-	}
-	return found, nil
-}
-
-// CodeObjects gives the paths of the placeholder's code objects in dir, by variant suffix.
-func (p Placeholder) CodeObjects(dir string) map[string]string {
-	found := map[string]string{}
-	for _, variant := range VariantSuffixes {
-		if path := filepath.Join(dir, p.Prefix+variant+".co"); exists(path) {
-			found[variant] = path
-		}
-	}
-	return found
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // verified is what remains to be compared across catalogs.
 type verified struct {
 	Placeholder
+	isBase    bool
 	indices   []int                  // sorted
 	checksums map[kernelPlace]uint32 // of the kernels that its solutions name
 	lacking   map[string][]string    // by variant, the helper symbols that its own code object does not define
@@ -73,9 +28,13 @@ type kernelPlace struct{ arch, variant, name string }
 
 // Verify checks that hipBLASLt can load everything in dir, and will find every kernel that it can ask for.
 // Catalogs beside a compressed code object come from a base library; of those, only the files' presence is checked.
-func (f Format) Verify(ctx context.Context, dir string) error {
+func (f *Format) Verify(ctx context.Context, dir string) error {
+	masters, err := Masters(dir)
+	if err != nil {
+		return err
+	}
 	placeholders, err := Placeholders(dir)
-	if err != nil || len(placeholders) == 0 {
+	if err != nil {
 		return err
 	}
 	parts := make([]verified, len(placeholders))
@@ -85,13 +44,48 @@ func (f Format) Verify(ctx context.Context, dir string) error {
 	}); err != nil {
 		return err
 	}
-	return errors.Join(verifyIndices(dir, parts), verifyHelpers(dir, parts), verifyNames(parts))
+	errs := []error{verifyHelpers(dir, parts), verifyNames(parts)}
+	for _, m := range masters {
+		own := slices.DeleteFunc(slices.Clone(parts), func(v verified) bool { return v.Master != m })
+		errs = append(errs, f.verifyMaster(dir, m, own), verifyIndices(m.Beside(dir, f.MappingFile(m.Arch)), own))
+	}
+	return errors.Join(errs...)
 }
 
-func (v *verified) verify(format Format, dir string) error {
-	path, codeObjects := filepath.Join(dir, v.Prefix+".dat"), v.CodeObjects(dir)
+// finds reports whether the host would find a catalog.
+func (f *Format) finds(path string) bool { return exists(path) || f.readsCompressed && Exists(path) }
+
+// verifyMaster passes over the rows that lead only to a base's catalogs, which may have predicates that we do not know.
+func (f *Format) verifyMaster(dir string, m Master, parts []verified) error {
+	path := m.Beside(dir, MasterFile(m.Arch))
+	if m.Folder != "." && !f.PerArch || !f.finds(path) {
+		return fmt.Errorf("this host would not find %s: it reads no subfolder and no compressed file", path)
+	}
+	isOurs := func(prefix string) bool {
+		return slices.ContainsFunc(parts, func(v verified) bool { return v.Prefix == prefix && !v.isBase })
+	}
+	_, err := read(path, func(c *Catalog) error {
+		rows := at[[]any](c.root, "library", "rows")
+		for i, row := range rows {
+			var below Catalog
+			if below.collect(at[object](row, "library")); len(below.Placeholders) > 0 && !slices.ContainsFunc(below.Placeholders, isOurs) {
+				rows[i] = soundRow
+			}
+		}
+		return f.check(c)
+	})
+	return err
+}
+
+var soundRow = object{
+	"predicate", object{"type", "AMDGPU", "value", object{"type", "TruePred"}},
+	"library", object{"type", "Placeholder", "value", ""},
+}
+
+func (v *verified) verify(format *Format, dir string) error {
+	path, codeObjects := v.Catalog(dir), v.CodeObjects(dir)
 	switch {
-	case !exists(path):
+	case !format.finds(path):
 		return fmt.Errorf("%s names %s.dat, which is missing", MasterFile(v.Arch), v.Prefix)
 	case len(codeObjects) == 0:
 		return fmt.Errorf("%s.dat has no code object %[1]s.co", v.Prefix)
@@ -101,6 +95,7 @@ func (v *verified) verify(format Format, dir string) error {
 	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
 		file, err := codeobject.Open(codeObjects[variant])
 		if errors.Is(err, codeobject.ErrBundle) {
+			v.isBase = true
 			return nil
 		}
 		if err != nil {
@@ -142,9 +137,9 @@ func (v *verified) verifySymbols(c *Catalog, file *codeobject.File, variant stri
 }
 
 // verifyIndices follows the host: an index belongs to the catalog with the greatest key at or below it.
-func verifyIndices(dir string, parts []verified) error {
-	var mapping map[int]string
-	if err := UnmarshalFile(filepath.Join(dir, MappingFile), &mapping); err != nil {
+func verifyIndices(path string, parts []verified) error {
+	mapping, err := ReadMapping(path)
+	if err != nil {
 		return err
 	}
 	keys := slices.Sorted(maps.Keys(mapping))
@@ -157,7 +152,7 @@ func verifyIndices(dir string, parts []verified) error {
 			}
 			if owner != part.Prefix {
 				errs = append(errs, fmt.Errorf("%s.dat has solution index %d, which %s gives to %s: ranges overlap, or the mapping is stale",
-					part.Prefix, index, MappingFile, owner))
+					part.Prefix, index, filepath.Base(path), owner))
 				break
 			}
 		}
@@ -170,7 +165,7 @@ func verifyHelpers(dir string, parts []verified) error {
 	for _, part := range parts {
 		for variant, symbols := range part.lacking {
 			for _, symbol := range symbols {
-				name := HelperFile(part.Arch, variant)
+				name := filepath.Join(part.Folder, HelperFile(part.Arch, variant))
 				if needers[name] == nil {
 					needers[name] = map[string]string{}
 				}

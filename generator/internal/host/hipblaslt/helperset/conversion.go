@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/logic"
 )
 
 // conversions gives a problem type's conversion kernels for each width and each of the bias types.
-func conversions(p *logic.ProblemType, biasTypes []logic.DataType, slices int) []helper.Helper {
+func conversions(layout *abi.Layout, p *logic.ProblemType, biasTypes []logic.DataType, slices int) []helper.Helper {
 	var list []helper.Helper
 	for _, width := range conversionWidths(p) {
-		plain := conversion(p, slices, width)
+		plain := conversion(layout, p, slices, width)
 		if p.UseBias == 0 || p.Gradient {
 			list = append(list, plain)
 		}
@@ -35,7 +36,7 @@ func conversionWidths(p *logic.ProblemType) []int {
 	return []int{1, 2, 4}
 }
 
-func conversion(p *logic.ProblemType, slices, width int) helper.Helper {
+func conversion(layout *abi.Layout, p *logic.ProblemType, slices, width int) helper.Helper {
 	h := helper.Helper{
 		Family:        helper.Conversion,
 		Compute:       p.ComputeDataType,
@@ -48,6 +49,9 @@ func conversion(p *logic.ProblemType, slices, width int) helper.Helper {
 		ScaleCD:       p.UseScaleCD,
 		Slices:        slices,
 		Width:         width,
+	}
+	if layout.ArraysKind != 0 { // such a host also passes factorDim only where there is a choice
+		h.BatchMode, h.FactorDim = p.StridedBatched && !p.GroupedGemm, h.AlphaVector == helper.AlongEither
 	}
 	switch {
 	case p.DataTypeA.IsInteger():
@@ -114,5 +118,5 @@ func defineConversion(k *helper.Kernel) {
 	k.Arguments = arguments(when(k.UseE, "e"), "d workspace c", when(k.BiasPointer, "bias"), scaleArguments(k.Helper), "alpha beta",
 		when(k.Activation != "", "p q activation"), when(k.UseE, "eLeading eStride"),
 		"dLeading dStride workspaceLeading workspaceStride cLeading cStride", when(k.BiasPointer, "biasStride"),
-		"m n batches slices", when(k.FactorDim, "factorDim"))
+		"m n batches slices", when(k.FactorDim, "factorDim"), when(k.BatchMode, "batchMode padding dOffset cOffset"))
 }

@@ -20,9 +20,9 @@ func Listed(layout *abi.Layout, p *logic.ProblemType, s *logic.Solution) []*help
 	}
 	switch {
 	case s.GlobalSplitUAlgorithm == logic.SingleBuffer:
-		listed = append(listed, conversions(p, p.BiasDataTypeList, 1)...)
+		listed = append(listed, conversions(layout, p, p.BiasDataTypeList, 1)...)
 	case s.GlobalSplitUAlgorithm == logic.MultipleBuffer || s.AdaptiveGemmGSUA:
-		listed = append(listed, conversions(p, p.BiasDataTypeList, SliceCap)...)
+		listed = append(listed, conversions(layout, p, p.BiasDataTypeList, SliceCap)...)
 	}
 	listed = append(listed, reductions(p)...)
 	if p.HasActivation() {
@@ -54,10 +54,10 @@ func listedBetaOnly(p *logic.ProblemType, s *logic.Solution) []helper.Helper {
 // Launched gives all that the host can ask for, beside a kernel that accumulates in the given way.
 // A caller may split K at run time, so GlobalSplitU plays no part. There may be repeats.
 func Launched(layout *abi.Layout, p *logic.ProblemType, accumulation abi.Accumulation) []*helper.Kernel {
-	return defineAll(layout, launched(p, accumulation))
+	return defineAll(layout, launched(layout, p, accumulation))
 }
 
-func launched(p *logic.ProblemType, accumulation abi.Accumulation) (needed []helper.Helper) {
+func launched(layout *abi.Layout, p *logic.ProblemType, accumulation abi.Accumulation) (needed []helper.Helper) {
 	biasTypes := launchedBiasTypes(p)
 	switch accumulation {
 	case abi.AccumulateInD:
@@ -69,9 +69,9 @@ func launched(p *logic.ProblemType, accumulation abi.Accumulation) (needed []hel
 			needed = append(needed, withBias(betaOnly(p, false), p, t))
 		}
 	case abi.AccumulateSingleBuffer:
-		needed = append(append(needed, betaOnly(p, true)), conversions(p, biasTypes, 1)...)
+		needed = append(append(needed, betaOnly(p, true)), conversions(layout, p, biasTypes, 1)...)
 	case abi.AccumulateMultipleBuffer, abi.AccumulateStreamK:
-		needed = append(needed, conversions(p, biasTypes, SliceCap)...)
+		needed = append(needed, conversions(layout, p, biasTypes, SliceCap)...)
 	}
 	return append(needed, reductions(p)...)
 }
@@ -94,5 +94,5 @@ func PlainBetaOnly(layout *abi.Layout, p *logic.ProblemType, toWorkspace bool) *
 
 // PlainConversion is the conversion kernel of such a problem type, for any number of slices.
 func PlainConversion(layout *abi.Layout, p *logic.ProblemType, width int) *helper.Kernel {
-	return define(layout, conversion(p, SliceCap, width))
+	return define(layout, conversion(layout, p, SliceCap, width))
 }
