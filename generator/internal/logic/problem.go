@@ -20,6 +20,9 @@ type ProblemType struct {
 	SwizzleTensorA bool `json:",omitzero"`
 	SwizzleTensorB bool `json:",omitzero"`
 
+	ComplexConjugateA bool `json:",omitzero"` // never set for a real type
+	ComplexConjugateB bool `json:",omitzero"`
+
 	UseBeta            bool
 	UseBias            int // 0 off, 1 along M, 2 along N, 3 chosen at launch
 	BiasDataTypeList   []DataType
@@ -56,7 +59,7 @@ func (p *ProblemType) HasActivation() bool { return p.ActivationType != Activati
 // Swizzled tells whether A and B are swizzled.
 func (p *ProblemType) Swizzled() [2]bool { return [2]bool{p.SwizzleTensorA, p.SwizzleTensorB} }
 
-// indexNames spells the indices of A and B from the contiguous one outwards; l is the summed index.
+// indexNames spells the indices of A and B from the contiguous one outwards; l is the summed index. A final C conjugates.
 func (p *ProblemType) indexNames() (a, b string) {
 	a, b = "ilk", "ljk"
 	if p.TransposeA {
@@ -64,6 +67,12 @@ func (p *ProblemType) indexNames() (a, b string) {
 	}
 	if p.TransposeB {
 		b = "jlk"
+	}
+	if p.ComplexConjugateA {
+		a += "C"
+	}
+	if p.ComplexConjugateB {
+		b += "C"
 	}
 	return a, b
 }

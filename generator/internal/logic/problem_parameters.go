@@ -16,6 +16,7 @@ var ProblemParameters = slices.Concat(
 	key("HighPrecisionAccumulate", Honoured, "", byType, "Default: true if `ComputeDataType` is wider than `DataType`."),
 	key("TransposeA", Honoured, "false", byType, "K is A's contiguous index."),
 	key("TransposeB", Honoured, "true", byType, "N is B's contiguous index."),
+	each("ComplexConjugate{A,B}", Honoured, "false", byType, "The operand is conjugated, if it is complex."),
 	each("SwizzleTensor{A,B}", Honoured, "false", byType, "The operand is [swizzled](kernels.md#swizzled-operands), and is loaded straight into registers."),
 	key("Batched", Honoured, "true", byType, "Every kernel takes a batch; false lets table rows omit it."),
 	key("StridedBatched", Honoured, "true", byType, "If false, A, B, C and D are arrays of pointers."),
@@ -36,7 +37,6 @@ var ProblemParameters = slices.Concat(
 	key("ActivationNoGuard", Honoured, "false", byType, "Part of a gradient's problem type."),
 
 	each("Sparse{,A}", Refused, "", byType, "structured sparsity"),
-	each("ComplexConjugate{A,B}", Refused, "", byType, "complex types"),
 	each("UseInitialStrides{,AB,CD}", Refused, "", byType, "a stride between adjacent elements"),
 	each("SetConstStride{A,B,Gate}", Refused, "", byType, "strides fixed at build time"),
 	each("MirrorDims{A,B,Metadata,MXSA,MXSB} ZeroPad{A,B} ConvolutionConfig AllowNoFreeDims", Refused, "", byType, "convolutions and general contractions"),

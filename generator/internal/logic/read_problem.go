@@ -152,6 +152,9 @@ func (r *reader) completeTypes(d *problemDraft) {
 	if d.DataType.IsComplex() {
 		r.refuse(&d.unsupported, given["DataType"], "DataType: %s is not supported (complex types)", d.DataType)
 	}
+	if !d.DataType.IsComplex() { // a real number is its own conjugate
+		d.ComplexConjugateA, d.ComplexConjugateB = false, false
+	}
 	a, b := d.DataType.Split()
 	inherit("MacDataTypeA", &d.MacDataTypeA, a)
 	inherit("MacDataTypeB", &d.MacDataTypeB, b)
