@@ -14,14 +14,14 @@ import (
 // Flags are the parsed values.
 type Flags struct {
 	Options hipruntime.Options
-	llvm    string
+	LLVM    string
 	trace   string
 }
 
 // Add declares the flags in a set.
 func Add(set *flag.FlagSet) *Flags {
 	f := &Flags{}
-	set.StringVar(&f.llvm, "llvm", os.Getenv("RULES_ROCM_LLVM"), "`prefix` of an LLVM install; defaults to $RULES_ROCM_LLVM")
+	set.StringVar(&f.LLVM, "llvm", os.Getenv("RULES_ROCM_LLVM"), "`prefix` of an LLVM install; defaults to $RULES_ROCM_LLVM")
 	set.StringVar(&f.Options.Target, "target", "gfx942", "the `target` to pose as")
 	set.IntVar(&f.Options.ComputeUnits, "compute-units", 0, "the `count` to report; 0 is that of the target's usual product")
 	set.BoolVar(&f.Options.Unchecked, "unchecked", false, "turn the hardware-rule checks off")
@@ -64,10 +64,13 @@ func (f *Flags) Use(run func(*hipruntime.Runtime, hipruntime.Options) error) (er
 	return errors.Join(err, traceErr, file.Close())
 }
 
+// ErrNoLLVM says that LLVM is empty.
+var ErrNoLLVM = errors.New("name an LLVM install with --llvm or RULES_ROCM_LLVM")
+
 // Build builds the runtime in dir.
 func (f *Flags) Build(dir string) (*hipruntime.Runtime, error) {
-	if f.llvm == "" {
-		return nil, errors.New("name an LLVM install with --llvm or RULES_ROCM_LLVM")
+	if f.LLVM == "" {
+		return nil, ErrNoLLVM
 	}
-	return hipruntime.New(f.llvm, dir)
+	return hipruntime.New(f.LLVM, dir)
 }

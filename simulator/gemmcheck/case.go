@@ -161,7 +161,7 @@ const farStride = 1<<31 + 4099
 // call describes the case to the host, with nothing allocated.
 func (c *Case) call(computeUnits int) *host.Call {
 	t := &c.solution.Type
-	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, Dies: dies(computeUnits), StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
+	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
 	if call.StreamKParallel {
 		call.StreamKGrid = c.streamKSlices * c.solution.Tiles(c.sizes[0])
 	}
@@ -201,14 +201,6 @@ func (c *Case) call(computeUnits int) *host.Call {
 		call.GEMMs = append(call.GEMMs, g)
 	}
 	return call
-}
-
-// dies returns those of a device of this size. Only gfx942 and gfx950 have several, of at most 38 compute units each.
-func dies(computeUnits int) int {
-	if computeUnits <= 128 {
-		return 1
-	}
-	return (computeUnits + 37) / 38
 }
 
 func storedShape[T any](rows, columns T, transposed bool) (T, T) {

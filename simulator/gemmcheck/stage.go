@@ -8,10 +8,15 @@ import (
 	"rules_rocm/simulator/gemmcheck/internal/host"
 )
 
-// Stage serves package hostcheck, in which a real host makes the launches. It puts random operands for GEMMs of the
-// solution's problem type on a device, and writes their addresses into gemms. A scale or bias is made if its address
-// is not 0. After the call, verify compares the results with the reference.
-func Stage(device *simulator.Device, target string, s *host.Solution, gemms []host.GEMM, seed uint64) (verify func() error, err error) {
+// Stage serves package hostcheck, in which a real host makes the launches. It makes random operands for strided GEMMs of
+// the solution's problem type, and returns their bytes by the addresses that it writes into gemms. A scale or bias is made if
+// its address is not 0. Once the bytes are those that the call left, verify compares the results with the reference.
+func Stage(target string, s *host.Solution, gemms []host.GEMM, seed uint64) (operands map[uint64][]byte, verify func() error, err error) {
+	// Only its memory is used, which is the same for every target.
+	device, err := simulator.NewDevice("gfx942", simulator.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
 	m, rng := &memory{device: device}, rand.New(rand.NewPCG(seed, 1))
 	kernel := Kernel{Name: s.KernelName, Target: target, solutions: []*host.Solution{s}}
 	var results []result
@@ -23,5 +28,11 @@ func Stage(device *simulator.Device, target string, s *host.Solution, gemms []ho
 		results = append(results, newOperands(m, &Case{solution: s}, &gemms[i], name, rng).expect(kernel.rounding())...)
 	}
 	m.snapshot()
-	return func() error { return m.verify(results) }, m.err
+	operands = map[uint64][]byte{}
+	for _, t := range m.tensors {
+		if len(t.regions) > 0 {
+			operands[t.Addr] = t.regions[0]
+		}
+	}
+	return operands, func() error { return m.verify(results) }, m.err
 }

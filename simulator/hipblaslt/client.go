@@ -32,9 +32,10 @@ const (
 // and all else goes through the C API.
 type client struct {
 	*remote.Process
-	release Release
-	handle  uint64
-	output  *bytes.Buffer
+	line      line
+	simulated bool
+	handle    uint64
+	output    *bytes.Buffer
 	// failed is set once the host has failed a call that it admitted.
 	failed bool
 }
@@ -153,21 +154,30 @@ func (c *client) Run(r hostcheck.Request, index int) error {
 		if err := k.admit(index); err != nil {
 			return err
 		}
-		workspace := k.Alloc(8)
-		k.Queue("hipMalloc", workspace, k.workspaceSize)
-		status := k.launch(remote.At(workspace.Addr))
-		k.Queue("hipFree", remote.At(workspace.Addr))
-		if status != 0 {
-			c.failed = true
-			return fmt.Errorf("the host admits the call, and then fails it with status %d", status)
-		}
-		return nil
+		status := 0
+		k.withWorkspace(func(workspace remote.At) { status = k.launch(workspace) })
+		return k.finish(status)
 	})
+}
+
+// finish waits for the device, and turns the status of a launch into an error.
+func (k *call) finish(status int) error {
+	if waited := k.Call("hipDeviceSynchronize"); status == 0 && waited != 0 {
+		return fmt.Errorf("the device fails the call with HIP status %d", waited)
+	} else if status != 0 {
+		k.failed = true
+		return fmt.Errorf("the host admits the call, and then fails it with status %d", status)
+	}
+	return nil
 }
 
 func (k *call) launch(workspace remote.At) (status int) {
 	if k.usesInstance() {
 		return k.runInstance(workspace)
 	}
-	return k.Call("hipblasLtMatmul", slices.Concat([]any{k.handle}, k.description.all(), []any{k.algorithm, workspace, k.workspaceSize, 0})...)
+	return k.Call("hipblasLtMatmul", k.matmulArguments(workspace)...)
+}
+
+func (k *call) matmulArguments(workspace remote.At) []any {
+	return slices.Concat([]any{k.handle}, k.description.all(), []any{k.algorithm, workspace, k.workspaceSize, 0})
 }

@@ -15,10 +15,12 @@ import (
 // processor than this.
 const shippedProcessor = "gfx90a"
 
-// An Install is an unpacked release.
+// An Install is a build of hipBLASLt. Only an unpacked Debian release has a Release and clients.
 type Install struct {
 	Release
 	dir string
+	// object is the path of the shared library.
+	object string
 }
 
 // Open returns the install in dir, the folder that tools/hipblaslt/fetch.sh prints for the release.
@@ -27,8 +29,8 @@ func (r Release) Open(dir string) (Install, error) {
 	if err != nil {
 		return Install{}, err
 	}
-	i := Install{r, dir}
-	if _, err := os.Stat(filepath.Join(i.Libraries(), r.library)); err != nil {
+	i := Install{r, dir, filepath.Join(dir, "usr/lib/x86_64-linux-gnu", r.library)}
+	if _, err := os.Stat(i.object); err != nil {
 		return Install{}, fmt.Errorf("%s does not hold hipBLASLt %s: %w", dir, r.Version, err)
 	}
 	return i, nil
@@ -37,7 +39,7 @@ func (r Release) Open(dir string) (Install, error) {
 func (i Install) path(name string) string { return filepath.Join(i.dir, "usr", name) }
 
 // Libraries returns the folder of its shared libraries.
-func (i Install) Libraries() string { return i.path("lib/x86_64-linux-gnu") }
+func (i Install) Libraries() string { return filepath.Dir(i.object) }
 
 // ShippedLibrary returns the folder of AMD's own kernels.
 func (i Install) ShippedLibrary() string { return filepath.Join(i.Libraries(), "hipblaslt/library") }
@@ -56,10 +58,13 @@ func (i Install) testFile(name string) string {
 	return i.path("libexec/rocm/libhipblaslt1-tests/" + name)
 }
 
-// command runs a program through the install's own loader, since it needs a newer C library than the system's.
+// command runs a program through the install's own loader if it has one, since it then brings its own C library.
 // The program does not outlive this process.
 func (i Install) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(i.Libraries(), "ld-linux-x86-64.so.2"), append([]string{program}, args...)...)
+	cmd := exec.Command(program, args...)
+	if loader, err := exec.LookPath(filepath.Join(i.Libraries(), "ld-linux-x86-64.so.2")); err == nil {
+		cmd = exec.Command(loader, append([]string{program}, args...)...)
+	}
 	path := i.Libraries()
 	if inherited := os.Getenv("LD_LIBRARY_PATH"); inherited != "" {
 		path += ":" + inherited
@@ -77,6 +82,8 @@ type Host struct {
 	// Runtime simulates the device. If it is nil, the system's HIP runtime and its GPU are used.
 	Runtime *hipruntime.Runtime
 	Options hipruntime.Options
+	// LLVM is the prefix of an LLVM install. It is needed only for a Judge, and only without a Runtime.
+	LLVM string
 	// Env adds to the clients' environment.
 	Env []string
 }

@@ -19,6 +19,8 @@ func constructor(class, parameters string) string {
 	return fmt.Sprintf("_ZN13hipblaslt_ext%d%sC1E%s", len(class), class, parameters)
 }
 
+var extRun = ext("GemmInstance", "run", "P12ihipStream_tP11ihipEvent_tS4_")
+
 // A class is Gemm or GroupedGemm, with the parameters of its two forms of setProblem.
 type class struct{ name, fromDescriptors, fromSizes string }
 
@@ -44,7 +46,7 @@ func (k *call) newInstance() (status int) {
 	types := []any{int(operations[t.TransA]), int(operations[t.TransB]), dataTypes[t.A], dataTypes[t.B], dataTypes[t.C], dataTypes[t.D], compute}
 	k.instance = k.Alloc(objectSize)
 	k.Do(constructor(class.name, "Pv18hipblasOperation_tS2_11hipDataTypeS3_S3_S3_20hipblasComputeType_t"), append([]any{k.instance, k.handle}, types...)...)
-	if t.A == t.B || !t.Grouped && k.release.describesMixedTypes {
+	if t.A == t.B || !t.Grouped && k.line.describesMixedTypes {
 		args := k.description.all()
 		if t.Grouped {
 			args = k.description.vectors()
@@ -152,7 +154,7 @@ func (k *call) instanceSupports(index int, workspaceSize remote.Buffer) (status 
 }
 
 func (k *call) runInstance(workspace remote.At) (status int) {
-	const userArgumentsSize, hostToDevice = 196, 1
+	const userArgumentsSize = 196
 	k.Do(ext("GemmInstance", "setMaxWorkspaceBytes", "m"), k.instance, k.workspaceSize)
 	status = k.Call(ext("GemmInstance", "initialize", "RK22_hipblasLtMatmulAlgo_tRNS_10GemmTuningEPvbP12ihipStream_t"),
 		k.instance, k.algorithm, k.tuning, workspace, k.request.UserArguments, 0)
@@ -160,7 +162,7 @@ func (k *call) runInstance(workspace remote.At) (status int) {
 	case status != 0:
 		return status
 	case !k.request.UserArguments:
-		return k.Call(ext("GemmInstance", "run", "P12ihipStream_tP11ihipEvent_tS4_"), k.instance, 0, 0, 0)
+		return k.Call(extRun, k.instance, 0, 0, 0)
 	}
 	arguments, onDevice := k.Alloc(len(k.request.GEMMs)*userArgumentsSize), k.Alloc(8)
 	k.Queue(ext("GroupedGemm", "getDefaultValueForDeviceUserArguments", "Pv"), k.instance, arguments)

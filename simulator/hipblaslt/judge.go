@@ -14,31 +14,60 @@ import (
 
 // A Judge is hipBLASLt as a hostcheck.Host.
 type Judge struct {
+	Identity Identity
+
 	host    Host
+	line    line
 	program string
 }
 
-// NewJudge prepares to check the host's library. It builds a small program in dir, which must outlast the check.
-func NewJudge(h Host, dir string) (Judge, error) {
-	if h.Runtime == nil || h.Options.DryRun {
-		return Judge{}, errors.New("the check must run its launches on the simulator")
+// NewJudge prepares to check the host's library, and asks the install what it is. It builds a small program and a
+// stand-in that suits the install in dir, which must outlast the check.
+func NewJudge(h Host, dir string) (j Judge, err error) {
+	if h.Options.DryRun {
+		return j, errors.New("--dry-run would pass solutions without judging them")
 	}
-	program, err := remote.Build(h.Runtime.LLVM(), h.Install.Libraries(), dir)
-	return Judge{h, program}, err
+	if h.Runtime != nil {
+		h.LLVM = h.Runtime.LLVM()
+		if h.Runtime, err = h.Runtime.For(h.Install.object, dir); err != nil {
+			return j, err
+		}
+	}
+	j.host = h
+	if j.program, err = remote.Build(h.LLVM, dir); err != nil {
+		return j, err
+	}
+	err = j.identify()
+	return j, err
 }
+
+// With returns a judge of another library folder.
+func (j Judge) With(library string) Judge {
+	j.host.Library = library
+	return j
+}
+
+// Simulated reports whether the device is the simulator.
+func (j Judge) Simulated() bool { return j.host.Runtime != nil }
 
 // Start starts a process with a handle.
 func (j Judge) Start(options hipruntime.Options, streamKGrid int) (hostcheck.Client, error) {
 	return j.start(options, fmt.Sprint("TENSILE_STREAMK_FIXED_GRID=", streamKGrid), "HIPBLASLT_LOG_LEVEL=1")
 }
 
-func (j Judge) start(options hipruntime.Options, settings ...string) (*client, error) {
+// load starts a process that has loaded the library and made no call.
+func (j Judge) load(options hipruntime.Options, settings ...string) (c *client, err error) {
 	j.host.Options = options
-	c := &client{release: j.host.Install.Release, output: &bytes.Buffer{}}
+	c = &client{line: j.line, simulated: j.Simulated(), output: &bytes.Buffer{}}
 	cmd := j.host.Command(j.program)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, settings...), c.output, c.output
-	var err error
-	if c.Process, err = remote.Start(cmd, j.host.Run, "libhipblaslt.so.1"); err != nil {
+	c.Process, err = remote.Start(cmd, j.host.Run, j.host.Install.object)
+	return c, err
+}
+
+func (j Judge) start(options hipruntime.Options, settings ...string) (*client, error) {
+	c, err := j.load(options, settings...)
+	if err != nil {
 		return nil, err
 	}
 	handle := c.Alloc(8)
@@ -79,4 +108,23 @@ func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index in
 		return []string{"it is only for beta 0, and the C API's heuristic always asks with beta 1"}
 	}
 	return nil
+}
+
+// missingKey matches how the host's loader reports a key that it requires.
+var missingKey = regexp.MustCompile(`Unknown key (\w+)`)
+
+// ExplainLoad has the host's loader say which keys it misses. Without that setting it crashes in silence.
+func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) (reasons []string) {
+	c, err := j.start(options, "TENSILE_DB=0x1000")
+	if err != nil {
+		return nil
+	}
+	_, _ = c.Offers(r, 1) // The check has met any error already.
+	_ = c.Close()
+	for _, match := range missingKey.FindAllStringSubmatch(c.output.String(), -1) {
+		if reason := "a catalog lacks the key " + match[1]; !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return reasons
 }

@@ -14,8 +14,6 @@ type Release struct {
 	library string
 	// newMembers are the members of hipblaslt-test's record that the oldest release lacks.
 	newMembers []string
-	// describesMixedTypes is set if the C++ API's Gemm takes descriptors whose A and B have different types.
-	describesMixedTypes bool
 	// HasTestData is set if Debian ships hipblaslt-test's cases.
 	HasTestData bool
 }
@@ -23,8 +21,7 @@ type Release struct {
 // Releases lists those that can judge a library, oldest first.
 var Releases = []Release{
 	{Version: "7.1.1", Variable: "RULES_ROCM_HIPBLASLT", library: "libhipblaslt.so.1.1"},
-	{Version: "7.2.4", Variable: "RULES_ROCM_HIPBLASLT_7_2", library: "libhipblaslt.so.1.2", newMembers: []string{"dump_matrix"},
-		describesMixedTypes: true, HasTestData: true},
+	{Version: "7.2.4", Variable: "RULES_ROCM_HIPBLASLT_7_2", library: "libhipblaslt.so.1.2", newMembers: []string{"dump_matrix"}, HasTestData: true},
 }
 
 // FindRelease returns the release with a version such as "7.2.4" or "7.2".

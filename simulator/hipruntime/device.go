@@ -73,6 +73,8 @@ func (s *session) deviceAttribute(a args) status {
 		74:    s.target.LDSBytes,      // MaxSharedMemoryPerBlock
 		87:    s.target.Lanes,         // WarpSize
 		10015: s.options.ComputeUnits, // PhysicalMultiProcessorCount
+		10018: s.target.Dies,          // NumberOfXccs
+		10020: s.target.ChipID,        // PciChipId
 	}[uint32(a[1])]
 	if !ok {
 		return errInvalidValue

@@ -1,6 +1,7 @@
 package hipruntime
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -33,6 +34,7 @@ var functions = map[string]function{
 	"hipStreamDestroy":         {call: succeed},
 	"hipStreamSynchronize":     {call: succeed},
 	"hipStreamWaitEvent":       {call: succeed},
+	"hipStreamIsCapturing":     {call: (*session).streamIsCapturing},
 	"hipEventCreate":           {call: (*session).createEvent},
 	"hipEventCreateWithFlags":  {call: (*session).createEvent},
 	"hipEventDestroy":          {call: (*session).destroyEvent},
@@ -64,6 +66,7 @@ var functions = map[string]function{
 	"__hipRegisterFatBinary":     {(*session).registerFatBinary, true},
 	"__hipUnregisterFatBinary":   {call: succeed},
 	"__hipRegisterFunction":      {call: (*session).registerFunction},
+	"__hipRegisterVar":           {call: succeed},
 	"__hipPushCallConfiguration": {call: (*session).pushConfiguration},
 	"__hipPopCallConfiguration":  {call: (*session).popConfiguration},
 	"hipLaunchKernel":            {call: (*session).launchRegistered},
@@ -80,6 +83,18 @@ var functions = map[string]function{
 
 // functionNames numbers the functions for the shim.
 var functionNames = slices.Sorted(maps.Keys(functions))
+
+func (r *Runtime) function(number int) function {
+	if number < len(functionNames) {
+		return functions[functionNames[number]]
+	}
+	return function{call: func(s *session, _ args) status {
+		s.fail(fmt.Errorf("the program called %s, which the stand-in HIP runtime lacks", r.lacking[number-len(functionNames)]))
+		return errNotSupported
+	}}
+}
+
+func (s *session) streamIsCapturing(a args) status { return s.client.store(a[1], int32(0)) }
 
 func succeed(*session, args) status { return success }
 

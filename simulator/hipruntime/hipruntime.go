@@ -58,21 +58,27 @@ type Launch struct {
 // A Runtime is a built stand-in library. It may run several programs at once.
 type Runtime struct {
 	llvm, dir string
+	// preload lists the names under which it is loaded first.
+	preload string
+	// lacking lists the functions that it has only by name, which are numbered after the others.
+	lacking []string
 	// modules maps the digest of a code object to a function that loads it.
 	modules sync.Map
 }
 
 // New builds the stand-in into dir, an existing folder, where a program can also be linked against it
 // with -lamdhip64. llvm is the prefix of an LLVM install, with its tools in bin/.
-func New(llvm, dir string) (*Runtime, error) {
+func New(llvm, dir string) (*Runtime, error) { return build(llvm, dir, imports{}) }
+
+func build(llvm, dir string, im imports) (*Runtime, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := buildShim(llvm, dir); err != nil {
+	if err := buildShim(llvm, dir, im); err != nil {
 		return nil, err
 	}
-	return &Runtime{llvm: llvm, dir: dir}, nil
+	return &Runtime{llvm: llvm, dir: dir, preload: strings.Join(im.names, " "), lacking: im.lacking()}, nil
 }
 
 // LLVM returns the prefix that New was given.
@@ -95,6 +101,9 @@ func (r *Runtime) Run(cmd *exec.Cmd, options Options) error {
 	socketFD := 3 + len(cmd.ExtraFiles)
 	cmd.ExtraFiles = append(cmd.ExtraFiles, theirs, s.shared.file)
 	cmd.Env = append(cmd.Environ(), fmt.Sprint(socketVariable, "=", socketFD), r.libraryPath(cmd.Environ()))
+	if r.preload != "" {
+		cmd.Env = append(cmd.Env, "LD_PRELOAD="+r.preload)
+	}
 	err = cmd.Start()
 	_ = theirs.Close()
 	if err != nil {

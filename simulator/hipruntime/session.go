@@ -87,7 +87,7 @@ func (s *session) serve(sharedFD int) {
 		if s.shared.base == 0 {
 			s.shared.base = s.client.ask(orderMap, uint64(sharedFD), sharedSize)
 		}
-		if int64(s.shared.base) == -1 || r.Function >= uint64(len(functionNames)) {
+		if int64(s.shared.base) == -1 || r.Function >= uint64(len(functionNames)+len(s.runtime.lacking)) {
 			s.fail(errors.New("the program cannot map shared memory, or has loaded another build of the stand-in"))
 			return
 		}
@@ -95,7 +95,7 @@ func (s *session) serve(sharedFD int) {
 			s.threads[r.Thread] = &thread{}
 		}
 		s.thread = s.threads[r.Thread]
-		f := functions[functionNames[r.Function]]
+		f := s.runtime.function(int(r.Function))
 		result := f.call(s, r.Args)
 		// A finding already fails the run. Kept as the last error, it would stop the client at its next, sound, case.
 		if result != success && result != errLaunchFailure && !f.notAnError {

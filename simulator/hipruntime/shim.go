@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -15,15 +16,13 @@ var shimSource string
 const (
 	soname         = "libamdhip64.so.6"
 	socketVariable = "RULES_ROCM_HIPSIM_SOCKET"
-	// A program linked against the real runtime asks for these symbol versions.
-	symbolVersions = `hip_4.2 { global: *; }; hip_6.0 { global: hipGetDevicePropertiesR0600; } hip_4.2;`
 )
 
 // aliases are the names that a linker, ROCm 7's programs and ROCm SMI's users ask for.
 var aliases = []string{"libamdhip64.so", "libamdhip64.so.7", "librocm_smi64.so.1", "librocm_smi64.so.7"}
 
 // buildShim writes the shared library into dir, under each name that a linker or loader asks for.
-func buildShim(llvm, dir string) error {
+func buildShim(llvm, dir string, im imports) error {
 	work, err := os.MkdirTemp("", "hipruntime")
 	if err != nil {
 		return err
@@ -32,7 +31,7 @@ func buildShim(llvm, dir string) error {
 
 	var source strings.Builder
 	fmt.Fprintf(&source, "#define SOCKET_VARIABLE %q\n%s", socketVariable, shimSource)
-	for number, name := range functionNames {
+	for number, name := range slices.Concat(functionNames, im.lacking()) {
 		fmt.Fprintf(&source, "FORWARD(%d, %s)\n", number, name)
 	}
 	object := filepath.Join(work, "shim.o")
@@ -41,14 +40,14 @@ func buildShim(llvm, dir string) error {
 		return err
 	}
 	versions := filepath.Join(work, "versions")
-	if err := os.WriteFile(versions, []byte(symbolVersions), 0o644); err != nil {
+	if err := os.WriteFile(versions, []byte(im.versionScript()), 0o644); err != nil {
 		return err
 	}
 	if err := runTool(llvm, "", "ld.lld", "-shared", "-soname", soname, "--version-script", versions,
 		"-o", filepath.Join(dir, soname), object); err != nil {
 		return err
 	}
-	for _, alias := range aliases {
+	for _, alias := range slices.Concat(aliases, im.names) {
 		if err := os.Symlink(soname, filepath.Join(dir, alias)); err != nil && !os.IsExist(err) {
 			return err
 		}

@@ -16,6 +16,7 @@ const (
 	errInvalidHandle         status = 400
 	errNotFound              status = 500
 	errLaunchFailure         status = 719
+	errNotSupported          status = 801
 )
 
 var statusNames = map[status]string{
@@ -31,6 +32,7 @@ var statusNames = map[status]string{
 	errInvalidHandle:         "hipErrorInvalidHandle",
 	errNotFound:              "hipErrorNotFound",
 	errLaunchFailure:         "hipErrorLaunchFailure",
+	errNotSupported:          "hipErrorNotSupported",
 }
 
 func (s *session) getLastError(args) status {

@@ -59,6 +59,11 @@ func example(t *testing.T, name, override string) *workspace.Workspace {
 func checkMinimal(t *testing.T, w *workspace.Workspace, flags ...string) {
 	logic := t.TempDir()
 	testenv.Must(t, os.Link(w.Path("logic.yaml"), filepath.Join(logic, "logic.yaml")))
+	// It names Debian's 7.2.4 as a user would name /opt/rocm, but without a repository, which each Bazel declares in its own way.
+	install := testenv.HipBLASLtRelease(t, "7.2.4", "RULES_ROCM_HIPBLASLT_7_2")
+	testenv.Must(t, os.Symlink(filepath.Join(install, "usr/lib/x86_64-linux-gnu/libhipblaslt.so.1"), w.Path("libhipblaslt.so.1")))
+	w.Write(t, "BUILD.bazel", `load("@rules_rocm//rules:defs.bzl", "rocm_host_test")`+"\n"+w.Read(t, "BUILD.bazel")+
+		`rocm_host_test(name = "host_test", library = ":gfx942", install = ["libhipblaslt.so.1"])`)
 	w.Run(t, append([]string{"test", "//..."}, flags...)...)
 	workspace.SameFiles(t, workspace.CreateLibrary(t, logic, "--architecture=gfx942"), w.Path("bazel-bin/gfx942"))
 }

@@ -34,6 +34,8 @@ type Outcome struct {
 	// Used names the features and the ways to launch that those calls had. Refused names the optional ways that
 	// the host declined, and Unasked what the solution offers but the host's API cannot ask for.
 	Used, Refused, Unasked []string
+	// Failed names the features or ways that the faults seem to come from.
+	Failed []string
 }
 
 // solutionsPerProcess bounds the memory that a client and its device gather.
@@ -98,7 +100,7 @@ type sessionKey struct{ computeUnits, streamKGrid int }
 
 func (c *checker) device(s *Solution) hipruntime.Options {
 	options := c.options
-	options.ComputeUnits = cmp.Or(bound(&s.record.HardwarePredicate, "CUCount", 0), options.ComputeUnits)
+	options.ComputeUnits = cmp.Or(s.ComputeUnits(), options.ComputeUnits)
 	return options
 }
 
@@ -141,6 +143,10 @@ func (c *checker) check(s *Solution) Outcome {
 		return err
 	})
 	if err != nil {
+		o.Reach = Unreached
+		if reasons := c.host.ExplainLoad(c.device(s), simplest); len(reasons) > 0 {
+			err = fmt.Errorf("%w\nits loader says: %s", err, strings.Join(reasons, "; "))
+		}
 		o.fault(fmt.Errorf("asking the heuristic: %w", err))
 		return o
 	}
@@ -151,7 +157,26 @@ func (c *checker) check(s *Solution) Outcome {
 	for i, t := range p.trials(s) {
 		c.try(&o, t, c.options.Seed^uint64(s.Index)<<8^uint64(i)<<48)
 	}
+	if o.Calls > 0 {
+		o.Failed = c.culprits(&o, p)
+	}
 	return o
+}
+
+// culprits tries alone each feature that was in a wrong call and in no right one, and returns those that fail again.
+// If none does, it returns all that was never right.
+func (c *checker) culprits(o *Outcome, p plan) []string {
+	suspects := slices.DeleteFunc(o.Failed, func(name string) bool { return slices.Contains(o.Used, name) })
+	alone := Outcome{Solution: o.Solution}
+	for _, f := range o.Solution.features() {
+		if slices.Contains(suspects, f.name) {
+			c.try(&alone, trial{wish: p.plain.with(f), size: Size{M: 60, N: 36, K: 9, Batch: 1}, optional: true}, c.options.Seed)
+		}
+	}
+	if len(alone.Failed) > 0 {
+		return alone.Failed
+	}
+	return suspects
 }
 
 func (c *checker) cause(s *Solution, r Request, otherwise string) string {
@@ -211,6 +236,7 @@ func (c *checker) try(o *Outcome, t trial, seed uint64) {
 		addNames(&o.Used, t.names()...)
 	case !errors.Is(err, ErrRefused):
 		o.fault(fmt.Errorf("%s: %w", t.describe(r), err))
+		addNames(&o.Failed, t.names()...)
 	case !t.optional:
 		o.fault(fmt.Errorf("%s: %w what the solution offers: %s", t.describe(r), err, c.cause(s, r, "it does not say why")))
 	case t.path != "":

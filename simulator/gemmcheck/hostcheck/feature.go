@@ -11,6 +11,8 @@ import (
 // wanted stands for the address of an operand that is not yet allocated.
 const wanted = 0x1000
 
+var sourceNames = map[int]string{SourceA: "A", SourceB: "B", SourceD: "D"}
+
 // A wish is a request without its sizes.
 type wish struct {
 	typ  ProblemType
@@ -82,7 +84,7 @@ func (s *Solution) features() []feature {
 
 	name := "bias"
 	if t.Gradient {
-		name = "bias gradient of " + map[int]string{SourceA: "A", SourceB: "B", SourceD: "D"}[t.BiasSource()]
+		name = "bias gradient of " + sourceNames[t.BiasSource()]
 	}
 	biasTypes := []number.Type{t.Compute}
 	if t.UseBias != 0 && len(t.BiasTypes) > 0 {

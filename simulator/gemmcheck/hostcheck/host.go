@@ -1,10 +1,11 @@
-// Package hostcheck has a real host library judge each solution of a library folder, on the simulator. It shows that
+// Package hostcheck has a real host library judge each solution of a library folder, on the simulator or a GPU. It shows that
 // the host's heuristic offers the solution, that the results are right, and that the host packs exactly the bytes
 // that each kernel declares. Unlike gemmcheck, it does not rest on our reading of how the host chooses and launches.
 package hostcheck
 
 import (
 	"errors"
+	"time"
 
 	"rules_rocm/simulator/gemmcheck/internal/host"
 	"rules_rocm/simulator/hipruntime"
@@ -44,16 +45,20 @@ type Request struct {
 type Host interface {
 	// Express returns why the host's API has no way to make a request, or nil if it has one.
 	Express(Request) error
-	// Start starts a process on a simulated device. streamKGrid, unless 0, fixes the grid of Stream-K kernels.
+	// Simulated reports whether the device is the simulator. Only then do options apply, and are launches seen.
+	Simulated() bool
+	// Start starts a process. streamKGrid, unless 0, fixes the grid of Stream-K kernels.
 	Start(options hipruntime.Options, streamKGrid int) (Client, error)
 	// Explain returns the conditions of a solution that the host finds a request not to meet, as far as it can tell.
 	Explain(options hipruntime.Options, r Request, index int) []string
+	// ExplainLoad returns what the host misses in the catalogs that a request makes it load, as far as it can tell.
+	ExplainLoad(options hipruntime.Options, r Request) []string
 }
 
 // ErrRefused says that the host will not use a solution for a request. The client is still sound.
 var ErrRefused = errors.New("the host refuses")
 
-// A Client is a running Host. Only Run needs real addresses.
+// A Client is a running Host. Only Run and Time need real addresses.
 type Client interface {
 	// Offers returns the indices of up to count solutions that the heuristic gives, best first.
 	Offers(r Request, count int) ([]int, error)
@@ -61,6 +66,12 @@ type Client interface {
 	Admits(r Request, index int) error
 	// Run makes the call with a solution, and with no more workspace than the host asks for.
 	Run(r Request, index int) error
+	// Time makes the call with the heuristic's first choice, and returns its index and the time of a call in each round.
+	Time(r Request, rounds, calls int) (index int, times []time.Duration, err error)
+	// Upload returns size new bytes on the device, filled with a pattern.
+	Upload(pattern []byte, size int) (addr uint64, err error)
+	Download(addr uint64, into []byte) error
+	Free(addr uint64)
 	// Close ends the process. The error tells of a crash, and holds the simulator's findings.
 	Close() error
 }

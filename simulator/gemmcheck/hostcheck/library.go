@@ -23,12 +23,17 @@ type Solution struct {
 	Rows []Size
 
 	record *host.Solution
+	folder Folder
+	prefix string
 }
+
+// ComputeUnits returns the size of the only devices that may use the solution, or 0 if any may.
+func (s *Solution) ComputeUnits() int { return bound(&s.record.HardwarePredicate, "CUCount", 0) }
 
 // Open returns the solutions that a library folder has for a processor, by index. Of an overlay it returns
 // only the overlay's own, unless withBase is set, and counts the base's catalogs that it left out.
 func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut int, err error) {
-	folder, err := findFolder(dir, processor)
+	folder, err := FindFolder(dir, processor)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -52,17 +57,6 @@ func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut 
 	}
 	slices.SortFunc(solutions, func(a, b *Solution) int { return cmp.Compare(a.Index, b.Index) })
 	return solutions, len(master.Placeholders) - len(prefixes), nil
-}
-
-func findFolder(dir, processor string) (host.Folder, error) {
-	folders, err := host.Folders(dir)
-	for _, f := range folders {
-		if f.Processor == processor {
-			return f, nil
-		}
-	}
-	// Reading this one fails, and names the file that it lacks.
-	return host.Folder{Dir: dir, Processor: processor}, err
 }
 
 // A node is a part of a catalog's tree, as far as it leads to size tables.
@@ -93,7 +87,7 @@ func readCatalog(folder host.Folder, prefix string) ([]*Solution, error) {
 		if i > 0 && rows[record.Index] == nil && repeats(record, records[i-1]) {
 			continue
 		}
-		solutions = append(solutions, &Solution{record.Index, record.KernelName, path, rows[record.Index], record})
+		solutions = append(solutions, &Solution{record.Index, record.KernelName, path, rows[record.Index], record, folder, prefix})
 	}
 	return solutions, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +19,8 @@ const waveInstructions = 10_000_000
 // A session is a client with its device. It serves many solutions, until something goes wrong.
 type session struct {
 	Client
-	device *simulator.Device
+	// simulated is set if launches are seen.
+	simulated bool
 	// launches are those of the current call, and finished counts the ones that ran with no finding.
 	launches []hipruntime.Launch
 	finished int
@@ -27,14 +29,16 @@ type session struct {
 }
 
 func startSession(h Host, options hipruntime.Options, streamKGrid int) (*session, error) {
-	device, err := simulator.NewDevice(options.Target,
-		simulator.Options{Seed: options.Seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
-	if err != nil {
-		return nil, err
+	s := &session{simulated: h.Simulated(), offers: map[string][]int{}}
+	var err error
+	if s.simulated {
+		options.Device, err = simulator.NewDevice(options.Target,
+			simulator.Options{Seed: options.Seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
+		if err != nil {
+			return nil, err
+		}
 	}
-	s := &session{device: device, offers: map[string][]int{}}
 	trace := options.Trace
-	options.Device = device
 	options.Trace = func(l hipruntime.Launch) {
 		if s.launches = append(s.launches, l); trace != nil {
 			trace(l)
@@ -61,14 +65,28 @@ func (s *session) run(solution *Solution, r Request, target string, seed uint64)
 	asked.Type = r.Type
 	processor, _, _ := strings.Cut(target, ":")
 	unstaged := r.GEMMs
-	r.GEMMs = slices.Clone(unstaged)
-	verify, err := gemmcheck.Stage(s.device, processor, &asked, r.GEMMs, seed)
+	staged := slices.Clone(unstaged)
+	operands, verify, err := gemmcheck.Stage(processor, &asked, staged, seed)
 	if err != nil {
 		return err
 	}
-	// An empty operand gets no memory, but the host wants a pointer to it.
+	onDevice := map[uint64]uint64{}
+	defer func() { s.free(slices.Sorted(maps.Values(onDevice))) }()
+	for _, addr := range slices.Sorted(maps.Keys(operands)) {
+		if onDevice[addr], err = s.Upload(operands[addr], len(operands[addr])); err != nil {
+			return err
+		}
+	}
+	// The reference keeps the GEMMs as they were staged.
+	r.GEMMs = slices.Clone(staged)
 	for i := range r.GEMMs {
 		g, before := &r.GEMMs[i], &unstaged[i]
+		for _, addr := range []*uint64{
+			&g.A.Addr, &g.B.Addr, &g.C.Addr, &g.D.Addr, &g.E.Addr, &g.Bias, &g.ScaleA, &g.ScaleB, &g.ScaleC, &g.ScaleD, &g.AlphaVector, &g.Amax,
+		} {
+			*addr = onDevice[*addr]
+		}
+		// An empty operand gets no memory, but the host wants a pointer to it.
 		g.E.Addr, g.Bias, g.ScaleB = cmp.Or(g.E.Addr, before.E.Addr), cmp.Or(g.Bias, before.Bias), cmp.Or(g.ScaleB, before.ScaleB)
 	}
 	s.launches, s.finished = nil, 0
@@ -77,6 +95,24 @@ func (s *session) run(solution *Solution, r Request, target string, seed uint64)
 	}
 	if s.finished < len(s.launches) {
 		return errors.New("a launch failed, though the host reports success")
+	}
+	for addr, data := range operands {
+		if err := s.Download(onDevice[addr], data); err != nil {
+			return err
+		}
+	}
+	return errors.Join(s.checkLaunches(solution), verify())
+}
+
+func (s *session) free(addrs []uint64) {
+	for _, addr := range addrs {
+		s.Free(addr)
+	}
+}
+
+func (s *session) checkLaunches(solution *Solution) error {
+	if !s.simulated {
+		return nil
 	}
 	var faults []error
 	for _, l := range s.launches {
@@ -87,5 +123,5 @@ func (s *session) run(solution *Solution, r Request, target string, seed uint64)
 	if !slices.ContainsFunc(s.launches, func(l hipruntime.Launch) bool { return l.Kernel == solution.Kernel }) {
 		faults = append(faults, errors.New("the host did not launch the solution's kernel"))
 	}
-	return errors.Join(append(faults, verify())...)
+	return errors.Join(faults...)
 }

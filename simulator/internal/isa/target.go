@@ -17,8 +17,8 @@ type Target struct {
 	CDNA  int
 	Lanes int
 
-	// ComputeUnits and L2Bytes are those of the processor's usual product.
-	ComputeUnits, L2Bytes int
+	// ComputeUnits, L2Bytes, Dies and the PCI ChipID are those of the processor's usual product.
+	ComputeUnits, L2Bytes, Dies, ChipID int
 	// PooledUnits is how many compute units share their SIMDs and LDS among workgroups, and SIMDs how many they have together.
 	PooledUnits, SIMDs int
 	// MaxWaves and VGPRs are what one SIMD holds.
@@ -52,28 +52,28 @@ type Target struct {
 var Targets = []*Target{
 	{
 		Name: "gfx90a", Machine: 0x3f, Generation: 9, CDNA: 2, Lanes: 64,
-		ComputeUnits: 110, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
+		ComputeUnits: 110, Dies: 1, ChipID: 0x740c, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, FormatBits: 0xf << 15,
 		Hazards: cdna2Hazards, Bugs: Shift64ByLastRegister,
 	},
 	{
 		Name: "gfx942", Machine: 0x4c, Generation: 9, CDNA: 3, Lanes: 64,
-		ComputeUnits: 304, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
+		ComputeUnits: 304, Dies: 8, ChipID: 0x74a1, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, FormatBits: 0xf << 15,
 		Hazards: cdna3Hazards, Bugs: PlainFloat8Widening,
 	},
 	{
 		Name: "gfx950", Machine: 0x4f, Generation: 9, CDNA: 4, Lanes: 64,
-		ComputeUnits: 256, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
+		ComputeUnits: 256, Dies: 8, ChipID: 0x75a3, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
 		LDSBytes: 160 << 10, LDSPool: 160 << 10, LDSGranule: 1280, LDSBanks: 64,
 		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, OCP: true, FormatBits: 0xf << 15,
 		Hazards: cdna4Hazards,
 	},
 	{
 		Name: "gfx1030", Machine: 0x36, Generation: 10, Lanes: 32,
-		ComputeUnits: 80, L2Bytes: 4 << 20, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024,
+		ComputeUnits: 80, Dies: 1, ChipID: 0x73bf, L2Bytes: 4 << 20, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024,
 		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 63, StoreCounter: true, KeepsHalves: true, FormatBits: 0x7f << 12,
 		Hazards: rdna2Hazards, Interlocked: true,

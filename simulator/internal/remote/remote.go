@@ -25,16 +25,20 @@ const (
 	maxArgs         = 16
 )
 
-// Build writes the program that makes the calls into dir, and returns its path. libraries is a folder with libc.so.6.
-func Build(llvm, libraries, dir string) (string, error) {
-	program := filepath.Join(dir, "caller")
-	compile := exec.Command(filepath.Join(llvm, "bin", "clang"), "--target=x86_64-linux-gnu", "-O1", "-fPIE", "-ffreestanding",
+// Build writes the program that makes the calls into dir, and returns its path. It runs with any C library.
+func Build(llvm, dir string) (string, error) {
+	program, linker := filepath.Join(dir, "caller"), filepath.Join(llvm, "bin", "ld.lld")
+	compile := exec.Command(filepath.Join(llvm, "bin", "clang"), "--target=x86_64-linux-gnu", "-O1", "-fPIC", "-ffreestanding",
 		"-fno-stack-protector", "-nostdinc", fmt.Sprintf("-DLIBRARY_VARIABLE=%q", libraryVariable),
 		fmt.Sprint("-DARENA_SIZE=", arenaSize), fmt.Sprint("-DMAX_ARGS=", maxArgs), "-c", "-o", program+".o", "-x", "c", "-")
 	compile.Stdin = strings.NewReader(callerSource)
-	link := exec.Command(filepath.Join(llvm, "bin", "ld.lld"), "-pie", "--allow-shlib-undefined",
-		"--dynamic-linker=/lib64/ld-linux-x86-64.so.2", "-o", program, program+".o", filepath.Join(libraries, "libc.so.6"))
-	for _, cmd := range []*exec.Cmd{compile, link} {
+	// The linker takes only the names from these two. Older C libraries have dlopen in the second.
+	stub := func(name string) *exec.Cmd {
+		return exec.Command(linker, "-shared", "-soname", name, "-o", program+"-"+name, program+".o")
+	}
+	link := exec.Command(linker, "-pie", "--unresolved-symbols=ignore-all", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
+		"-o", program, program+".o", program+"-libc.so.6", program+"-libdl.so.2")
+	for _, cmd := range []*exec.Cmd{compile, stub("libc.so.6"), stub("libdl.so.2"), link} {
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return "", fmt.Errorf("%s: %w\n%s", cmd, err, output)
 		}
@@ -150,7 +154,7 @@ func (p *Process) Put(value any) Buffer {
 	return b
 }
 
-// Release makes the queued calls, and frees all memory.
+// Release makes the queued calls, and frees all memory. Their results may be read until the next Alloc.
 func (p *Process) Release() {
 	p.flush()
 	p.used = 0

@@ -54,11 +54,17 @@ func New(tb testing.TB) *Workspace {
 	w.Write(tb, RulesDir+"/MODULE.bazel", prebuiltModule)
 	w.Copy(tb, RulesDir+"/rules", filepath.Join(Source(tb), "rules"))
 	for name, pkg := range map[string]string{"KERNELGEN": "generator/cmd/kernelgen", "KERNELCHECK": "simulator/cmd/kernelcheck"} {
-		w.Copy(tb, filepath.Join(RulesDir, pkg, "prebuilt"), testenv.Built(tb, name))
-		w.Write(tb, filepath.Join(RulesDir, pkg, "BUILD.bazel"),
-			`filegroup(name = "`+filepath.Base(pkg)+`", srcs = ["prebuilt"], visibility = ["//visibility:public"])`)
+		w.AddPrebuilt(tb, name, pkg)
 	}
 	return w
+}
+
+// AddPrebuilt puts the program that testenv.Built knows by a name in the place of a package of the rules.
+func (w *Workspace) AddPrebuilt(tb testing.TB, name, pkg string) {
+	tb.Helper()
+	w.Copy(tb, filepath.Join(RulesDir, pkg, "prebuilt"), testenv.Built(tb, name))
+	w.Write(tb, filepath.Join(RulesDir, pkg, "BUILD.bazel"),
+		`filegroup(name = "`+filepath.Base(pkg)+`", srcs = ["prebuilt"], visibility = ["//visibility:public"])`)
 }
 
 // RulesDir is where New puts the module rules_rocm.

@@ -48,8 +48,6 @@ type Call struct {
 	// Settings are the solution's own, or what overrides them.
 	Settings     Settings
 	ComputeUnits int
-	// Dies is how many the device has. 0 counts as 1.
-	Dies int
 
 	Workspace, Synchronizer uint64
 	// UserArguments, if set, is where the caller keeps UserArguments for a grouped solution.

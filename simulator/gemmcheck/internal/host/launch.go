@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"rules_rocm/internal/number"
+	"rules_rocm/simulator/internal/isa"
 )
 
 // A Launch is one kernel launch.
@@ -106,7 +107,7 @@ func (s *Solution) gemmLaunch(c *Call, g *GEMM) Launch {
 // settings returns the call's settings, with the order of work that the host chooses where they leave it open.
 // For Stream-K the real host may choose any order, from a performance model.
 func (s *Solution) settings(c *Call) Settings {
-	set, dies := c.Settings, max(1, c.Dies)
+	set, dies := c.Settings, s.dies()
 	if s.Release().choosesOrder && set.WGM == 0 {
 		set.WGM = int(math.Ceil(math.Sqrt(float64(c.ComputeUnits / dies))))
 	}
@@ -114,6 +115,16 @@ func (s *Solution) settings(c *Call) Settings {
 		set.XCC = dies
 	}
 	return set
+}
+
+// dies returns those of the processor that the solution is for.
+func (s *Solution) dies() int {
+	if p := s.HardwarePredicate.Find("Processor"); p != nil && len(p.Values) == 1 {
+		if target, err := isa.Lookup(fmt.Sprint(p.Values[0])); err == nil {
+			return target.Dies
+		}
+	}
+	return 1
 }
 
 func (s *Solution) packSettings(p *packer, c *Call, workgroups int) {

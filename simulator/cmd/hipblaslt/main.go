@@ -16,7 +16,7 @@ import (
 	"rules_rocm/simulator/hipruntime"
 )
 
-const usage = `usage: hipblaslt check [flags] LIBRARY_DIR      have hipBLASLt reach and run each solution of a library
+const usage = `usage: hipblaslt check [flags] LIBRARY_DIR      have any install of hipBLASLt run each solution of a library
        hipblaslt test  [flags] [SUITE.yaml]     run hipblaslt-test on AMD's test YAML, or on the packaged cases
        hipblaslt bench [flags] -- ARGUMENT...   run hipblaslt-bench
        hipblaslt run   [flags] PROGRAM [ARG...] run another program that links libhipblaslt
@@ -65,8 +65,8 @@ func run(name string, args []string) error {
 	set := flag.NewFlagSet("hipblaslt "+name, flag.ContinueOnError)
 	device := hipflags.Add(set)
 	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4")
-	dir := set.String("install", "", "the `folder` that tools/hipblaslt/fetch.sh prints for the release; "+
-		"defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4")
+	dir := set.String("install", "", "the `folder` that tools/hipblaslt/fetch.sh prints for the release or, for check, any ROCm "+
+		"install or wheel; defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4")
 	library := set.String("library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
 	gpu := set.Bool("gpu", false, "use the system's HIP runtime and GPU, not the simulator")
 	action := verbs[name](set)
@@ -77,15 +77,18 @@ func run(name string, args []string) error {
 	}
 
 	install, err := openInstall(*version, *dir)
+	if name == "check" && *dir != "" {
+		install, err = hipblaslt.Find(*dir) // It needs none of Debian's clients.
+	}
 	if err != nil {
 		return err
 	}
-	host := hipblaslt.Host{Install: install, Library: *library, Options: device.Options}
+	host := hipblaslt.Host{Install: install, Library: *library, Options: device.Options, LLVM: device.LLVM}
 	if host.Library == "" {
 		host.Library = host.Install.ShippedLibrary()
 	}
-	// Given a folder that does not exist, hipBLASLt would quietly use its own.
-	if _, err := os.ReadDir(host.Library); err != nil {
+	// Given a folder that does not exist, hipBLASLt would quietly use its own. check reads the folder itself.
+	if _, err := os.ReadDir(host.Library); err != nil && name != "check" {
 		return err
 	}
 	if *gpu {

@@ -1,0 +1,74 @@
+"""The rocm_host_test rule."""
+
+load("@bazel_skylib//lib:paths.bzl", "paths")
+load("@bazel_skylib//lib:shell.bzl", "shell")
+load(":providers.bzl", "TensileLibraryInfo")
+load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
+
+visibility("//rules/...")
+
+# The command wants an LLVM prefix, and a toolchain's tools may have any paths. The install's library is
+# followed to where it really is, since it finds the libraries that it needs from there.
+_LAUNCHER = """\
+#!/bin/sh
+set -e
+mkdir -p "$TEST_TMPDIR/llvm/bin"
+ln -sf "$PWD"/{compiler} "$TEST_TMPDIR/llvm/bin/clang"
+ln -sf "$PWD"/{linker} "$TEST_TMPDIR/llvm/bin/ld.lld"
+ln -sf "$PWD"/{disassembler} "$TEST_TMPDIR/llvm/bin/llvm-objdump"
+install=$(readlink -f ./{install})
+export LD_LIBRARY_PATH={library_path} TMPDIR="$TEST_TMPDIR"
+status=0
+for target in {targets}; do
+  ./{hipblaslt} check --llvm="$TEST_TMPDIR/llvm" --install="$install" --target="$target" "$@" ./{folder} || status=$?
+done
+exit $status
+"""
+
+def _rocm_host_test_impl(ctx):
+    tools = rocm_tools(ctx)
+    library = ctx.attr.library[TensileLibraryInfo]
+    found = [file for file in ctx.files.install if file.basename.startswith("libhipblaslt.so")]
+    if not found:
+        fail("install has no file named libhipblaslt.so*")
+    for target in ctx.attr.targets:
+        if target not in library.parts:
+            fail("%s is built for %s, not for %s" % (ctx.attr.library.label, ", ".join(library.parts), target))
+
+    library_folders = depset([paths.dirname(file.short_path) or "." for file in tools.shared_libraries.to_list()])
+    launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
+    ctx.actions.write(launcher, is_executable = True, content = _LAUNCHER.format(
+        compiler = shell.quote(tools.compiler.short_path),
+        disassembler = shell.quote(tools.disassembler.short_path),
+        folder = shell.quote(library.folder.short_path),
+        hipblaslt = shell.quote(ctx.executable._hipblaslt.short_path),
+        install = shell.quote(found[0].short_path),
+        library_path = shell.quote(":".join(library_folders.to_list())),
+        linker = shell.quote(tools.linker.short_path),
+        targets = " ".join([shell.quote(target) for target in ctx.attr.targets or library.parts]),
+    ))
+    files = [ctx.executable._hipblaslt, library.folder, tools.compiler, tools.disassembler, tools.linker]
+    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(files + ctx.files.install, tools.shared_libraries))]
+
+rocm_host_test = rule(
+    doc = """Has your own install of hipBLASLt load a library and run each solution, on the CPU simulator. It needs no GPU.
+
+The install's files are inputs, so an upgrade of ROCm runs the test again, and fails it if the library no longer suits.
+The log gives the release, the `host` to build with, and the cause of a failure. `args` and `--test_arg` go to
+`hipblaslt check`: for example `--sample=20` checks a seeded sample of the solutions. It needs x86-64 Linux.
+""",
+    implementation = _rocm_host_test_impl,
+    attrs = {
+        "install": attr.label_list(
+            doc = "The files of a ROCm install or a wheel. The first that is named `libhipblaslt.so*` is loaded. " +
+                  "For remote execution, add the libraries that it needs.",
+            allow_files = True,
+            mandatory = True,
+        ),
+        "library": attr.label(doc = "The `tensile_library` to check.", mandatory = True, providers = [TensileLibraryInfo]),
+        "targets": attr.string_list(doc = "The target IDs to pose as. The default is all of the library's."),
+        "_hipblaslt": attr.label(default = "//simulator/cmd/hipblaslt", executable = True, cfg = "target"),
+    },
+    test = True,
+    toolchains = ROCM_TOOLCHAINS,
+)

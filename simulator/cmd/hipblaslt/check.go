@@ -1,0 +1,190 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rules_rocm/internal/hipflags"
+	"rules_rocm/simulator/gemmcheck/hostcheck"
+	"rules_rocm/simulator/hipblaslt"
+	"rules_rocm/simulator/hipruntime"
+)
+
+type checkFlags struct {
+	indices           []int
+	sample, jobs      int
+	withBase, verbose bool
+	timing            timingFlags
+}
+
+func checkVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
+	var f checkFlags
+	set.Func("solution", "keep only the solution with this `index`; may be repeated", func(text string) error {
+		index, err := strconv.Atoi(text)
+		f.indices = append(f.indices, index)
+		return err
+	})
+	set.IntVar(&f.sample, "sample", 0, "draw this `count` of solutions, with --seed; 0 is all")
+	set.IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "run this `count` of clients at a time")
+	set.BoolVar(&f.withBase, "with-base", false, "check an overlay's base library too")
+	set.BoolVar(&f.verbose, "verbose", false, "print a line for each solution, and whole findings")
+	f.timing.declare(set)
+	return f.run
+}
+
+func (f *checkFlags) run(host hipblaslt.Host, args []string) (err error) {
+	if len(args) > 1 {
+		return errors.New("name one library folder, after the flags")
+	} else if host.LLVM == "" {
+		return hipflags.ErrNoLLVM
+	} else if err := f.timing.settle(host.Runtime == nil); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "hipblaslt-check")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	judge, err := hipblaslt.NewJudge(host, dir)
+	if err != nil {
+		return err
+	}
+	id := judge.Identity
+	printIdentity(id)
+	// On a GPU these are not the flags' to choose.
+	options, library := host.Options, cmp.Or(append(args, host.Library)...)
+	options.Target = id.Target
+	processor, _, _ := strings.Cut(id.Target, ":")
+	folder, err := hostcheck.FindFolder(library, processor)
+	if err != nil {
+		return err
+	}
+	judge = judge.With(folder.Dir)
+
+	all, leftOut, err := hostcheck.Open(folder.Dir, processor, f.withBase)
+	if err != nil {
+		return err
+	}
+	inFolder := len(all)
+	all = slices.DeleteFunc(all, func(s *hostcheck.Solution) bool {
+		return !id.Simulated && s.ComputeUnits() != 0 && s.ComputeUnits() != id.ComputeUnits
+	})
+	solutions, err := f.choose(all, options.Seed)
+	if err != nil {
+		return err
+	}
+	sum, err := f.check(judge, solutions, options)
+	if err != nil {
+		return err
+	}
+	if leftOut > 0 {
+		fmt.Printf("Not checked: %d catalogs of the base library, which --with-base adds\n", leftOut)
+	}
+	if len(all) < inFolder {
+		fmt.Printf("Not checked: %d solutions for devices with another number of compute units\n", inFolder-len(all))
+	}
+	printOtherFiles(library, processor)
+	fmt.Printf("%d of %d solutions passed on hipBLASLt %s, with %d calls; the folder has %d to check for %s\n",
+		sum.passed, len(solutions), id.Version, sum.calls, len(all), processor)
+	if sum.passed < len(solutions) {
+		return errors.New("the library failed")
+	}
+	return f.timing.run(judge, host.Install.ShippedLibrary(), solutions, options)
+}
+
+func printIdentity(id hipblaslt.Identity) {
+	fmt.Printf("Install: hipBLASLt %s, of ROCm %s, in %s\n", id.Version, id.ROCm, id.File)
+	if id.Host == "" {
+		fmt.Println("Host:    none; this release is older than any that the rules build for")
+	} else {
+		fmt.Printf("Host:    build for it with host = %q\n", id.Host)
+	}
+	fmt.Printf("Device:  %s, as %s with %d compute units\n", id.Device, id.Target, id.ComputeUnits)
+}
+
+// check tries the solutions, and prints the failures, a summary and what it can tell of their cause.
+func (f *checkFlags) check(judge hipblaslt.Judge, solutions []*hostcheck.Solution, options hipruntime.Options) (*summary, error) {
+	if len(solutions) == 0 {
+		return nil, errors.New("no solution is for this device")
+	}
+	mismatch, err := hostcheck.FindMismatch(solutions, judge.Identity.Host)
+	if err != nil {
+		return nil, err
+	}
+	sum := &summary{reach: tally{}, used: tally{}, refused: tally{}, unasked: tally{}, failed: tally{}}
+	try := func(some []*hostcheck.Solution) {
+		hostcheck.Check(judge, some, options, f.jobs, func(o hostcheck.Outcome) {
+			sum.add(o)
+			f.report(o)
+		})
+	}
+	// The host has the last word on a folder for another release, but need not crash on every solution to say it.
+	if len(mismatch.Objections) == 0 {
+		try(solutions)
+	} else if try(solutions[:1]); sum.passed > 0 {
+		try(solutions[1:])
+	} else {
+		fmt.Printf("Not checked: the other %d solutions\n", len(solutions)-1)
+	}
+	sum.print()
+	if sum.passed < len(solutions) {
+		sum.printCause(mismatch, judge.Identity.Host)
+	}
+	return sum, nil
+}
+
+// printOtherFiles names what a folder holds for other processors or for another host.
+func printOtherFiles(dir, processor string) {
+	folders, _ := hostcheck.Folders(dir) // It has been read before.
+	for _, folder := range folders {
+		if folder.Processor != processor {
+			fmt.Printf("Not checked: the solutions for %s, which need --target\n", folder.Processor)
+		}
+	}
+	manifests, _ := fs.Glob(os.DirFS(dir), "TensileLibrary_*.json")
+	for _, name := range manifests {
+		fmt.Printf("Not checked: %s, whose classic kernels hipBLASLt never loads\n", name)
+	}
+}
+
+func (f *checkFlags) choose(all []*hostcheck.Solution, seed uint64) ([]*hostcheck.Solution, error) {
+	if f.indices == nil {
+		return hostcheck.Sample(all, f.sample, seed), nil
+	}
+	var named []*hostcheck.Solution
+	for _, index := range f.indices {
+		at := slices.IndexFunc(all, func(s *hostcheck.Solution) bool { return s.Index == index })
+		if at < 0 {
+			return nil, fmt.Errorf("no solution to check has the index %d", index)
+		}
+		named = append(named, all[at])
+	}
+	return hostcheck.Sample(named, f.sample, seed), nil
+}
+
+var reachNames = map[hostcheck.Reach]string{
+	hostcheck.Chosen:    "the heuristic's first choice",
+	hostcheck.Listed:    "only in the heuristic's longer lists",
+	hostcheck.Unreached: "not reached",
+}
+
+func (f *checkFlags) report(o hostcheck.Outcome) {
+	s := o.Solution
+	if len(o.Faults) == 0 {
+		if f.verbose {
+			fmt.Printf("ok   solution %d, %s: %s, %d calls\n", s.Index, s.Kernel, reachNames[o.Reach], o.Calls)
+		}
+		return
+	}
+	fmt.Printf("FAIL solution %d, %s, in %s\n", s.Index, s.Kernel, filepath.Base(s.Catalog))
+	printIndented(errors.Join(o.Faults...), f.verbose)
+}
