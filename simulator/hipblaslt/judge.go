@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"rules_rocm/simulator/gemmcheck/hostcheck"
 	"rules_rocm/simulator/hipruntime"
@@ -110,10 +111,10 @@ func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index in
 	return nil
 }
 
-// missingKey matches how the host's loader reports a key that it requires.
-var missingKey = regexp.MustCompile(`Unknown key (\w+)`)
+// loadError matches what the host's loader says of a catalog, without the list of the keys that it found.
+var loadError = regexp.MustCompile(`(?:Error loading msgpack data:\n)+([^\n(]+)`)
 
-// ExplainLoad has the host's loader say which keys it misses. Without that setting it crashes in silence.
+// ExplainLoad has the host's loader say what it rejects. Without that setting it fails, or crashes, in silence.
 func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) (reasons []string) {
 	c, err := j.start(options, "TENSILE_DB=0x1000")
 	if err != nil {
@@ -121,8 +122,10 @@ func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) (rea
 	}
 	_, _ = c.Offers(r, 1) // The check has met any error already.
 	_ = c.Close()
-	for _, match := range missingKey.FindAllStringSubmatch(c.output.String(), -1) {
-		if reason := "a catalog lacks the key " + match[1]; !slices.Contains(reasons, reason) {
+	for _, match := range loadError.FindAllStringSubmatch(c.output.String(), -1) {
+		// It calls a key that it misses unknown. A key that it does not use is an error only under the setting.
+		reason := strings.Replace(strings.TrimSpace(match[1]), "Unknown key", "a catalog lacks the key", 1)
+		if !strings.Contains(reason, "Unused key") && !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
 	}

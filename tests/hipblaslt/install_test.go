@@ -87,6 +87,13 @@ func TestCheckExplainsAFailure(t *testing.T) {
 	checkCommand(t, false, []string{rocm("7.2.4"), old}, "segmentation fault", "its loader says: a catalog lacks the key useSFC",
 		`the folder was built for hipblaslt-7.1, and needs host = "hipblaslt-7.2"`, "requires internalArgsSupport.useSFC")
 
+	newest := build("hipblaslt-10.1")
+	onEachRelease(t, func(t *testing.T, version string) {
+		checkCommand(t, false, []string{rocm(version), newest}, fmt.Sprintf(`the folder was built for hipblaslt-10.1, and needs host = "hipblaslt-%s"`, version[:3]),
+			"requires problemType.computeInputType", "reads 5 types in a TypesEqual, not 6", "Silu as 10, not 11", "passes other words to Stream-K kernels",
+			"its loader says: invalid array<T, 5>", "only through TensileLiteLibrary_lazy_Mapping.dat")
+	})
+
 	// The catalog promises a type of bias that the kernel does not read.
 	types := []string{"Float", "Half", "BFloat16"}
 	boastful := changeCatalogs(t, old, map[string]any{"biasDataTypeWhiteList": types, "BiasDataTypeWhiteList": types})

@@ -25,6 +25,23 @@ func buildFor(t *testing.T, host string) string {
 	return filepath.Join(out, "library")
 }
 
+func TestEveryLaunchOfTheNewHost(t *testing.T) {
+	kernels := kerneltest.Open(t, buildFor(t, "hipblaslt-10.1"))
+	pointerCases := 0
+	for _, k := range kernels {
+		if k.Host() != "hipblaslt-10.1" {
+			t.Errorf("%s is taken for %s", k.Name, k.Host())
+		}
+		for _, c := range k.Cases() {
+			pointerCases += strings.Count(c.String(), "pointer-arrays")
+		}
+	}
+	if len(kernels) != 3 || pointerCases < 20 {
+		t.Errorf("%d kernels have %d cases with pointer arrays", len(kernels), pointerCases)
+	}
+	check(t, kernels, (*gemmcheck.Kernel).Cases)
+}
+
 // onlyAddKeys rewrites a folder for 7.2 so that 10.1 loads it, in the compressed and indexed form. The kernels stay as they were.
 func onlyAddKeys(t *testing.T, dir string) {
 	t.Helper()

@@ -142,16 +142,9 @@ func (c *checker) check(s *Solution) Outcome {
 		o.Reach, err = c.reach(session, s, p)
 		return err
 	})
-	if err != nil {
+	if err != nil || o.Reach == Unreached {
 		o.Reach = Unreached
-		if reasons := c.host.ExplainLoad(c.device(s), simplest); len(reasons) > 0 {
-			err = fmt.Errorf("%w\nits loader says: %s", err, strings.Join(reasons, "; "))
-		}
-		o.fault(fmt.Errorf("asking the heuristic: %w", err))
-		return o
-	}
-	if o.Reach == Unreached {
-		o.fault(fmt.Errorf("no request reaches it: %s", c.cause(s, simplest, "its own conditions are met, so the catalogs hide it")))
+		o.fault(c.whyUnreached(s, simplest, err))
 		return o
 	}
 	for i, t := range p.trials(s) {
@@ -177,6 +170,21 @@ func (c *checker) culprits(o *Outcome, p plan) []string {
 		return alone.Failed
 	}
 	return suspects
+}
+
+// whyUnreached explains a heuristic that failed with an error or, with none, never offered the solution.
+func (c *checker) whyUnreached(s *Solution, r Request, failure error) error {
+	var loader error
+	if reasons := c.host.ExplainLoad(c.device(s), r); len(reasons) > 0 {
+		loader = fmt.Errorf("its loader says: %s", strings.Join(reasons, "; "))
+	}
+	switch {
+	case failure != nil:
+		return errors.Join(fmt.Errorf("asking the heuristic: %w", failure), loader)
+	case loader != nil:
+		return fmt.Errorf("no request reaches it: %w", loader)
+	}
+	return fmt.Errorf("no request reaches it: %s", c.cause(s, r, "its own conditions are met, so the catalogs hide it"))
 }
 
 func (c *checker) cause(s *Solution, r Request, otherwise string) string {
