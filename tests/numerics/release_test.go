@@ -3,10 +3,13 @@ package numerics
 import (
 	"bytes"
 	"compress/zlib"
+	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"testing"
 
@@ -40,6 +43,48 @@ func TestEveryLaunchOfTheNewHost(t *testing.T) {
 		t.Errorf("%d kernels have %d cases with pointer arrays", len(kernels), pointerCases)
 	}
 	check(t, kernels, (*gemmcheck.Kernel).Cases)
+}
+
+func TestOwnLogicForTheNewHost(t *testing.T) {
+	for _, arch := range []string{"gfx942", "gfx950"} {
+		files, err := filepath.Glob(filepath.Join("../../kernels/logic", arch, "*.yaml"))
+		testenv.Must(t, err)
+		rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
+		if !*full {
+			files = files[:2]
+		}
+		logic := t.TempDir()
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			testenv.Must(t, errors.Join(err, os.WriteFile(filepath.Join(logic, filepath.Base(file)), text, 0o666)))
+		}
+		kernels := kerneltest.BuildFor(t, arch, logic, "--host=hipblaslt-10.1")
+		check(t, kernels, shareOfCases(kernels, 32))
+	}
+}
+
+// The new host's limits count only the columns that a matrix has, so they admit strides that a whole tile could not span.
+func TestNarrowMatricesAtTheNewHostsLimits(t *testing.T) {
+	load := kerneltest.Loader(t)
+	for _, k := range kerneltest.Open(t, buildFor(t, "hipblaslt-10.1")) {
+		for _, size := range []large{{M: 3, N: 1, K: 1, GSU: 1}, {M: 3, N: 3, K: 3, GSU: 1}, {M: 33, N: 2, K: 70}} {
+			for operand, name := range "ABCD" {
+				with := func(leading int) gemmcheck.Case {
+					call := size
+					[]*strides{&call.A, &call.B, &call.C, &call.D}[operand].Leading = leading
+					return k.LargeCase(call)
+				}
+				const least = 100
+				last := least - 1 + sort.Search(1<<32-least, func(x int) bool { return k.Admits(with(least+x)) != nil })
+				if name == 'D' && size.N == 1 && last != 0xfffff000/2-1 {
+					t.Errorf("%s admits an ldd of %d for one column", k.Name, last)
+				}
+				if err := k.Run(load(k), with(last), gemmcheck.Options{Seed: *seed}).Err; err != nil {
+					t.Errorf("%s, %+v, with a leading dimension of %d for %c: %.400v", k.Name, size, last, name, err)
+				}
+			}
+		}
+	}
 }
 
 // onlyAddKeys rewrites a folder for 7.2 so that 10.1 loads it, in the compressed and indexed form. The kernels stay as they were.
