@@ -228,8 +228,6 @@ func (s *Solution) Validate() error {
 		return errors.New("work queues, persistent kernels without Stream-K and adaptive accumulation are not supported")
 	case s.Support.Version > 2 || s.Custom.Name != "" && !s.Custom.Generated:
 		return errors.New("argument version 3 and a customKernel's own list of arguments are not supported")
-	case t.Grouped && !s.Support.Universal:
-		return errors.New("grouped GEMM without useUniversalArgs is not supported")
 	case t.ActivationArgs < 0 || t.ActivationArgs > 2:
 		return fmt.Errorf("activationArgLength is %d, not 0 to 2", t.ActivationArgs)
 	}

@@ -45,9 +45,17 @@ func (s *Solution) planGroup(c *Call) Plan {
 		kind, records, block = argsUser, c.UserArguments, nil
 	}
 	var p packer
-	p.words(count | kind<<30)
-	s.packSettings(&p, c, workgroups)
-	p.pointers(records, c.Synchronizer, workspaces[0])
+	if s.Support.Universal {
+		p.words(count | kind<<30)
+		s.packSettings(&p, c, workgroups)
+		p.pointers(records)
+	} else { // only hand-written kernels are this old
+		p.words(count)
+		p.pointers(c.UserArguments, c.Workspace)
+		p.words(workgroups)
+		s.packSettings(&p, c, 0)
+	}
+	p.pointers(c.Synchronizer, workspaces[0])
 	launches := []Launch{{Kernel: s.KernelName, Workgroups: [3]int{workgroups, 1, 1}, Threads: s.threads(), Args: p}}
 
 	if gsu > 1 && s.Mapping.Accumulation == MultipleBuffer {

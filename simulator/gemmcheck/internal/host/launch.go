@@ -176,7 +176,7 @@ func (s *Solution) packGEMM(p *packer, c *Call, g *GEMM, workspace, synchronizer
 	if m.StreamK > 0 {
 		s.packStreamK(p, c, g)
 	}
-	if !s.Support.Universal {
+	if !s.Support.Universal && !t.Grouped {
 		s.packSettings(p, c, 0)
 	}
 	p.scales(t, g)

@@ -180,3 +180,16 @@ func TestUserArgumentsLayout(t *testing.T) {
 		}
 	}
 }
+
+// The offsets are those from which AMD's hand-written grouped kernels load.
+func TestGroupWithoutUniversalArguments(t *testing.T) {
+	s := &Solution{Type: ProblemType{Grouped: true, Compute: number.Float, ActivationCompute: number.Float}}
+	s.Mapping.MacroTile, s.Mapping.WorkGroup = [3]int{16, 16, 1}, [3]int{64, 1, 1}
+	g := GEMM{Size: Size{M: 40, N: 16, K: 8, Batch: 1}}
+	args := s.Plan(&Call{GEMMs: []GEMM{g, g}, Settings: Settings{GSU: 1}, UserArguments: 7, Workspace: 8, Synchronizer: 9}).Launches[0].Args
+	for offset, want := range map[int]uint32{0: 2, 4: 7, 12: 8, 20: 6, 24: 1, 28: 9} {
+		if got := binary.LittleEndian.Uint32(args[offset:]); got != want {
+			t.Errorf("byte %d holds %d, want %d", offset, got, want)
+		}
+	}
+}
