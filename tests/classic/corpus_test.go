@@ -18,26 +18,29 @@ var (
 
 // refusedFiles gives, for each of rocBLAS's files that cannot be built, what its message must name.
 var refusedFiles = map[string]string{
-	"hip_Cijk_Ailk_Bljk_I8II_BH.yaml":             "source kernels",
-	"vega20_Cijk_Ailk_Bjlk_4xi8II_BH.yaml":        "target gfx906 is not supported",
-	"aquavanjaram942_Cijk_Ailk_BjlkC_CB.yaml":     "complex types",
-	"aquavanjaram942_Cijk_AlikC_BjlkC_ZB_GB.yaml": "complex types",
+	"hip_Cijk_Ailk_Bljk_I8II_BH.yaml":      "source kernels",
+	"vega20_Cijk_Ailk_Bjlk_4xi8II_BH.yaml": "target gfx906 is not supported",
 }
 
 // markedInvalid are the positions in the HB file that Tensile rejects when it derives them again. They are always run.
 var markedInvalid = map[int]bool{1: true, 3: true, 5: true, 6: true, 16: true, 23: true, 26: true, 28: true, 29: true, 36: true}
 
-var fileName = regexp.MustCompile(`_A(ilk|lik)_B(ljk|jlk)_([A-Z8]+)`)
+var fileName = regexp.MustCompile(`_A(ilk|lik)C?_B(ljk|jlk)C?_([A-Z8]+)`)
 
 // claimed is what AMD's name for a file says of its problem type.
 func claimed(name string) map[string]string {
 	parts := fileName.FindStringSubmatch(name)
 	types := map[string][2]string{
 		"I8II": {"Int8", "Int32"}, "HB": {"Half", "Half"}, "HHS": {"Half", "Half"}, "BBS": {"BFloat16", "BFloat16"}, "SB": {"Float", "Float"},
+		"CB": {"ComplexFloat", "ComplexFloat"}, "ZB": {"ComplexDouble", "ComplexDouble"},
 	}[parts[3]]
-	return map[string]string{
+	properties := map[string]string{
 		"transposeA": fmt.Sprint(parts[1] == "lik"), "transposeB": fmt.Sprint(parts[2] == "jlk"), "typeA": types[0], "typeB": types[0], "typeD": types[1],
 	}
+	if strings.HasPrefix(types[0], "Complex") {
+		properties["conjugateA"], properties["conjugateB"] = fmt.Sprint(strings.Contains(name, "_AlikC")), fmt.Sprint(strings.Contains(name, "_BjlkC"))
+	}
+	return properties
 }
 
 func TestCorpus(t *testing.T) {

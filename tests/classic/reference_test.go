@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -16,26 +17,33 @@ import (
 
 // A gemm is one call.
 type gemm struct {
-	m, n, k, batch int
-	alpha, beta    int
-	computeUnits   int
-	inPlace        bool // D is C
+	m, n, k, batch      int
+	alpha, beta         int
+	alphaImag, betaImag int // only complex solutions take these
+	computeUnits        int
+	inPlace             bool // D is C
 }
 
 // A tensor is a batch of column-major matrices, with gaps between the columns and between the matrices.
 type tensor struct {
 	format               *number.Format
-	lanes                int // values in an element: 4 for Int8x4, along K
+	lanes                int // values in an element: 4 for Int8x4, along K, and 2 for a complex number
 	rows, columns, batch int
 	leading, stride      int
 	bytes                []byte // from the first element to the last, and no further
 	address              uint64
 }
 
+// compounds gives the types whose elements hold several values.
+var compounds = map[string]struct {
+	of    number.Type
+	lanes int
+}{"Int8x4": {number.Int8, 4}, "ComplexFloat": {number.Float, 2}, "ComplexDouble": {number.Double, 2}}
+
 func newTensor(typeName string, rows, columns, batch, gap int, random *rand.Rand) *tensor {
 	x := &tensor{format: number.Type(typeName).Format(), lanes: 1, rows: rows, columns: columns, batch: batch, leading: rows + gap}
-	if typeName == "Int8x4" {
-		x.format, x.lanes = number.Int8.Format(), 4
+	if c, ok := compounds[typeName]; ok {
+		x.format, x.lanes = c.of.Format(), c.lanes
 	}
 	x.stride = x.leading*columns + gap
 	if rows*columns*batch == 0 {
@@ -137,7 +145,8 @@ func (s solution) fit(t *testing.T, g gemm) gemm {
 	for sizes := map[string]*int{"m": &g.m, "n": &g.n, "k": &g.k}; ; {
 		const leading = 1 << 14
 		err := plan.Check(launch.Args{
-			"m": g.m, "n": g.n, "k": g.k, "batch": g.batch, "beta": g.beta, "computeUnits": 1, "lda": leading, "ldb": leading, "ldc": leading, "ldd": leading,
+			"m": g.m, "n": g.n, "k": g.k, "batch": g.batch, "beta": g.beta, "betaImag": g.betaImag, "computeUnits": 1,
+			"lda": leading, "ldb": leading, "ldc": leading, "ldd": leading,
 		})
 		if err == nil {
 			return g
@@ -160,6 +169,7 @@ func (s solution) prepare(t *testing.T, g gemm) *call {
 	random := rand.New(rand.NewPCG(uint64(g.m), uint64(g.k)))
 	c := &call{solution: s, gemm: g, plan: must(s.Plan(s.Name))(t)}
 	c.args = launch.Args{"m": g.m, "n": g.n, "k": g.k, "batch": g.batch, "alpha": g.alpha, "beta": g.beta, "computeUnits": g.computeUnits}
+	c.args["alphaImag"], c.args["betaImag"] = g.alphaImag, g.betaImag
 	input := func(typeName string, free int, contiguousK bool, gap int) *tensor {
 		if contiguousK {
 			return newTensor(typeName, g.k, free, g.batch, gap, random)
@@ -168,7 +178,7 @@ func (s solution) prepare(t *testing.T, g gemm) *call {
 	}
 	c.a, c.b = input(s.Properties["typeA"], g.m, s.is("transposeA"), 2), input(s.Properties["typeB"], g.n, !s.is("transposeB"), 5)
 	c.c, c.d = newTensor(s.Properties["typeD"], g.m, g.n, g.batch, 1, random), newTensor(s.Properties["typeD"], g.m, g.n, g.batch, 3, random)
-	if g.beta == 0 {
+	if g.beta == 0 && (g.betaImag == 0 || !s.isComplex()) {
 		c.c.each(func(at int) { c.c.format.Put(c.c.bytes[at:], math.NaN()) })
 	}
 	if g.inPlace {
@@ -211,6 +221,47 @@ func (s solution) multiplied(values []float64) []float64 {
 	return values
 }
 
+// A sum is one value of D, with the sum of its terms' magnitudes.
+type sum struct{ value, magnitude float64 }
+
+func (s *sum) add(term float64) { s.value, s.magnitude = s.value+term, s.magnitude+math.Abs(term) }
+
+// expectReal gives an element of D from a row of A, a column of B and the bytes of C's element.
+func (c *call) expectReal(row, column []float64, old []byte) []sum {
+	var s sum
+	for k := range row {
+		s.add(float64(c.alpha) * row[k] * column[k])
+	}
+	if c.beta != 0 {
+		s.add(float64(c.beta) * c.c.format.Get(old))
+	}
+	return []sum{s}
+}
+
+func (s solution) isComplex() bool { return strings.HasPrefix(s.Properties["typeD"], "Complex") }
+
+// expectComplex is expectReal for values that come in pairs. It gives the real part and then the imaginary one.
+func (c *call) expectComplex(row, column []float64, old []byte) []sum {
+	var total complex128
+	var magnitude float64
+	add := func(term complex128) { total, magnitude = total+term, magnitude+cmplx.Abs(term) }
+	conjugateA, conjugateB := c.is("conjugateA"), c.is("conjugateB")
+	for k := 0; k < len(row); k += 2 {
+		a, b := complex(row[k], row[k+1]), complex(column[k], column[k+1])
+		if conjugateA {
+			a = cmplx.Conj(a)
+		}
+		if conjugateB {
+			b = cmplx.Conj(b)
+		}
+		add(complex(float64(c.alpha), float64(c.alphaImag)) * a * b)
+	}
+	if beta, format := complex(float64(c.beta), float64(c.betaImag)), c.c.format; beta != 0 {
+		add(beta * complex(format.Get(old), format.Get(old[format.Size:])))
+	}
+	return []sum{{real(total), magnitude}, {imag(total), magnitude}}
+}
+
 // compare wants integers exact, and floats within the error of any order of summation and one rounding to D's type.
 func (c *call) compare() error {
 	got := make([]byte, len(c.d.bytes))
@@ -220,7 +271,10 @@ func (c *call) compare() error {
 	if err := c.device.Read(c.d.address, got); err != nil {
 		return err
 	}
-	format, sumUnit := c.d.format, number.Type(c.Properties["computeType"]).Format().Unit()
+	format, sumUnit, expect := c.d.format, c.d.format.Unit(), c.expectComplex
+	if !c.isComplex() {
+		sumUnit, expect = number.Type(c.Properties["computeType"]).Format().Unit(), c.expectReal
+	}
 	for b := range c.batch {
 		rows := make([][]float64, c.m)
 		for i := range rows {
@@ -229,25 +283,18 @@ func (c *call) compare() error {
 		for j := range c.n {
 			column := c.multiplied(c.b.line(j, b, !c.is("transposeB")))
 			for i, row := range rows {
-				var want, magnitude float64
-				for k := range row {
-					product := float64(c.alpha) * row[k] * column[k]
-					want, magnitude = want+product, magnitude+math.Abs(product)
+				for lane, sum := range expect(row, column, c.c.bytes[c.c.offset(i, j, b, 0):]) {
+					want, tolerance := sum.value, 0.0
+					if !format.Integer {
+						slack := 2 * float64(c.d.lanes*(c.k+2)) * sumUnit * sum.magnitude
+						tolerance = max(want-format.Round(want-slack), format.Round(want+slack)-want)
+					}
+					at := c.d.offset(i, j, b, lane)
+					if value := format.Get(got[at:]); !(math.Abs(value-want) <= tolerance) {
+						return fmt.Errorf("part %d of D[%d, %d] of batch %d is %v, not %v within %v", lane, i, j, b, value, want, tolerance)
+					}
+					copy(got[at:at+format.Size], c.d.bytes[at:])
 				}
-				if c.beta != 0 {
-					term := float64(c.beta) * format.Get(c.c.bytes[c.c.offset(i, j, b, 0):])
-					want, magnitude = want+term, magnitude+math.Abs(term)
-				}
-				tolerance := 0.0
-				if !format.Integer {
-					slack := 2 * float64(c.k+2) * sumUnit * magnitude
-					tolerance = max(want-format.Round(want-slack), format.Round(want+slack)-want)
-				}
-				at := c.d.offset(i, j, b, 0)
-				if value := format.Get(got[at:]); !(math.Abs(value-want) <= tolerance) {
-					return fmt.Errorf("D[%d, %d] of batch %d is %v, not %v within %v", i, j, b, value, want, tolerance)
-				}
-				copy(got[at:at+format.Size], c.d.bytes[at:])
 			}
 		}
 	}
@@ -261,7 +308,10 @@ func (c *call) compare() error {
 func (s solution) ragged(t *testing.T) gemm {
 	t.Helper()
 	steps := max(2, s.number("globalSplitU")) + 1
-	return s.fit(t, gemm{m: s.number("tileM") + 5, n: s.number("tileN") + 3, k: steps*s.number("depthU") + 7, batch: 1, alpha: 3, beta: -2, computeUnits: 3})
+	return s.fit(t, gemm{
+		m: s.number("tileM") + 5, n: s.number("tileN") + 3, k: steps*s.number("depthU") + 7, batch: 1,
+		alpha: 3, alphaImag: -1, beta: -2, betaImag: 5, computeUnits: 3,
+	})
 }
 
 // runSuite tries the shapes and scalars that take different paths.
@@ -273,7 +323,7 @@ func (s solution) runSuite(t *testing.T) {
 		{m: m, n: n, k: 2 * k, batch: 2, alpha: 1},
 		{m: 1, n: 1, k: 1, batch: 1, alpha: -1, beta: 1},
 		{m: 7, n: 6, k: k + 2, batch: 3, alpha: 2, beta: 1, inPlace: true},
-		{m: 8, n: 3, k: 0, batch: 1, alpha: 2, beta: 3},
+		{m: 8, n: 3, k: 0, batch: 1, alpha: 2, alphaImag: 1, beta: 3},
 		{m: 5, n: 3, k: k, batch: 1, alpha: 0, beta: 2},
 		{m: 0, n: 3, k: k, batch: 1, alpha: 1, beta: 1},
 	} {

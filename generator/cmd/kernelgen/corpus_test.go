@@ -12,7 +12,7 @@ import (
 func TestCheckOfShippedLogic(t *testing.T) {
 	var output strings.Builder
 	run(t.Context(), console{&output, &output}, []string{"check", testenv.Data(t, "corpus")})
-	allowed := regexp.MustCompile(`\((complex types|source kernels)\); skip_unsupported|the custom kernel is missing|target gfx(906|1[12]\d\d) is not supported`)
+	allowed := regexp.MustCompile(`\(source kernels\); skip_unsupported|the custom kernel is missing|target gfx(906|1[12]\d\d) is not supported`)
 	if output.Len() == 0 {
 		t.Error("no output")
 	}

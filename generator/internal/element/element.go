@@ -87,3 +87,14 @@ func (f Format) IsFloat8() bool { return !f.IsInteger() && f.Bits == 8 }
 
 // IsComplex reports whether f holds complex numbers.
 func (f Format) IsComplex() bool { return !f.IsInteger() && f.Components == 2 }
+
+// Part is the format of a complex number's real and imaginary parts. Any other number is its own only part.
+func (f Format) Part() Format {
+	if f.IsComplex() {
+		f.Components = 1
+	}
+	return f
+}
+
+// Parts is 2 for a complex number, whose real part comes first, and otherwise 1.
+func (f Format) Parts() int { return f.Components / f.Part().Components }

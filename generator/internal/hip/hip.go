@@ -17,16 +17,18 @@ import (
 var Prelude string
 
 var typeNames = map[logic.DataType]string{
-	logic.Float:       "float",
-	logic.Double:      "double",
-	logic.Half:        "_Float16",
-	logic.BFloat16:    "__bf16",
-	logic.Int32:       "int",
-	logic.Int8:        "signed char",
-	logic.Float8FNUZ:  "Float8Fnuz",
-	logic.BFloat8FNUZ: "BFloat8Fnuz",
-	logic.Float8:      "Float8",
-	logic.BFloat8:     "BFloat8",
+	logic.Float:         "float",
+	logic.Double:        "double",
+	logic.ComplexFloat:  "_Complex float",
+	logic.ComplexDouble: "_Complex double",
+	logic.Half:          "_Float16",
+	logic.BFloat16:      "__bf16",
+	logic.Int32:         "int",
+	logic.Int8:          "signed char",
+	logic.Float8FNUZ:    "Float8Fnuz",
+	logic.BFloat8FNUZ:   "BFloat8Fnuz",
+	logic.Float8:        "Float8",
+	logic.BFloat8:       "BFloat8",
 }
 
 // TypeName spells an element type in HIP.

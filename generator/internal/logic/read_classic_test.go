@@ -55,7 +55,6 @@ func TestClassicFaults(t *testing.T) {
 		{end, end + "- null\n- Equal\n", `f:13:3: the library type must be one of`},
 		{end, end + "- null\n- null\n- null\n- null\n", "f:15:3: the file's list has 15 items"},
 		{"- null\n- null\n" + end, "", "the file is cut short"},
-		{"{DataType: 4", "{DataType: 2", "f:5:14: DataType: ComplexFloat is not supported (complex types)"},
 		{"{DataType: 4", "{DataType: 14", "f:5:14: DataType must be"},
 		{"DestDataType: 4", "DestDataType: 10, Fp32toFp8SWClip: false", "Fp32toFp8SWClip: false is not supported"},
 		{"DepthU", "KernelLanguage: Source, DepthU", "solution 0: KernelLanguage: Source is not supported (source kernels)"},

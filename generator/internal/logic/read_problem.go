@@ -149,9 +149,6 @@ func (r *reader) completeTypes(d *problemDraft) {
 			*field = from
 		}
 	}
-	if d.DataType.IsComplex() {
-		r.refuse(&d.unsupported, given["DataType"], "DataType: %s is not supported (complex types)", d.DataType)
-	}
 	if !d.DataType.IsComplex() { // a real number is its own conjugate
 		d.ComplexConjugateA, d.ComplexConjugateB = false, false
 	}

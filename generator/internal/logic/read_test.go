@@ -129,7 +129,6 @@ func TestMessages(t *testing.T) {
 		{"keyed.yaml", "UseBias: 1", "UseRotary: false", `f:11:3: warning: unknown key "UseRotary"`},
 		{"keyed.yaml", "UseBias: 1", "Sparse: 1", `f:11:11: Sparse: 1 is not supported (structured sparsity)` + SkipAdvice},
 		{"keyed.yaml", "UseBias: 1", "ActivationType: none", `f:12:15: Activation: true contradicts ActivationType: none`},
-		{"keyed.yaml", "DataType: H", "DataType: Z", `f:7:13: DataType: ComplexDouble is not supported (complex types)` + SkipAdvice},
 		{"keyed.yaml", "gfx942", "MI300", `f:3:19: the architecture must be a name such as gfx942, not "MI300"`},
 		{"keyed.yaml", "5.0.0", "6.1.0", `f:2:25: the file needs Tensile "6.1.0"; versions up to 5 are understood`},
 		{"keyed.yaml", "LibraryType: Equality\n", "", `f:2:1: the file has no LibraryType; it is cut short, or is neither logic nor a sweep`},

@@ -127,7 +127,7 @@ func (f *Finisher) scaleByAlpha() stage {
 	alpha := f.scaled(f.alpha, scales...)
 	return func() {
 		f.patch.Convert.ChangeKind(f.patch.Results, f.problem.DataType.Format().Widened(), f.math.Format)
-		f.math.Apply(f.math.Mul, f.patch.Results, alpha)
+		f.math.Scale(f.patch.Results, alpha)
 	}
 }
 

@@ -113,7 +113,7 @@ func draft(r Request) (Spec, []string, error) {
 	if err != nil {
 		return spec, nil, err
 	}
-	if err := checkSupport(arch, p, s); err != nil {
+	if err := errors.Join(checkSupport(arch, p, s), checkComplex(p, r.Accumulation)); err != nil {
 		return spec, nil, err
 	}
 	m, err := chooseMultiplier(multipliers, arch, p, s)
@@ -144,8 +144,8 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if step := spec.MatrixDepth * spec.LocalSplitU; spec.DepthU%step != 0 {
 		return nil, refusal.Unsupported("DepthU %d is not a multiple of %d, the matrix instruction's K times LocalSplitU", spec.DepthU, step)
 	}
-	if l.productsPerStep() > maxProducts {
-		return nil, refusal.DoesNotFit("a DepthU step has %d multiplications, and the limit is %d", l.productsPerStep(), maxProducts)
+	if l.termsPerStep() > maxProducts {
+		return nil, refusal.DoesNotFit("a DepthU step has %d multiplications, and the limit is %d", l.termsPerStep(), maxProducts)
 	}
 	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
 	steps := amdgpu.PowerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
@@ -160,7 +160,7 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	}
 	spec.ReadWidth = steps * l.laneDepth
 	spec.ReadAhead = waveSteps / steps
-	spec.StoreWidth = amdgpu.PowerOfTwoIn(epilogue.MaxPatchRows, spec.StoreWidth)
+	spec.StoreWidth = amdgpu.PowerOfTwoIn(epilogue.MaxPatchRows, min(spec.StoreWidth, epilogue.MaxPatchWords/l.sum.Words(1)))
 	for _, o := range l.operands {
 		o.side.Interleave = amdgpu.PowerOfTwoIn(o.side.Tiles, o.side.Interleave)
 		o.side.Multiple = amdgpu.PowerOfTwoIn(o.side.Multiple, epilogue.MaxPatchRows)

@@ -137,6 +137,16 @@ type fragment struct {
 	chunk, step, tile int
 	firstUse, lastUse int // slots
 	registers         value
+	negated           [2]value // by part, once a term has needed it
+}
+
+func (f *fragment) part(i int) value { return numeric.Part(f.registers, f.reader.o.input, i) }
+
+func (f *fragment) negatedPart(i int) value {
+	if !f.negated[i].Valid() {
+		f.negated[i] = numeric.Negated(f.reader.b, f.part(i))
+	}
+	return f.negated[i]
 }
 
 // sources lists the reads that hold the fragment's values.

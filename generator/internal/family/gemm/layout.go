@@ -5,6 +5,7 @@ import (
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/numeric"
 	"rules_rocm/generator/internal/refusal"
 )
 
@@ -20,6 +21,7 @@ type layout struct {
 	spec       *Spec
 	arch       *amdgpu.Arch
 	multiplier multiplier
+	terms      []numeric.Term // the instructions of one product
 	lanes      amdgpu.LaneLayout
 	matrix     *amdgpu.Matrix
 	operands   [2]*operand
@@ -96,10 +98,12 @@ func (l *layout) resultThreads() int {
 }
 func (l *layout) resultWaves() int { return ceilDiv(l.resultThreads(), l.arch.WavefrontSize) }
 
-// productsPerStep is how many instructions a wave multiplies with in one DepthU step.
+// productsPerStep is how many products a wave takes in one DepthU step.
 func (l *layout) productsPerStep() int {
 	return l.spec.Sides[0].Tiles * l.spec.Sides[1].Tiles * l.spec.DepthU / l.spec.LocalSplitU / l.spec.MatrixDepth
 }
+
+func (l *layout) termsPerStep() int { return l.productsPerStep() * len(l.terms) }
 
 // A chunk is the run of K that the lanes of a wave read from LDS together. docs/kernels.md defines all these words.
 func (l *layout) chunkDepth() int    { return l.spec.ReadWidth * l.lanes.KGroups }

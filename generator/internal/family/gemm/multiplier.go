@@ -7,12 +7,14 @@ import (
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/element"
+	"rules_rocm/generator/internal/family/numeric"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
 )
 
 // multiplier is a way to multiply and accumulate. All but the matrix core give each thread
 // a tile of its own, which the rest of the family sees as a matrix instruction of size 1.
+// Complex numbers go to the multiplier of their parts, as four terms.
 type multiplier struct {
 	name         string
 	formats      []element.Format // that it multiplies; nil for the matrix core, which has a table of its own
@@ -41,7 +43,7 @@ func (m multiplier) matches(a *amdgpu.Arch, p *logic.ProblemType, s *logic.Solut
 	if s.UsesMatrixInstruction() {
 		return m.name == matrixCore
 	}
-	return slices.Contains(m.formats, p.DataType.Format()) && (m.dotLayout == 0 || m.dotLayout == s.LocalDotLayout) && a.Has(m.needs) && a.Features&m.lacks == 0
+	return slices.Contains(m.formats, p.DataType.Format().Part()) && (m.dotLayout == 0 || m.dotLayout == s.LocalDotLayout) && a.Has(m.needs) && a.Features&m.lacks == 0
 }
 
 // chooseMultiplier insists on exactly one match, so that no order among the candidates decides.
@@ -70,12 +72,13 @@ func (l *layout) findInstruction() error {
 	if i < 0 {
 		return fmt.Errorf("there is no multiplier %q", l.spec.Multiplier)
 	}
-	l.multiplier = multipliers[i]
+	p := &l.spec.Problem
+	l.multiplier, l.terms = multipliers[i], numeric.Terms(l.sum, p.ComplexConjugateA, p.ComplexConjugateB)
 	if !l.usesMatrixCore() {
 		l.lanes = amdgpu.LaneLayout{Lanes: 1, KGroups: 1, ResultRun: 1}
 		return nil
 	}
-	inA, inB := l.spec.Problem.DataType.Split()
+	inA, inB := p.DataType.Split()
 	first, second := l.multiplied(inA.Format()), l.multiplied(inB.Format())
 	if l.spec.SourceSwap {
 		first, second = second, first
@@ -92,18 +95,18 @@ func (l *layout) multiplied(input element.Format) element.Format {
 	if input == element.F32 && l.spec.Problem.F32XdlMathOp.Format() == element.XF32 {
 		return element.XF32
 	}
-	return input
+	return input.Part()
 }
 
-// productCycles is how long one instruction keeps its unit busy.
+// productCycles is how long one product keeps its unit busy.
 func (l *layout) productCycles() int {
 	if l.usesMatrixCore() {
-		return l.arch.Latency.Pass * l.matrix.Passes
+		return len(l.terms) * l.arch.Latency.Pass * l.matrix.Passes
 	}
-	return l.arch.Latency.Pass
+	return len(l.terms) * l.arch.Latency.Pass
 }
 
-// newSum makes zeroed registers for one instruction's results.
+// newSum makes zeroed registers for one product's results. Complex ones have all their real parts first.
 func (e *emitter) newSum(inAccumulators bool) value {
 	allocate := e.b.Vectors
 	if inAccumulators {
@@ -114,18 +117,10 @@ func (e *emitter) newSum(inAccumulators bool) value {
 	return sum
 }
 
-// addProduct emits the slot-th instruction of a step.
+// addProduct emits the slot-th product of a step.
 func (e *emitter) addProduct(product [2]*fragment, slot int) {
-	sum, a, b := e.sums[product[0].tile][product[1].tile], product[0].registers, product[1].registers
-	switch {
-	case e.layout.usesMatrixCore() && e.spec.SourceSwap:
-		e.b.Multiply(e.layout.matrix, sum, b, a)
-	case e.layout.usesMatrixCore():
-		e.b.Multiply(e.layout.matrix, sum, a, b)
-	case e.layout.multiplier.inPlace:
-		e.b.Do(e.layout.multiplier.op, sum, a, b)
-	default:
-		e.b.Do(e.layout.multiplier.op, sum, a, b, sum)
+	for _, term := range e.layout.terms {
+		e.addTerm(product, term)
 	}
 	// A wave that has begun a block of products goes ahead of the others until it ends.
 	if block := e.layout.productsPerStep() / e.layout.chunks(); e.spec.RaisePriority && block > 1 {
@@ -135,5 +130,25 @@ func (e *emitter) addProduct(product [2]*fragment, slot int) {
 		case block - 1:
 			e.b.Do(amdgpu.SPriority, number(0))
 		}
+	}
+}
+
+func (e *emitter) addTerm(product [2]*fragment, term numeric.Term) {
+	sum := numeric.Part(e.sums[product[0].tile][product[1].tile], e.layout.sum, term.Sum)
+	factors := [2]value{product[0].part(term.Factors[0]), product[1].part(term.Factors[1])}
+	if term.Negative && e.layout.usesMatrixCore() {
+		// The matrix core cannot negate a source. A copy of the outer operand serves the most products.
+		_, outer := e.layout.multiplyOrder()
+		factors[outer.index] = product[outer.index].negatedPart(term.Factors[outer.index])
+	}
+	switch a, b := factors[0], factors[1]; {
+	case e.layout.usesMatrixCore() && e.spec.SourceSwap:
+		e.b.Multiply(e.layout.matrix, sum, b, a)
+	case e.layout.usesMatrixCore():
+		e.b.Multiply(e.layout.matrix, sum, a, b)
+	case e.layout.multiplier.inPlace:
+		e.b.Do(e.layout.multiplier.op, sum, term.Signed(a), b)
+	default:
+		e.b.Do(e.layout.multiplier.op, sum, term.Signed(a), b, sum)
 	}
 }

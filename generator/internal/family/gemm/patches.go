@@ -6,6 +6,7 @@ import (
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/epilogue"
+	"rules_rocm/generator/internal/family/numeric"
 )
 
 // position is a row or column of the tile at which a thread holds results, relative to the thread's first.
@@ -114,7 +115,7 @@ func (c *cut) corner(n int) [2]int {
 
 // takePatch copies the patch that the counter names from the accumulators, and finds its first row and column.
 func (e *resultLoop) takePatch() {
-	taken, words := e.b.NewLabel(), e.layout.sum.Words(1)
+	taken, format, words := e.b.NewLabel(), e.layout.sum, e.layout.sum.Part().Words(1)
 	for n := range e.cut.count() {
 		corner, other := e.cut.corner(n), e.b.NewLabel()
 		last := n == e.cut.count()-1
@@ -123,8 +124,11 @@ func (e *resultLoop) takePatch() {
 		}
 		for j, column := range e.cut.positions[1][corner[1]:][:e.cut.shape.Size[1]] {
 			for i, row := range e.cut.positions[0][corner[0]:][:e.cut.shape.Size[0]] {
-				sum := e.emitter.sums[row.tile][column.tile].Slice((row.element+column.element)*words, words)
-				e.b.Copy(e.patch.Results.Slice((j*e.cut.shape.Size[0]+i)*words, words), sum)
+				result := e.summing.Element(e.patch.Results, j*e.cut.shape.Size[0]+i)
+				for part := range format.Parts() {
+					sums := numeric.Part(e.emitter.sums[row.tile][column.tile], format, part)
+					e.b.Copy(numeric.Part(result, format, part), sums.Slice((row.element+column.element)*words, words))
+				}
 			}
 		}
 		for side, shift := range e.shift {

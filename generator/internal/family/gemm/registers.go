@@ -60,5 +60,5 @@ func (l *layout) mayNotFit() bool {
 	others := l.loopRegisters(sizes[len(sizes)-1]).Vector
 	registers := amdgpu.Registers{Vector: others + l.sumWords() - l.accumulatorWords(), Accumulator: l.accumulatorWords()}
 	registers.Vector += registers.Vector/2 + spareRegisters
-	return l.arch.CheckFit(registers, l.threads) != nil || l.productsPerStep() > longLoop
+	return l.arch.CheckFit(registers, l.threads) != nil || l.termsPerStep() > longLoop
 }

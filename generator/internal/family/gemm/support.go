@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/family/numeric"
@@ -33,9 +34,6 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		if applies {
 			refusals = append(refusals, refusal.Unsupported(format+" is not supported", args...))
 		}
-	}
-	if p.DataType.IsComplex() {
-		return refusal.Unsupported("the complex type %s is not supported", p.DataType)
 	}
 	compute, inF32 := p.ComputeDataType, p.ComputeDataType.Format() == element.F32
 	convertible := func(t logic.DataType) bool { return numeric.Converts(t.Format(), compute.Format()) }
@@ -93,4 +91,22 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		refuse(s.StreamKAtomic && !plain, "StreamKAtomic with a D other than Float, or with bias, E, C and D scales or activation")
 	}
 	return errors.Join(refusals...)
+}
+
+// checkComplex refuses what is built for real numbers only.
+func checkComplex(p *logic.ProblemType, a abi.Accumulation) error {
+	for _, feature := range []struct {
+		name string
+		isOn bool
+	}{
+		{"UseBias", p.UseBias != 0}, {"Activation", p.HasActivation()}, {"UseE", p.UseE},
+		{"UseScaleAB", p.UseScaleAB != ""}, {"UseScaleCD", p.UseScaleCD}, {"UseScaleAlphaVec", p.UseScaleAlphaVec != 0},
+		{"SwizzleTensorA", p.SwizzleTensorA}, {"SwizzleTensorB", p.SwizzleTensorB},
+		{"atomic accumulation", a == abi.AccumulateSingleBuffer || a == abi.AccumulateInD},
+	} {
+		if feature.isOn && p.DataType.IsComplex() {
+			return refusal.Unsupported("%s with the complex type %s is not supported", feature.name, p.DataType)
+		}
+	}
+	return nil
 }

@@ -31,6 +31,8 @@ type Call struct {
 	Scalar         launch.Type // of alpha and beta
 	Alpha, Beta    string
 
+	AlphaImag, BetaImag string // if they are complex; Scalar is then the type of one part
+
 	// Stream-K's workgroups wait for each other, so all of the Grid must fit on the device at once.
 	Grid, Workspace, Flags string
 }
@@ -80,8 +82,8 @@ func (c *Call) Arguments() []launch.Argument {
 	matrix(abi.ArgB, abi.ArgStridesB, launch.ConstPointer, "b", c.B)
 	matrix(abi.ArgC, abi.ArgStridesC, launch.ConstPointer, "c", c.C)
 	matrix(abi.ArgD, abi.ArgStridesD, launch.Pointer, "d", c.D)
-	set(abi.ArgAlpha, c.Scalar, "alpha", c.Alpha)
-	set(abi.ArgBeta, c.Scalar, "beta", c.Beta)
+	set(abi.ArgAlpha, c.Scalar, "alpha", c.Alpha, "alphaImag", c.AlphaImag)
+	set(abi.ArgBeta, c.Scalar, "beta", c.Beta, "betaImag", c.BetaImag)
 	if c.StreamK {
 		tiles, steps := c.Tiles(), c.stepsPerTile()
 		// Modes 2 and 3 stream what is left over after whole rounds of the grid, and one round more, so that no share is tiny.

@@ -100,12 +100,19 @@ var sources embed.FS
 
 var templates = hip.Templates(sources)
 
+func (k *Kernel) template() string {
+	if k.Family == Conversion && k.Compute.IsComplex() {
+		return "complexconversion.hip.tmpl"
+	}
+	return strings.ToLower(string(k.Family)) + ".hip.tmpl"
+}
+
 // Code writes the kernel, after the headers that it uses.
 func (k *Kernel) Code() (kernel.Code, error) {
 	pieces := []string{hip.Prelude}
 	for _, piece := range append(slices.Clone(k.Headers), k) {
 		var text strings.Builder
-		if err := templates.ExecuteTemplate(&text, strings.ToLower(string(piece.Family))+".hip.tmpl", view{piece, arithmetic(piece.Compute)}); err != nil {
+		if err := templates.ExecuteTemplate(&text, piece.template(), view{piece, arithmetic(piece.Compute)}); err != nil {
 			return kernel.Code{}, fmt.Errorf("helper %s: %w", piece.Name, err)
 		}
 		pieces = append(pieces, text.String())

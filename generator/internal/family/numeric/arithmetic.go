@@ -14,7 +14,7 @@ func number(n int) value { return amdgpu.Int(n) }
 // Arithmetic computes, lane by lane, in a format that is its own Widened.
 type Arithmetic struct {
 	Format                    element.Format
-	Add, Mul, Least, Greatest *amdgpu.Op
+	Add, Mul, Least, Greatest *amdgpu.Op // on one part of a complex number
 
 	b         *amdgpu.Builder
 	fma, less *amdgpu.Op
@@ -28,7 +28,7 @@ var arithmetics = map[element.Format]Arithmetic{
 
 // In returns the arithmetic of a format.
 func In(b *amdgpu.Builder, f element.Format) Arithmetic {
-	a := arithmetics[f]
+	a := arithmetics[f.Part()]
 	a.b, a.Format = b, f
 	return a
 }
@@ -51,9 +51,19 @@ func (a Arithmetic) Apply(op *amdgpu.Op, run, y value) {
 	a.Each(run, func(_ int, x value) { a.b.Do(op, x, y, x) })
 }
 
+// Scale multiplies each number of a run by y.
+func (a Arithmetic) Scale(run, y value) {
+	if a.Format.IsComplex() {
+		a.Each(run, func(_ int, x value) { a.scaleComplex(x, y) })
+		return
+	}
+	a.Apply(a.Mul, run, y)
+}
+
 // AddRun adds the numbers of one run to those of another.
 func (a Arithmetic) AddRun(run, other value) {
-	a.Each(run, func(i int, x value) { a.b.Do(a.Add, x, a.Element(other, i), x) })
+	parts := a.ofParts()
+	parts.Each(run, func(i int, x value) { a.b.Do(a.Add, x, parts.Element(other, i), x) })
 }
 
 // AddProduct adds x times y to sum.
@@ -62,13 +72,18 @@ func (a Arithmetic) AddProduct(sum, x, y value) {
 		a.b.Do(a.Add, sum, a.b.Value(a.Mul, x, y), sum)
 		return
 	}
-	a.b.Do(a.fma, sum, x, y, sum)
+	for _, t := range Terms(a.Format, false, false) {
+		a.b.Do(a.fma, a.part(sum, t.Sum), t.Signed(a.part(x, t.Factors[0])), a.part(y, t.Factors[1]), a.part(sum, t.Sum))
+	}
 }
 
 // Magnitude gives a scalar word that is zero just when the scalar number x is, of either sign.
 func (a Arithmetic) Magnitude(x value) value {
 	if a.Format.IsInteger() {
 		return x
+	}
+	if parts := a.ofParts(); a.Format.IsComplex() {
+		return a.b.Value(amdgpu.SOr, parts.Magnitude(a.part(x, re)), parts.Magnitude(a.part(x, im)))
 	}
 	top := a.b.Value(amdgpu.SShiftL, x.At(a.Words()-1), number(1))
 	if a.Words() == 2 {

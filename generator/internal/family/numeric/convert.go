@@ -14,6 +14,9 @@ type Converter struct {
 
 // Converts reports whether elements of a format can be read and written by code that computes in another.
 func Converts(stored, compute element.Format) bool {
+	if stored.IsComplex() || compute.IsComplex() {
+		return stored == compute
+	}
 	return stored.Widened().Width() == compute.Width() && (stored.IsNarrow() || arithmetics[stored].Add != nil)
 }
 

@@ -11,6 +11,9 @@ import (
 // AdaptProblem implements host.Contract. The host makes a problem type from each request, and compares it with ours.
 // Where ours could never be equal, it is changed if that leaves the result alone, and otherwise warned of.
 func (r *Release) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err error) {
+	if p.DataType.IsComplex() {
+		return nil, refusal.OfKey("DataType", "DataType: %s is not supported by %s (complex types)", p.DataType, r.name)
+	}
 	if asked := p.ComputeDataType.Bytes() > p.DataTypeA.Bytes(); p.HighPrecisionAccumulate != asked {
 		p.HighPrecisionAccumulate = asked // the kernels sum in the compute type either way
 		remarks = append(remarks, host.Remark{Kind: host.Note, Text: fmt.Sprintf("HighPrecisionAccumulate is built as %t, which the host asks for with these types", asked)})

@@ -99,6 +99,9 @@ func (Host) Encode(e *host.Entry) (host.Encoded, error) {
 	} {
 		described.Solution.Properties[key] = fmt.Sprint(value)
 	}
+	if p.DataType.IsComplex() {
+		described.Solution.Properties["conjugateA"], described.Solution.Properties["conjugateB"] = fmt.Sprint(p.ComplexConjugateA), fmt.Sprint(p.ComplexConjugateB)
+	}
 	for _, k := range sequence.steps {
 		k.Name = name + "_" + k.Name
 		described.Kernels, described.Solution.Kernels = append(described.Kernels, k), append(described.Solution.Kernels, k.Name)

@@ -28,7 +28,7 @@ func (q *sequence) predicates() []launch.Predicate {
 		all.add(q.intensity("<="), "the GEMM must do at most %g operations per byte", s.AssertAILessThanEqual)
 	}
 	if !p.UseBeta {
-		all.add("beta == 0", "beta must be 0")
+		all.add(q.betaIsZero(), "beta must be 0")
 	}
 	for i, least := range q.entry.LeastFreeSize {
 		if least > 1 {
@@ -37,14 +37,21 @@ func (q *sequence) predicates() []launch.Predicate {
 	}
 	all.add("lda >= %s", "lda must be at least %s", map[bool]string{false: "m", true: "k"}[p.TransposeA])
 	all.add("ldb >= %s", "ldb must be at least %s", map[bool]string{false: "k", true: "n"}[p.TransposeB])
-	all.add("beta == 0 || ldc >= m", "ldc must be at least m")
+	all.add(q.betaIsZero()+" || ldc >= m", "ldc must be at least m")
 	all.add("ldd >= m", "ldd must be at least m")
 	return append(all, q.call.Predicates()...)
+}
+
+func (q *sequence) betaIsZero() string {
+	if q.call.BetaImag != "" {
+		return "beta == 0 && betaImag == 0"
+	}
+	return "beta == 0"
 }
 
 // intensity is the format of a comparison of operations per byte with a bound. A non-zero beta adds to both.
 func (q *sequence) intensity(comparison string) string {
 	p := q.entry.Problem
-	return fmt.Sprintf("2.0 * m * n * (k + choose(beta == 0, 0, 1)) %s %%g * (%d.0 * m * k + %d.0 * n * k + %d.0 * m * n * choose(beta == 0, 1, 2))",
-		comparison, p.DataTypeA.Bytes(), p.DataTypeB.Bytes(), p.DestDataType.Bytes())
+	return fmt.Sprintf("2.0 * m * n * (k + choose(%s, 0, 1)) %s %%g * (%d.0 * m * k + %d.0 * n * k + %d.0 * m * n * choose(%[1]s, 1, 2))",
+		q.betaIsZero(), comparison, p.DataTypeA.Bytes(), p.DataTypeB.Bytes(), p.DestDataType.Bytes())
 }

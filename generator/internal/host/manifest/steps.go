@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/abi"
+	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/family/gemmcall"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/hipblaslt/helperset"
-	"rules_rocm/generator/internal/logic"
 	"rules_rocm/launch"
 )
 
@@ -66,7 +66,7 @@ func newCall(e *host.Entry) gemmcall.Call {
 	header, scalar := layout.Header, launch.F32
 	if p.ComputeDataType.IsInteger() {
 		scalar = launch.I32
-	} else if p.ComputeDataType == logic.Double {
+	} else if p.ComputeDataType.Format().Part() == element.F64 {
 		scalar = launch.F64
 	}
 	c := gemmcall.Call{
@@ -78,6 +78,9 @@ func newCall(e *host.Entry) gemmcall.Call {
 		// The kernels skip their loop for an alpha of 0, which an empty sum needs.
 		Scalar: scalar, Alpha: "choose(k == 0, 0, alpha)", Beta: "beta",
 		Grid: computeUnits, Workspace: scratch,
+	}
+	if p.ComputeDataType.IsComplex() {
+		c.AlphaImag, c.BetaImag = "choose(k == 0, 0, alphaImag)", "betaImag"
 	}
 	// The flags are never null, even without a workspace: to the kernel, null means a plain split of K.
 	c.Flags = fmt.Sprintf("%s + %s * %d", scratch, computeUnits, c.SlotBytes())
@@ -107,6 +110,9 @@ func (q *sequence) newStep(part, symbol string, threads int, workgroups string) 
 	declare(launch.Pointer, "d", scratch)
 	declare(launch.U32, "lda", "ldb", "ldc", "ldd", "strideA", "strideB", "strideC", "strideD")
 	declare(q.call.Scalar, "alpha", "beta")
+	if q.call.BetaImag != "" {
+		declare(q.call.Scalar, "alphaImag", "betaImag")
+	}
 	if q.call.StreamK {
 		declare(launch.U32, computeUnits)
 	}
@@ -139,6 +145,10 @@ func (q *sequence) addHelper(part string, h *helper.Kernel, threads string, out 
 		t := cmp.Or(types[a], launch.U32)
 		k.Arguments = append(k.Arguments, launch.Argument{Name: string(a), Type: t, Offset: offset, Value: launch.Expression(all[a])})
 		offset += t.Size()
+		if imaginary := all[a+"Imag"]; imaginary != "" {
+			k.Arguments = append(k.Arguments, launch.Argument{Name: string(a) + "Imag", Type: t, Offset: offset, Value: launch.Expression(imaginary)})
+			offset += t.Size()
+		}
 	}
 	q.steps, q.helpers = append(q.steps, k), append(q.helpers, h)
 }
@@ -163,7 +173,7 @@ func (q *sequence) convert(slices int, alpha, beta string) {
 	add := func(width int, test string) {
 		q.addHelper(fmt.Sprint("convert", width), helperset.PlainConversion(beside.Layout(), q.entry.Problem, width),
 			fmt.Sprintf("choose(m %% %d %s 0, %s / %d, 0)", wide, test, elements, width), tensor("d"),
-			values{"alpha": alpha, "beta": beta, "slices": fmt.Sprint(slices)})
+			values{"alpha": alpha, "beta": beta, "alphaImag": q.call.AlphaImag, "betaImag": q.call.BetaImag, "slices": fmt.Sprint(slices)})
 	}
 	if add(wide, "=="); q.entry.Solution.AssertFree0ElementMultiple%wide != 0 {
 		add(1, "!=")

@@ -56,8 +56,8 @@ func conversion(layout *abi.Layout, p *logic.ProblemType, slices, width int) hel
 	switch {
 	case p.DataTypeA.IsInteger():
 		h.Accumulator = logic.Int32
-	case p.DataTypeA == logic.Double:
-		h.Accumulator = logic.Double
+	case p.DataTypeA == logic.Double || p.DataTypeA.IsComplex():
+		h.Accumulator = p.DataTypeA
 	}
 	if p.UseE {
 		h.UseE, h.EType, h.Gradient = true, p.DataTypeE, p.Gradient

@@ -1,0 +1,12 @@
+# For a target without matrix instructions.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- - {DataType: [2, 3], TransposeA: false, TransposeB: false}
+  - {DataType: [2, 3], TransposeA: true, ComplexConjugateA: true, TransposeB: true, ComplexConjugateB: true}
+- - {ThreadTile: [2, 2], WorkGroup: [8, 4, 1], DepthU: 4}
+  - {ThreadTile: [2, 2], WorkGroup: [4, 4, 2], DepthU: 8, GlobalSplitU: 2}
+- [2, 3, 0, 1]
+- []
+- null

@@ -1,0 +1,14 @@
+# BLAS's nine ways to transpose and conjugate, with and without matrix instructions.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- - {DataType: [2, 3], TransposeA: false, TransposeB: false}
+  - {DataType: [2, 3], TransposeA: true, ComplexConjugateA: [false, true], TransposeB: false}
+  - {DataType: [2, 3], TransposeA: false, TransposeB: true, ComplexConjugateB: [false, true]}
+  - {DataType: [2, 3], TransposeA: true, ComplexConjugateA: [false, true], TransposeB: true, ComplexConjugateB: [false, true]}
+- - {MatrixInstruction: [16, 16, 4, 1], MIWaveTile: [2, 1], MIWaveGroup: [1, 1], DepthU: 8, TransposeLDS: 1}
+  - {ThreadTile: [2, 2], WorkGroup: [8, 8, 1], DepthU: 4}
+- [2, 3, 0, 1]
+- []
+- null

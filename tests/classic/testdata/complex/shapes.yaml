@@ -1,0 +1,12 @@
+# The matrix instructions that only f32 has.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- - {DataType: 2, TransposeA: true, ComplexConjugateA: true, TransposeB: true, ComplexConjugateB: true}
+- - {MatrixInstruction: [32, 32, 2, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 4}
+  - {MatrixInstruction: [16, 16, 1, 4], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 4}
+  - {MatrixInstruction: [4, 4, 1, 16], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 4}
+- [2, 3, 0, 1]
+- []
+- null

@@ -1,0 +1,17 @@
+# Each way to split K, and the other ways to load and to hold sums.
+- {MinimumRequiredVersion: 4.36.0}
+- test
+- gfx942
+- []
+- - {DataType: 2, TransposeA: true, ComplexConjugateA: true, TransposeB: false, StridedBatched: false}
+  - {DataType: 3, TransposeA: false, TransposeB: true, ComplexConjugateB: true}
+- - &plain {MatrixInstruction: [16, 16, 4, 1], MIWaveTile: [1, 2], MIWaveGroup: [1, 1], DepthU: 8, SourceSwap: true, MIArchVgpr: true}
+  - {<<: *plain, GlobalSplitU: 3, GlobalSplitUAlgorithm: MultipleBuffer, SourceSwap: false, StoreVectorWidth: 8}
+  - {<<: *plain, LocalSplitU: 2, MIArchVgpr: false}
+  - {<<: *plain, StreamK: 3}
+  - {<<: *plain, DirectToLdsA: true, DirectToLdsB: true, PrefetchGlobalRead: 2}
+  - {ThreadTile: [8, 1], WorkGroup: [4, 8, 2], DepthU: 8, GlobalSplitU: 2, VectorWidth: 8, StoreVectorWidth: 8}
+  - {ThreadTile: [2, 2], WorkGroup: [8, 8, 1], DepthU: 4, PrefetchGlobalRead: 0}
+- [2, 3, 0, 1]
+- []
+- null
