@@ -10,7 +10,7 @@ visibility("//rules/...")
 
 _MAX_SHARDS = 1024
 _DEFAULT_HOST = "hipblaslt-7.2"
-_HOSTS = ["hipblaslt-7.1", _DEFAULT_HOST, "hipblaslt-10.1"]
+_HOSTS = ["hipblaslt-7.1", _DEFAULT_HOST, "hipblaslt-10.1", "rocblas"]
 
 def _shard_count(text, what):
     if not text.isdigit() or int(text) < 1 or int(text) > _MAX_SHARDS:

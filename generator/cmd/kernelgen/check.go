@@ -76,6 +76,9 @@ func (c *checked) check(path string, requested target.ID, options plan.Options) 
 		return c.checkKernelFile(path, cmp.Or(requested, defaultTarget))
 	}
 	file := source.Read(options.Reading(requested))
+	if file.Architecture == logic.FallbackArchitecture && options.Host.TakesSource() {
+		return c.checkLogic(file, cmp.Or(requested, defaultTarget), options)
+	}
 	err = c.checkLogic(file, ownTarget(file, requested), options)
 	if requested.Arch != "" || file.Architecture != "" || file.Sweep == nil || err == nil && c.solutions > 0 {
 		return err

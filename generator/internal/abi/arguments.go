@@ -44,7 +44,7 @@ const (
 	ArgFinalD
 	ArgSynchronizer
 	ArgSliceCounter
-	ArgOffsetD // bytes to add to each pointer of an array
+	ArgOffsetD // to add to each pointer of an array
 	ArgOffsetC
 	ArgOffsetA
 	ArgOffsetB
@@ -58,6 +58,8 @@ type Field struct{ Offset, Bytes int }
 type Record struct {
 	Fields [argumentCount]Field
 	Bytes  int
+	// HalfScalars is set if alpha and beta are f16, each in the low half of its word. Kernels widen them.
+	HalfScalars bool
 }
 
 // Add appends arguments of one size, without alignment, if they are present.

@@ -21,6 +21,8 @@ type Layout struct {
 	// ArraysKind is the ArgumentKind with which a strided kernel's A, B, C and D are arrays of pointers, one for each
 	// matrix of the batch. It is 0 if there is none.
 	ArraysKind int
+	// OffsetsInElements is set if the offsets that go with arrays of pointers count elements, and not bytes.
+	OffsetsInElements bool
 	// WideTiles is set if only the columns of C and D that exist are kept within 4 GiB, and not those of a whole tile.
 	WideTiles bool
 }
@@ -34,6 +36,8 @@ func (b Bits) Pack(value int) int { return value & (1<<b.Width - 1) << b.First }
 // Header is the four words that start every launch: the count word, the tuning word, the order word and
 // the number of workgroups.
 type Header struct {
+	// Bytes is 0 if a launch has no header. The tuning and order words are then built into the kernel, whose grid
+	// is tiles along M, tiles along N times slices, and matrices; only Stream-K's stays flat.
 	Bytes int
 
 	GemmCount, ArgumentKind Bits // in the count word
@@ -46,6 +50,22 @@ type Header struct {
 // TuningWord holds a solution's own settings, with K in the given number of slices.
 func (h Header) TuningWord(p *logic.ProblemType, s *logic.Solution, slices int) int {
 	return h.Slices.Pack(slices) | h.Stagger.Pack(s.StaggerU) | h.StaggerShift.Pack(s.StaggerStrideShift(p)) | h.StaggerMapping.Pack(s.StaggerUMapping)
+}
+
+// OrderWord holds the solution's order of tiles.
+func (h Header) OrderWord(s *logic.Solution) int {
+	return h.Band.Pack(s.WorkGroupMapping) | h.Dies.Pack(s.WorkGroupMappingXCC) | h.DieGroup.Pack(max(s.WorkGroupMappingXCCGroup, 0))
+}
+
+// Settings are the words of the header that a kernel must hold itself if its launch has none.
+type Settings struct{ Tuning, Order int }
+
+// BuiltIn gives those of a solution. It is zero if the launch has a header.
+func (h Header) BuiltIn(p *logic.ProblemType, s *logic.Solution, slices int) Settings {
+	if h.Bytes > 0 {
+		return Settings{}
+	}
+	return Settings{h.TuningWord(p, s, slices), h.OrderWord(s)}
 }
 
 // Group is how a grouped launch differs: its header is followed by three pointers.

@@ -1,8 +1,6 @@
 package amdgpu
 
-import (
-	"slices"
-)
+import "slices"
 
 // Builder collects a kernel's instructions on virtual registers. Its user never picks a
 // register, counts a wait or formats an instruction: Finish does all that.
@@ -30,7 +28,7 @@ type virtual struct {
 type Entry struct {
 	Arguments Operand // address of the argument block
 	Preloaded Operand // its first words, if any were asked for
-	Workgroup Operand // index in the one-dimensional grid
+	Workgroup Operand // index along the grid's first axis
 	Thread    Operand // index in the one-dimensional workgroup
 }
 
@@ -46,6 +44,13 @@ func NewBuilder(arch *Arch, threads, preload int) *Builder {
 		b.Entry.Preloaded = b.fixed(kindScalar, preload, 2)
 	}
 	return b
+}
+
+// OuterWorkgroups gives the workgroup's indices along a grid's second and third axes. It must come before any instruction.
+func (b *Builder) OuterWorkgroups() (y, z Operand) {
+	b.kernel.hasOuterAxes = true
+	x := b.kernel.virtuals[b.Entry.Workgroup.virtual].fixed
+	return b.fixed(kindScalar, 1, x+1), b.fixed(kindScalar, 1, x+2)
 }
 
 // Arch is the target.

@@ -76,6 +76,10 @@ func (p *printer) descriptor(k *Kernel) {
 	if k.preloaded > 0 {
 		set("user_sgpr_kernarg_preload_length", k.preloaded)
 	}
+	if k.hasOuterAxes {
+		set("system_sgpr_workgroup_id_y", 1)
+		set("system_sgpr_workgroup_id_z", 1)
+	}
 	set("next_free_vgpr", k.Registers.PerLane())
 	set("next_free_sgpr", k.Registers.Scalar)
 	if k.arch.Has(accumulatorFile) {

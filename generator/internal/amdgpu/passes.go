@@ -19,12 +19,13 @@ type Kernel struct {
 	Threads   int
 	Registers Registers
 
-	arch      *Arch
-	code      []instruction
-	preloaded int
-	virtuals  []virtual
-	labels    int
-	setUps    map[Label][2]int32 // the half-open range of virtuals that the branch to a label skips; see SetUpIf
+	arch         *Arch
+	code         []instruction
+	preloaded    int
+	hasOuterAxes bool
+	virtuals     []virtual
+	labels       int
+	setUps       map[Label][2]int32 // the half-open range of virtuals that the branch to a label skips; see SetUpIf
 }
 
 var passes = []func(*Kernel) error{

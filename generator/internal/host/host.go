@@ -22,6 +22,8 @@ type Contract interface {
 	Name() string
 	// Serves reports whether files of a dialect go to this host. The others get launch manifests.
 	Serves(logic.Dialect) bool
+	// TakesSource reports whether source kernels' solutions are built, and with them fallback logic for every target.
+	TakesSource() bool
 	Layout() *abi.Layout
 
 	// Kind is the table that best serves a library type.

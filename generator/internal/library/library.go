@@ -61,7 +61,7 @@ func (l *Library) Skips(id target.ID) bool {
 }
 
 // inOverlay replaces the kinds that answer for every size, and so would hide the base.
-var inOverlay = map[Kind]Kind{GridBased: Equality, Prediction: FreeSize}
+var inOverlay = map[Kind]Kind{GridBased: Equality, Euclidean: Equality, Prediction: FreeSize}
 
 // Gather reads the records' headers.
 func Gather(inputs []Input, base string) (*Library, error) {
@@ -80,9 +80,10 @@ func Gather(inputs []Input, base string) (*Library, error) {
 	return l, checkNeeds(l.Parts)
 }
 
-// Precedence orders parts by architecture, then those for a CU count first, then by kind of table.
+// Precedence orders parts by architecture, then those for a CU count first, then by kind of table. Fallback logic comes last.
 func Precedence(a, b *Part) int {
-	return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), b.CUCount-a.CUCount, a.Kind.Rank()-b.Kind.Rank())
+	last := func(p *Part) int { return map[bool]int{true: 1}[p.IsFallback] }
+	return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), last(a)-last(b), b.CUCount-a.CUCount, a.Kind.Rank()-b.Kind.Rank())
 }
 
 // PartsBy lists the parts that a host encoded.

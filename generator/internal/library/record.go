@@ -31,15 +31,16 @@ const (
 	GridBased              // the nearest of the table's sizes
 	FreeSize               // no table
 	Prediction             // no table: the host's model of the device ranks the solutions for each size
+	Euclidean              // the row that is nearest in M, N and K
 )
 
 func (k Kind) String() string {
-	return [...]string{"Equality", "Range", "GridBased", "FreeSize", "Prediction"}[k]
+	return [...]string{"Equality", "Range", "GridBased", "FreeSize", "Prediction", "Euclidean"}[k]
 }
 
 // Rank is the kind's place in the order in which a host tries them.
 func (k Kind) Rank() int {
-	return slices.Index([]Kind{Equality, Range, Prediction, GridBased, FreeSize}, k)
+	return slices.Index([]Kind{Equality, Range, Prediction, GridBased, Euclidean, FreeSize}, k)
 }
 
 // Header is all that laying out a library needs.
@@ -56,6 +57,7 @@ type Header struct {
 	Needs        []Need   // the helpers among them that may be launched
 	Digest       [sha256.Size]byte
 
+	IsFallback    bool // it serves what no other file does
 	MaySkipTarget bool // a target that gets no solution from any file is left out, and is no error
 }
 

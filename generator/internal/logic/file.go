@@ -66,8 +66,9 @@ type Size [4]int
 // Row of a size table.
 type Row struct {
 	Size     Size
-	UpTo     Size // only in a Range table, where Size is the least; a bound of Auto is none
-	Position int  // the solution's
+	UpTo     Size    // only in a Range table, where Size is the least; a bound of Auto is none
+	Position int     // the solution's
+	Speed    float64 // in classic logic, where the fastest of the rows for one size is tried first
 }
 
 // Group is the solutions for one problem type.
@@ -112,6 +113,8 @@ func (f *File) Solutions(group int) iter.Seq2[Solution, int] {
 type Options struct {
 	// Architecture, if set, makes a file for another one read as having no groups and no faults.
 	Architecture string
+	// WithFallback makes fallback logic count as the Architecture's.
+	WithFallback bool
 	// Strict makes warnings errors.
 	Strict bool
 	// SkipUnsupported keeps the solutions that are sound but cannot be built, and sets their Unsupported instead of failing.

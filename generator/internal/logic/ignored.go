@@ -126,7 +126,7 @@ func (r *reader) checkRow(n *yaml.Node, row Row, earlier map[string]Row) {
 	sizes := spelling(n.Content[0])
 	if first, isRepeat := earlier[sizes]; !isRepeat {
 		earlier[sizes] = row
-	} else if first.Position != row.Position {
+	} else if first.Position != row.Position && !r.isClassic() { // classic logic lists the runners-up on purpose
 		r.Warnf(n, "an earlier row gives %s to solution %d, which is chosen before this row's solution %d", sizes, first.Position, row.Position)
 	}
 }

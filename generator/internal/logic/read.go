@@ -99,6 +99,9 @@ func (s Source) Read(options Options) *File {
 }
 
 func (r *reader) isForAnotherTarget() bool {
+	if r.options.WithFallback && r.file.Architecture == FallbackArchitecture {
+		return false
+	}
 	return r.file.IsPassedOver || r.options.Architecture != "" && r.file.Architecture != "" && r.file.Architecture != r.options.Architecture
 }
 

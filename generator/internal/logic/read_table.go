@@ -62,6 +62,9 @@ func (r *reader) row(n *yaml.Node, solutions int, batched bool) (Row, bool) {
 		positionOK = false
 	}
 	row := Row{Position: position}
+	if choices := n.Content[1].Content; r.isClassic() && len(choices) > 1 {
+		row.Speed, _ = yamldoc.Number(choices[1])
+	}
 	var sizeOK bool
 	if r.file.LibraryType == Range {
 		row.Size, row.UpTo, sizeOK = r.bounds(n.Content[0])

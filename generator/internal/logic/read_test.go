@@ -116,7 +116,7 @@ func TestMessages(t *testing.T) {
 		{"keyed.yaml", "GlobalSplitU: 4", "DepthU: 16", `f:26:5: solution 1: duplicate key "DepthU"; it is first set on line 25`},
 		{"keyed.yaml", "GlobalSplitU: 4", "GlobalSplit: 4", `f:26:5: warning: solution 1: unknown key "GlobalSplit"; did you mean GlobalSplitU?`},
 		{"keyed.yaml", "GlobalSplitU: 4", "StaggerU: 3", `f:26:15: solution 1: StaggerU must be 0 or a power of two, not 3`},
-		{"keyed.yaml", "GlobalSplitU: 4", "KernelLanguage: Source", `f:26:21: solution 1: KernelLanguage: Source is not supported (source kernels)` + SkipAdvice},
+		{"keyed.yaml", "GlobalSplitU: 4", "PackBatchDims: 1", `f:26:20: solution 1: PackBatchDims: 1 is not supported (packed indices)` + SkipAdvice},
 		{"keyed.yaml", "GlobalSplitU: 4", `CustomKernelName: "a\n.text"`, `f:26:23: solution 1: CustomKernelName "a\n.text" is not a symbol: use letters, digits and _`},
 		{"keyed.yaml", "GlobalSplitU: 4", "MacroTile0: 128", `f:26:17: warning: solution 1: MacroTile0: 128 is ignored; the instruction, wave tile and wave group make it 32`},
 		{"keyed.yaml", "SourceSwap: true", "SourceSwap: 2", `f:20:17: solution 0: SourceSwap must be true or false, not "2"`},

@@ -100,6 +100,7 @@ type Solution struct {
 	PreloadKernArgs          bool
 
 	ActivationFused       bool
+	KernelLanguage        string
 	CustomKernelName      string
 	InternalSupportParams InternalSupportParams
 	Promises              []Promise // of a hand-written kernel

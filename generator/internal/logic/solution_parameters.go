@@ -58,6 +58,7 @@ var SolutionParameters = slices.Concat(
 	key("AggressivePerfMode", Honoured, "1", between(0, 2), "Raises priority around a block of vector multiplies."),
 	key("DirectToLds", Honoured, "0", between(0, 3), "Loads write LDS directly: 1 both operands, 2 A, 3 B. It needs two LDS buffers, and loads of 4 bytes (or 16 on gfx950) that cover whole lines."),
 	each("DirectToLds{A,B}", Honoured, "", byType, "False takes one operand out of `DirectToLds`."),
+	key("KernelLanguage", Honoured, "Assembly", oneOf("Assembly", "Source"), "For rocBLAS, a `Source` solution is built in assembly from its tile. Other hosts refuse it."),
 	key("CustomKernelName", Honoured, "", byType, "The solution runs this hand-written kernel."),
 	key("InternalSupportParams", Honoured, "", byType, "A hand-written kernel's leading arguments. Generated kernels always take version 2."),
 	key("ProblemType", Honoured, "", byType, "Must agree with the file's."),
@@ -100,7 +101,6 @@ var SolutionParameters = slices.Concat(
 	key("ClusterDim", SpeedOnly, "[1, 1]", byType, "Order of tiles."),
 	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD AssertFree1DivByMT1LowbitGT1 AssertKRingShiftTailWrapOnly Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that generated kernels do not need. Those of a [hand-written kernel](logic.md#custom-kernels) are honoured."),
 
-	key("KernelLanguage", Refused, "Assembly", byType, "source kernels"),
 	each("DebugStreamK DebugPersistentKernelLoopForever DisableKernelPieces DisableAtomicFail", Refused, "", byType, "experiments that give wrong results"),
 	each("PackBatchDims PackSummationDims", Refused, "", byType, "packed indices"),
 	each("ReplacementKernel", Refused, "", byType, "use CustomKernelName"),

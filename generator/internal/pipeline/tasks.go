@@ -64,7 +64,7 @@ func (b *Build) ownTargets(source logic.Source) ([]target.ID, error) {
 	if err := file.Diagnostics.Err(); err != nil || file.IsPassedOver {
 		return nil, err
 	}
-	if file.Architecture == "" {
+	if file.Architecture == "" || file.Architecture == logic.FallbackArchitecture && b.Plan.Host.TakesSource() {
 		return nil, fmt.Errorf("%s names no architecture, so the build must", file.Path)
 	}
 	if _, err := target.Lookup(file.Architecture); err != nil {

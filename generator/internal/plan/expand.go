@@ -37,7 +37,7 @@ type Options struct {
 
 // Reading is how to read logic that is to be planned for t.
 func (o Options) Reading(t target.ID) logic.Options {
-	return logic.Options{Architecture: t.Arch, Strict: o.Strict, SkipUnsupported: o.SkipUnsupported, CustomKernels: o.CustomKernels}
+	return logic.Options{Architecture: t.Arch, WithFallback: o.Host.TakesSource(), Strict: o.Strict, SkipUnsupported: o.SkipUnsupported, CustomKernels: o.CustomKernels}
 }
 
 // Plan is one logic file, expanded for one target.
@@ -105,6 +105,9 @@ func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount,
 		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType), MaySkipTarget: options.SkipUnsupported,
 	}
+	if file.Architecture == logic.FallbackArchitecture && p.writer.TakesSource() {
+		p.Record.Architecture, p.Record.IsFallback = t.Arch, true
+	}
 	return p
 }
 
@@ -147,7 +150,11 @@ func (p *planner) addGroup(place int) {
 		}
 	}
 	// A row goes with its solution. An exact size then falls through, and a grid uses the next row.
-	for _, row := range p.file.Table {
+	rows := p.file.Table
+	if p.Record.Kind == library.Euclidean {
+		rows = slices.SortedStableFunc(slices.Values(rows), func(a, b logic.Row) int { return cmp.Compare(b.Speed, a.Speed) })
+	}
+	for _, row := range rows {
 		if entry, kept := entryAt[row.Position]; kept {
 			group.Table = append(group.Table, library.Row{Size: row.Size, UpTo: row.UpTo, Entry: entry, IsPicky: p.Record.Provenance.Solutions[entry].IsPicky()})
 		}

@@ -24,11 +24,18 @@ func (p *planner) newEntry(g *logic.Group, adapted *logic.ProblemType, s *logic.
 }
 
 func (p *planner) request(e *host.Entry) gemm.Request {
-	return gemm.Request{Problem: e.Problem, Solution: e.Solution, Target: e.Target, ABI: p.writer.Layout(), Accumulation: e.Accumulation}
+	layout := p.writer.Layout()
+	return gemm.Request{
+		Problem: e.Problem, Solution: e.Solution, Target: e.Target,
+		ABI: layout, Accumulation: e.Accumulation, BuiltIn: layout.Header.BuiltIn(e.Problem, e.Solution, e.Slices),
+	}
 }
 
 // addSolution takes a solution through the host's and the family's steps, and records it.
 func (p *planner) addSolution(e *host.Entry) error {
+	if e.Solution.KernelLanguage == "Source" && !p.writer.TakesSource() {
+		return refusal.OfKey("KernelLanguage", "KernelLanguage: Source is not supported (source kernels)")
+	}
 	if err := p.writer.Adapt(e); err != nil {
 		return err
 	}

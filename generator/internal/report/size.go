@@ -39,7 +39,7 @@ type candidate struct {
 
 func (r *Report) findSize(size [4]int, problem string) []Match {
 	var order []string
-	exact, grids := map[string][]candidate{}, map[string][]candidate{}
+	exact, grids, nearby := map[string][]candidate{}, map[string][]candidate{}, map[string][]candidate{}
 	for file, p := range r.problems(problem) {
 		key := fmt.Sprint(file.Target.Arch, file.CUCount, p.Name, file.Kind == classicKind)
 		if !slices.Contains(order, key) {
@@ -51,7 +51,9 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 				continue
 			}
 			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size, p.Solutions[at].takes(size, file.Kind == classicKind)}
-			if file.Kind == library.GridBased.String() || file.Kind == classicKind {
+			if file.Kind == library.Euclidean.String() {
+				nearby[key] = append(nearby[key], c)
+			} else if file.Kind == library.GridBased.String() || file.Kind == classicKind {
 				grids[key] = append(grids[key], c)
 			} else if c.takes && row.covers(size) {
 				exact[key] = append(exact[key], c)
@@ -65,9 +67,30 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 			matches = append(matches, found[0].Match)
 		} else if m, ok := searchGrids(grids[key], size); ok {
 			matches = append(matches, m)
+		} else if m, ok := searchNearby(nearby[key], size); ok {
+			matches = append(matches, m)
 		}
 	}
 	return matches
+}
+
+// searchNearby follows rocBLAS's catalogs. The first file with a row that takes the size answers, by the distance in M, N and K.
+func searchNearby(rows []candidate, size [4]int) (Match, bool) {
+	takers := slices.DeleteFunc(rows, func(c candidate) bool { return !c.takes })
+	if len(takers) == 0 {
+		return Match{}, false
+	}
+	first := takers[0].File
+	distance := func(c candidate) float64 {
+		if c.size == size {
+			return -1
+		}
+		return math.Hypot(math.Hypot(float64(c.size[0]-size[0]), float64(c.size[1]-size[1])), float64(c.size[3]-size[3]))
+	}
+	best := slices.MinFunc(slices.DeleteFunc(takers, func(c candidate) bool { return c.File != first }),
+		func(a, b candidate) int { return cmp.Compare(distance(a), distance(b)) })
+	best.Reason = fmt.Sprintf("the nearest row is %v", best.size)
+	return best.Match, true
 }
 
 // searchGrids follows the master catalog. The file with the nearest row answers from its own grid, and if all

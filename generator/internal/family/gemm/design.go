@@ -19,6 +19,7 @@ type Request struct {
 	Target       target.ID
 	ABI          *abi.Layout
 	Accumulation abi.Accumulation
+	BuiltIn      abi.Settings
 }
 
 // Choice is the kernel for a request, with what it asks of a launch.
@@ -83,7 +84,7 @@ func Name(r Request) string {
 func draft(r Request) (Spec, []string, error) {
 	p, s := r.Problem, r.Solution
 	spec := Spec{
-		Arch: r.Target.Arch, ABI: r.ABI, Accumulation: r.Accumulation, Problem: *p, Multiplier: matrixCore, Prefetch: min(s.PrefetchGlobalRead, 2),
+		Arch: r.Target.Arch, ABI: r.ABI, Accumulation: r.Accumulation, BuiltIn: r.BuiltIn, Problem: *p, Multiplier: matrixCore, Prefetch: min(s.PrefetchGlobalRead, 2),
 		MatrixSize: s.MatrixInstruction[0], MatrixDepth: s.MatrixInstruction[2],
 		DepthU: s.DepthU, LocalSplitU: s.LocalSplitU, KMultiple: gcd(s.AssertSummationElementMultiple, s.DepthU),
 		ReadWidth: s.LocalReadVectorWidth, SourceSwap: s.SourceSwap, StoreWidth: s.StoreVectorWidth,

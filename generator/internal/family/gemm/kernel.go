@@ -70,6 +70,7 @@ func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu
 	}
 	b := amdgpu.NewBuilder(l.arch, l.threads, min(preload, argumentBytes/wordBytes))
 	args := tiling.NewArguments(b, s.ABI, record, s.Problem.StridedBatched)
+	args.BuiltIn = s.BuiltIn
 	e := &emitter{
 		b: b, spec: s, layout: l, economy: use, args: args, fusion: fusion, ldsUsed: l.stagingBytes(),
 		tiler:   &tiling.Tiler{B: b, Args: args, Extent: [2]int{s.extent(0), s.extent(1)}, Depth: s.DepthU, Grouped: s.Problem.GroupedGemm, WholeK: s.Problem.OutputAmaxD},

@@ -41,6 +41,7 @@ type Spec struct {
 	Accumulation abi.Accumulation
 	StreamK      int
 	StreamXCC    int
+	BuiltIn      abi.Settings `json:",omitzero"`
 }
 
 // Side is the part of a Spec that concerns one input and its dimension of the result.

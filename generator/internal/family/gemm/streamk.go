@@ -18,7 +18,7 @@ type streamState struct {
 func (e *emitter) streamTiles() {
 	header := e.args.Header()
 	g := e.tiler.NewGrid(header, e.args.Sizes())
-	workgroups := header.At(3)
+	workgroups := e.args.StreamGrid(header)
 	s := &streamState{
 		id: e.b.Entry.Workgroup, stepsPerTile: e.args.Load(abi.ArgStepsPerTile),
 		share: e.args.Load(abi.ArgStepsPerWorkgroup), extra: number(0),

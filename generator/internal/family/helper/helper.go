@@ -89,6 +89,11 @@ type Kernel struct {
 	Headers     []*Kernel              `json:",omitempty"` // the activation enum and then the function, if it uses them
 }
 
+// FlagClearer has no type in its name, so a library has one such kernel however many solutions use it.
+var FlagClearer = &Kernel{
+	Helper: Helper{Family: StreamFlags}, Name: "WSFlags", Symbols: []string{"WSFlags"}, Arguments: []Argument{"flags", "flagCount"},
+}
+
 // A Shape is a reduction's workgroup: Rows x Columns of its threads work, and each takes Width rows.
 type Shape struct{ Threads, Rows, Columns, Width int }
 

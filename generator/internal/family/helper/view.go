@@ -2,6 +2,7 @@ package helper
 
 import (
 	"fmt"
+	"slices"
 
 	"rules_rocm/generator/internal/hip"
 	"rules_rocm/generator/internal/logic"
@@ -31,6 +32,9 @@ func (v view) Lanes() int {
 
 // Start spells the address of batch b's first element in one of the matrices d, c and e, or in the bias.
 func (v view) Start(field string) string {
+	if v.PointerArrays && !v.BatchMode && slices.Contains(v.Arguments, Argument(field+"Offset")) {
+		return fmt.Sprintf("a.%s[b] + a.%[1]sOffset", field)
+	}
 	if v.PointerArrays {
 		return "a." + field + "[b]"
 	}

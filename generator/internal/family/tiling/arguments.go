@@ -13,7 +13,8 @@ func number(n int) value { return amdgpu.Int(n) }
 
 // Arguments reads a launch's header, and the record of this workgroup's GEMM.
 type Arguments struct {
-	ABI *abi.Layout
+	ABI     *abi.Layout
+	BuiltIn abi.Settings // in place of a header
 
 	b       *amdgpu.Builder
 	strided bool // the matrices of a batch lie at a stride; otherwise a pointer argument points at their pointers
@@ -29,13 +30,32 @@ func NewArguments(b *amdgpu.Builder, layout *abi.Layout, record abi.Record, stri
 }
 
 // Header reads the words that start the launch.
-func (a *Arguments) Header() value { return a.launchWords(0, a.ABI.Header.Bytes/amdgpu.WordBytes) }
+func (a *Arguments) Header() value {
+	if a.ABI.Header.Bytes > 0 {
+		return a.launchWords(0, a.ABI.Header.Bytes/amdgpu.WordBytes)
+	}
+	header := a.b.Scalars(3)
+	for i, word := range []int{0, a.BuiltIn.Tuning, a.BuiltIn.Order} {
+		a.b.Copy(header.At(i), number(word))
+	}
+	return header
+}
+
+// StreamGrid is the number of a Stream-K launch's workgroups.
+func (a *Arguments) StreamGrid(header value) value {
+	if a.ABI.Header.Bytes > 0 {
+		return header.At(3)
+	}
+	return a.Load(abi.ArgStreamGrid)
+}
 
 // SizeWords counts M, N, the number of batches and K.
 const SizeWords = 4
 
 // Sizes reads the sizes of a launch that is not grouped.
-func (a *Arguments) Sizes() value { return a.launchWords(a.ABI.Header.Bytes, SizeWords) }
+func (a *Arguments) Sizes() value {
+	return a.launchWords(a.start+a.record.Fields[abi.ArgSizes].Offset, SizeWords)
+}
 
 // launchWords is Words, unless they are preloaded. So its result must not be changed.
 func (a *Arguments) launchWords(offset, count int) value {
@@ -69,6 +89,9 @@ func (a *Arguments) Load(name abi.Argument) value {
 		offset = a.b.Choose(amdgpu.SEqual, a.isUser, number(0), offset, number(userField.Offset))
 	}
 	a.b.ScalarLoad(to, a.base, offset)
+	if a.record.HalfScalars && (name == abi.ArgAlpha || name == abi.ArgBeta) {
+		return a.b.Value(amdgpu.VFirstLane, a.b.Value(amdgpu.VF32FromF16[0], to))
+	}
 	return to
 }
 
@@ -103,10 +126,14 @@ func (a *Arguments) SelectMatrix(m Matrix, batch value, elementBytes int) {
 		byStride()
 		return
 	}
+	offsetUnit := 1
+	if a.ABI.OffsetsInElements {
+		offsetUnit = elementBytes
+	}
 	fromArray := func() {
 		a.b.IfGiven(m.Pointer, func() {
 			a.follow(m.Pointer, batch)
-			a.b.Add64(m.Pointer, a.Load(offset))
+			a.b.Advance(m.Pointer, a.Load(offset), offsetUnit)
 		})
 	}
 	if !a.strided {

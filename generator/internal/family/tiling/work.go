@@ -1,8 +1,6 @@
 package tiling
 
-import (
-	"rules_rocm/generator/internal/amdgpu"
-)
+import "rules_rocm/generator/internal/amdgpu"
 
 // Tiler cuts a problem into tiles, and shares them among the workgroups.
 type Tiler struct {
@@ -53,6 +51,10 @@ func (t *Tiler) NewGrid(header, sizes value) *Grid {
 
 // Assign turns the workgroup's number into its work.
 func (t *Tiler) Assign() *Work {
+	var gridRow, matrix value // in a grid of three axes, id counts within one matrix
+	if t.Args.ABI.Header.Bytes == 0 {
+		gridRow, matrix = t.B.OuterWorkgroups()
+	}
 	header := t.Args.Header()
 	w := &Work{Slices: number(1)}
 	var sizes value
@@ -68,6 +70,25 @@ func (t *Tiler) Assign() *Work {
 	} else {
 		w.Grid = t.NewGrid(header, sizes)
 	}
+	if matrix.Valid() {
+		t.B.Do(amdgpu.SAdd, id, id, t.B.Value(amdgpu.SMul, gridRow, w.Grid.tiles[0]))
+	} else {
+		t.spreadOverDies(w, id)
+	}
+	w.Serial, w.Steps = id, t.B.DivideUp(w.Grid.K, t.Depth)
+	w.Slice, w.FirstStep = t.B.Value(amdgpu.SMov, number(0)), t.B.Value(amdgpu.SMov, number(0))
+	if !t.WholeK {
+		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.TakeSlice(w) })
+	}
+	t.Locate(w)
+	if matrix.Valid() {
+		w.Batch = matrix
+	}
+	return w
+}
+
+// spreadOverDies renumbers the workgroup, if the launch asks for that.
+func (t *Tiler) spreadOverDies(w *Work, id value) {
 	dies := t.Args.headerField(w.Grid.order, t.Args.ABI.Header.Dies)
 	t.B.If(amdgpu.SGreater, dies, number(1), func() {
 		total := t.Workgroups(w.Grid, w.Slices)
@@ -78,13 +99,6 @@ func (t *Tiler) Assign() *Work {
 		span = t.B.Value(amdgpu.SMin, span, t.B.Value(amdgpu.SSub, total, first))
 		t.B.Do(amdgpu.SAdd, id, first, t.GatherByDie(within, span, t.B.Value(amdgpu.SLowBit, dies)))
 	})
-	w.Serial, w.Steps = id, t.B.DivideUp(w.Grid.K, t.Depth)
-	w.Slice, w.FirstStep = t.B.Value(amdgpu.SMov, number(0)), t.B.Value(amdgpu.SMov, number(0))
-	if !t.WholeK {
-		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.TakeSlice(w) })
-	}
-	t.Locate(w)
-	return w
 }
 
 // Workgroups is how many the grid has, with a number of them for each tile.

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vmihailenco/msgpack/v5"
-
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
@@ -132,24 +130,5 @@ func (b *base) hardwareRows(arch string) ([]any, error) {
 	if !b.has(catalog.MasterFile(arch)) {
 		return nil, nil
 	}
-	var master struct {
-		Solutions []msgpack.RawMessage `msgpack:"solutions"`
-		Indexed   []int                `msgpack:"solutions_index"`
-		Library   struct {
-			Type string               `msgpack:"type"`
-			Rows []msgpack.RawMessage `msgpack:"rows"`
-		} `msgpack:"library"`
-	}
-	path := filepath.Join(b.dir, catalog.MasterFile(arch))
-	if err := catalog.UnmarshalFile(path, &master); err != nil {
-		return nil, err
-	}
-	if master.Library.Type != "Hardware" || len(master.Solutions)+len(master.Indexed) > 0 {
-		return nil, fmt.Errorf("%s is not a lazy master catalog: it must have no solutions and a Hardware node", path)
-	}
-	var rows []any
-	for _, r := range master.Library.Rows {
-		rows = append(rows, r)
-	}
-	return rows, nil
+	return catalog.HardwareRows(filepath.Join(b.dir, catalog.MasterFile(arch)))
 }

@@ -36,7 +36,8 @@ func anyOf(alternatives []any) any {
 	return is("Or", alternatives)
 }
 
-func hardwarePredicate(arch string, cuCount int) predicate {
+// HardwarePredicate tests the device. A cuCount of 0 is any.
+func HardwarePredicate(arch string, cuCount int) any {
 	if cuCount == 0 {
 		return is("AMDGPU", is("Processor", arch))
 	}
@@ -121,8 +122,8 @@ func (r *Release) problemPredicates(p *logic.ProblemType) []any {
 	return all
 }
 
-// sizePredicates are what the solution asks of a request's sizes and strides.
-func sizePredicates(e *host.Entry) []any {
+// SizePredicates are what the solution asks of a request's sizes and strides.
+func SizePredicates(e *host.Entry) []any {
 	s := e.Solution
 	var all []any
 	for _, m := range []struct {

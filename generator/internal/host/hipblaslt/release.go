@@ -62,6 +62,9 @@ func (r *Release) Name() string { return r.name }
 // Serves implements host.Contract.
 func (*Release) Serves(d logic.Dialect) bool { return d == logic.TensileLite }
 
+// TakesSource implements host.Contract.
+func (*Release) TakesSource() bool { return false }
+
 // Layout implements host.Contract.
 func (r *Release) Layout() *abi.Layout { return r.layout }
 

@@ -120,7 +120,7 @@ func (r *Release) hardwareRows(parts []*library.Part) []any {
 		if end < 0 {
 			end = len(parts)
 		}
-		rows = append(rows, row{hardwarePredicate(first.Target.Arch, first.CUCount), r.operationMap(parts[:end])})
+		rows = append(rows, row{HardwarePredicate(first.Target.Arch, first.CUCount), r.operationMap(parts[:end])})
 		parts = parts[end:]
 	}
 	return rows

@@ -16,6 +16,7 @@ import (
 	"rules_rocm/generator/internal/host/hipblaslt"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/host/manifest"
+	"rules_rocm/generator/internal/host/rocblas"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
@@ -24,7 +25,7 @@ import (
 // Default is the host of a build that names none.
 var Default host.Contract = hipblaslt.Release72
 
-var selectable = []host.Contract{hipblaslt.Release71, hipblaslt.Release72, hipblaslt.Release101}
+var selectable = []host.Contract{hipblaslt.Release71, hipblaslt.Release72, hipblaslt.Release101, rocblas.Host{}}
 
 // Manifest launches the kernels of a dialect that the chosen host does not serve, and those of a kernel library.
 var Manifest host.Contract = manifest.Host{}
@@ -112,7 +113,9 @@ func Verify(ctx context.Context, chosen host.Contract, dir string) error {
 	if err := CheckIsLibrary(dir); err != nil {
 		return err
 	}
-	if chosen == nil {
+	if chosen == nil && rocblas.Loads(dir) {
+		chosen = rocblas.Host{}
+	} else if chosen == nil {
 		release, _ := hipblaslt.ReleaseOf(dir) // Verify says what is wrong with a folder of no release
 		chosen = cmp.Or(release, hipblaslt.Release71)
 	}

@@ -27,6 +27,9 @@ func (Host) Name() string { return "manifest" }
 // Serves implements host.Contract.
 func (Host) Serves(logic.Dialect) bool { return true }
 
+// TakesSource implements host.Contract.
+func (Host) TakesSource() bool { return false }
+
 // Layout implements host.Contract.
 func (Host) Layout() *abi.Layout { return beside.Layout() }
 

@@ -73,7 +73,7 @@ func newCall(e *host.Entry) gemmcall.Call {
 		Header: header, Record: layout.Record(p, e.Accumulation, s.StreamK),
 		Kernel: bounds.Of(p, s, e.Accumulation), Slices: e.Slices, StreamMode: s.StreamK,
 		Tuning: header.TuningWord(p, s, e.Slices),
-		Order:  fmt.Sprint(header.Band.Pack(s.WorkGroupMapping) | header.Dies.Pack(s.WorkGroupMappingXCC) | header.DieGroup.Pack(max(s.WorkGroupMappingXCCGroup, 0))),
+		Order:  fmt.Sprint(header.OrderWord(s)),
 		M:      "m", N: "n", Batch: "batch", K: "k", A: tensor("a"), B: tensor("b"), C: tensor("c"), D: tensor("d"),
 		// The kernels skip their loop for an alpha of 0, which an empty sum needs.
 		Scalar: scalar, Alpha: "choose(k == 0, 0, alpha)", Beta: "beta",
@@ -153,13 +153,8 @@ func (q *sequence) addHelper(part string, h *helper.Kernel, threads string, out 
 	q.steps, q.helpers = append(q.steps, k), append(q.helpers, h)
 }
 
-// flagClearer has no type in its name, so a library has one such kernel however many solutions use it.
-var flagClearer = &helper.Kernel{
-	Helper: helper.Helper{Family: helper.StreamFlags}, Name: "WSFlags", Symbols: []string{"WSFlags"}, Arguments: []helper.Argument{"flags", "flagCount"},
-}
-
 func (q *sequence) clearFlags() {
-	q.addHelper("clearFlags", flagClearer, q.ifTilesAreSplit(computeUnits), gemmcall.Matrix{}, values{"flags": q.call.Flags, "flagCount": computeUnits})
+	q.addHelper("clearFlags", helper.FlagClearer, q.ifTilesAreSplit(computeUnits), gemmcall.Matrix{}, values{"flags": q.call.Flags, "flagCount": computeUnits})
 }
 
 // scaleC adds the kernel that puts beta x C where the GEMM will add to it.

@@ -137,3 +137,26 @@ func Marshal(value any) ([]byte, error) {
 	err := encoder.Encode(value)
 	return encoded.Bytes(), err
 }
+
+// HardwareRows returns the rows of a master catalog, byte for byte.
+func HardwareRows(path string) ([]any, error) {
+	var master struct {
+		Solutions []msgpack.RawMessage `msgpack:"solutions"`
+		Indexed   []int                `msgpack:"solutions_index"`
+		Library   struct {
+			Type string               `msgpack:"type"`
+			Rows []msgpack.RawMessage `msgpack:"rows"`
+		} `msgpack:"library"`
+	}
+	if err := UnmarshalFile(path, &master); err != nil {
+		return nil, err
+	}
+	if master.Library.Type != "Hardware" || len(master.Solutions)+len(master.Indexed) > 0 {
+		return nil, fmt.Errorf("%s is not a lazy master catalog: it must have no solutions and a Hardware node", path)
+	}
+	var rows []any
+	for _, r := range master.Library.Rows {
+		rows = append(rows, r)
+	}
+	return rows, nil
+}

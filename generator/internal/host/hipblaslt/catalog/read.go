@@ -70,7 +70,7 @@ func parse(data []byte, check func(*Catalog) error) (*Catalog, error) {
 		}
 	}
 	for _, s := range at[[]any](c.root, "solutions") {
-		c.Solutions = append(c.Solutions, Listing{at[int](s, "index"), at[string](s, "name"), at[string](s, "kernelName"), s})
+		c.Solutions = append(c.Solutions, Listing{at[int](s, "index"), at[string](s, "name"), cmp.Or(at[string](s, "kernelName"), at[string](s, "name")), s})
 	}
 	c.collect(at[object](root, "library"))
 	if err := check(c); err != nil {
@@ -89,6 +89,9 @@ func (f *Format) check(c *Catalog) error {
 	}
 	return f.shape()(c.root)
 }
+
+// IsClassic reports whether the record is in classic Tensile's form, whose name is its kernel's.
+func (l Listing) IsClassic() bool { return at[string](l.record, "kernelName") == "" }
 
 // Changes lists, as "key: old -> new", how another record launches differently. Names and indices are passed over.
 func (l Listing) Changes(other Listing) []string {
@@ -114,6 +117,10 @@ func (l Listing) Purpose() string {
 	transpose := func(key string) string { return map[bool]string{false: "N", true: "T"}[at[bool](p, key)] }
 	purpose := fmt.Sprintf("%s%s %s x %s -> %s in %s", transpose("transA"), transpose("transB"),
 		at[string](p, "aType"), at[string](p, "bType"), at[string](p, "dType"), inputTypes(p))
+	if l.IsClassic() {
+		purpose = fmt.Sprintf("%s %s -> %s highPrecisionAccumulate=%t stridedBatched=%t", at[string](p, "operationIdentifier"),
+			at[string](p, "aType"), at[string](p, "dType"), at[bool](p, "highPrecisionAccumulate"), at[bool](p, "stridedBatched"))
+	}
 	for _, key := range []string{
 		"f32XdlMathOp", "useBias", "activationType", "useScaleAlphaVec", "useScaleAB", "useScaleCD", "useE", "useGradient", "outputAmaxD", "groupedGemm",
 		"mxBlockA", "mxBlockB",
