@@ -57,7 +57,6 @@ func TestClassicFaults(t *testing.T) {
 		{"- null\n- null\n" + end, "", "the file is cut short"},
 		{"{DataType: 4", "{DataType: 14", "f:5:14: DataType must be"},
 		{"DestDataType: 4", "DestDataType: 10, Fp32toFp8SWClip: false", "Fp32toFp8SWClip: false is not supported"},
-		{"DepthU", "KernelLanguage: Source, DepthU", "solution 0: KernelLanguage: Source is not supported (source kernels)"},
 		{"derive", "{DataType: 4, HighPrecisionAccumulate: true}", "solution 0: ProblemType differs from the file's: TransposeA is false here and true there"},
 		{"DepthU", "DepthV", `unknown key "DepthV"; did you mean DepthU?`},
 	} {

@@ -182,7 +182,7 @@ func TestLaterLibraryTypes(t *testing.T) {
 		t.Errorf("Prediction gives %v with %v", file.LibraryType, file.Table)
 	}
 	file := parseClean(t, replaced(t, keyed, "Equality", "Range", "256, 64, 1, 4096", "1, 256, 1, 64, -1, -1, 1, 99", "128, 128, 2, 128", "257, -1, 1, 8, 1, 1, 1, 9"))
-	if got, want := fmt.Sprint(file.LibraryType, " ", file.Table), "Range [{[1 1 -1 1] [256 64 -1 99] 1} {[257 1 1 1] [-1 8 1 9] 0}]"; got != want {
+	if got, want := fmt.Sprint(file.LibraryType, " ", file.Table), "Range [{[1 1 -1 1] [256 64 -1 99] 1 0} {[257 1 1 1] [-1 8 1 9] 0 0}]"; got != want {
 		t.Errorf("Range gives %s; want %s", got, want)
 	}
 }

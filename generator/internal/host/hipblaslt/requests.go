@@ -66,6 +66,8 @@ func (r *Release) neverAsked(p *logic.ProblemType) (key, why string) {
 		return "SupportUserArgs", "every group asks for SupportUserArgs"
 	case p.ComputeDataType.IsInteger() && !p.DestDataType.IsInteger():
 		return "DestDataType", "an integer compute type takes only integer results"
+	case p.F32XdlMathOp == logic.XFloat32 && (p.DestDataType != logic.Float || p.DataTypeA != logic.Float || p.DataTypeB != logic.Float):
+		return "F32XdlMathOp", "the compute type xf32 takes only f32 matrices"
 	case !canAskToMultiplyIn(p):
 		return "DataType", fmt.Sprintf("no compute type asks to multiply %s and %s as %s", p.DataTypeA, p.DataTypeB, p.DataType)
 	}
