@@ -108,3 +108,6 @@ func (t DataType) IsFloat8() bool { return t.Format().IsFloat8() }
 
 // IsComplex reports whether t holds complex numbers.
 func (t DataType) IsComplex() bool { return t.Format().IsComplex() }
+
+// blockTypes names, by their numbers and letters, the types narrower than a byte, which come with a scale for each block.
+var blockTypes = map[string]string{"19": "Float6", "f6": "Float6", "20": "BFloat6", "b6": "BFloat6", "21": "Float4", "f4": "Float4"}

@@ -112,6 +112,9 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 			r.UnknownKey(f.Key, schema.keys)
 		case p == nil:
 			r.refuseUnknown(&d, f.Key)
+		case strings.Contains(p.Key, "DataType") && p.Class != Derived && blockTypes[strings.ToLower(f.Value.Value)] != "":
+			r.refuse(&d.unsupported, f.Value, "%s: %s is not supported (MX types)", p.Key, blockTypes[strings.ToLower(f.Value.Value)])
+			d.given[p.Key] = f.Value
 		case p.Class != Derived && !yamldoc.IsNull(f.Value):
 			r.checkSupport(&d.unsupported, p, f.Value)
 			r.assign(p, &d, f.Value)

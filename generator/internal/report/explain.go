@@ -18,7 +18,7 @@ type Match struct {
 
 // Find answers a query: a solution index, a size as MxNxK or MxNxBATCHxK, or the name of a kernel or a
 // solution, which may be cut short or carry a profiler's ".kd". A size has an answer for each problem type,
-// target and CU count. Only the problem types whose name contains problem are searched.
+// target and CU count, or several where a model that only the host has would choose. Only the problem types whose name contains problem are searched.
 func (r *Report) Find(query, problem string) []Match {
 	query = strings.TrimSpace(query)
 	if size, ok := parseSize(query); ok {

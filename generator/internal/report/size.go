@@ -40,10 +40,16 @@ type candidate struct {
 func (r *Report) findSize(size [4]int, problem string) []Match {
 	var order []string
 	exact, grids, nearby := map[string][]candidate{}, map[string][]candidate{}, map[string][]candidate{}
+	ranked := map[string][]Match{}
 	for file, p := range r.problems(problem) {
 		key := fmt.Sprint(file.Target.Arch, file.CUCount, p.Name, file.Kind == classicKind)
 		if !slices.Contains(order, key) {
 			order = append(order, key)
+		}
+		for i := range p.Solutions {
+			if s := &p.Solutions[i]; file.Kind == library.Prediction.String() && s.takes(size, false) {
+				ranked[key] = append(ranked[key], Match{File: file, Problem: p, Solution: s, Reason: "perhaps: the host's model ranks all that take this size"})
+			}
 		}
 		for _, row := range p.Table {
 			at, found := slices.BinarySearchFunc(p.Solutions, row.Index, func(s Solution, index int) int { return s.Index - index })
@@ -65,6 +71,8 @@ func (r *Report) findSize(size [4]int, problem string) []Match {
 		if found := exact[key]; len(found) > 0 {
 			found[0].Reason = "the table has this size"
 			matches = append(matches, found[0].Match)
+		} else if len(ranked[key]) > 0 {
+			matches = append(matches, ranked[key]...)
 		} else if m, ok := searchGrids(grids[key], size); ok {
 			matches = append(matches, m)
 		} else if m, ok := searchNearby(nearby[key], size); ok {

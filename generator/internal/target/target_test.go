@@ -48,3 +48,22 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestWorkgroupsCountsOnlyWholeOnes(t *testing.T) {
+	for _, c := range []struct {
+		arch                                    string
+		vgprs, sgprs, ldsBytes, threads, wanted int
+	}{
+		{"gfx942", 512, 50, 0, 256, 1},
+		{"gfx942", 129, 50, 0, 256, 3},
+		{"gfx942", 168, 50, 0, 512, 1},
+		{"gfx942", 32, 50, 0, 64, 32},
+		{"gfx942", 32, 102, 0, 256, 7},
+		{"gfx942", 32, 50, 21845, 64, 2},
+		{"gfx950", 32, 50, 32768, 256, 4},
+	} {
+		if got := (ID{Arch: c.arch}).Processor().Workgroups(c.vgprs, c.sgprs, c.ldsBytes, c.threads); got != c.wanted {
+			t.Errorf("%+v: %d", c, got)
+		}
+	}
+}

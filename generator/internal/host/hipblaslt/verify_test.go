@@ -52,7 +52,7 @@ func writeRecord(tb testing.TB, source string, id target.ID, settings string, si
 		testenv.Must(tb, err)
 		record.Entries, group.Table = append(record.Entries, encoded.Entry), append(group.Table, library.Row{Size: size, Entry: i})
 	}
-	if file.LibraryType == logic.FreeSize {
+	if !file.LibraryType.HasTable() {
 		group.Table = nil
 	}
 	record.Groups = []library.Group{group}

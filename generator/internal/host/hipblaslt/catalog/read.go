@@ -74,20 +74,27 @@ func parse(data []byte, check func(*Catalog) error) (*Catalog, error) {
 	}
 	c.collect(at[object](root, "library"))
 	if err := check(c); err != nil {
-		return nil, fmt.Errorf("the catalog %w", err)
+		return nil, err
 	}
-	return c, c.checkTables()
+	return c, c.checkIndices()
 }
 
 func (c *Catalog) checkOutline() error {
-	return mapWith(required("solutions", listOf(mapWith(required("index", integer)))), required("library", mapWith()))(c.root)
+	return c.checkShape(mapWith(required("solutions", listOf(mapWith(required("index", integer)))), required("library", mapWith())))
+}
+
+func (c *Catalog) checkShape(s shape) error {
+	if err := s(c.root); err != nil {
+		return fmt.Errorf("the catalog %w", err)
+	}
+	return nil
 }
 
 func (f *Format) check(c *Catalog) error {
 	if c.isIndexed && !f.readsCompressed {
-		return errors.New("is indexed, which this host cannot read")
+		return errors.New("the catalog is indexed, which this host cannot read")
 	}
-	return f.shape()(c.root)
+	return cmp.Or(c.checkShape(f.shape()), c.checkKeys())
 }
 
 // IsClassic reports whether the record is in classic Tensile's form, whose name is its kernel's.
@@ -192,7 +199,7 @@ func (c *Catalog) collect(node any) {
 	}
 }
 
-func (c *Catalog) checkTables() error {
+func (c *Catalog) checkIndices() error {
 	known := map[int]bool{}
 	for _, s := range c.Solutions {
 		if known[s.Index] {
@@ -204,6 +211,12 @@ func (c *Catalog) checkTables() error {
 		if i := slices.IndexFunc(table.Indices, func(index int) bool { return !known[index] }); i >= 0 {
 			return fmt.Errorf("a table names solution index %d, which is not in the file", table.Indices[i])
 		}
+	}
+	return nil
+}
+
+func (c *Catalog) checkKeys() error {
+	for _, table := range c.Tables {
 		if slices.ContainsFunc(table.Keys, func(key []int) bool { return len(key) != table.properties }) {
 			return fmt.Errorf("a table of distance %s has %d properties and a key of another length", table.Kind, table.properties)
 		}
