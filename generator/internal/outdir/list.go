@@ -22,7 +22,7 @@ func isList(path string, names nameSet) bool {
 		if target.IsArch(filepath.Base(folder)) {
 			folder = filepath.Dir(folder)
 		}
-		if name := filepath.Base(line); !names[name] && name != listFile && !(filepath.IsAbs(line) && filepath.Base(folder) == "library") {
+		if name := filepath.Base(line); !names[name] && name != listFile && (!filepath.IsAbs(line) || filepath.Base(folder) != "library") {
 			return false
 		}
 	}
