@@ -14,10 +14,11 @@ import (
 const load = `load("@rules_rocm//rules:defs.bzl", "tensile_library")` + "\n\n"
 
 var (
-	small  = logictest.File{Solutions: 2}.String()
-	medium = logictest.File{Solutions: 60}.String()
-	large  = logictest.File{Solutions: 100}.String()
-	gfx90a = logictest.File{Architecture: "gfx90a", Solutions: 60}.String()
+	small    = logictest.File{Solutions: 2}.String()
+	medium   = logictest.File{Solutions: 60}.String()
+	large    = logictest.File{Solutions: 100}.String()
+	gfx90a   = logictest.File{Architecture: "gfx90a", Solutions: 60}.String()
+	fallback = logictest.File{Architecture: "fallback", Solutions: 60}.String()
 )
 
 const globbed = load + `tensile_library(
@@ -124,6 +125,28 @@ tensile_library(
     name = "gfx90a",
     srcs = ["a.yaml"],
     targets = ["gfx90a"],
+    visibility = ["//visibility:public"],
+)
+`},
+}, {
+	name: "rocBLAS and its fallback logic",
+	files: map[string]string{
+		"BUILD.bazel": "# gazelle:rocm_host rocblas\n", "tuned/a.yaml": medium, "tuned/any.yaml": fallback, "hip/any.yaml": fallback,
+	},
+	want: map[string]string{"tuned/BUILD.bazel": load + `tensile_library(
+    name = "gfx942",
+    srcs = [
+        "a.yaml",
+        "any.yaml",
+    ],
+    host = "rocblas",
+    targets = ["gfx942"],
+    visibility = ["//visibility:public"],
+)
+`, "hip/BUILD.bazel": load + `tensile_library(
+    name = "fallback",
+    srcs = ["any.yaml"],
+    host = "rocblas",
     visibility = ["//visibility:public"],
 )
 `},

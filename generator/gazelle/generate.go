@@ -22,6 +22,7 @@ type logicFile struct {
 // A library is a tensile_library as it should be.
 type library struct {
 	name     string
+	host     string
 	targets  []string
 	srcs     []string
 	existing *rule.Rule // nil for a new one
@@ -43,14 +44,14 @@ func (*extension) GenerateRules(args language.GenerateArgs) (result language.Gen
 	unlisted := maps.Clone(files)
 	var all []*library
 	for _, existing := range libraries(args.Config, args.File) {
-		l := &library{name: existing.Name(), targets: existing.AttrStrings("targets"), existing: existing}
+		l := &library{name: existing.Name(), host: existing.AttrString("host"), targets: existing.AttrStrings("targets"), existing: existing}
 		if existing.Attr("srcs") == nil {
 			continue
 		}
 		for _, src := range existing.AttrStrings("srcs") {
 			name := strings.TrimPrefix(src, ":")
 			file, isLogic := files[name]
-			moved := isLogic && len(l.targets) > 0 && !l.hasArchitecture(file.architecture)
+			moved := isLogic && file.architecture != logic.FallbackArchitecture && len(l.targets) > 0 && !l.hasArchitecture(file.architecture)
 			if !moved && (isLogic || !isDeleted(args, name)) {
 				l.srcs = append(l.srcs, src)
 				delete(unlisted, name)
@@ -59,20 +60,34 @@ func (*extension) GenerateRules(args language.GenerateArgs) (result language.Gen
 		all = append(all, l)
 	}
 
+	host, _ := args.Config.Exts[hostDirective].(string)
+	var fallbacks []string
 	for _, name := range slices.Sorted(maps.Keys(unlisted)) {
 		architecture := files[name].architecture
+		if strings.HasPrefix(name, "@") {
+			name = ":" + name
+		}
+		if architecture == logic.FallbackArchitecture {
+			fallbacks = append(fallbacks, name)
+			continue
+		}
 		i := slices.IndexFunc(all, func(l *library) bool { return l.name == architecture || l.hasArchitecture(architecture) })
 		if i < 0 {
 			i = len(all)
-			all = append(all, &library{name: freeName(args, architecture), targets: []string{architecture}})
-		}
-		if strings.HasPrefix(name, "@") {
-			name = ":" + name
+			all = append(all, &library{name: freeName(args, architecture), host: host, targets: []string{architecture}})
 		}
 		all[i].srcs = append(all[i].srcs, name)
 	}
 
+	// Fallback logic is for every target, and only rocBLAS takes it.
+	isRocBLAS := func(l *library) bool { return l.host == "rocblas" }
+	if len(fallbacks) > 0 && !slices.ContainsFunc(all, isRocBLAS) {
+		all = append(all, &library{name: freeName(args, logic.FallbackArchitecture), host: "rocblas"})
+	}
 	for _, l := range all {
+		if isRocBLAS(l) {
+			l.srcs = append(l.srcs, fallbacks...)
+		}
 		if len(l.srcs) == 0 {
 			result.Empty = append(result.Empty, l.rule(args, files))
 		} else {
@@ -89,7 +104,12 @@ func (l *library) rule(args language.GenerateArgs, files map[string]logicFile) *
 		r.SetAttr("srcs", l.srcs)
 	}
 	if l.existing == nil {
-		r.SetAttr("targets", l.targets)
+		if len(l.targets) > 0 {
+			r.SetAttr("targets", l.targets)
+		}
+		if l.host != "" {
+			r.SetAttr("host", l.host)
+		}
 		if args.File == nil || !args.File.HasDefaultVisibility() {
 			r.SetAttr("visibility", []string{"//visibility:public"})
 		}

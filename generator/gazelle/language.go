@@ -15,6 +15,8 @@ import (
 const (
 	languageName = "rocm"
 	libraryKind  = "tensile_library"
+	// hostDirective gives the host of new libraries, in its folder and below.
+	hostDirective = "rocm_host"
 )
 
 type extension struct{ language.BaseLang }
@@ -39,10 +41,17 @@ func (*extension) ApparentLoads(apparentName func(module string) string) []rule.
 	return []rule.LoadInfo{{Name: "@" + repository + "//rules:defs.bzl", Symbols: []string{libraryKind}}}
 }
 
-// Configure notes whether the nearest package chooses its logic by hand, with a glob or from subfolders.
+func (*extension) KnownDirectives() []string { return []string{hostDirective} }
+
+// Configure notes the host, and whether the nearest package chooses its logic by hand, with a glob or from subfolders.
 // A new BUILD file below it would take those files away from it.
 func (*extension) Configure(c *config.Config, rel string, file *rule.File) {
 	if file != nil {
+		for _, directive := range file.Directives {
+			if directive.Key == hostDirective {
+				c.Exts[hostDirective] = directive.Value
+			}
+		}
 		c.Exts[languageName] = slices.ContainsFunc(libraries(c, file), func(library *rule.Rule) bool {
 			return reachesBeyondList(c, filepath.Join(c.RepoRoot, rel), library)
 		})
