@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"rules_rocm/internal/logictest"
-	"rules_rocm/internal/testenv"
 )
 
 // complexLibrary builds one of the complex fixtures, which are written for gfx942, for a target.
@@ -59,8 +58,6 @@ func TestComplexRefusals(t *testing.T) {
 		{fmt.Sprintf(classic, "DataType: 2", "StreamK: 1, StreamKAtomic: true"), "atomic accumulation with the complex type ComplexFloat is not supported"},
 		{logictest.File{DataType: "Z", Solutions: 1}.String(), "DataType: ComplexDouble is not supported by hipblaslt"},
 	} {
-		path := filepath.Join(t.TempDir(), "logic.yaml")
-		testenv.Must(t, os.WriteFile(path, []byte(c[0]), 0o666))
-		expect(t, false, c[1], "check", path)
+		expectRefusal(t, c[0], c[1])
 	}
 }

@@ -141,3 +141,8 @@ func TestCustomKernelsAreRefusedOrLeftOut(t *testing.T) {
 	expect(t, false, "0.yaml:8:5: solution 1: the custom kernel is missing: CustomKernelName is not supported in classic logic", "check", logic)
 	expect(t, true, "6 solutions", "check", "--omit-missing-custom-kernels", logic)
 }
+
+func expectRefusal(t *testing.T, logic, want string) {
+	t.Helper()
+	expect(t, false, want, "check", logicFolder(t, logic))
+}

@@ -218,6 +218,11 @@ func (s solution) multiplied(values []float64) []float64 {
 			values[i] = number.TruncateXFloat32(values[i])
 		}
 	}
+	if s.Properties["typeA"] == string(number.Half) && s.Properties["multiplyType"] == string(number.BFloat16) {
+		for i := range values {
+			values[i] = cutToBFloat16(values[i], s.is("fp16AltImplRound"))
+		}
+	}
 	return values
 }
 

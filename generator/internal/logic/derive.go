@@ -25,6 +25,9 @@ func (d *solutionDraft) derive(p *ProblemType, wavefrontSize int) (Solution, *fa
 	if d.CustomKernelName != "" && !symbolSyntax.MatchString(d.CustomKernelName) {
 		return Solution{}, faultf("CustomKernelName", "CustomKernelName %q is not a symbol: use letters, digits and _", d.CustomKernelName)
 	}
+	if d.Fp16AltImpl && (!p.Fp16AltImpl || d.Fp16AltImplRound && !p.Fp16AltImplRound) {
+		return Solution{}, faultf("Fp16AltImpl", "Fp16AltImpl and Fp16AltImplRound must be set in the ProblemType, not in a solution alone")
+	}
 	d.listNotFollowed()
 	d.settleAliases()
 	d.settleSwizzle(p)

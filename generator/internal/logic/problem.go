@@ -22,6 +22,8 @@ type ProblemType struct {
 
 	ComplexConjugateA bool `json:",omitzero"` // never set for a real type
 	ComplexConjugateB bool `json:",omitzero"`
+	Fp16AltImpl       bool `json:",omitzero"` // f16 inputs are cut to bf16
+	Fp16AltImplRound  bool `json:",omitzero"` // and rounded as they are; never set alone
 
 	UseBeta            bool
 	UseBias            int // 0 off, 1 along M, 2 along N, 3 chosen at launch
@@ -55,6 +57,14 @@ const (
 
 // HasActivation reports whether kernels take activation arguments.
 func (p *ProblemType) HasActivation() bool { return p.ActivationType != ActivationNone }
+
+// Inputs gives the types in which A and B reach the multiplier.
+func (p *ProblemType) Inputs() (a, b DataType) {
+	if p.Fp16AltImpl {
+		return BFloat16, BFloat16
+	}
+	return p.DataType.Split()
+}
 
 // Swizzled tells whether A and B are swizzled.
 func (p *ProblemType) Swizzled() [2]bool { return [2]bool{p.SwizzleTensorA, p.SwizzleTensorB} }
@@ -100,6 +110,8 @@ func (p *ProblemType) Name() string {
 	name += "_"
 	add(p.UseBeta, "B")
 	add(p.HighPrecisionAccumulate, "H")
+	add(p.Fp16AltImpl, "R")
+	add(p.Fp16AltImplRound, "Z")
 	add(p.F32XdlMathOp == XFloat32, "_MX")
 	add(p.SwizzleTensorA, "_STA")
 	add(p.SwizzleTensorB, "_STB")

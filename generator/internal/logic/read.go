@@ -21,8 +21,8 @@ type reader struct {
 	file    *File
 	version int // the major part of MinimumRequiredVersion; 0 if the file has none
 
-	unsupported   string                // why none of the file's solutions can be built
-	customConfigs map[string]*yaml.Node // by path
+	altImpl, altImplRound bool                  // as the end of a classic list says
+	customConfigs         map[string]*yaml.Node // by path
 }
 
 // Source is a parsed file, which can be read for several targets.

@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"cmp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -29,11 +28,7 @@ func (r *reader) classicList(items []*yaml.Node) []*yaml.Node {
 		r.Errorf(items[altImplRoundItem+1], "the file's list has %d items, and a classic logic file has at most %d", len(items), altImplRoundItem+1)
 	}
 	padded := slices.Concat(items, make([]*yaml.Node, altImplRoundItem))
-	for _, n := range []*yaml.Node{padded[altImplItem], padded[altImplRoundItem]} {
-		if !yamldoc.IsOff(n) {
-			r.refuse(&r.unsupported, n, "%s is not supported (f16 computed as bf16)", spelling(n))
-		}
-	}
+	r.altImpl, r.altImplRound = !yamldoc.IsOff(padded[altImplItem]), !yamldoc.IsOff(padded[altImplRoundItem])
 	return append(padded[:kindItem], padded[distanceItem])
 }
 
@@ -49,7 +44,7 @@ func (r *reader) setClassicDefaults(d *solutionDraft) {
 }
 
 func (r *reader) settleClassicProblem(d *problemDraft, fields yamldoc.Fields) {
-	d.SupportUserArgs, d.unsupported = false, cmp.Or(r.unsupported, d.unsupported)
+	d.SupportUserArgs = false
 	if n := fields.Get("Fp32toFp8SWClip"); d.DestDataType.IsFloat8() && !yamldoc.IsNull(n) && yamldoc.IsOff(n) {
 		r.refuse(&d.unsupported, n, "Fp32toFp8SWClip: false is not supported (an 8-bit result always saturates)")
 	}

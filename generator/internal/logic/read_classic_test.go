@@ -50,8 +50,7 @@ func TestClassicKeysHaveTheirOwnMeaning(t *testing.T) {
 func TestClassicFaults(t *testing.T) {
 	const end = "- DeviceEfficiency\n"
 	for _, c := range [][3]string{
-		{end, end + "- Fp16AltImpl\n", "f:12:3: Fp16AltImpl is not supported"},
-		{end, end + "- null\n- null\n- Fp16AltImplRound\n", "f:14:3: Fp16AltImplRound is not supported"},
+		{"DepthU", "Fp16AltImpl: true, DepthU", "solution 0: Fp16AltImpl and Fp16AltImplRound must be set in the ProblemType"},
 		{end, end + "- null\n- Equal\n", `f:13:3: the library type must be one of`},
 		{end, end + "- null\n- null\n- null\n- null\n", "f:15:3: the file's list has 15 items"},
 		{"- null\n- null\n" + end, "", "the file is cut short"},

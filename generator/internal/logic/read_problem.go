@@ -155,6 +155,8 @@ func (r *reader) completeTypes(d *problemDraft) {
 	if !d.DataType.IsComplex() { // a real number is its own conjugate
 		d.ComplexConjugateA, d.ComplexConjugateB = false, false
 	}
+	d.Fp16AltImpl = d.Fp16AltImpl || r.altImpl
+	d.Fp16AltImplRound = d.Fp16AltImpl && (d.Fp16AltImplRound || r.altImplRound)
 	a, b := d.DataType.Split()
 	inherit("MacDataTypeA", &d.MacDataTypeA, a)
 	inherit("MacDataTypeB", &d.MacDataTypeB, b)

@@ -21,6 +21,7 @@ type solutionDraft struct {
 	DirectToLds, NonTemporal, LdsBlockSizePerPad, PersistentXCCMapping    int
 	GlobalReadVectorWidth, GlobalLoadVectorWidthA, GlobalLoadVectorWidthB int
 	VectorWidth, LocalReadVectorWidthA, LocalReadVectorWidthB             int
+	Fp16AltImpl, Fp16AltImplRound                                         bool
 	TileProcessingStrategy                                                string
 
 	given map[string]*yaml.Node

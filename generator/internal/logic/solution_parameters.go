@@ -100,11 +100,11 @@ var SolutionParameters = slices.Concat(
 	key("WorkAssignment", SpeedOnly, "StaticGrid", byType, "Order of tiles."),
 	key("ClusterDim", SpeedOnly, "[1, 1]", byType, "Order of tiles."),
 	each("AssertSize{Equal,GreaterThan,LessThan,Multiple} AssertCEqualsD AssertFree1DivByMT1LowbitGT1 AssertKRingShiftTailWrapOnly Assert{Alpha,Beta}Value", SpeedOnly, "", byType, "Promises that generated kernels do not need. Those of a [hand-written kernel](logic.md#custom-kernels) are honoured."),
+	each("Fp16AltImpl{,Round}", Honoured, "false", byType, "May be set only if the problem type's is."),
 
 	each("DebugStreamK DebugPersistentKernelLoopForever DisableKernelPieces DisableAtomicFail", Refused, "", byType, "experiments that give wrong results"),
 	each("PackBatchDims PackSummationDims", Refused, "", byType, "packed indices"),
 	each("ReplacementKernel", Refused, "", byType, "use CustomKernelName"),
-	each("Fp16AltImpl{,Round}", Refused, "", byType, "f16 computed as bf16"),
 
 	each(`ActivationFuncCall ActivationGuard TunningSkip AssertMinApproxSize AssertStride{A,B,C,D}Equal AssignedDerivedParameters
 		AssignedProblemIndependentDerivedParameters BaseName CUCount CUOccupancy CheckDimOverflow CheckTensorDimAsserts

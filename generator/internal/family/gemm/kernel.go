@@ -5,6 +5,7 @@ import (
 	"rules_rocm/generator/internal/family/epilogue"
 	"rules_rocm/generator/internal/family/numeric"
 	"rules_rocm/generator/internal/family/tiling"
+	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
 )
 
@@ -74,7 +75,7 @@ func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu
 	e := &emitter{
 		b: b, spec: s, layout: l, economy: use, args: args, fusion: fusion, ldsUsed: l.stagingBytes(),
 		tiler:   &tiling.Tiler{B: b, Args: args, Extent: [2]int{s.extent(0), s.extent(1)}, Depth: s.DepthU, Grouped: s.Problem.GroupedGemm, WholeK: s.Problem.OutputAmaxD},
-		convert: &numeric.Converter{B: b, Stochastic: s.Problem.StochasticRounding},
+		convert: &numeric.Converter{B: b, Stochastic: s.Problem.StochasticRounding, InputRounding: inputRounding(&s.Problem)},
 	}
 	if s.StreamK > 0 {
 		e.streamTiles()
@@ -83,6 +84,16 @@ func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu
 	}
 	e.b.End()
 	return b.Finish(amdgpu.Launch{Name: name, LDSBytes: e.ldsUsed, ArgumentBytes: argumentBytes})
+}
+
+func inputRounding(p *logic.ProblemType) numeric.Rounding {
+	switch {
+	case p.Fp16AltImplRound:
+		return numeric.TiesToZero
+	case p.Fp16AltImpl:
+		return numeric.ToZero
+	}
+	return numeric.ToNearest
 }
 
 func (e *emitter) computeTile(w *tiling.Work) {

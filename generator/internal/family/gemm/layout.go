@@ -59,7 +59,7 @@ func newLayout(s *Spec) (*layout, error) {
 		return nil, err
 	}
 	p := &s.Problem
-	inA, inB := p.DataType.Split()
+	inA, inB := p.Inputs()
 	l.threads = l.resultThreads() * s.LocalSplitU
 	if l.threads > maxThreads {
 		return nil, refusal.DoesNotFit("the workgroup has %d threads, and the limit is %d", l.threads, maxThreads)

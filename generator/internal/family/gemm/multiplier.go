@@ -78,7 +78,7 @@ func (l *layout) findInstruction() error {
 		l.lanes = amdgpu.LaneLayout{Lanes: 1, KGroups: 1, ResultRun: 1}
 		return nil
 	}
-	inA, inB := p.DataType.Split()
+	inA, inB := p.Inputs()
 	first, second := l.multiplied(inA.Format()), l.multiplied(inB.Format())
 	if l.spec.SourceSwap {
 		first, second = second, first

@@ -66,6 +66,8 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 			"a bias gradient of %s, which is converted on load from %s to %s,", p.BiasSrc, stored, input)
 		refuse(stored != input && (!widensToF32(stored.Format()) || !widensToF32(input.Format())), "conversion on load from %s to %s", stored, input)
 	}
+	refuse(p.Fp16AltImpl && (p.DataType != logic.Half || p.DataTypeA != logic.Half || p.DataTypeB != logic.Half), "Fp16AltImpl with inputs other than Half")
+	refuse(p.Fp16AltImpl && (sumsInput(p) || p.SwizzleTensorA || p.SwizzleTensorB), "Fp16AltImpl with a swizzled operand or a bias gradient of A or B")
 	refuse(p.HasActivation() && p.ActivationComputeDataType != compute, "an ActivationComputeDataType other than the ComputeDataType")
 	refuse(p.HasActivation() && !s.ActivationFused, "ActivationFused: false")
 	refuse(p.Gradient && !inF32, "Gradient with ComputeDataType %s", compute)

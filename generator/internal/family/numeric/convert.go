@@ -7,9 +7,10 @@ import (
 
 // Converter moves numbers between the formats in memory and the Widened ones in which they are computed.
 type Converter struct {
-	B          *amdgpu.Builder
-	Stochastic bool // conversions to 8-bit floats round at random
-	noiseSites int
+	B             *amdgpu.Builder
+	Stochastic    bool     // conversions to 8-bit floats round at random
+	InputRounding Rounding // of Repack to bf16
+	noiseSites    int
 }
 
 // Converts reports whether elements of a format can be read and written by code that computes in another.
@@ -75,6 +76,8 @@ type Rounding int
 // The ways to round.
 const (
 	ToNearest  Rounding = iota
+	ToZero              // bf16 only
+	TiesToZero          // bf16 only
 	exact               // no such value occurs
 	stochastic          // 8-bit floats only
 )
@@ -114,17 +117,22 @@ func (c *Converter) packHalves(to, values value, mode Rounding) {
 }
 
 func (c *Converter) packBFloats(to, values value, mode Rounding) {
-	if c.B.Arch().Has(amdgpu.BF16Conversion) {
+	if c.B.Arch().Has(amdgpu.BF16Conversion) && mode != ToZero && mode != TiesToZero {
 		c.B.Do(amdgpu.VBF16PairFromF32, to, values.At(0), values.At(values.Len()-1))
 		return
 	}
 	rounded := func(x value) value {
-		if mode == exact {
+		if mode == exact || mode == ToZero {
 			return x
 		}
 		// Adding just under half a unit, plus the lowest kept bit, rounds to even. A NaN could carry into infinity.
 		c.B.Do(amdgpu.VUnorderedF32, amdgpu.VCC, x, x)
-		sum := c.B.Value(amdgpu.VAdd3, x, c.B.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
+		var sum value
+		if mode == TiesToZero {
+			sum = c.B.Value(amdgpu.VAdd, number(0x7fff), x)
+		} else {
+			sum = c.B.Value(amdgpu.VAdd3, x, c.B.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
+		}
 		return c.B.Value(amdgpu.VSelect, sum, number(-1), amdgpu.VCC)
 	}
 	if values.Len() == 1 {
@@ -202,8 +210,11 @@ func (c *Converter) Repack(packed value, count int, from, to element.Format, sca
 		}
 		values = scaled
 	}
-	if from.Width() < to.Width() {
+	switch {
+	case from.Width() < to.Width():
 		return c.Narrow(values, to, exact)
+	case to == element.BF16:
+		return c.Narrow(values, to, c.InputRounding)
 	}
 	return c.Narrow(values, to, c.RoundingTo(to))
 }

@@ -14,6 +14,9 @@ func (r *Release) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err
 	if p.DataType.IsComplex() {
 		return nil, refusal.OfKey("DataType", "DataType: %s is not supported by %s (complex types)", p.DataType, r.name)
 	}
+	if p.Fp16AltImpl {
+		return nil, refusal.OfKey("Fp16AltImpl", "Fp16AltImpl is not supported by %s (f16 computed as bf16)", r.name)
+	}
 	if asked := p.ComputeDataType.Bytes() > p.DataTypeA.Bytes(); p.HighPrecisionAccumulate != asked {
 		p.HighPrecisionAccumulate = asked // the kernels sum in the compute type either way
 		remarks = append(remarks, host.Remark{Kind: host.Note, Text: fmt.Sprintf("HighPrecisionAccumulate is built as %t, which the host asks for with these types", asked)})

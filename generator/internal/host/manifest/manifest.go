@@ -92,6 +92,8 @@ func (Host) Encode(e *host.Entry) (host.Encoded, error) {
 	multiplied := p.DataType
 	if multiplied == logic.Float {
 		multiplied = p.F32XdlMathOp
+	} else if p.Fp16AltImpl {
+		multiplied, described.Solution.Properties["fp16AltImplRound"] = logic.BFloat16, fmt.Sprint(p.Fp16AltImplRound)
 	}
 	for key, value := range map[string]any{
 		"problem": p.Name(), "typeA": p.DataTypeA, "typeB": p.DataTypeB, "typeD": p.DestDataType,

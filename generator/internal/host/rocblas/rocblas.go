@@ -67,6 +67,7 @@ func (Host) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err error
 	}{
 		{"GroupedGemm", p.GroupedGemm}, {"Gradient", p.Gradient}, {"StochasticRounding", p.StochasticRounding},
 		{"SwizzleTensorA", p.SwizzleTensorA}, {"SwizzleTensorB", p.SwizzleTensorB},
+		{"Fp16AltImpl", p.Fp16AltImpl}, // the catalog has no predicate yet that keeps plain f16 calls away from these
 	} {
 		if key.isOn {
 			return nil, refusal.OfKey(key.name, "%s is not supported for rocBLAS", key.name)
