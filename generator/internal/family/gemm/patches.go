@@ -48,7 +48,8 @@ func (o *operand) waveRow(b *amdgpu.Builder) value {
 
 // resultRow is the thread's first row or column.
 func (o *operand) resultRow(b *amdgpu.Builder) value {
-	l, row := o.layout, value{}
+	l := o.layout
+	var row value
 	if o.inRegisters() {
 		row = b.Weighted(b.ThreadDigit(l.resultLanes(), l.lanes.Lanes/l.resultLanes()), l.lanes.ResultRun*o.side.Interleave, o.waveRow(b))
 	} else {
