@@ -127,7 +127,7 @@ If neither `targets` nor the flag is set, this library has all their targets."""
         "host": attr.string(
             doc = """The program that will load the library. The folder for `hipblaslt-7.2` loads in 7.1.1 and 7.2.4 alike.
 `hipblaslt-7.1` leaves out a catalog key that 7.1.1 refuses under `TENSILE_DB=0x1000`.
-`hipblaslt-10.1` is for ROCm 10.1, and has a subfolder for each architecture. All of `deps` must have the same host.""",
+`hipblaslt-10.1` is for ROCm 10.1, and has a subfolder for each architecture. `rocblas` is for rocBLAS. All of `deps` must have the same host.""",
             default = _DEFAULT_HOST,
             values = _HOSTS,
         ),

@@ -57,5 +57,5 @@ func TestFp16AltImplRefusals(t *testing.T) {
 	} {
 		expectRefusal(t, c[0], c[1])
 	}
-	expect(t, false, "Fp16AltImpl is not supported for rocBLAS", "check", "--host=rocblas", logicFolder(t, fmt.Sprintf(altImplFile, "gfx90a", "", "Fp16AltImpl")))
+	expect(t, true, "no errors", "check", "--host=rocblas", logicFolder(t, fmt.Sprintf(altImplFile, "gfx90a", "", "Fp16AltImpl")))
 }

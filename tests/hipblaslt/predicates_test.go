@@ -59,6 +59,13 @@ func TestTheHostKeepsToTheBounds(t *testing.T) {
 				}
 			}
 		}
+		// 7.2.4 counts only the columns that exist, and a kernel works out the offsets of all 32 of B's.
+		for ldb, want := range map[int]bool{1<<26 - 1: true, 1 << 26: false} {
+			args := strings.Fields(fmt.Sprint("-r f16_r -m 1 -n 1 -k 1 -i 1 -j 0 --api_method cpp --stride_b 1 --ldb ", ldb))
+			if launches := dryLaunches(t, host, "", host.Install.BenchProgram(), args...); (len(launches) > 0) != want {
+				t.Errorf("ldb %d gives %d launches", ldb, len(launches))
+			}
+		}
 		const most = 1 << 32 / 512 / 16383
 		for arguments, want := range map[string]bool{
 			fmt.Sprint("--splitk 2 --batch_count ", most): true, fmt.Sprint("--splitk 2 --batch_count ", most+1): false, fmt.Sprint("--splitk 1 --batch_count ", most+1): true,

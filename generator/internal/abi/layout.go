@@ -23,8 +23,6 @@ type Layout struct {
 	ArraysKind int
 	// OffsetsInElements is set if the offsets that go with arrays of pointers count elements, and not bytes.
 	OffsetsInElements bool
-	// WideTiles is set if only the columns of C and D that exist are kept within 4 GiB, and not those of a whole tile.
-	WideTiles bool
 }
 
 // Bits is a field within a word.

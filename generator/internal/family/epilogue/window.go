@@ -70,25 +70,11 @@ func (p *Patch) newVisit(w Window) visit {
 	for j := 1; j < len(columns); j++ {
 		columns[j] = p.B.Scale(w.columnStride, p.offset(1, j))
 	}
-	if p.Args.ABI.WideTiles { // the offset of a column past the matrix may wrap round into it
-		return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
-			return amdgpu.BufferAddress{Descriptor: w.descriptor, Lane: lane, Wave: columns[j]}
-		})
-	}
-	return func(width int, access func(int, amdgpu.BufferAddress)) {
-		for i := 0; i < p.Shape.Size[0]; i += width {
-			p.B.KeepLanes(number(p.offset(0, i)), p.left)
-			for j, column := range columns {
-				access(j*p.Shape.Size[0]+i, amdgpu.BufferAddress{
-					Descriptor: w.descriptor, Lane: lane, Wave: column, Offset: w.format.Bytes(p.offset(0, i)), Cache: w.cache,
-				})
-			}
-		}
-		p.B.AllLanes()
-	}
+	return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
+		return amdgpu.BufferAddress{Descriptor: w.descriptor, Lane: lane, Wave: columns[j]}
+	})
 }
 
-// newUnboundedVisit masks the columns too, as no limit keeps them within the matrix.
 func (p *Patch) newUnboundedVisit(w Window) visit {
 	size := w.format.Bytes(1)
 	first := p.B.LaneAddress(p.B.LaneAddress(w.corner, p.at[0], number(size)), w.leading, p.B.LaneScaleAdd(p.at[1], size, value{}))
@@ -100,7 +86,8 @@ func (p *Patch) newUnboundedVisit(w Window) visit {
 	})
 }
 
-// newMaskedVisit turns off the lanes past the last column, as well as those past the last row.
+// newMaskedVisit turns off the lanes past the last column, as well as those past the last row. A descriptor's limit
+// would not do: hosts keep only the columns that exist within 4 GiB, and the offset of another may wrap round.
 func (p *Patch) newMaskedVisit(w Window, column func(j int) amdgpu.BufferAddress) visit {
 	columnsLeft := p.B.Value(amdgpu.VSub, p.Work.Inside[1], p.at[1])
 	return func(width int, access func(int, amdgpu.BufferAddress)) {

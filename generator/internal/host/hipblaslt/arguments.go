@@ -57,7 +57,6 @@ var layout10 = &abi.Layout{
 	},
 	TypeNumber: layout7.TypeNumber,
 	ArraysKind: 3,
-	WideTiles:  true,
 }
 
 // activations lists what the kernels of p implement and its catalog entries offer.

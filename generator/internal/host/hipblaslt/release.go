@@ -41,7 +41,7 @@ var (
 	}
 	Release72 = &Release{
 		name: "hipblaslt-7.2", layout: layout7, catalog: catalog.Format72, overlays: []*Release{Release71},
-		types: types7, loadLimits: limitsByTile, noStreamK: noStreamK7,
+		types: types7, loadLimits: limitsByLine, noStreamK: noStreamK7,
 	}
 	Release101 = &Release{
 		name: "hipblaslt-10.1", layout: layout10, catalog: catalog.Format101,

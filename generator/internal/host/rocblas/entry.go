@@ -45,6 +45,7 @@ func (h Host) Encode(e *host.Entry) (host.Encoded, error) {
 			"operationIdentifier": p.OperationIdentifier(), "aType": p.DataTypeA.String(), "bType": p.DataTypeB.String(),
 			"cType": p.DestDataType.String(), "dType": p.DestDataType.String(), "f32XdlMathOp": p.F32XdlMathOp.String(),
 			"useBeta": p.UseBeta, "highPrecisionAccumulate": p.HighPrecisionAccumulate, "stridedBatched": p.StridedBatched,
+			"fp16AltImpl": p.Fp16AltImpl, "fp16AltImplRound": p.Fp16AltImplRound,
 		},
 		"sizeMapping": node{
 			"workGroup": s.WorkGroup, "threadTile": s.ThreadTile, "macroTile": []int{s.MacroTile0, s.MacroTile1, 1}, "depthU": s.DepthU,
@@ -64,6 +65,13 @@ func problemPredicates(p *logic.ProblemType) []any {
 		is("HighPrecisionAccumulate", p.HighPrecisionAccumulate),
 		is("StridedBatched", p.StridedBatched),
 		is("F32XdlMathOp", p.F32XdlMathOp.String()),
+	}
+	if p.Fp16AltImpl { // such a call that finds none of these goes on to the plain kernels
+		round := node{"type": "Fp16AltImplRound"}
+		if !p.Fp16AltImplRound {
+			round = is("Not", round)
+		}
+		all = append(all, node{"type": "Fp16AltImpl"}, round)
 	}
 	if !p.UseBeta {
 		all = append(all, node{"type": "BetaZero"})

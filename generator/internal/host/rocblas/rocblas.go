@@ -67,7 +67,6 @@ func (Host) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err error
 	}{
 		{"GroupedGemm", p.GroupedGemm}, {"Gradient", p.Gradient}, {"StochasticRounding", p.StochasticRounding},
 		{"SwizzleTensorA", p.SwizzleTensorA}, {"SwizzleTensorB", p.SwizzleTensorB},
-		{"Fp16AltImpl", p.Fp16AltImpl}, // the catalog has no predicate yet that keeps plain f16 calls away from these
 	} {
 		if key.isOn {
 			return nil, refusal.OfKey(key.name, "%s is not supported for rocBLAS", key.name)
@@ -106,9 +105,9 @@ func (Host) Adapt(e *host.Entry) error {
 	}
 	switch {
 	case s.StreamK == 0:
-	case !gemm.SharesMemory(arch, s) || p.DataType.IsComplex():
+	case !gemm.SharesMemory(arch, s):
 		s.StreamK, s.GlobalSplitU = 0, 1
-		buildAs("StreamK", 0, "these workgroups cannot pass such sums to each other")
+		buildAs("StreamK", 0, "these workgroups cannot pass sums to each other")
 	case s.StreamKAtomic || s.StreamK != 2 && s.StreamK != 3:
 		s.StreamK = 3
 		buildAs("StreamK", "3, without atomics", "only modes 2 and 3 are told the size of their grid")

@@ -20,10 +20,17 @@ var always = node{"type": "TruePred"}
 // tree selects among the part's own solutions.
 func tree(p *library.Part) node {
 	var rows []any
-	for _, g := range p.Groups {
+	for _, g := range altFirst(p.Groups, isAlt) {
 		rows = append(rows, row(is("And", problemPredicates(&g.Problem)), firstOf(groupRows(p, g))))
 	}
 	return firstOf(rows)
+}
+
+func isAlt(g library.Group) bool { return g.Problem.Fp16AltImpl }
+
+// altFirst puts first what serves Fp16AltImpl, since plain f16 solutions take such calls too.
+func altFirst[T any](all []T, isAlt func(T) bool) []T {
+	return slices.Concat(slices.DeleteFunc(slices.Clone(all), func(x T) bool { return !isAlt(x) }), slices.DeleteFunc(slices.Clone(all), isAlt))
 }
 
 func groupRows(p *library.Part, g library.Group) []any {
@@ -94,7 +101,7 @@ func isLastResort(p *library.Part) bool { return p.IsFallback || p.Kind == libra
 // hardwareRows makes the master catalog's rows for the parts of one architecture, around those of a base.
 func hardwareRows(parts []*library.Part, ofBase []any) []any {
 	rowsOf := func(lastResort bool) (rows []any) {
-		for _, p := range parts {
+		for _, p := range altFirst(parts, func(p *library.Part) bool { return slices.ContainsFunc(p.Groups, isAlt) }) {
 			if isLastResort(p) == lastResort {
 				var types []any
 				for _, g := range p.Groups {

@@ -85,6 +85,7 @@ var release72 = func() *Release {
 	r := *release71
 	r.Name, r.mark = "hipblaslt-7.2", "internalArgsSupport.useSFC"
 	r.required = slices.Concat(r.required, []string{r.mark})
+	r.reach = func(tile, matrix int) int { return min(tile, matrix) } // 7.2.4 admits more than 7.1.1 does
 	return &r
 }()
 

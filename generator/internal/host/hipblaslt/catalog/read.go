@@ -130,7 +130,7 @@ func (l Listing) Purpose() string {
 	}
 	for _, key := range []string{
 		"f32XdlMathOp", "useBias", "activationType", "useScaleAlphaVec", "useScaleAB", "useScaleCD", "useE", "useGradient", "outputAmaxD", "groupedGemm",
-		"mxBlockA", "mxBlockB",
+		"mxBlockA", "mxBlockB", "fp16AltImpl", "fp16AltImplRound",
 	} {
 		switch value, _ := p.get(key); value {
 		case nil, false, 0, "", "None", "Float":

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,7 +45,17 @@ func (f *Format) Verify(ctx context.Context, dir string) error {
 	}); err != nil {
 		return err
 	}
-	errs := []error{verifyHelpers(dir, parts), verifyNames(parts)}
+	var overlay []string
+	for _, m := range masters {
+		var master struct {
+			OverlayCatalogs []string `msgpack:"overlayCatalogs"`
+		}
+		if err := UnmarshalFile(m.Beside(dir, MasterFile(m.Arch)), &master); err != nil {
+			return err
+		}
+		overlay = append(overlay, master.OverlayCatalogs...)
+	}
+	errs := []error{verifyHelpers(dir, parts), verifyNames(parts, overlay)}
 	for _, m := range masters {
 		own := slices.DeleteFunc(slices.Clone(parts), func(v verified) bool { return v.Master != m })
 		errs = append(errs, f.verifyMaster(dir, m, own), verifyIndices(m.Beside(dir, f.MappingFile(m.Arch)), own))
@@ -190,15 +201,22 @@ func verifyHelpers(dir string, parts []verified) error {
 	return errors.Join(errs...)
 }
 
+var generatedName = regexp.MustCompile(`^Cijk_.*_[0-9a-f]{12}$`)
+
 // verifyNames refuses one name for two bodies: the host takes a kernel from whichever loaded file has its name.
-func verifyNames(parts []verified) error {
+// Only a base from another release of ours may differ in a generated kernel, whose name vouches for the same arguments and results.
+func verifyNames(parts []verified, overlay []string) error {
 	owners := map[kernelPlace]*verified{}
 	var clashes []string
 	for i := range parts {
 		for place, checksum := range parts[i].checksums {
-			if owner := owners[place]; owner == nil {
+			owner := owners[place]
+			if owner == nil {
 				owners[place] = &parts[i]
-			} else if owner.checksums[place] != checksum {
+				continue
+			}
+			isOneBuild := len(overlay) == 0 || slices.Contains(overlay, owner.Prefix) && slices.Contains(overlay, parts[i].Prefix)
+			if owner.checksums[place] != checksum && (isOneBuild || !generatedName.MatchString(place.name)) {
 				clashes = append(clashes, fmt.Sprintf("kernel %s has different code in %s and in %s", place.name, owner.Prefix, parts[i].Prefix))
 			}
 		}
