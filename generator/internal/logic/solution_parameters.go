@@ -58,7 +58,7 @@ var SolutionParameters = slices.Concat(
 	key("AggressivePerfMode", Honoured, "1", between(0, 2), "Raises priority around a block of vector multiplies."),
 	key("DirectToLds", Honoured, "0", between(0, 3), "Loads write LDS directly: 1 both operands, 2 A, 3 B. It needs two LDS buffers, and loads of 4 bytes (or 16 on gfx950) that cover whole lines."),
 	each("DirectToLds{A,B}", Honoured, "", byType, "False takes one operand out of `DirectToLds`."),
-	key("KernelLanguage", Honoured, "Assembly", oneOf("Assembly", "Source"), "For rocBLAS, a `Source` solution is built in assembly from its tile. Other hosts refuse it."),
+	key("KernelLanguage", Honoured, "Assembly", oneOf("Assembly", "Source"), "A `Source` solution is built in assembly from its tile, for a host that takes such solutions."),
 	key("CustomKernelName", Honoured, "", byType, "The solution runs this hand-written kernel."),
 	key("InternalSupportParams", Honoured, "", byType, "A hand-written kernel's leading arguments. Generated kernels always take version 2."),
 	key("ProblemType", Honoured, "", byType, "Must agree with the file's."),
