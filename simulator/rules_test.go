@@ -133,6 +133,8 @@ func TestUninitialized(t *testing.T) {
 		{name: "LDS never written", body: "{ds_write_b32|ds_write_b16} v1, v8; ds_read_b32 v2, v1; s_waitcnt lgkmcnt(0);" + storeV2},
 		{name: "through LDS", body: "ds_write_b32 v1, {v8|v40}; ds_read_b32 v2, v1; s_waitcnt lgkmcnt(0);" + storeV2},
 		{name: "from another lane", body: "v_writelane_b32 v3, 7, 5; s_nop 0; v_readlane_b32 s8, v3, {5|6}; s_nop 1; v_mov_b32 v2, s8;" + storeV2},
+		{name: "an indexed source", body: "v_mov_b32 v43, 1; s_set_gpr_idx_on {3|2}, gpr_idx(SRC0); v_mov_b32 v2, v40; s_set_gpr_idx_off;" + storeV2},
+		{name: "an indexed destination", body: "s_set_gpr_idx_on {3|2}, gpr_idx(DST); v_mov_b32 v40, v8; s_set_gpr_idx_off; v_mov_b32 v2, v43;" + storeV2},
 		{name: "accumulator", body: "v_mfma_f32_16x16x4_f32 v[32:35], v8, v9, {0|v[32:35]};" + product + "v32;" + storeV2},
 		{name: "a row of A", body: undefinedRow + "v_mfma_f32_16x16x4_f32 v[32:35], v3, v9, 0;" + product + "{v33|v32};" + storeV2},
 		{name: "a column of B", body: undefinedRow + "v_mfma_f32_16x16x4_f32 v[32:35], v9, v3, 0;" + product + "v33;" +

@@ -22,6 +22,10 @@ func (d *decoder) control(name string) func(*wave) {
 	case "sleep":
 		d.next()
 		return func(w *wave) { w.state = yielded }
+	case "set_gpr_idx_on":
+		return d.indexOn()
+	case "set_gpr_idx_off":
+		return func(w *wave) { w.indexing = false }
 	case "endpgm":
 		return (*wave).end
 	case "barrier":

@@ -15,7 +15,7 @@ const scratchBase = 0xffff_0000_0000
 func (w *wave) start(size [3]int) {
 	k := w.kernel
 	w.state, w.pc, w.code, w.mode = running, k.Code.Start, w.entry, k.Mode
-	w.executed, w.mfmas, w.guesses = 0, 0, nil
+	w.executed, w.mfmas, w.guesses, w.indexing = 0, 0, nil, false
 	if k.PreloadDwords > 0 {
 		w.pc += PreloadHeaderSize
 	}

@@ -36,6 +36,8 @@ type wave struct {
 	s               [isa.SCC + 1]uint32
 	v               [isa.Regs - isa.V0]vec
 	private         lds.Memory
+	// indexing is set from s_set_gpr_idx_on to s_set_gpr_idx_off.
+	indexing bool
 
 	waitCounters
 	undefinedValues
@@ -78,6 +80,11 @@ func (w *wave) run() {
 		w.site, w.pc = w.pc, w.pc+uint64(s.inst.Size)
 		if w.Measure {
 			w.counters.Executed[int(w.site-w.kernel.Code.Start)]++
+		}
+		if w.indexing && s.inst.Unit == isa.VALU {
+			if s = w.indexed(s.inst); s == nil {
+				return
+			}
 		}
 		if w.checked {
 			w.stepChecked(s)
