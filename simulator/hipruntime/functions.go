@@ -16,6 +16,7 @@ type function struct {
 // asynchronous ones are their plain twins and there is never anything to wait for.
 var functions = map[string]function{
 	"hipGetLastError":    {(*session).getLastError, true},
+	"hipExtGetLastError": {(*session).getLastError, true},
 	"hipPeekAtLastError": {(*session).peekAtLastError, true},
 	"hipGetErrorName":    {(*session).errorName, true},
 	"hipGetErrorString":  {(*session).errorName, true},
@@ -33,6 +34,7 @@ var functions = map[string]function{
 	"hipStreamCreateWithFlags": {call: (*session).createStream},
 	"hipStreamDestroy":         {call: succeed},
 	"hipStreamSynchronize":     {call: succeed},
+	"hipStreamQuery":           {call: succeed},
 	"hipStreamWaitEvent":       {call: succeed},
 	"hipStreamIsCapturing":     {call: (*session).streamIsCapturing},
 	"hipEventCreate":           {call: (*session).createEvent},
@@ -43,9 +45,11 @@ var functions = map[string]function{
 	"hipEventElapsedTime":      {call: (*session).elapsedTime},
 
 	"hipMalloc":        {call: (*session).malloc},
+	"hipMallocAsync":   {call: (*session).malloc},
 	"hipHostMalloc":    {call: (*session).hostMalloc},
 	"hipMallocManaged": {call: (*session).hostMalloc},
 	"hipFree":          {call: (*session).free},
+	"hipFreeAsync":     {call: (*session).free},
 	"hipHostFree":      {call: (*session).free},
 	"hipMemGetInfo":    {call: (*session).memoryInfo},
 	"hipMemset":        {call: (*session).memset},
@@ -54,6 +58,12 @@ var functions = map[string]function{
 	"hipMemcpyAsync":   {call: (*session).memcpy},
 	"hipMemcpyHtoD":    {call: (*session).memcpy},
 	"hipMemcpyDtoH":    {call: (*session).memcpy},
+	"hipMemcpy2D":      {call: (*session).memcpy2D},
+	"hipMemcpy2DAsync": {call: (*session).memcpy2D},
+
+	// Freed memory goes back at once, so the pool is always empty.
+	"hipDeviceGetDefaultMemPool": {call: (*session).defaultPool},
+	"hipMemPoolTrimTo":           {call: succeed},
 
 	"hipModuleLoad":            {call: (*session).loadModule},
 	"hipModuleLoadData":        {call: (*session).loadModuleData},

@@ -53,6 +53,8 @@ type Launch struct {
 	Args  []byte `json:"args"`
 	// Declared is how many bytes of explicit arguments the kernel's metadata describes.
 	Declared int `json:"declared"`
+	// BuiltIn is set if the kernel is compiled into the program or one of its shared libraries, and came from no module.
+	BuiltIn bool `json:"builtin,omitempty"`
 }
 
 // A Runtime is a built stand-in library. It may run several programs at once.

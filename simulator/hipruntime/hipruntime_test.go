@@ -68,6 +68,7 @@ func TestRun(t *testing.T) {
 		{"the usual product", "describe", gfx942, "gfx942 304"},
 		{"a chosen product", "describe", Options{Target: "gfx90a:xnack-", ComputeUnits: 104}, "gfx90a:xnack- 104"},
 		{"memory in use", "measure", gfx942, "512"},
+		{"rows with gaps", "pitch", gfx942, "ab..de hipErrorInvalidValue hipSuccess"},
 		{"a known fault", "overrun", Options{Target: "gfx942", KnownFault: func(f simulator.Finding) bool { return f.Kernel == "scale" }}, "hipSuccess"},
 		{"misuse", "misuse", gfx942, "hipErrorInvalidValue hipErrorInvalidValue hipErrorOutOfMemory " +
 			"hipErrorFileNotFound hipErrorNotFound hipErrorNotFound hipSuccess"},
@@ -100,7 +101,7 @@ func TestRun(t *testing.T) {
 			l.Args = l.Args[16:] // The two addresses are the simulator's choice.
 			got = append(got, l)
 		}})
-		want := []Launch{{"scale", f.module, [3]int{128, 1, 1}, [3]int{64, 1, 1}, []byte{0xfd, 0xff}, 18}}
+		want := []Launch{{"scale", f.module, [3]int{128, 1, 1}, [3]int{64, 1, 1}, []byte{0xfd, 0xff}, 18, false}}
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("error %v, and (-want +got):\n%s", err, diff)
 		}

@@ -87,11 +87,13 @@ func (im *imports) versionScript() string {
 
 // For builds another stand-in into dir, to suit a shared library from anywhere. It has the names and symbol versions
 // that the library asks for, and is loaded first, so that a real runtime on the library's own search path is not.
-// A function that it lacks fails the run only if it is called.
-func (r *Runtime) For(library, dir string) (*Runtime, error) {
-	im := imports{versions: map[string]string{}}
-	if err := im.read(library, map[string]bool{}); err != nil {
-		return nil, err
+// A function that it lacks fails the run only if it is called. It also suits the given programs.
+func (r *Runtime) For(library, dir string, programs ...string) (*Runtime, error) {
+	im, seen := imports{versions: map[string]string{}}, map[string]bool{}
+	for _, file := range append([]string{library}, programs...) {
+		if err := im.read(file, seen); err != nil {
+			return nil, err
+		}
 	}
 	return build(r.llvm, dir, im)
 }

@@ -110,7 +110,7 @@ func (s *session) launch(k kernel, d simulator.Dispatch, pointers, extra uint64)
 		s.fail(fmt.Errorf("launching %s: %w", k.Name(), err))
 		return errInvalidValue
 	}
-	launch := Launch{Kernel: k.Name(), File: k.file, Grid: d.Grid, Block: d.Block, Args: d.Args, Declared: declared}
+	launch := Launch{Kernel: k.Name(), File: k.file, Grid: d.Grid, Block: d.Block, Args: d.Args, Declared: declared, BuiltIn: k.builtIn}
 	if s.options.Trace != nil {
 		s.options.Trace(launch)
 	}

@@ -156,6 +156,27 @@ func (s *session) memcpy(a args) status {
 	return success
 }
 
+func (s *session) memcpy2D(a args) status {
+	to, toPitch, from, fromPitch, width, height := a[0], a[1], a[2], a[3], a[4], a[5]
+	if width > toPitch || width > fromPitch {
+		return errInvalidValue
+	}
+	if width == toPitch && width == fromPitch {
+		return s.memcpy(args{to, from, width * height})
+	}
+	for row := range height {
+		if result := s.memcpy(args{to + row*toPitch, from + row*fromPitch, width}); result != success {
+			return result
+		}
+	}
+	return success
+}
+
+func (s *session) defaultPool(a args) status {
+	const handle = 8 // newHandle gives only multiples of 16.
+	return s.client.store(a[0], uint64(handle))
+}
+
 // deviceBytes returns memory that the device can reach, or nil for the client's private memory.
 // It fails for a null pointer and for a range that runs off the end of an allocation.
 func (s *session) deviceBytes(addr, size uint64) (data []byte, ok bool) {

@@ -18,7 +18,8 @@ import (
 // A kernel is what a hipFunction_t stands for.
 type kernel struct {
 	*simulator.Kernel
-	file string
+	file    string
+	builtIn bool
 }
 
 type module struct {
@@ -102,7 +103,7 @@ func (s *session) getFunction(a args) status {
 		return errNotFound
 	}
 	handle := s.newHandle()
-	s.kernels[handle] = kernel{k, m.file}
+	s.kernels[handle] = kernel{Kernel: k, file: m.file}
 	return s.client.store(a[0], handle)
 }
 
@@ -133,5 +134,5 @@ func (r registeredKernel) find() (kernel, error) {
 	if k == nil {
 		return kernel{}, fmt.Errorf("the program registered %s, which its code object lacks", r.name)
 	}
-	return kernel{Kernel: k}, nil
+	return kernel{Kernel: k, builtIn: true}, nil
 }
