@@ -61,6 +61,16 @@ func HipBLASLtRelease(tb testing.TB, version, variable string) string {
 	return root
 }
 
+// RocBLAS returns the folder in which stock rocBLAS is unpacked, and skips the test if there is none.
+func RocBLAS(tb testing.TB) string {
+	tb.Helper()
+	root := os.Getenv("RULES_ROCM_ROCBLAS")
+	if root == "" {
+		skip(tb, "rocBLAS is absent: set RULES_ROCM_ROCBLAS to what `tools/rocblas/fetch.sh` prints")
+	}
+	return root
+}
+
 // Must ends the test if there is an error.
 func Must(tb testing.TB, err error) {
 	tb.Helper()

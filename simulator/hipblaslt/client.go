@@ -10,6 +10,7 @@ import (
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/hostcheck"
 	"rules_rocm/simulator/internal/remote"
+	"rules_rocm/simulator/stock"
 )
 
 // The symbols of the C++ API, in namespace hipblaslt_ext.
@@ -43,7 +44,7 @@ type client struct {
 func (c *client) Close() error {
 	err := c.Process.Close()
 	var findings simulator.Findings
-	if printed := lastLines(c.output.String(), 2); (err != nil || c.failed) && !errors.As(err, &findings) && printed != "" {
+	if printed := stock.LastLines(c.output.String(), 2); (err != nil || c.failed) && !errors.As(err, &findings) && printed != "" {
 		return errors.Join(err, fmt.Errorf("hipBLASLt's last output was:\n%s", printed))
 	}
 	return err

@@ -6,9 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 
 	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/simulator/stock"
 )
 
 // The clients prepare their inputs on the device, and Debian builds those kernels for no later CDNA
@@ -58,20 +58,8 @@ func (i Install) testFile(name string) string {
 	return i.path("libexec/rocm/libhipblaslt1-tests/" + name)
 }
 
-// command runs a program through the install's own loader if it has one, since it then brings its own C library.
-// The program does not outlive this process.
 func (i Install) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(program, args...)
-	if loader, err := exec.LookPath(filepath.Join(i.Libraries(), "ld-linux-x86-64.so.2")); err == nil {
-		cmd = exec.Command(loader, append([]string{program}, args...)...)
-	}
-	path := i.Libraries()
-	if inherited := os.Getenv("LD_LIBRARY_PATH"); inherited != "" {
-		path += ":" + inherited
-	}
-	cmd.Env = append(os.Environ(), "LD_LIBRARY_PATH="+path)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	return cmd
+	return stock.Command([]string{i.Libraries()}, program, args...)
 }
 
 // A Host is stock hipBLASLt with a kernel library and a device.

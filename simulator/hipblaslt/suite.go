@@ -3,8 +3,6 @@ package hipblaslt
 import (
 	"bytes"
 	"fmt"
-	"hash/fnv"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +10,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"rules_rocm/simulator/stock"
 )
 
 // A Selection chooses among hipblaslt-test's cases. Its zero value keeps all that apply to the target.
@@ -31,25 +31,6 @@ type Selection struct {
 	Numbers []int
 	// Include lists more folders to search for included files.
 	Include []string
-}
-
-// A Group is the chosen cases that share a name.
-type Group struct {
-	Name  string
-	Cases []Case
-	// Unwanted and TooLarge count the cases that Without and MaxWork left out.
-	Unwanted, TooLarge int
-	// signature starts a data file, and lets the client check the records' layout.
-	signature []byte
-}
-
-// A Case is one record of hipblaslt-test's data.
-type Case struct {
-	// Number is its position among all of its group's cases for the target.
-	Number int
-	// Work is its count of multiply-adds.
-	Work   int64
-	record record
 }
 
 // Select expands a file of hipblaslt-test's YAML with AMD's own script, and chooses among the cases
@@ -84,12 +65,12 @@ func (i Install) Select(file, target string, s Selection) ([]Group, error) {
 		name := r.text("name")
 		at := slices.IndexFunc(groups, func(g Group) bool { return g.Name == name })
 		if at < 0 {
-			at, groups = len(groups), append(groups, Group{Name: name, signature: signature})
+			at, groups = len(groups), append(groups, Group{Name: name, Signature: signature})
 		}
-		groups[at].Cases = append(groups[at].Cases, Case{len(groups[at].Cases), r.work(), r})
+		groups[at].Cases = append(groups[at].Cases, Case{Number: len(groups[at].Cases), Work: r.work(), Data: r.data})
 	}
 	for at := range groups {
-		s.thin(&groups[at])
+		s.thin(&groups[at], records[0].layout)
 	}
 	return groups, nil
 }
@@ -165,7 +146,7 @@ func (f *nameFilter) err() error {
 	return nil
 }
 
-func (s Selection) thin(g *Group) {
+func (s Selection) thin(g *Group, l *layout) {
 	drop := func(unwanted func(Case) bool) int {
 		before := len(g.Cases)
 		g.Cases = slices.DeleteFunc(g.Cases, unwanted)
@@ -173,18 +154,13 @@ func (s Selection) thin(g *Group) {
 	}
 	drop(func(c Case) bool { return s.Numbers != nil && !slices.Contains(s.Numbers, c.Number) })
 	g.Unwanted = drop(func(c Case) bool {
-		return slices.ContainsFunc(s.Without, func(feature string) bool { return features[feature](c.record) })
+		return slices.ContainsFunc(s.Without, func(feature string) bool { return features[feature](record{l, c.Data}) })
 	})
 	g.TooLarge = drop(func(c Case) bool { return s.MaxWork > 0 && c.Work > s.MaxWork })
 	if s.Sample <= 0 || s.Sample >= len(g.Cases) {
 		return
 	}
-	// Each group has its own stream, so its sample is the same whatever else is selected.
-	name := fnv.New64a()
-	_, _ = name.Write([]byte(g.Name))
-	rand.New(rand.NewPCG(s.Seed, name.Sum64())).Shuffle(len(g.Cases), func(a, b int) {
-		g.Cases[a], g.Cases[b] = g.Cases[b], g.Cases[a]
-	})
+	stock.Shuffle(g.Cases, g.Name, s.Seed)
 	g.Cases = g.Cases[:s.Sample]
 	slices.SortFunc(g.Cases, func(a, b Case) int { return a.Number - b.Number })
 }

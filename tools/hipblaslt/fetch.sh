@@ -5,9 +5,6 @@ set -euo pipefail
 # shellcheck source=tools/setup/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../setup/lib.sh"
 
-# A release moves through these as it ages.
-readonly suites=(experimental sid testing stable oldstable)
-
 case ${1:-7.1.1} in
   7.1 | 7.1.1) release=7.1.1 data=() ;;
   7.2 | 7.2.4) release=7.2.4 data=(libhipblaslt1-tests-data) ;;
@@ -25,18 +22,9 @@ unpack() {
 }
 
 fetch() {
-  local suite version versions seen=
-  for suite in "${suites[@]}"; do
-    versions=$(debian_versions "$suite" libhipblaslt1) || versions=unreadable
-    for version in $versions; do
-      if [[ $version == "$release"[+-]* ]]; then
-        unpack "$1" "$suite" "$version"
-        return
-      fi
-    done
-    seen+=" $suite: ${versions:-none};"
-  done
-  die "no Debian suite on this machine's mirror has hipBLASLt $release.${seen%;}"
+  local found
+  found=$(debian_find libhipblaslt1 "$release")
+  unpack "$1" "${found% *}" "${found#* }"
 }
 
 install_once "hipblaslt-$release" fetch

@@ -74,6 +74,23 @@ debian_versions() (
   debian_index "$1" && apt-cache "${apt[@]}" madison "$2" | awk '{print $3}'
 )
 
+# debian_find PACKAGE RELEASE prints the suite that has an upstream release of the package, and its version there.
+debian_find() {
+  local suite version versions seen=
+  # A release moves through these as it ages.
+  for suite in experimental sid testing stable oldstable; do
+    versions=$(debian_versions "$suite" "$1") || versions=unreadable
+    for version in $versions; do
+      if [[ $version == "$2"[+-]* ]]; then
+        echo "$suite $version"
+        return
+      fi
+    done
+    seen+=" $suite: ${versions:-none};"
+  done
+  die "no Debian suite on this machine's mirror has $1 $2.${seen%;}"
+}
+
 # debian_download FOLDER SUITE [--with-dependencies] PACKAGE... leaves the packages' files in FOLDER.
 debian_download() (
   local folder=$1

@@ -8,24 +8,37 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"rules_rocm/internal/hipflags"
 	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/simulator/rocblas"
 )
 
 const usage = `usage: hipblaslt check [flags] LIBRARY_DIR      have any install of hipBLASLt run each solution of a library
        hipblaslt test  [flags] [SUITE.yaml]     run hipblaslt-test on AMD's test YAML, or on the packaged cases
        hipblaslt bench [flags] -- ARGUMENT...   run hipblaslt-bench
        hipblaslt run   [flags] PROGRAM [ARG...] run another program that links libhipblaslt
+With --release=rocblas, test, bench and run use rocBLAS and its clients.
 Each verb lists its flags with --help.`
 
 // A verb declares its own flags and returns its action.
-type verb func(*flag.FlagSet) func(host hipblaslt.Host, args []string) error
+type verb func(*flag.FlagSet) action
 
-var verbs = map[string]verb{"check": checkVerb, "test": testVerb, "bench": benchVerb, "run": runVerb}
+// An action is what a verb does with each kind of host. It may have nothing for rocBLAS.
+type action struct {
+	hipblaslt func(host hipblaslt.Host, args []string) error
+	rocblas   func(host rocblas.Host, args []string) error
+}
+
+var verbs = map[string]verb{
+	"check": func(set *flag.FlagSet) action { return action{hipblaslt: checkVerb(set)} },
+	"test":  testVerb, "bench": benchVerb, "run": runVerb,
+}
 
 // errUsage stands for a bad flag, which package flag has reported already.
 var errUsage = errors.New("bad flags")
@@ -64,9 +77,9 @@ func runUntilSignal(name string, args []string) error {
 func run(name string, args []string) error {
 	set := flag.NewFlagSet("hipblaslt "+name, flag.ContinueOnError)
 	device := hipflags.Add(set)
-	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4")
+	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4; or rocblas, for rocBLAS "+rocblas.Version)
 	dir := set.String("install", "", "the `folder` that tools/hipblaslt/fetch.sh prints for the release or, for check, any ROCm "+
-		"install or wheel; defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4")
+		"install or wheel; defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4, or $"+rocblas.Variable)
 	library := set.String("library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
 	gpu := set.Bool("gpu", false, "use the system's HIP runtime and GPU, not the simulator")
 	action := verbs[name](set)
@@ -74,6 +87,13 @@ func run(name string, args []string) error {
 		return err
 	} else if err != nil {
 		return errUsage
+	}
+
+	if slices.Contains(rocblasReleases, *version) {
+		if action.rocblas == nil {
+			return fmt.Errorf("%s does not work with rocBLAS", name)
+		}
+		return withRocBLAS(*dir, *library, device, *gpu, func(host rocblas.Host) error { return action.rocblas(host, set.Args()) })
 	}
 
 	install, err := openInstall(*version, *dir)
@@ -92,11 +112,11 @@ func run(name string, args []string) error {
 		return err
 	}
 	if *gpu {
-		return action(host, set.Args())
+		return action.hipblaslt(host, set.Args())
 	}
 	return device.Use(func(runtime *hipruntime.Runtime, options hipruntime.Options) error {
 		host.Runtime, host.Options = runtime, options
-		return action(host, set.Args())
+		return action.hipblaslt(host, set.Args())
 	})
 }
 
@@ -111,15 +131,27 @@ func openInstall(version, dir string) (hipblaslt.Install, error) {
 	return release.Open(dir)
 }
 
-func benchVerb(*flag.FlagSet) func(hipblaslt.Host, []string) error {
-	return func(host hipblaslt.Host, args []string) error {
-		return runProgram(host, append([]string{host.Install.BenchProgram()}, args...))
+func benchVerb(*flag.FlagSet) action {
+	return action{
+		func(host hipblaslt.Host, args []string) error {
+			return runProgram(host, append([]string{host.Install.BenchProgram()}, args...))
+		},
+		func(host rocblas.Host, args []string) error {
+			return runProgram(host, append([]string{host.Install.BenchProgram()}, args...))
+		},
 	}
 }
 
-func runVerb(*flag.FlagSet) func(hipblaslt.Host, []string) error { return runProgram }
+func runVerb(*flag.FlagSet) action {
+	return action{runProgram[hipblaslt.Host], runProgram[rocblas.Host]}
+}
 
-func runProgram(host hipblaslt.Host, args []string) error {
+type runner interface {
+	Command(program string, args ...string) *exec.Cmd
+	Run(*exec.Cmd) error
+}
+
+func runProgram[Host runner](host Host, args []string) error {
 	if len(args) == 0 {
 		return errors.New("name a program to run")
 	}

@@ -10,24 +10,33 @@ import (
 	"sync"
 
 	"rules_rocm/simulator/hipblaslt"
+	"rules_rocm/simulator/rocblas"
+	"rules_rocm/simulator/stock"
 )
 
 type testFlags struct {
 	selection     hipblaslt.Selection
+	types         []string
 	expect, jobs  int
 	list, verbose bool
 }
 
-func testVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
+var errDryRun = errors.New("--dry-run would pass cases without judging them")
+
+func testVerb(set *flag.FlagSet) action {
 	var f testFlags
 	s := &f.selection
 	set.StringVar(&s.Category, "category", "", "keep only this `category`, such as quick")
-	set.Func("groups", "keep only the tests with these comma-separated `names`, in which * is a wildcard", func(names string) error {
+	set.Func("groups", "keep only the tests, or rocBLAS's functions, with these comma-separated `names`, in which * is a wildcard", func(names string) error {
 		s.Groups = append(s.Groups, strings.Split(names, ",")...)
 		return nil
 	})
 	set.Func("without", "leave out the cases that need these comma-separated `features`: "+strings.Join(hipblaslt.Features(), ", "), func(names string) error {
 		s.Without = append(s.Without, strings.Split(names, ",")...)
+		return nil
+	})
+	set.Func("types", "keep only these comma-separated `types` of rocBLAS: "+strings.Join(rocblas.Types(), ", "), func(names string) error {
+		f.types = append(f.types, strings.Split(names, ",")...)
 		return nil
 	})
 	set.Func("case", "keep only the case with this `number` in its group; may be repeated", func(text string) error {
@@ -44,8 +53,8 @@ func testVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
 	set.IntVar(&f.expect, "expect", 0, "fail unless exactly this `count` of cases is selected")
 	set.IntVar(&f.jobs, "jobs", 1, "run this `count` of groups at a time")
 	set.BoolVar(&f.list, "list", false, "only print each group's cases and multiply-adds")
-	set.BoolVar(&f.verbose, "verbose", false, "print hipblaslt-test's own output")
-	return f.run
+	set.BoolVar(&f.verbose, "verbose", false, "print the test program's own output")
+	return action{f.run, f.runRocBLAS}
 }
 
 func (f *testFlags) run(host hipblaslt.Host, args []string) error {
@@ -53,28 +62,38 @@ func (f *testFlags) run(host hipblaslt.Host, args []string) error {
 		return errors.New("name at most one file of test YAML, after the flags")
 	}
 	suite := cmp.Or(args...)
+	if f.types != nil {
+		return errors.New("--types is for --release=rocblas")
+	}
 	if host.Options.DryRun {
-		return errors.New("--dry-run would pass cases without judging them")
+		return errDryRun
 	}
 	f.selection.Seed = host.Options.Seed
 	groups, err := host.Install.Select(suite, host.Options.Target, f.selection)
 	if err != nil {
 		return err
 	}
+	return f.judge(groups, host.Options.Target, host.Test)
+}
+
+// A tester runs one group.
+type tester func(stock.Group) (stock.Result, error)
+
+func (f *testFlags) judge(groups []stock.Group, target string, test tester) error {
 	total := 0
 	for _, g := range groups {
 		total += len(g.Cases)
 	}
 	switch {
 	case total == 0:
-		return fmt.Errorf("none of the selected cases applies to %s", host.Options.Target)
+		return fmt.Errorf("none of the selected cases applies to %s", target)
 	case f.expect != 0 && total != f.expect:
 		return fmt.Errorf("%d cases are selected, not %d", total, f.expect)
 	case f.list:
 		list(groups)
 		return nil
 	}
-	passed, clean := f.test(host, groups)
+	passed, clean := f.test(test, groups)
 	fmt.Printf("%d of %d cases passed\n", passed, total)
 	if !clean {
 		return errors.New("the library failed")
@@ -82,7 +101,7 @@ func (f *testFlags) run(host hipblaslt.Host, args []string) error {
 	return nil
 }
 
-func list(groups []hipblaslt.Group) {
+func list(groups []stock.Group) {
 	for _, g := range groups {
 		var work int64
 		for _, c := range g.Cases {
@@ -92,7 +111,7 @@ func list(groups []hipblaslt.Group) {
 	}
 }
 
-func (f *testFlags) test(host hipblaslt.Host, groups []hipblaslt.Group) (passed int, clean bool) {
+func (f *testFlags) test(test tester, groups []stock.Group) (passed int, clean bool) {
 	clean = true
 	var running sync.WaitGroup
 	var reporting sync.Mutex
@@ -101,10 +120,10 @@ func (f *testFlags) test(host hipblaslt.Host, groups []hipblaslt.Group) (passed 
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			var result hipblaslt.Result
+			var result stock.Result
 			var err error
 			if len(g.Cases) > 0 {
-				result, err = host.Test(g)
+				result, err = test(g)
 			}
 			reporting.Lock()
 			defer reporting.Unlock()
@@ -117,7 +136,7 @@ func (f *testFlags) test(host hipblaslt.Host, groups []hipblaslt.Group) (passed 
 	return passed, clean
 }
 
-func (f *testFlags) report(g hipblaslt.Group, result hipblaslt.Result, err error) {
+func (f *testFlags) report(g stock.Group, result stock.Result, err error) {
 	if f.verbose {
 		fmt.Print(result.Output)
 	}
@@ -140,7 +159,7 @@ func printIndented(err error, whole bool) {
 	fmt.Println("    " + strings.Join(lines, "\n    "))
 }
 
-func leftOut(g hipblaslt.Group) string {
+func leftOut(g stock.Group) string {
 	text := ""
 	if g.Unwanted > 0 {
 		text += fmt.Sprintf(" (%d left out by --without)", g.Unwanted)

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"rules_rocm/internal/hipflags"
+	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/simulator/rocblas"
+	"rules_rocm/simulator/stock"
+)
+
+// rocblasReleases are the values of --release that put rocBLAS in hipBLASLt's place.
+var rocblasReleases = []string{"rocblas", "rocblas-" + rocblas.Version}
+
+// withRocBLAS calls use with the host that the common flags describe.
+func withRocBLAS(dir, library string, device *hipflags.Flags, gpu bool, use func(rocblas.Host) error) error {
+	if dir = cmp.Or(dir, os.Getenv(rocblas.Variable)); dir == "" {
+		return fmt.Errorf("run tools/rocblas/fetch.sh, and name its folder with --install or %s", rocblas.Variable)
+	}
+	install, err := rocblas.Open(dir)
+	if err != nil {
+		return err
+	}
+	host := rocblas.Host{Install: install, Library: cmp.Or(library, install.ShippedLibrary()), Options: device.Options}
+	if _, err := os.ReadDir(host.Library); err != nil {
+		return err
+	}
+	if gpu {
+		return use(host)
+	}
+	return device.Use(func(plain *hipruntime.Runtime, options hipruntime.Options) error {
+		dir, err := os.MkdirTemp("", "rocblas") // It goes with the verb's own temporary folder.
+		if err != nil {
+			return err
+		}
+		if host.Runtime, err = install.Runtime(plain, dir); err != nil {
+			return err
+		}
+		host.Options = options
+		return use(host)
+	})
+}
+
+func (f *testFlags) runRocBLAS(host rocblas.Host, args []string) error {
+	s := f.selection
+	if len(args)+len(s.Without)+len(s.Include) > 0 {
+		return errors.New("rocBLAS's cases are packaged, so there is no use for a file, --include or --without")
+	}
+	if host.Options.DryRun {
+		return errDryRun
+	}
+	groups, err := host.Install.Select(rocblas.Selection{
+		Category: s.Category, Functions: s.Groups, Types: f.types, MaxWork: s.MaxWork, Sample: s.Sample, Seed: host.Options.Seed, Numbers: s.Numbers,
+	})
+	if err != nil {
+		return err
+	}
+	var counting sync.Mutex
+	ran, reached, covered := false, 0, map[rocblas.Problem]bool{}
+	err = f.judge(groups, host.Options.Target, func(g stock.Group) (stock.Result, error) {
+		result, err := host.Test(g)
+		counting.Lock()
+		defer counting.Unlock()
+		ran, reached = true, reached+result.Reached
+		maps.Copy(covered, result.Covered)
+		return result.Result, err
+	})
+	if !ran || host.Runtime == nil {
+		return err
+	}
+	fmt.Printf("%d cases launched a kernel of the library\n", reached)
+	printCoverage(rocblas.Problems(f.types), covered)
+	if err == nil && reached == 0 {
+		return rocblas.ErrNoLaunch
+	}
+	return err
+}
+
+func printCoverage(problems []rocblas.Problem, covered map[rocblas.Problem]bool) {
+	fmt.Printf("%d of %d problem types launched one and passed\n", len(covered), len(problems))
+	// The shorter list says as much as the longer.
+	listCovered, label := len(covered) < len(problems)/2, "not covered"
+	if listCovered {
+		label = "covered"
+	}
+	var names []string
+	for _, p := range slices.DeleteFunc(problems, func(p rocblas.Problem) bool { return covered[p] != listCovered }) {
+		names = append(names, p.String())
+	}
+	if len(names) > 0 {
+		fmt.Printf("    %s: %s\n", label, strings.Join(names, ", "))
+	}
+}

@@ -1,0 +1,98 @@
+package rocblas_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/testenv"
+	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/simulator/rocblas"
+)
+
+const splitLogic = `ArchitectureName: gfx942
+LibraryType: FreeSize
+ProblemType:
+  DataType: S
+  TransposeA: [false, true]
+  TransposeB: [false, true]
+  StridedBatched: [true, false]
+Solutions:
+  - {MatrixInstruction: [16, 16, 4, 1], MIWaveGroup: [2, 2], MIWaveTile: [1, 1], DepthU: 8,
+     GlobalReadVectorWidthA: 1, GlobalReadVectorWidthB: 1, %s}
+`
+
+// watch makes the host note whether it launches a kernel with this in its name, and fails the test at its end if not.
+func watch(t *testing.T, host *rocblas.Host, helper string) {
+	t.Helper()
+	launched := false
+	host.Options.Trace = func(l hipruntime.Launch) { launched = launched || strings.Contains(l.Kernel, helper) }
+	t.Cleanup(func() {
+		if !launched {
+			t.Errorf("no kernel with %s in its name was launched", helper)
+		}
+	})
+}
+
+func TestStreamKPasses(t *testing.T) {
+	for _, mode := range []string{"StreamK: 2", "StreamK: 3"} {
+		t.Run(mode, func(t *testing.T) {
+			host := simulated(t, "gfx942", createLibrary(t, fmt.Sprintf(splitLogic, mode)))
+			host.Options.ComputeUnits = 7 // The grid is then smaller than some cases' count of tiles.
+			watch(t, &host, "WSFlags")
+			selection := rocblas.Selection{Functions: []string{"gemm_ex", "gemm_batched_ex"}, Types: []string{"S"}, MaxWork: smallWork, Sample: 4}
+			conform(t, host, selection, 8)
+		})
+	}
+}
+
+// A split is offered only where each slice has a K of 32, which few of the quick cases have.
+func TestSplitsOfKAreExact(t *testing.T) {
+	for _, test := range []struct {
+		slices            int
+		algorithm, helper string
+	}{
+		{3, "MultipleBuffer", "_PostGSU3"},
+		{4, "SingleBuffer", "_PostGSU4"},
+		{17, "MultipleBuffer", "_PostGSU1_mod16"},
+		{128, "MultipleBuffer", "_R4"},
+	} {
+		library := createLibrary(t, fmt.Sprintf(splitLogic, fmt.Sprintf("GlobalSplitU: %d, GlobalSplitUAlgorithm: %s", test.slices, test.algorithm)))
+		for _, function := range []string{"gemm_strided_batched", "gemm_batched"} {
+			t.Run(fmt.Sprint(function, " in ", test.slices), func(t *testing.T) {
+				host := simulated(t, "gfx942", library)
+				watch(t, &host, test.helper)
+				bench(t, host, fmt.Sprintf("-f %s -r s -m 21 -n 9 -k %d --batch_count 2 --alpha 2 --beta 3", function, 32*test.slices+5))
+			})
+		}
+	}
+}
+
+// bench runs one GEMM of small integers, and fails the test unless the result is exact.
+func bench(t *testing.T, host rocblas.Host, arguments string) {
+	t.Helper()
+	cmd := host.Command(host.Install.BenchProgram(), strings.Fields(arguments+" -v 1 --initialization rand_int -i 1 -j 0")...)
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := host.Run(cmd)
+	// It exits with 0 whatever the result, which is the last column of its last line.
+	_, row, _ := strings.Cut(output.String(), "norm_error_1")
+	if err != nil || !strings.HasSuffix(strings.TrimSpace(row), ",0") {
+		t.Errorf("rocblas-bench %s: %v\n%s", arguments, err, &output)
+	}
+}
+
+func createLibrary(t *testing.T, logic string) string {
+	t.Helper()
+	in, out := t.TempDir(), t.TempDir()
+	testenv.Must(t, os.WriteFile(filepath.Join(in, "logic.yaml"), []byte(logic), 0o644))
+	cmd := exec.Command(testenv.Built(t, "KERNELGEN"), "create-library", in, out, "HIP", "--host=rocblas", "--architecture=gfx942")
+	cmd.Env = append(os.Environ(), "RULES_ROCM_LLVM="+testenv.LLVM(t))
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+	return filepath.Join(out, "library")
+}
