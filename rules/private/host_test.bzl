@@ -2,7 +2,7 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
-load(":providers.bzl", "TensileLibraryInfo")
+load(":providers.bzl", "TensileLibraryInfo", "hipblaslt_library")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
 
 visibility("//rules/...")
@@ -27,7 +27,7 @@ exit $status
 
 def _rocm_host_test_impl(ctx):
     tools = rocm_tools(ctx)
-    library = ctx.attr.library[TensileLibraryInfo]
+    library = hipblaslt_library(ctx.attr.library)
     found = [file for file in ctx.files.install if file.basename.startswith("libhipblaslt.so")]
     if not found:
         fail("install has no file named libhipblaslt.so*")

@@ -101,9 +101,10 @@ def _tensile_library_impl(ctx):
     ]
 
 tensile_library = rule(
-    doc = """Builds TensileLite logic files into a folder that hipBLASLt loads.
+    doc = """Builds logic files into a folder that hipBLASLt or rocBLAS loads.
 
-The output is the folder `<name>`; point `HIPBLASLT_TENSILE_LIBPATH` at it or, for `hipblaslt-10.1`, at its subfolder. A validation action
+The output is the folder `<name>`; point `HIPBLASLT_TENSILE_LIBPATH` at it or, for `hipblaslt-10.1`, at its subfolder.
+For rocBLAS the variable is `ROCBLAS_TENSILE_LIBPATH`. A validation action
 checks every catalog entry and helper kernel against the linked symbols. The output group `sources`
 holds the generated assembly and HIP, `objects` the objects before linking, and `report` a
 description of every kernel, as `<name>.report.json` and `<name>.report.html`.
