@@ -128,9 +128,9 @@ func (p *planner) addGroup(place int) {
 			notes = append(notes, remark.Text)
 		case host.NeverChosen:
 			group.NeverChosen = cmp.Or(group.NeverChosen, remark.Text)
-			p.warn(g.Places.At(remark.Key), "", "the host will not choose these solutions: "+remark.Text)
+			p.warn(g.At(remark.Key), "", "the host will not choose these solutions: "+remark.Text)
 		case host.Warning:
-			p.warn(g.Places.At(remark.Key), "", remark.Text)
+			p.warn(g.At(remark.Key), "", remark.Text)
 		}
 	}
 	entryAt := map[int]int{}
