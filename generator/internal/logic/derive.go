@@ -142,11 +142,11 @@ func (d *solutionDraft) deriveMatrixTile() *fault {
 	case d.MIWaveTile[0] == 0 && d.MIWaveGroup[0] == 0 && d.given["ThreadTile"] != nil:
 		// The oldest form gives the waves through WorkGroup and their tile through ThreadTile.
 		waves := d.WorkGroup[0] * d.WorkGroup[1] / d.WavefrontSize
-		if waves == 0 || d.WorkGroup[0]%m != 0 || d.ThreadTile[1]%n != 0 {
+		if waves == 0 || max(d.WorkGroup[0], m)%m != 0 || d.ThreadTile[1]%n != 0 {
 			return faultf("ThreadTile", "WorkGroup %v and ThreadTile %v do not hold whole %dx%d instructions", d.WorkGroup, d.ThreadTile, m, n)
 		}
 		d.MIWaveTile = [2]int{d.ThreadTile[0], d.ThreadTile[1] / n}
-		d.layWaves(d.WorkGroup[0]/m, waves, blocks)
+		d.layWaves(max(d.WorkGroup[0]/m, 1), waves, blocks)
 	default:
 		return faultf("MatrixInstruction", "a MatrixInstruction of 4 numbers needs MIWaveTile and MIWaveGroup")
 	}

@@ -4,7 +4,7 @@ import "slices"
 
 // ProblemParameters lists every known key of a problem type.
 var ProblemParameters = slices.Concat(
-	key("OperationType", Honoured, "GEMM", oneOf("GEMM"), "The operation."),
+	key("OperationType", Honoured, "GEMM", oneOf("GEMM", "TensorContraction", "ConvolutionForward", "ConvolutionBackwardData", "ConvolutionBackwardWeights"), "All but `GEMM` are refused."),
 	key("DataType", Honoured, "", byType, "What the multiplier takes. Required."),
 	each("MacDataType{A,B}", Honoured, "", byType, "`DataType`, for one operand."),
 	each("DataType{A,B}", Honoured, "", byType, "The operand's type in memory. Default: `DataType`."),
@@ -51,7 +51,7 @@ var ProblemParameters = slices.Concat(
 
 	// AMD's configurations have these keys here, where Tensile does not read them.
 	each("Activation{FuncCall,Fused,Guard} BiasTypeList", Derived, "", byType, ""),
-	each(`AssignedDerivedParameters BetaOnlyUseBias Index{0,01A,01B,1} IndexAssignments{A,B,LD,Metadata,MXSA,MXSB}
+	each(`AssignedDerivedParameters BetaOnlyUseBias Index{0,01A,01B,1} IndexAssignmentLD{A,B,C,D} IndexAssignments{A,B,LD,Metadata,MXSA,MXSB}
 		IndexUnroll{,A,B,M,MXSA,MXSB} Indices{Batch,Free,Summation} NumIndices{Batch,C,Free,LD,Summation} TLU{A,B,MXSA,MXSB}
 		Tensor{0,1} Tile{A,B} TotalIndices SilentHighPrecisionAccumulate SupportUserGSU UseUniversalArgs Fp32toFp8SWClip
 		Fp8NoPackUpConversion DataType{Metadata,MXSA,MXSB} MetadataLayout GateResidualDataTypeList ActivationHPA

@@ -121,6 +121,9 @@ func (r *reader) problemType(n *yaml.Node) (problemDraft, bool) {
 			d.given[p.Key] = f.Value
 		}
 	}
+	if d.OperationType != "GEMM" && r.Errors() == before {
+		r.refuse(&d.unsupported, d.given["OperationType"], "OperationType: %s is not supported (convolutions and general contractions)", d.OperationType)
+	}
 	if d.given["DataType"] == nil {
 		r.Errorf(n, "ProblemType has no DataType")
 	}

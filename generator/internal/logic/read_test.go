@@ -128,6 +128,7 @@ func TestMessages(t *testing.T) {
 		{"keyed.yaml", "UseBias: 1", "UseBiass: 1", `f:11:3: unknown problem type key "UseBiass" is switched on and could change the result; did you mean UseBias?`},
 		{"keyed.yaml", "UseBias: 1", "UseRotary: false", `f:11:3: warning: unknown key "UseRotary"`},
 		{"keyed.yaml", "UseBias: 1", "Sparse: 1", `f:11:11: Sparse: 1 is not supported (structured sparsity)` + SkipAdvice},
+		{"keyed.yaml", "UseBias: 1", "OperationType: TensorContraction", `f:11:18: OperationType: TensorContraction is not supported (convolutions and general contractions)` + SkipAdvice},
 		{"keyed.yaml", "UseBias: 1", "ActivationType: none", `f:12:15: Activation: true contradicts ActivationType: none`},
 		{"keyed.yaml", "gfx942", "MI300", `f:3:19: the architecture must be a name such as gfx942, not "MI300"`},
 		{"keyed.yaml", "5.0.0", "6.1.0", `f:2:25: the file needs Tensile "6.1.0"; versions up to 5 are understood`},
@@ -207,6 +208,14 @@ func TestClassicDialect(t *testing.T) {
 		if want := "true Float8_fnuz 32 32 2 4 1"; got != want || file.LibraryType != kind {
 			t.Errorf("ending in %s: got %s, %v; want %s, %v", tail, got, file.LibraryType, want, kind)
 		}
+	}
+}
+
+func TestAWorkGroupNarrowerThanItsInstruction(t *testing.T) {
+	file := parseClean(t, `[{MinimumRequiredVersion: 4.6.0}, any, gfx90a, [], {DataType: 7, HighPrecisionAccumulate: true, IndexAssignmentLDA: 6},
+[{MatrixInstruction: [32, 32, 2, 2], WorkGroup: [16, 16, 1], ThreadTile: [1, 32], MIWG0: 32, InstSplit: 1}], [2, 3, 0, 1], [], null]`)
+	if s := file.Groups[0].Solutions[0]; s.MacroTile0 != 32 || s.MacroTile1 != 256 {
+		t.Errorf("the tile is %d x %d; want 32 x 256", s.MacroTile0, s.MacroTile1)
 	}
 }
 

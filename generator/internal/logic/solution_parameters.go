@@ -106,7 +106,7 @@ var SolutionParameters = slices.Concat(
 	each("PackBatchDims PackSummationDims", Refused, "", byType, "packed indices"),
 	each("ReplacementKernel", Refused, "", byType, "use CustomKernelName"),
 
-	each(`ActivationFuncCall ActivationGuard TunningSkip AssertMinApproxSize AssertStride{A,B,C,D}Equal AssignedDerivedParameters
+	each(`ActivationFuncCall ActivationGuard InstSplit MIWG{0,1} TunningSkip AssertMinApproxSize AssertStride{A,B,C,D}Equal AssignedDerivedParameters
 		AssignedProblemIndependentDerivedParameters BaseName CUCount CUOccupancy CheckDimOverflow CheckTensorDimAsserts
 		CodeObjectVersion CustomKernel DeviceNames DirectToLds{Metadata,MXSA,MXSB} DirectToVgpr{Metadata,SparseMetadata,MXSA,MXSB} EdgeType
 		Enable{F32XdlMathOp,F32XEmulationLds,MatrixInstruction,MatrixInstructionStore} GlobalRead2{A,B}
