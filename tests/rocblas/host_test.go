@@ -2,7 +2,12 @@
 package rocblas_test
 
 import (
+	"fmt"
 	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"rules_rocm/internal/testenv"
@@ -54,4 +59,37 @@ func conform(t *testing.T, host rocblas.Host, selection rocblas.Selection, want 
 		t.Errorf("%d cases passed, want %d", sum.Passed, want)
 	}
 	return sum
+}
+
+// bench runs one GEMM of small integers, and fails the test unless the result is exact.
+func bench(t *testing.T, host rocblas.Host, arguments string) {
+	t.Helper()
+	cmd := host.Command(host.Install.BenchProgram(), strings.Fields(arguments+" -v 1 --initialization rand_int -i 1 -j 0")...)
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := host.Run(cmd)
+	// It exits with 0 whatever the result, which is the last column of its last line.
+	_, row, _ := strings.Cut(output.String(), "norm_error_1")
+	if err != nil || !strings.HasSuffix(strings.TrimSpace(row), ",0") {
+		t.Errorf("rocblas-bench %s: %v\n%s", arguments, err, &output)
+	}
+}
+
+func createLibrary(t *testing.T, logic ...string) string {
+	t.Helper()
+	return createWith(t, []string{"--architecture=gfx942"}, logic...)
+}
+
+func createWith(t *testing.T, flags []string, logic ...string) string {
+	t.Helper()
+	in, out := t.TempDir(), t.TempDir()
+	for i, text := range logic {
+		testenv.Must(t, os.WriteFile(filepath.Join(in, fmt.Sprint(i, ".yaml")), []byte(text), 0o644))
+	}
+	cmd := exec.Command(testenv.Built(t, "KERNELGEN"), append([]string{"create-library", in, out, "HIP", "--host=rocblas"}, flags...)...)
+	cmd.Env = append(os.Environ(), "RULES_ROCM_LLVM="+testenv.LLVM(t))
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+	return filepath.Join(out, "library")
 }
