@@ -46,7 +46,7 @@ func TestNothingIsIgnoredWithoutAWord(t *testing.T) {
 		"every epilogue with E has an activation":                    logic(free, "UseE: true", tile),
 		"a gradient epilogue has an activation":                      logic(free, "Gradient: true, UseBias: 1", tile),
 		"every request has ActivationNoGuard false":                  logic(free, "Gradient: true, Activation: true, ActivationNoGuard: true", tile),
-		"the compute type xf32 takes only f32 matrices":              logic(free, "F32XdlMathOp: X, DestDataType: H", tile),
+		"the compute type xf32 takes only f32 matrices":              logic(free, "F32XdlMathOp: X, DestDataType: H, ComputeDataType: S", strings.Replace(tile, "4", "8", 1)),
 		"every group asks for SupportUserArgs":                       logic(free, "GroupedGemm: true, SupportUserArgs: false", tile),
 		"no compute type asks to multiply Half and Float as Float":   logic(free, "DataTypeA: H", tile),
 		"5:14: warning: the row holds no size: its least N, 9,":      logic("LibraryType: Range\nExactLogic: [[[1, 8, 9, 8, 1, 1, 1, -1], 0]]", "", tile),

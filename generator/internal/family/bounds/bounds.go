@@ -37,7 +37,7 @@ type Bound struct {
 
 // Kernel is what decides a kernel's bounds.
 type Kernel struct {
-	Problem      *logic.ProblemType // nil if the caller bounds its own tensors, with Leading
+	Problem      *logic.ProblemType // nil if the caller bounds its own tensors
 	Tile         [2]int
 	DepthU       int // 0 without a product
 	Threads      int
@@ -62,8 +62,8 @@ const (
 
 var slotHolders = map[abi.Accumulation]Quantity{abi.AccumulateStreamK: Peers, abi.AccumulateSingleKernel: Slices}
 
-// Leading keeps the offsets within a tile of some lines below 2^32.
-func Leading(q Quantity, lines, elementBytes int) Bound {
+// leading keeps the offsets within a tile of some lines below 2^32.
+func leading(q Quantity, lines, elementBytes int) Bound {
 	return Bound{Quantity: q, Max: maxWord / (lines * elementBytes), Lines: lines}
 }
 
@@ -97,7 +97,7 @@ func (k Kernel) Bounds() []Bound {
 	// The workspace holds matrices whose leading dimension is M, for a helper that has a work-item for each element.
 	sumsRows := p.Gradient && p.UseBias != 0 && p.BiasSrc == "D"
 	converts := k.Accumulation == abi.AccumulateSingleBuffer || k.Accumulation == abi.AccumulateMultipleBuffer
-	add(sumsRows || converts, M, Leading(M, k.Tile[1], k.SumBytes).Max, !sumsRows)
+	add(sumsRows || converts, M, leading(M, k.Tile[1], k.SumBytes).Max, !sumsRows)
 	add(sumsRows || converts || k.Accumulation == abi.AccumulateInD, Elements, maxWord-helperRounding, converts && !sumsRows)
 
 	linesA, linesB := k.DepthU, k.Tile[1]
@@ -108,6 +108,6 @@ func (k Kernel) Bounds() []Bound {
 		linesB = k.DepthU
 	}
 	return append(all,
-		Leading(LeadingA, linesA, p.DataTypeA.Bytes()), Leading(LeadingB, linesB, p.DataTypeB.Bytes()),
-		Leading(LeadingC, k.Tile[1], p.DestDataType.Bytes()), Leading(LeadingD, k.Tile[1], p.DestDataType.Bytes()))
+		leading(LeadingA, linesA, p.DataTypeA.Bytes()), leading(LeadingB, linesB, p.DataTypeB.Bytes()),
+		leading(LeadingC, k.Tile[1], p.DestDataType.Bytes()), leading(LeadingD, k.Tile[1], p.DestDataType.Bytes()))
 }

@@ -19,6 +19,13 @@ const (
 
 const wordBytes = 4
 
+// Commands have tighter limits than a plain GEMM, since their expressions see indices as signed 32-bit numbers.
+const (
+	maxSize        = 1 << 30
+	maxOffset      = 1 << 31
+	mostWorkgroups = 1 << 16
+)
+
 var scalarTypes = map[dataType]launch.Type{f32: launch.F32, f64: launch.F64, i32: launch.I32}
 
 // ownArguments places what the elementwise steps read, behind the GEMM family's arguments.
@@ -117,6 +124,7 @@ func (k *builder) describeParameters(d *description) {
 	for _, size := range append(slices.Clone(k.shape), k.depth) {
 		if size != "" {
 			d.parameter(size, launch.U32)
+			d.require(fmt.Sprintf("%s <= %d", size, maxSize), "%s must be at most %d", size, maxSize)
 		}
 	}
 }
@@ -140,7 +148,8 @@ func (k *builder) limitStrides(d *description, t *tensor) {
 	} else {
 		lines = k.spec.DepthU
 	}
-	d.Predicates = append(d.Predicates, gemmcall.Limit(stride, bounds.Leading(bounds.LeadingD, lines, elements[t.element].Bytes())))
+	limit := maxOffset / (lines + 1) / elements[t.element].Bytes()
+	d.require(fmt.Sprintf("%s <= %d", stride, limit), "%s must be at most %d, so that a tile of %s spans less than 2 GiB", stride, limit, t.name)
 }
 
 // orderWord holds the order of tiles. A band's width counts columns of tiles, or rows if it is negative.
@@ -178,6 +187,8 @@ func (k *builder) describeContraction(d *description, call *gemmcall.Call) {
 	if k.streamK > 0 {
 		call.Grid, call.Workspace, call.Flags = gridParameter, launch.ScratchParameter, launch.ZeroedScratchParameter
 		d.parameter(call.Grid, launch.U32)
+		most := min(mostWorkgroups, maxOffset/call.SlotBytes())
+		d.require(fmt.Sprintf("%s >= 1 && %[1]s <= %d", call.Grid, most), "%s must be from 1 to %d", call.Grid, most)
 		d.parameter(call.Workspace, launch.Pointer)
 		d.parameter(call.Flags, launch.Pointer)
 		d.Scratch = launch.Expression(fmt.Sprintf("%s * %d", call.Grid, call.SlotBytes()))

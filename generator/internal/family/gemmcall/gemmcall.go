@@ -112,19 +112,16 @@ func (c *Call) Predicates() []launch.Predicate {
 		bounds.Workgroups: c.Workgroups(), bounds.Slices: fmt.Sprint(c.Slices), bounds.Steps: c.Tiles() + " * " + c.stepsPerTile(), bounds.Peers: c.Grid,
 	}
 	var all []launch.Predicate
-	if c.StreamK {
-		all = append(all, Require(c.Grid+" >= 1", "%s must be at least 1", c.Grid))
-	}
 	for _, b := range c.Bounds() {
 		if !b.IfSplit || c.Slices > 1 {
-			all = append(all, Limit(values[b.Quantity], b))
+			all = append(all, limit(values[b.Quantity], b))
 		}
 	}
 	return all
 }
 
-// Limit keeps an expression within a bound.
-func Limit(value string, b bounds.Bound) launch.Predicate {
+// limit keeps an expression within a bound.
+func limit(value string, b bounds.Bound) launch.Predicate {
 	what := string(b.Quantity)
 	if token.IsIdentifier(value) || b.Lines > 0 {
 		what = value

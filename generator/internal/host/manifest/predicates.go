@@ -39,6 +39,9 @@ func (q *sequence) predicates() []launch.Predicate {
 	all.add("ldb >= %s", "ldb must be at least %s", map[bool]string{false: "k", true: "n"}[p.TransposeB])
 	all.add(q.betaIsZero()+" || ldc >= m", "ldc must be at least m")
 	all.add("ldd >= m", "ldd must be at least m")
+	if q.call.StreamK {
+		all.add("%s >= 1", "%s must be at least 1", q.call.Grid)
+	}
 	return append(all, q.call.Predicates()...)
 }
 
