@@ -14,6 +14,7 @@ import (
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -46,6 +47,20 @@ type Contract interface {
 
 // ErrNoCustomKernel is the error of a solution whose hand-written kernel cannot be had. It may be left out on request.
 var ErrNoCustomKernel = errors.New("the custom kernel is missing")
+
+// RefuseFeatures refuses the first of the named keys that a problem type has turned on. where ends the message.
+func RefuseFeatures(p *logic.ProblemType, where string, keys ...string) error {
+	isOn := map[string]bool{
+		"GroupedGemm": p.GroupedGemm, "Gradient": p.Gradient, "UseScaleCD": p.UseScaleCD, "UseE": p.UseE, "OutputAmaxD": p.OutputAmaxD,
+		"StochasticRounding": p.StochasticRounding, "SwizzleTensorA": p.SwizzleTensorA, "SwizzleTensorB": p.SwizzleTensorB,
+	}
+	for _, key := range keys {
+		if isOn[key] {
+			return refusal.OfKey(key, "%s is not supported %s", key, where)
+		}
+	}
+	return nil
+}
 
 // Remark is something that a host has to say of a key.
 type Remark struct {

@@ -5,11 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -173,19 +170,4 @@ func checkTargets(served map[target.ID]bool, seen []string, parts []*Part) error
 		}
 	}
 	return nil
-}
-
-// CopyFile copies a code object, or a file of the base, into a library folder.
-func CopyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	destination, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(destination, source)
-	return errors.Join(err, destination.Close())
 }

@@ -34,6 +34,19 @@ const (
 	Euclidean              // the row that is nearest in M, N and K
 )
 
+// KindOf is the table for a library type, in a host that finds the nearest row in the given way.
+func KindOf(t logic.LibraryType, nearest Kind) Kind {
+	switch {
+	case !t.HasTable():
+		return FreeSize
+	case t == logic.Equality:
+		return Equality
+	case t == logic.Range:
+		return Range
+	}
+	return nearest
+}
+
 func (k Kind) String() string {
 	return [...]string{"Equality", "Range", "GridBased", "FreeSize", "Prediction", "Euclidean"}[k]
 }
@@ -52,6 +65,7 @@ type Header struct {
 	Writer       string // the host that encoded the entries; another one if Host does not serve the file's dialect
 	Kind         Kind
 	CUCount      int
+	IsAPU        *bool // nil: either
 	Groups       []Group
 	Helpers      []string // the helper symbols that the entries need
 	Needs        []Need   // the helpers among them that may be launched
@@ -127,7 +141,11 @@ func (h *Header) Count() int {
 
 // WriteFile writes the record, with a digest of all that reaches the library.
 func (r *Record) WriteFile(path string) error {
-	content, err := msgpack.Marshal([]any{r.Kind, r.CUCount, r.Groups, r.Entries})
+	reaching := []any{r.Kind, r.CUCount, r.Groups, r.Entries}
+	if r.IsAPU != nil {
+		reaching = append(reaching, *r.IsAPU)
+	}
+	content, err := msgpack.Marshal(reaching)
 	if err != nil {
 		return err
 	}

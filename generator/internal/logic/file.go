@@ -84,7 +84,8 @@ type File struct {
 	Path            string
 	Architecture    string // empty in a sweep that names none
 	ArchitecturePos Pos
-	CUCount         int // 0: any
+	CUCount         int   // 0: any
+	IsAPU           *bool // nil: either
 	Dialect         Dialect
 	Sweep           *Sweep // nil for logic
 	LibraryType     LibraryType

@@ -300,6 +300,9 @@ func (r *reader) readArchitecture(n, cuCount *yaml.Node) {
 		if fields.Get("CUCount") != nil {
 			cuCount = fields.Get("CUCount")
 		}
+		if given := fields.Get("IsAPU"); !yamldoc.IsNull(given) {
+			r.file.IsAPU = new(!yamldoc.IsOff(given))
+		}
 	}
 	if !yamldoc.IsNull(cuCount) {
 		r.file.CUCount, _ = r.Int(cuCount, "CUCount", 1, 1<<16)

@@ -102,7 +102,7 @@ func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 	}
 	p.fitter.Thorough = p.Thorough || file.Sweep != nil // a sweep keeps only what can be built
 	p.Record.Header = library.Header{
-		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount,
+		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount, IsAPU: file.IsAPU,
 		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType), MaySkipTarget: options.SkipUnsupported,
 	}
 	if file.Architecture == logic.FallbackArchitecture && p.writer.TakesSource() {

@@ -136,7 +136,7 @@ func Names(file *logic.File, t target.ID, chosen host.Contract) ([]Named, error)
 			if err := cmp.Or(err, p.writer.Adapt(e)); err != nil && !isUnbuildable(err) {
 				return nil, err
 			}
-			if e.KernelName = s.CustomKernelName; !e.IsHandWritten() {
+			if e.KernelName = e.Solution.CustomKernelName; !e.IsHandWritten() {
 				e.KernelName = gemm.Name(p.request(e))
 			}
 			names = append(names, Named{s.Position, e.KernelName, p.writer.Helpers(e)})

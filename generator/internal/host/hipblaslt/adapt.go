@@ -8,6 +8,7 @@ import (
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
@@ -16,17 +17,10 @@ import (
 // Kind implements host.Contract. Every distance becomes the nearest grid point. Trained selectors are not
 // carried over: their solutions are chosen by their predicates alone.
 func (r *Release) Kind(t logic.LibraryType) library.Kind {
-	switch {
-	case t == logic.Prediction && r.predicts:
+	if t == logic.Prediction && r.predicts {
 		return library.Prediction
-	case !t.HasTable():
-		return library.FreeSize
-	case t == logic.Equality:
-		return library.Equality
-	case t == logic.Range:
-		return library.Range
 	}
-	return library.GridBased
+	return library.KindOf(t, library.GridBased)
 }
 
 // Adapt implements host.Contract.
@@ -107,7 +101,7 @@ func adaptHandWritten(e *host.Entry) error {
 	}
 	for _, promise := range s.Promises {
 		switch {
-		case promisePredicate(promise) == nil:
+		case tensile.Promise(promise) == nil:
 			return refusal.OfKey("CustomKernelName", "custom kernel: %s is not supported: the host cannot check it", promise.Key)
 		case strings.HasSuffix(promise.Key, "Value") || promise.Key == "AssertCEqualsD":
 			e.Warnings = append(e.Warnings, host.Remark{Key: "CustomKernelName", Text: "custom kernel: " + promise.Key + " is checked only where " +

@@ -1,15 +1,13 @@
 package hipblaslt
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
 )
 
 // indexBatch is how many indices AMD's test and sample programs ask for at once. They count up from 0,
@@ -55,29 +53,7 @@ func (r *Release) byFolder(l *library.Library) (groups [][]*library.Part) {
 // padding is how many further indices fill the last batch. They repeat the last entry, and no table names them.
 func padding(nextIndex int) int { return (indexBatch - nextIndex%indexBatch) % indexBatch }
 
-// NameFiles gives each part a prefix that editing its solutions leaves alone, and sorts the parts by it.
-// So the names of logic files only settle which of two for the same problem types comes first.
+// NameFiles names the parts' files alike for every release.
 func NameFiles(parts []*library.Part, isTaken func(prefix string) bool) error {
-	given := map[string]bool{}
-	for _, part := range parts {
-		purpose := []any{part.Target.Arch, part.CUCount, part.Kind}
-		for i := range part.Groups {
-			purpose = append(purpose, catalog.Format71.Keep(describeProblem(&part.Groups[i].Problem)))
-		}
-		encoded, err := catalog.Marshal(purpose)
-		if err != nil {
-			return err
-		}
-		digest, where := sha256.Sum256(encoded), part.Target.Arch
-		if part.CUCount != 0 {
-			where = fmt.Sprintf("CU%d_%s", part.CUCount, where)
-		}
-		what := fmt.Sprintf("%s_%s_%x", strings.TrimPrefix(part.Groups[0].Problem.Name(), "Cijk_"), part.Kind, digest[:4])
-		for ordinal := 0; part.Prefix == "" || given[part.Prefix] || isTaken(part.Prefix); ordinal++ {
-			part.Prefix = fmt.Sprintf("TensileLibrary_%s_%03d_%s", what, ordinal, where)
-		}
-		given[part.Prefix] = true
-	}
-	slices.SortFunc(parts, func(a, b *library.Part) int { return cmp.Or(library.Precedence(a, b), cmp.Compare(a.Prefix, b.Prefix)) })
-	return nil
+	return tensile.NameFiles(parts, func(p *logic.ProblemType) any { return catalog.Format71.Keep(describeProblem(p)) }, isTaken)
 }

@@ -7,6 +7,7 @@ import (
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/host/hipblaslt/helperset"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -20,8 +21,8 @@ func (r *Release) Encode(e *host.Entry) (host.Encoded, error) {
 		Name:                e.Name(),
 		KernelName:          e.KernelName,
 		LibraryLogicIndex:   e.Solution.Position,
-		HardwarePredicate:   HardwarePredicate(e.Target.Arch, e.CUCount),
-		ProblemPredicate:    and(slices.Concat(r.problemPredicates(e.Problem), SizePredicates(e), launchPredicates(e), bounded)...),
+		HardwarePredicate:   tensile.Hardware(e.Target.Arch, e.CUCount),
+		ProblemPredicate:    and(slices.Concat(r.problemPredicates(e.Problem), sizePredicates(e), launchPredicates(e), bounded)...),
 		TaskPredicate:       bare{Type: "WorkspaceCheck"},
 		ProblemType:         describeProblem(e.Problem),
 		SizeMapping:         describeLaunch(e),

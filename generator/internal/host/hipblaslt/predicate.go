@@ -1,47 +1,25 @@
 package hipblaslt
 
 import (
-	"fmt"
-	"strings"
-
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/logic"
 )
 
-// predicate is a test that the host applies to a device or a request.
-type predicate struct {
-	Type  string `msgpack:"type"`
-	Index *int   `msgpack:"index,omitempty"`
-	Value any    `msgpack:"value"`
-}
+type (
+	predicate = tensile.Predicate
+	bare      = tensile.Bare
+)
 
-// bare is a predicate or a property without a value.
-type bare struct {
-	Type  string `msgpack:"type"`
-	Index *int   `msgpack:"index,omitempty"`
-}
-
-func is(name string, value any) predicate { return predicate{Type: name, Value: value} }
-
-func isAt(name string, index int, value any) predicate { return predicate{name, &index, value} }
-
-func and(all ...any) predicate { return is("And", all) }
+var is, isAt, and = tensile.Is, tensile.IsAt, tensile.And
 
 func anyOf(alternatives []any) any {
 	if len(alternatives) == 1 {
 		return alternatives[0]
 	}
 	return is("Or", alternatives)
-}
-
-// HardwarePredicate tests the device. A cuCount of 0 is any.
-func HardwarePredicate(arch string, cuCount int) any {
-	if cuCount == 0 {
-		return is("AMDGPU", is("Processor", arch))
-	}
-	return is("AMDGPU", and(is("Processor", arch), is("CUCount", cuCount)))
 }
 
 func types7(p *logic.ProblemType) []any { return []any{typesEqual(p, p.DataType)} }
@@ -122,55 +100,12 @@ func (r *Release) problemPredicates(p *logic.ProblemType) []any {
 	return all
 }
 
-// SizePredicates are what the solution asks of a request's sizes and strides.
-func SizePredicates(e *host.Entry) []any {
-	s := e.Solution
-	var all []any
-	for _, m := range []struct {
-		name         string
-		index, value int
-	}{
-		{"Free0SizeMultiple", 0, s.AssertFree0ElementMultiple},
-		{"Free1SizeMultiple", 0, s.AssertFree1ElementMultiple},
-		{"BoundSizeMultiple", -1, s.AssertSummationElementMultiple},
-	} {
-		if m.value > 1 {
-			all = append(all, isAt(m.name, m.index, m.value))
-		}
-	}
-	if s.AssertAIGreaterThanEqual > 0 {
-		all = append(all, is("AIGreaterThanEqual", s.AssertAIGreaterThanEqual))
-	}
-	if s.AssertAILessThanEqual > 0 {
-		all = append(all, is("AILessThanEqual", s.AssertAILessThanEqual))
-	}
-	for axis, least := range e.LeastFreeSize {
-		if least > 1 {
-			all = append(all, is(fmt.Sprintf("LeadingFree%dSizesGreaterOrEqual", axis), least))
-		}
-	}
+func sizePredicates(e *host.Entry) []any {
+	all := tensile.Sizes(e)
 	if p := e.Problem; p.Gradient && p.UseBias != 0 && p.BiasSrc == "A" { // without a column there is no workgroup to sum A
 		all = append(all, above(bounds.N, 0))
 	}
-	for _, promise := range s.Promises {
-		all = append(all, promisePredicate(promise))
-	}
 	return all
-}
-
-// promisePredicate is nil for a promise that the host cannot check.
-func promisePredicate(p logic.Promise) any {
-	switch name := strings.TrimPrefix(p.Key, "Assert"); {
-	case strings.HasPrefix(name, "Size") || strings.HasPrefix(name, "Stride"):
-		return isAt(name, p.Index, p.Value)
-	case name == "BetaValue" && p.Value == 0:
-		return bare{Type: "BetaZero"}
-	case strings.HasSuffix(name, "Value") && p.Value != 0:
-		return is(name, fmt.Sprint(p.Value))
-	case name == "CEqualsD":
-		return bare{Type: name}
-	}
-	return nil
 }
 
 // launchPredicates keep the order of tiles and the way K is split within what the host can launch.

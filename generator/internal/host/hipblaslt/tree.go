@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
@@ -83,9 +84,9 @@ func groupTree(p *library.Part, g library.Group) rowsNode {
 	if len(g.Table) > 0 {
 		table := tableNode{Type: "Matching", Distance: p.Kind.String()}
 		for _, property := range []string{"FreeSizeA", "FreeSizeB", "BatchSize", "BoundSize"} {
-			table.Properties = append(table.Properties, bare{property, new(0)})
+			table.Properties = append(table.Properties, bare{Type: property, Index: new(0)})
 			if p.Kind == library.Range { // once for each bound
-				table.Properties = append(table.Properties, bare{property, new(0)})
+				table.Properties = append(table.Properties, bare{Type: property, Index: new(0)})
 			}
 		}
 		for _, r := range g.Table {
@@ -120,7 +121,7 @@ func (r *Release) hardwareRows(parts []*library.Part) []any {
 		if end < 0 {
 			end = len(parts)
 		}
-		rows = append(rows, row{HardwarePredicate(first.Target.Arch, first.CUCount), r.operationMap(parts[:end])})
+		rows = append(rows, row{tensile.Hardware(first.Target.Arch, first.CUCount), r.operationMap(parts[:end])})
 		parts = parts[end:]
 	}
 	return rows

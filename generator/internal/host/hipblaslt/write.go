@@ -2,60 +2,47 @@ package hipblaslt
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/library"
-	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/target"
 )
 
 // Write implements host.Contract.
 func (r *Release) Write(ctx context.Context, l *library.Library, dir string, helpers map[target.ID]string) error {
-	copies, err := r.baseFiles(l)
+	files, err := r.baseFiles(l)
 	if err != nil {
 		return err
 	}
 	for id, path := range helpers {
-		copies[filepath.Join(r.catalog.Folder(id.Arch), catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK]))] = path
+		files.Copy(filepath.Join(r.catalog.Folder(id.Arch), catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK])), path)
 	}
-	var tasks []func() error
 	for _, parts := range r.byFolder(l) {
 		folder := r.catalog.Folder(parts[0].Target.Arch)
 		indexFiles, err := r.indexFiles(l.Base, parts)
-		if err := errors.Join(err, os.MkdirAll(filepath.Join(dir, folder), 0o777)); err != nil {
+		if err != nil {
 			return err
 		}
 		for name, content := range indexFiles {
 			// The host would take the base's compressed file before ours.
-			delete(copies, filepath.Join(folder, name))
-			delete(copies, filepath.Join(folder, name+catalog.Compressed))
-			tasks = append(tasks, func() error { return catalog.MarshalFile(filepath.Join(dir, folder, name), content) })
+			delete(files, filepath.Join(folder, name+catalog.Compressed))
+			files[filepath.Join(folder, name)] = func(path string) error { return catalog.MarshalFile(path, content) }
 		}
 		for i, part := range parts {
 			for id, path := range part.CodeObjects {
-				copies[filepath.Join(folder, part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co")] = path
+				files.Copy(filepath.Join(folder, part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co"), path)
 			}
-			tasks = append(tasks, func() error { return r.writeCatalog(l, filepath.Join(dir, folder), part, i == len(parts)-1) })
+			files[filepath.Join(folder, part.Prefix+".dat")] = func(path string) error { return r.writeCatalog(l, path, part, i == len(parts)-1) }
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		path := filepath.Join(dir, name)
-		tasks = append(tasks, func() error {
-			return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), library.CopyFile(copies[name], path))
-		})
-	}
-	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(tasks), func(i int) error { return tasks[i]() })
+	return files.Write(ctx, dir)
 }
 
-// baseFiles gives the path of each file of the base, by its place in the overlay.
-func (r *Release) baseFiles(l *library.Library) (map[string]string, error) {
-	files, sources := map[string]string{}, map[string]string{}
+// baseFiles gives each file of the base its place in the overlay.
+func (r *Release) baseFiles(l *library.Library) (library.Files, error) {
+	files, sources := library.Files{}, map[string]string{}
 	if l.Base == "" {
 		return files, nil
 	}
@@ -78,17 +65,8 @@ func (r *Release) baseFiles(l *library.Library) (map[string]string, error) {
 		sources[r.catalog.Folder(part.Target.Arch)] = from
 	}
 	for folder, from := range sources {
-		entries, err := os.ReadDir(from)
-		if err != nil {
+		if err := files.CopyFolder(folder, from); err != nil {
 			return nil, err
-		}
-		for _, entry := range entries {
-			path := filepath.Join(from, entry.Name())
-			if info, err := os.Stat(path); err != nil {
-				return nil, err
-			} else if info.Mode().IsRegular() {
-				files[filepath.Join(folder, entry.Name())] = path
-			}
 		}
 	}
 	return files, nil
@@ -123,7 +101,7 @@ func (r *Release) indexFiles(baseRoot string, parts []*library.Part) (map[string
 	return files, nil
 }
 
-func (r *Release) writeCatalog(l *library.Library, dir string, part *library.Part, isLast bool) error {
+func (r *Release) writeCatalog(l *library.Library, path string, part *library.Part, isLast bool) error {
 	entries, err := part.Entries()
 	if err == nil && r.predicts && !l.IsDraft {
 		err = setOccupancy(part, entries)
@@ -138,5 +116,5 @@ func (r *Release) writeCatalog(l *library.Library, dir string, part *library.Par
 	for i := range count {
 		document.Solutions = append(document.Solutions, catalog.Indexed{Entry: entries[min(i, len(entries)-1)], Index: part.FirstIndex + i})
 	}
-	return catalog.MarshalFile(filepath.Join(dir, part.Prefix+".dat"), document)
+	return catalog.MarshalFile(path, document)
 }

@@ -41,18 +41,7 @@ func (Host) AdaptProblem(p *logic.ProblemType) ([]host.Remark, error) {
 	if p.ComputeDataType == logic.Half { // the kernels sum halves in f32, which is no less exact
 		p.ComputeDataType, p.ActivationComputeDataType, p.DataTypeAmaxD = logic.Float, logic.Float, logic.Float
 	}
-	for _, key := range []struct {
-		name string
-		isOn bool
-	}{
-		{"UseScaleCD", p.UseScaleCD}, {"UseE", p.UseE}, {"Gradient", p.Gradient}, {"OutputAmaxD", p.OutputAmaxD}, {"StochasticRounding", p.StochasticRounding},
-		{"SwizzleTensorA", p.SwizzleTensorA}, {"SwizzleTensorB", p.SwizzleTensorB},
-	} {
-		if key.isOn {
-			return nil, refusal.OfKey(key.name, "%s is not supported in classic logic", key.name)
-		}
-	}
-	return nil, nil
+	return nil, host.RefuseFeatures(p, "in classic logic", "UseScaleCD", "UseE", "Gradient", "OutputAmaxD", "StochasticRounding", "SwizzleTensorA", "SwizzleTensorB")
 }
 
 // Adapt implements host.Contract.

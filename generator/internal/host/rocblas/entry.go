@@ -6,15 +6,15 @@ import (
 
 	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/host"
-	"rules_rocm/generator/internal/host/hipblaslt"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/logic"
 )
 
 // node is a mapping in a catalog.
 type node = map[string]any
 
-func is(name string, value any) node { return node{"type": name, "value": value} }
+var is = tensile.Is
 
 // Values of globalAccumulation.
 const (
@@ -38,15 +38,10 @@ func (h Host) Encode(e *host.Entry) (host.Encoded, error) {
 	}
 	entry, err := catalog.Marshal(node{
 		"name": e.KernelName, "libraryLogicIndex": s.Position, "debugKernel": false,
-		"hardwarePredicate": hipblaslt.HardwarePredicate(e.Target.Arch, e.CUCount),
-		"problemPredicate":  is("And", slices.Concat(problemPredicates(p), hipblaslt.SizePredicates(e), bounded)),
+		"hardwarePredicate": tensile.Hardware(e.Target.Arch, e.CUCount),
+		"problemPredicate":  is("And", slices.Concat(problemPredicates(p), tensile.Sizes(e), bounded)),
 		"taskPredicate":     node{"type": "WorkspaceCheck"},
-		"problemType": node{
-			"operationIdentifier": p.OperationIdentifier(), "aType": p.DataTypeA.String(), "bType": p.DataTypeB.String(),
-			"cType": p.DestDataType.String(), "dType": p.DestDataType.String(), "f32XdlMathOp": p.F32XdlMathOp.String(),
-			"useBeta": p.UseBeta, "highPrecisionAccumulate": p.HighPrecisionAccumulate, "stridedBatched": p.StridedBatched,
-			"fp16AltImpl": p.Fp16AltImpl, "fp16AltImplRound": p.Fp16AltImplRound,
-		},
+		"problemType":       describeProblem(p),
 		"sizeMapping": node{
 			"workGroup": s.WorkGroup, "threadTile": s.ThreadTile, "macroTile": []int{s.MacroTile0, s.MacroTile1, 1}, "depthU": s.DepthU,
 			"globalSplitU": e.Slices, "streamK": s.StreamK, "globalAccumulation": accumulation, "workspaceSizePerElemC": workspace,
@@ -55,6 +50,15 @@ func (h Host) Encode(e *host.Entry) (host.Encoded, error) {
 		},
 	})
 	return host.Encoded{Name: e.Name(), Entry: entry, Helpers: h.Helpers(e)}, err
+}
+
+func describeProblem(p *logic.ProblemType) any {
+	return node{
+		"operationIdentifier": p.OperationIdentifier(), "aType": p.DataTypeA.String(), "bType": p.DataTypeB.String(),
+		"cType": p.DestDataType.String(), "dType": p.DestDataType.String(), "f32XdlMathOp": p.F32XdlMathOp.String(),
+		"useBeta": p.UseBeta, "highPrecisionAccumulate": p.HighPrecisionAccumulate, "stridedBatched": p.StridedBatched,
+		"fp16AltImpl": p.Fp16AltImpl, "fp16AltImplRound": p.Fp16AltImplRound,
+	}
 }
 
 // problemPredicates are all that a request must meet, whatever its size.
@@ -67,7 +71,7 @@ func problemPredicates(p *logic.ProblemType) []any {
 		is("F32XdlMathOp", p.F32XdlMathOp.String()),
 	}
 	if p.Fp16AltImpl { // such a call that finds none of these goes on to the plain kernels
-		round := node{"type": "Fp16AltImplRound"}
+		var round any = node{"type": "Fp16AltImplRound"}
 		if !p.Fp16AltImplRound {
 			round = is("Not", round)
 		}
@@ -87,12 +91,8 @@ const (
 	sizeK
 )
 
-func atMost(size, most int) node {
-	return node{"type": "SizeLessThan", "index": size, "value": most + 1}
-}
-func atLeast(size, least int) node {
-	return node{"type": "SizeGreaterThan", "index": size, "value": least - 1}
-}
+func atMost(size, most int) any   { return tensile.IsAt("SizeLessThan", size, most+1) }
+func atLeast(size, least int) any { return tensile.IsAt("SizeGreaterThan", size, least-1) }
 
 // minKPerSplit is the least K for each workgroup of a split.
 const minKPerSplit = 32
@@ -130,7 +130,7 @@ func boundPredicates(e *host.Entry) (all []any, _ error) {
 }
 
 // limitSteps bounds tiles x batch x steps from below, by boxes, since no predicate multiplies sizes.
-func limitSteps(k bounds.Kernel, most int) node {
+func limitSteps(k bounds.Kernel, most int) any {
 	var boxes []any
 	for _, batch := range []int{1, 64, 4096} {
 		for rows := 8; rows <= 4096; rows *= 8 {

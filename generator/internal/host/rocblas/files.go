@@ -1,28 +1,29 @@
 package rocblas
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
-	"rules_rocm/generator/internal/host/hipblaslt"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/library"
-	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/target"
 )
 
 // master is a master catalog. The host ignores the last two keys, and AMD's masters lack them.
 type master struct {
-	Solutions   []any    `msgpack:"solutions"`
-	Library     any      `msgpack:"library"`
-	OwnCatalogs []string `msgpack:"ownCatalogs"` // all but a base's
-	NextIndex   int      `msgpack:"nextIndex"`
+	Solutions       []any    `msgpack:"solutions"`
+	Library         any      `msgpack:"library"`
+	OverlayCatalogs []string `msgpack:"overlayCatalogs,omitempty"` // an overlay's own
+	NextIndex       int      `msgpack:"nextIndex"`
+}
+
+// isOwn tells a catalog that was built with this master from AMD's, and from a base's.
+func (m master) isOwn(prefix string) bool {
+	return m.NextIndex > 0 && (m.OverlayCatalogs == nil || slices.Contains(m.OverlayCatalogs, prefix))
 }
 
 func readMaster(dir, arch string) (m master, err error) {
@@ -35,6 +36,10 @@ const firstOverlayIndex = 1 << 24
 
 // Arrange implements host.Contract.
 func (h Host) Arrange(l *library.Library) error {
+	// Of those for one CU count, the files for an APU, or for a device that is none, come before those for either.
+	slices.SortStableFunc(l.Parts, func(a, b *library.Part) int {
+		return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), bit(a.IsFallback)-bit(b.IsFallback), b.CUCount-a.CUCount, bit(a.IsAPU == nil)-bit(b.IsAPU == nil))
+	})
 	parts := l.PartsBy(h.Name())
 	if l.Base != "" {
 		if !Loads(l.Base) {
@@ -48,7 +53,7 @@ func (h Host) Arrange(l *library.Library) error {
 			l.NextIndex = max(l.NextIndex, base.NextIndex, firstOverlayIndex)
 		}
 	}
-	err := hipblaslt.NameFiles(parts, func(prefix string) bool { return l.Base != "" && catalog.Exists(filepath.Join(l.Base, prefix+".dat")) })
+	err := tensile.NameFiles(parts, describeProblem, func(prefix string) bool { return l.Base != "" && catalog.Exists(filepath.Join(l.Base, prefix+".dat")) })
 	l.Number(parts)
 	return err
 }
@@ -62,68 +67,45 @@ func architectures(parts []*library.Part) (names []string) {
 
 // Write implements host.Contract.
 func (h Host) Write(ctx context.Context, l *library.Library, dir string, helpers map[target.ID]string) error {
-	copies, err := baseFiles(l.Base)
-	if err != nil {
-		return err
-	}
-	for id, path := range helpers {
-		copies[catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK])] = path
-	}
-	var tasks []func() error
-	parts := l.PartsBy(h.Name())
-	for _, arch := range architectures(parts) {
-		delete(copies, catalog.MasterFile(arch))
-		tasks = append(tasks, func() error {
-			return writeMaster(l, dir, slices.DeleteFunc(slices.Clone(parts), func(p *library.Part) bool { return p.Target.Arch != arch }))
-		})
-	}
-	for _, part := range parts {
-		for id, path := range part.CodeObjects {
-			copies[part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co"] = path
-		}
-		tasks = append(tasks, func() error { return writeCatalog(dir, part) })
-	}
-	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		tasks = append(tasks, func() error { return library.CopyFile(copies[name], filepath.Join(dir, name)) })
-	}
-	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(tasks), func(i int) error { return tasks[i]() })
-}
-
-// baseFiles gives the path of each of a base's files, by name.
-func baseFiles(base string) (map[string]string, error) {
-	files := map[string]string{}
-	if base == "" {
-		return files, nil
-	}
-	entries, err := os.ReadDir(base)
-	errs := []error{err}
-	for _, entry := range entries {
-		path := filepath.Join(base, entry.Name())
-		info, err := os.Stat(path)
-		if errs = append(errs, err); err == nil && info.Mode().IsRegular() {
-			files[entry.Name()] = path
-		}
-	}
-	return files, errors.Join(errs...)
-}
-
-func writeMaster(l *library.Library, dir string, parts []*library.Part) error {
-	arch := parts[0].Target.Arch
-	var ofBase []any
+	files := library.Files{}
 	if l.Base != "" {
-		var err error
-		if ofBase, err = catalog.HardwareRows(filepath.Join(l.Base, catalog.MasterFile(arch))); err != nil {
+		if err := files.CopyFolder(".", l.Base); err != nil {
 			return err
 		}
 	}
-	m := master{Solutions: []any{}, Library: node{"type": "Hardware", "rows": hardwareRows(parts, ofBase)}, NextIndex: l.NextIndex}
-	for _, p := range parts {
-		m.OwnCatalogs = append(m.OwnCatalogs, p.Prefix)
+	for id, path := range helpers {
+		files.Copy(catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK]), path)
 	}
-	return catalog.MarshalFile(filepath.Join(dir, catalog.MasterFile(arch)), m)
+	byArch := map[string][]*library.Part{}
+	for _, part := range l.PartsBy(h.Name()) {
+		byArch[part.Target.Arch] = append(byArch[part.Target.Arch], part)
+		for id, path := range part.CodeObjects {
+			files.Copy(part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co", path)
+		}
+		files[part.Prefix+".dat"] = func(path string) error { return writeCatalog(path, part) }
+	}
+	for arch, parts := range byArch {
+		files[catalog.MasterFile(arch)] = func(path string) error { return writeMaster(l, path, parts) }
+	}
+	return files.Write(ctx, dir)
 }
 
-func writeCatalog(dir string, part *library.Part) error {
+func writeMaster(l *library.Library, path string, parts []*library.Part) (err error) {
+	m := master{Solutions: []any{}, NextIndex: l.NextIndex}
+	var ofBase []any
+	if l.Base != "" {
+		if ofBase, err = catalog.HardwareRows(filepath.Join(l.Base, filepath.Base(path))); err != nil {
+			return err
+		}
+		for _, p := range parts {
+			m.OverlayCatalogs = append(m.OverlayCatalogs, p.Prefix)
+		}
+	}
+	m.Library = node{"type": "Hardware", "rows": hardwareRows(parts, ofBase)}
+	return catalog.MarshalFile(path, m)
+}
+
+func writeCatalog(path string, part *library.Part) error {
 	entries, err := part.Entries()
 	if err != nil {
 		return err
@@ -132,7 +114,7 @@ func writeCatalog(dir string, part *library.Part) error {
 	for i, entry := range entries {
 		document.Solutions = append(document.Solutions, catalog.Indexed{Entry: entry, Index: part.FirstIndex + i})
 	}
-	return catalog.MarshalFile(filepath.Join(dir, part.Prefix+".dat"), document)
+	return catalog.MarshalFile(path, document)
 }
 
 // Loads reports whether dir is a library for rocBLAS, ours or AMD's.

@@ -30,17 +30,7 @@ func (Host) TakesSource() bool { return true }
 func (Host) Layout() *abi.Layout { return layout }
 
 // Kind implements host.Contract.
-func (Host) Kind(t logic.LibraryType) library.Kind {
-	switch {
-	case !t.HasTable():
-		return library.FreeSize
-	case t == logic.Equality:
-		return library.Equality
-	case t == logic.Range:
-		return library.Range
-	}
-	return library.Euclidean
-}
+func (Host) Kind(t logic.LibraryType) library.Kind { return library.KindOf(t, library.Euclidean) }
 
 // requested lists the input, output and compute types that rocBLAS asks for.
 var requested = [][3]logic.DataType{
@@ -61,16 +51,8 @@ func (Host) AdaptProblem(p *logic.ProblemType) (remarks []host.Remark, err error
 	if !slices.Contains(requested, [3]logic.DataType{p.DataType, p.DestDataType, p.ComputeDataType}) || p.DataTypeA != p.DataType || p.DataTypeB != p.DataType {
 		return nil, refusal.OfKey("DataType", "%s x %s to %s, computed in %s, is not supported for rocBLAS", p.DataTypeA, p.DataTypeB, p.DestDataType, p.ComputeDataType)
 	}
-	for _, key := range []struct {
-		name string
-		isOn bool
-	}{
-		{"GroupedGemm", p.GroupedGemm}, {"Gradient", p.Gradient}, {"StochasticRounding", p.StochasticRounding},
-		{"SwizzleTensorA", p.SwizzleTensorA}, {"SwizzleTensorB", p.SwizzleTensorB},
-	} {
-		if key.isOn {
-			return nil, refusal.OfKey(key.name, "%s is not supported for rocBLAS", key.name)
-		}
+	if err := host.RefuseFeatures(p, "for rocBLAS", "GroupedGemm", "Gradient", "StochasticRounding", "SwizzleTensorA", "SwizzleTensorB"); err != nil {
+		return nil, err
 	}
 	if p.UseBias != 0 || p.HasActivation() || p.UseScaleAB != "" || p.UseScaleCD || p.UseScaleAlphaVec != 0 || p.UseE || p.OutputAmaxD {
 		remarks = append(remarks, host.Remark{Kind: host.Note, Text: "it is built as a plain GEMM, because rocBLAS asks for no epilogue"})
@@ -93,15 +75,19 @@ func hasHalfScalars(p *logic.ProblemType) bool {
 // Adapt implements host.Contract.
 func (Host) Adapt(e *host.Entry) error {
 	p, s := e.Problem, e.Solution
-	if e.IsHandWritten() {
-		return fmt.Errorf("%w: CustomKernelName is not supported for rocBLAS", host.ErrNoCustomKernel)
-	}
 	arch, err := amdgpu.LookupArch(e.Target.Arch)
 	if err != nil {
 		return refusal.Unsupported("%w", err)
 	}
 	buildAs := func(key string, value any, reason string) {
 		s.NotFollowed, e.Notes = append(s.NotFollowed, key), append(e.Notes, fmt.Sprintf("%s is built as %v, because %s", key, value, reason))
+	}
+	if s.KernelLanguage == "Source" && !s.UsesMatrixInstruction() && s.NumThreads%arch.WavefrontSize == 0 {
+		s.WavefrontSize = arch.WavefrontSize // as a compiler would choose, whatever fallback logic says
+	}
+	if e.IsHandWritten() {
+		s.CustomKernelName = ""
+		buildAs("CustomKernelName", "a generated kernel with the solution's parameters", "a hand-written one needs launch settings that the catalog leaves out")
 	}
 	switch {
 	case s.StreamK == 0:

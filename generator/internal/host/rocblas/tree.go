@@ -3,7 +3,7 @@ package rocblas
 import (
 	"slices"
 
-	"rules_rocm/generator/internal/host/hipblaslt"
+	"rules_rocm/generator/internal/host/tensile"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
@@ -49,8 +49,12 @@ func groupRows(p *library.Part, g library.Group) []any {
 	if p.Kind == library.Equality || p.Kind == library.Range { // other sizes belong to other files
 		return rows
 	}
+	inTable := map[int]bool{}
+	for _, r := range g.Table {
+		inTable[r.Entry] = true
+	}
 	for entry := g.First; entry < g.First+g.Count; entry++ {
-		if !slices.ContainsFunc(g.Table, func(r library.Row) bool { return r.Entry == entry }) {
+		if !inTable[entry] {
 			rows = append(rows, row(always, single(p.FirstIndex+entry)))
 		}
 	}
@@ -82,7 +86,7 @@ func table(p *library.Part, g library.Group, distance string, sizes ...int) node
 	return node{"type": "Matching", "properties": measured, "distance": distance, "table": rows}
 }
 
-func within(r library.Row) node {
+func within(r library.Row) any {
 	all := []any{always}
 	for size := range r.Size {
 		if r.Size[size] > 0 {
@@ -98,6 +102,15 @@ func within(r library.Row) node {
 // isLastResort tells the parts that answer for every size without being tuned for it. They follow even a base's.
 func isLastResort(p *library.Part) bool { return p.IsFallback || p.Kind == library.FreeSize }
 
+func hardware(p *library.Part) any {
+	if p.IsAPU == nil {
+		return tensile.Hardware(p.Target.Arch, p.CUCount)
+	}
+	return tensile.Hardware(p.Target.Arch, p.CUCount, is("IsAPU", bit(*p.IsAPU)))
+}
+
+func bit(b bool) int { return map[bool]int{true: 1}[b] }
+
 // hardwareRows makes the master catalog's rows for the parts of one architecture, around those of a base.
 func hardwareRows(parts []*library.Part, ofBase []any) []any {
 	rowsOf := func(lastResort bool) (rows []any) {
@@ -107,7 +120,7 @@ func hardwareRows(parts []*library.Part, ofBase []any) []any {
 				for _, g := range p.Groups {
 					types = append(types, is("And", problemPredicates(&g.Problem)))
 				}
-				rows = append(rows, row(hipblaslt.HardwarePredicate(p.Target.Arch, p.CUCount), firstOf([]any{row(is("Or", types), is("Placeholder", p.Prefix))})))
+				rows = append(rows, row(hardware(p), firstOf([]any{row(is("Or", types), is("Placeholder", p.Prefix))})))
 			}
 		}
 		return rows

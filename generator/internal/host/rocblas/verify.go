@@ -19,15 +19,15 @@ func (Host) Verify(ctx context.Context, dir string) error {
 		return err
 	}
 	var errs []error
-	own, owners := map[string][]string{}, map[int]string{}
+	masters, owners := map[string]master{}, map[int]string{}
 	for _, p := range placeholders {
-		if _, known := own[p.Arch]; !known {
+		if _, known := masters[p.Arch]; !known {
 			m, err := readMaster(p.Beside(dir, "."), p.Arch)
-			own[p.Arch], errs = m.OwnCatalogs, append(errs, err)
+			masters[p.Arch], errs = m, append(errs, err)
 		}
 		if _, err := os.Stat(p.Catalog(dir)); err != nil {
 			errs = append(errs, fmt.Errorf("%s names %s.dat, which is missing", catalog.MasterFile(p.Arch), p.Prefix))
-		} else if ctx.Err() == nil && slices.Contains(own[p.Arch], p.Prefix) {
+		} else if ctx.Err() == nil && masters[p.Arch].isOwn(p.Prefix) {
 			errs = append(errs, verifyCatalog(dir, p, owners))
 		}
 	}
