@@ -20,7 +20,7 @@ var (
 // TestAgainstConstantFolding has LLVM say what the instructions that it selects must compute.
 func TestAgainstConstantFolding(t *testing.T) {
 	const sets = 8
-	for _, target := range targets {
+	for _, target := range allTargets {
 		t.Run(target, func(t *testing.T) {
 			kernels := load(t, link(t, target, "k.hip", foldingSource, "-ffp-contract=off", "-w")).Kernels()
 			if len(kernels) < 70 {
@@ -80,7 +80,7 @@ func TestCompiledPrograms(t *testing.T) {
 			words[i] += input[i^21] + input[i^6]
 		},
 	}
-	for _, target := range targets {
+	for _, target := range allTargets {
 		m := load(t, link(t, target, "k.hip", programsSource, "-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP"))
 		for name, reference := range references {
 			t.Run(target+"/"+name, func(t *testing.T) {

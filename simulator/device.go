@@ -31,14 +31,16 @@ type Options struct {
 
 // A Device is one GPU and its memory.
 type Device struct {
-	target  *isa.Target
-	xnack   bool
-	options Options
-	memory  memory.Space
+	target    *isa.Target
+	xnack     bool
+	options   Options
+	memory    memory.Space
+	tolerates func(Finding) bool
 }
 
 // NewDevice returns a device for a target such as "gfx942" or "gfx942:xnack-". With xnack+,
-// kernels must also be safe to replay after a page fault.
+// kernels must also be safe to replay after a page fault. A device also runs code for its generic target, under its
+// own rules. A generic target as a device is the member that asks the most of a kernel.
 func NewDevice(target string, options Options) (*Device, error) {
 	t, err := isa.Lookup(target)
 	if err != nil {
@@ -46,6 +48,10 @@ func NewDevice(target string, options Options) (*Device, error) {
 	}
 	return &Device{target: t, xnack: t.CDNA != 0 && strings.Contains(target, ":xnack+"), options: options}, nil
 }
+
+// Tolerate has launches run on past the findings that known picks out, and not report them. known sees
+// each once in a launch. One after which a kernel cannot go on, such as an access out of bounds, still ends the launch.
+func (d *Device) Tolerate(known func(Finding) bool) { d.tolerates = known }
 
 // Alloc returns the address of size new bytes, each 0xff. The bounds are exact, and the
 // address is a multiple of 256. A large allocation takes memory only for the pages that are written.
@@ -118,12 +124,17 @@ func (d *Device) Launch(k *Kernel, dispatch Dispatch) error {
 
 func (d *Device) run(k *Kernel, dispatch Dispatch, measure bool) (machine.Counters, error) {
 	const defaultMaxInstructions = 200_000_000
-	if target := k.module.Target(); target != d.target.Name && !d.options.OtherTargets {
+	if target := k.module.Target(); !d.target.Runs(target) && !d.options.OtherTargets {
 		return machine.Counters{}, fmt.Errorf("%s is built for %s, and the device is a %s", k.Name(), target, d.target.Name)
 	}
-	counters, found, err := k.module.program.Run(k.object, &d.memory, machine.Config{
+	var tolerates func(machine.Finding) bool
+	if d.tolerates != nil {
+		tolerates = func(f machine.Finding) bool { return d.tolerates(Finding(f)) }
+	}
+	program := cmp.Or(k.module.members[d.target], k.module.program)
+	counters, found, err := program.Run(k.object, &d.memory, machine.Config{
 		Grid: dispatch.Grid, Block: dispatch.Block, Args: dispatch.Args, DynamicLDS: dispatch.DynamicLDS, Chosen: dispatch.Workgroups,
-		Seed: d.options.Seed, Unchecked: d.options.Unchecked, XNACK: d.xnack, Measure: measure,
+		Seed: d.options.Seed, Unchecked: d.options.Unchecked, XNACK: d.xnack, Measure: measure, Tolerates: tolerates,
 		MaxInstructions: cmp.Or(d.options.MaxInstructions, defaultMaxInstructions),
 	})
 	if err != nil || len(found) == 0 {

@@ -38,15 +38,15 @@ func TestMemory(t *testing.T) {
 	if check(d.Write(0x1001, []byte{9})); got[1] != 9 {
 		t.Errorf("mapped memory holds %v", got)
 	}
-	_, err := simulator.NewDevice("gfx1100", simulator.Options{})
+	_, err := simulator.NewDevice("gfx1010", simulator.Options{})
 	wantError(t, err, "gfx90a, gfx942, gfx950, gfx1030")
 }
 
 func TestRefusals(t *testing.T) {
 	kernels := assemble(t, "gfx942", "",
-		"s_sendmsg sendmsg(MSG_INTERRUPT)", "v_add_f32 v2, v8, v9 mul:2", ".long 0xfffffffe", "s_mov_b32 s8, ttmp3",
+		"s_sendmsg sendmsg(MSG_INTERRUPT)", "v_add_f32 v2, v8, v9 mul:2", ".long 0xfffffffe", "s_mov_b32 s8, src_vccz",
 		"s_branch 1f; .long 0xfffffffe, 0; 1: s_nop 0")
-	for i, want := range []string{"s_sendmsg", `"mul"`, ".long 0xfffffffe", `"ttmp3"`} {
+	for i, want := range []string{"s_sendmsg", `"mul"`, ".long 0xfffffffe", `"src_vccz"`} {
 		_, err := trial{target: "gfx942"}.run(kernels[i+1])
 		if wantError(t, err, want); errors.As(err, new(simulator.Findings)) {
 			t.Errorf("%v is no hardware rule", err)

@@ -41,7 +41,7 @@ type Figures struct {
 type Loop struct {
 	// Offset is the first one's distance from the kernel's entry point.
 	Offset int
-	// MFMAOp is the mnemonic of the matrix instructions.
+	// MFMAOp is the mnemonic of the matrix instructions. WMMAs count as MFMAs, and a split barrier counts once.
 	MFMAOp                                 string
 	MFMA, GlobalLoads, LDSReads, LDSWrites int
 	Waits, Barriers, Nops, Total           int
@@ -62,7 +62,7 @@ func (k *Kernel) Figures() (Figures, error) {
 		return Figures{}, err
 	}
 	t, groupSize := file.Target, max(metadata.MaxGroupSize, 1)
-	waves := machine.ResidentGroups(t, o.VGPRs, o.LDSBytes, groupSize) * ((groupSize + t.Lanes - 1) / t.Lanes)
+	waves := machine.ResidentGroups(t, o, o.LDSBytes, groupSize) * ((groupSize + t.Lanes - 1) / t.Lanes)
 	return Figures{
 		VGPRs: min(o.AccumOffset, o.VGPRs), AGPRs: max(o.VGPRs-o.AccumOffset, 0), SGPRs: o.SGPRs,
 		LDSBytes: o.LDSBytes, ScratchBytes: o.ScratchBytes,
@@ -110,7 +110,7 @@ func countLoop(code []*isa.Inst) Loop {
 			loop.LDSReads++
 		case in.Is(isa.Waits):
 			loop.Waits++
-		case in.Name == "s_barrier":
+		case in.Is(isa.Barrier):
 			loop.Barriers++
 		case in.Name == "s_nop":
 			loop.Nops++

@@ -13,7 +13,7 @@ type Finding struct {
 	// Instruction is its disassembly.
 	Instruction string
 	// Rule is one of missing-wait, wait-states, hardware-bug, lds-race, uninitialized,
-	// out-of-bounds, descriptor, visibility and deadlock.
+	// out-of-bounds, descriptor, visibility, whole-wave and deadlock.
 	Rule   string
 	Detail string
 }

@@ -13,16 +13,17 @@ import (
 
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
+	"rules_rocm/simulator/internal/isa"
 )
 
-var targets = []string{"gfx90a", "gfx942", "gfx950", "gfx1030"}
+var (
+	targets = []string{"gfx90a", "gfx942", "gfx950", "gfx1030"}
+	// wmmaTargets are RDNA 3, 3.5 and 4.
+	wmmaTargets = []string{"gfx1100", "gfx1151", "gfx1201"}
+	allTargets  = slices.Concat(targets, wmmaTargets)
+)
 
-func waveSize(target string) int {
-	if target == "gfx1030" {
-		return 32
-	}
-	return 64
-}
+func waveSize(target string) int { return must(isa.Lookup(target)).Lanes }
 
 // link builds a code object from one source file, HIP or assembly by its name.
 func link(tb testing.TB, target, name, source string, flags ...string) []byte {
@@ -77,7 +78,7 @@ const bufferSize = 16384
 // in s2, the work-item's id in v0, four times that in v1, and 1.0 in v[8:31].
 const prologue = `
 	s_load_dwordx2 s[0:1], s[0:1], 0
-	s_waitcnt lgkmcnt(0)
+	%s
 	s_mov_b64 s[4:5], s[0:1]
 	s_mov_b32 s6, 16384
 	s_mov_b32 s7, %#x
@@ -92,8 +93,15 @@ const prologue = `
 // accumulation registers, and 4096 bytes of LDS.
 func assembly(target string, bodies []string) string {
 	format, registers := 0x20000, ".amdhsa_next_free_vgpr 128\n.amdhsa_accum_offset 64"
-	if target == "gfx1030" {
+	row, start := must(isa.Lookup(target)), "s_waitcnt lgkmcnt(0)"
+	if row.CDNA == 0 {
 		format, registers = 0x31014000, ".amdhsa_next_free_vgpr 64\n.amdhsa_wavefront_size32 1"
+	}
+	switch row.Generation {
+	case 11:
+		start, registers = start+"\ns_mov_b32 s2, s15", registers+"\n.amdhsa_user_sgpr_count 15"
+	case 12:
+		start = "s_wait_kmcnt 0\ns_mov_b32 s2, ttmp9"
 	}
 	var code, metadata strings.Builder
 	for i, body := range bodies {
@@ -117,7 +125,7 @@ s_endpgm
 .amdhsa_next_free_sgpr 32
 %[4]s
 .end_amdhsa_kernel
-`, i, fmt.Sprintf(prologue, format), strings.ReplaceAll(body, ";", "\n"), registers)
+`, i, fmt.Sprintf(prologue, start, format), strings.ReplaceAll(body, ";", "\n"), registers)
 		fmt.Fprintf(&metadata, `  - {.name: k%[1]d, .symbol: k%[1]d.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,
      .group_segment_fixed_size: 4096, .private_segment_fixed_size: 0, .wavefront_size: %[2]d,
      .sgpr_count: 32, .vgpr_count: 64, .max_flat_workgroup_size: 256}

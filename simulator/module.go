@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/machine"
 	"rules_rocm/simulator/internal/object"
 )
@@ -12,6 +13,8 @@ import (
 // A Module is a linked code object.
 type Module struct {
 	program *machine.Program
+	// members holds a generic module's program on each processor that it stands for.
+	members map[*isa.Target]*machine.Program
 	kernels []*Kernel
 	byName  map[string]*Kernel
 }
@@ -35,7 +38,12 @@ func Load(llvm string, data []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{program: machine.NewProgram(llvm, file), byName: map[string]*Kernel{}}
+	m := &Module{program: machine.NewProgram(llvm, file, file.Target), members: map[*isa.Target]*machine.Program{}, byName: map[string]*Kernel{}}
+	for _, t := range isa.Targets {
+		if t != file.Target && t.Runs(file.Target.Name) {
+			m.members[t] = machine.NewProgram(llvm, file, t)
+		}
+	}
 	for _, k := range file.Kernels {
 		kernel := &Kernel{module: m, object: k}
 		m.kernels = append(m.kernels, kernel)
@@ -44,7 +52,7 @@ func Load(llvm string, data []byte) (*Module, error) {
 	return m, nil
 }
 
-// Target returns the processor that the module was built for, such as "gfx942".
+// Target returns the processor that the module was built for, such as "gfx942" or "gfx11-generic".
 func (m *Module) Target() string { return m.program.File.Target.Name }
 
 // Kernels returns all the module's kernels.

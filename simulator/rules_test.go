@@ -19,7 +19,7 @@ type ruleCase struct {
 var choice = regexp.MustCompile(`\{([^|}]*)\|([^}]*)\}`)
 
 func testRule(t *testing.T, rule string, cases []ruleCase) {
-	for _, target := range targets {
+	for _, target := range allTargets {
 		var chosen []ruleCase
 		var bodies []string
 		for _, c := range cases {

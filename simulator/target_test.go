@@ -28,12 +28,3 @@ func TestTargetWithoutHazardRulesCannotRun(t *testing.T) {
 		}
 	}
 }
-
-func TestDependencyWaitNeedsAnInterlockedTarget(t *testing.T) {
-	changeTarget(t, "gfx1030", func(row *isa.Target) { row.Interlocked = false })
-	// Decoded instructions are remembered, so no other test may use this encoding.
-	_, err := trial{target: "gfx1030"}.run(assemble(t, "gfx1030", "s_waitcnt_depctr depctr_va_vdst(7)")[0])
-	if err == nil || !strings.Contains(err.Error(), "does not model the dependency counters") {
-		t.Errorf("got %v, want a refusal", err)
-	}
-}

@@ -1,9 +1,7 @@
 package hipruntime
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"rules_rocm/simulator"
 )
@@ -117,7 +115,7 @@ func (s *session) launch(k kernel, d simulator.Dispatch, pointers, extra uint64)
 	if s.options.DryRun || s.client.err != nil {
 		return success
 	}
-	if err := s.withoutKnownFaults(s.device.Launch(k.Kernel, d)); err != nil {
+	if err := s.device.Launch(k.Kernel, d); err != nil {
 		s.fail(err)
 		return errLaunchFailure
 	}
@@ -125,17 +123,6 @@ func (s *session) launch(k kernel, d simulator.Dispatch, pointers, extra uint64)
 		s.options.Inspect(launch, s.device)
 	}
 	return success
-}
-
-func (s *session) withoutKnownFaults(err error) error {
-	var findings simulator.Findings
-	if s.options.KnownFault == nil || !errors.As(err, &findings) {
-		return err
-	}
-	if findings = slices.DeleteFunc(findings, s.options.KnownFault); len(findings) == 0 {
-		return nil
-	}
-	return findings
 }
 
 func (s *session) packedArguments(extra uint64) ([]byte, error) {

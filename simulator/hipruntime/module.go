@@ -67,8 +67,16 @@ func (s *session) loadModuleData(a args) status {
 	return s.addModule(a[0], s.clientImage(a[1]), "")
 }
 
+// processors lists those whose code the device takes, the best first.
+func (s *session) processors() []string {
+	if s.target.Generic == "" {
+		return []string{s.target.Name}
+	}
+	return []string{s.target.Name, s.target.Generic}
+}
+
 func (s *session) addModule(result uint64, image io.ReaderAt, file string) status {
-	processors := []string{processorOf(s.options.Target)}
+	processors := s.processors()
 	if filepath.Dir(file) == s.options.FallbackDir {
 		processors = append(processors, s.options.FallbackProcessor)
 	}
@@ -111,7 +119,7 @@ func (s *session) registerFatBinary(a args) status {
 	image := s.clientImage(s.client.word(a[0] + 8))
 	handle := s.newHandle()
 	s.fatBinaries[handle] = sync.OnceValues(func() (*simulator.Module, error) {
-		return s.runtime.load(image, processorOf(s.options.Target), s.options.FallbackProcessor)
+		return s.runtime.load(image, append(s.processors(), s.options.FallbackProcessor)...)
 	})
 	return status(handle)
 }

@@ -49,8 +49,12 @@ func newSession(r *Runtime, options Options) (*session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot pose as %q: %w", options.Target, err)
 	}
+	if target.IsGeneric() {
+		return nil, fmt.Errorf("cannot pose as %q: no device reports a generic target, so name one of its members", options.Target)
+	}
 	if options.ComputeUnits <= 0 {
-		options.ComputeUnits = target.ComputeUnits
+		// HIP counts a pair of compute units that share their LDS as one.
+		options.ComputeUnits = target.ComputeUnits / target.PooledUnits
 	}
 	device := options.Device
 	if device == nil {
@@ -62,6 +66,9 @@ func newSession(r *Runtime, options Options) (*session, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if options.KnownFault != nil {
+		device.Tolerate(options.KnownFault)
 	}
 	shared, err := newSharedMemory()
 	if err != nil {

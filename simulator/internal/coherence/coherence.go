@@ -3,7 +3,9 @@
 // A store reaches another workgroup once it has been published (written through and waited for,
 // or written back), a flag has been set after that and seen by the reader, and the reader's load
 // bypasses its caches or follows their invalidation. A flag is an atomic, or one address that is
-// both stored and loaded coherently. Within a workgroup, a barrier is enough.
+// both stored and loaded coherently. Within a workgroup, a barrier is enough, unless its
+// waves sit behind different first-level caches: then the store must have finished before the
+// barrier, and the load must bypass that cache or follow its invalidation.
 package coherence
 
 // An Access is one memory instruction of one wave.
@@ -13,7 +15,11 @@ type Access struct {
 	Site, Ticket uint64
 	// Coherent accesses go past the caches that the device's workgroups do not share.
 	Coherent bool
-	Atomic   bool
+	// PastFirstLevel loads go at least past the compute unit's own cache.
+	PastFirstLevel bool
+	// Narrow stores and atomics name a scope smaller than the device, and so are no flag for another workgroup.
+	Narrow bool
+	Atomic bool
 	// Returns is false for an atomic whose wave does not get the old value.
 	Returns bool
 	// Single accesses touch one word or pair, whatever the number of lanes.
@@ -24,9 +30,9 @@ type Access struct {
 }
 
 type store struct {
-	Site                              uint64
-	Coherent, Atomic, Single, Returns bool
-	group, barriers, number           uint32
+	Site                                      uint64
+	Coherent, Narrow, Atomic, Single, Returns bool
+	group, barriers, number                   uint32
 	// own and known are what was ordered before the store.
 	own   frontier
 	known knowledge
@@ -95,18 +101,19 @@ func (h *History) Write(a *Access, s *Shadow, offset, size uint64, changes bool)
 func (h *History) add(a *Access) {
 	w := a.Wave
 	number := w.own.issued + 1
-	w.group.changed = true
+	w.noteChange()
 	w.waiting = append(w.waiting, operation{ticket: a.Ticket, store: number})
 	h.stores = append(h.stores, store{
-		Site: a.Site, Coherent: a.Coherent, Atomic: a.Atomic, Single: a.Single, Returns: a.Returns,
-		group: w.groupIndex, barriers: w.group.barriers, number: number, own: w.own, known: w.known,
+		Site: a.Site, Coherent: a.Coherent, Narrow: a.Narrow, Atomic: a.Atomic, Single: a.Single, Returns: a.Returns,
+		group: w.groupIndex, barriers: w.nextBarrier(), number: number, own: w.own, known: w.known,
 	})
 	w.own.issued, a.id = number, uint32(len(h.stores))
 }
 
 func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 	w := a.Wave
-	if a.Coherent && s.Coherent && (a.Atomic || a.Single) && (s.Atomic || s.Single) {
+	flagLike := a.Coherent && s.Coherent && (a.Atomic || a.Single) && (s.Atomic || s.Single)
+	if flagLike && (!a.Narrow && !s.Narrow || a.Atomic && s.Atomic && s.group == w.groupIndex) {
 		return h.judgeFlag(a, s, writes)
 	}
 	var reason string
@@ -114,15 +121,16 @@ func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 	case s.own.wave == w.own.wave:
 		return nil
 	case s.group == w.groupIndex:
-		if s.barriers != w.group.barriers {
+		if reason = judgeInGroup(a, s, writes); reason == "" {
 			return nil
 		}
-		reason = "no barrier lies between the two waves"
 	case w.known.covers(s):
 		if a.Coherent || writes || w.fresh.covers(s) {
 			return nil
 		}
 		reason = "this load may hit a stale cache line: it is not coherent, and no invalidation follows the flag"
+	case flagLike && (a.Atomic || s.Atomic || !a.Narrow):
+		reason = "no flag orders the two, and they do not both have the device's scope"
 	case !s.Coherent:
 		reason = "the store may still be in that workgroup's L2 cache: it has no sc1, and no buffer_wbl2 had finished before a flag that this wave has seen"
 	case s.Single && !a.Coherent:
@@ -131,6 +139,21 @@ func (h *History) judge(a *Access, s *store, writes bool) *Conflict {
 		reason = "the store had not finished before a flag that this wave has seen"
 	}
 	return &Conflict{s.Site, int(s.group), reason, s.Atomic && !a.Coherent}
+}
+
+// judgeInGroup returns why a store by another wave of the workgroup may not have arrived, or "".
+func judgeInGroup(a *Access, s *store, writes bool) string {
+	switch w := a.Wave; {
+	case s.barriers >= w.group.barriers:
+		return "no barrier lies between the two waves"
+	case !w.group.split:
+		return ""
+	case !w.known.covers(s):
+		return "in WGP mode the store must be waited for before the barrier"
+	case !writes && !a.PastFirstLevel && !w.freshInGroup.covers(s):
+		return "in WGP mode this load may hit a stale line of its compute unit's cache, which was not invalidated after the barrier"
+	}
+	return ""
 }
 
 // judgeFlag handles two accesses that are each fit to be a flag's. They may race, but for two
@@ -150,11 +173,11 @@ func (h *History) judgeFlag(a *Access, s *store, writes bool) *Conflict {
 		if s.readers == nil {
 			s.readers = map[uint32]uint32{}
 		}
-		s.readers[w.own.wave] = w.group.barriers
+		s.readers[w.own.wave] = w.nextBarrier()
 	case !a.Atomic:
 		for i := range w.group.Waves {
 			other := &w.group.Waves[i]
-			if barriers, read := s.readers[other.own.wave]; read && other != w && barriers == w.group.barriers {
+			if barriers, read := s.readers[other.own.wave]; read && other != w && barriers >= w.group.barriers {
 				return &Conflict{Site: s.Site, Group: int(s.group), Reason: "another wave of this workgroup reads that flag, with no barrier before this store"}
 			}
 		}

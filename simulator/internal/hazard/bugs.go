@@ -18,5 +18,18 @@ func CheckBugs(t *isa.Target, in *isa.Inst, vectorRegisters int) string {
 	if t.Bugs&isa.PlainFloat8Widening != 0 && in.Is(isa.WidensFloat8Plainly) {
 		return t.Name + " converts an 8-bit float reliably only in the SDWA form"
 	}
+	if t.Bugs&isa.OverlappingWideMultiplyAdd != 0 && in.Is(isa.WideMultiplyAdd) && touches(in.Reads, in.Writes[0]) {
+		return t.Name + " may feed a 64-bit multiply-add its own result, so the destination must not overlap a source"
+	}
+	return ""
+}
+
+// CheckStart returns why the target may start a kernel wrongly, or "". initialScalars is how many
+// scalar registers its descriptor has the hardware set.
+func CheckStart(t *isa.Target, initialScalars int) string {
+	const least = 16
+	if t.Bugs&isa.FewInitialScalars != 0 && initialScalars < least {
+		return fmt.Sprintf("%s needs at least %d user and system scalar registers, and the descriptor enables %d", t.Name, least, initialScalars)
+	}
 	return ""
 }

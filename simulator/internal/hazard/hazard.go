@@ -90,7 +90,7 @@ func (p *pair) need(applies bool, waitStates int, reason string) {
 
 func (p *pair) apply() {
 	for _, h := range p.t.Hazards {
-		if r := &rules[h]; r.after == p.first.Unit {
+		if r := &rules[h]; r.after == p.first.Unit && r.apply != nil {
 			r.apply(p)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 func TestEveryHazardHasARuleAndATarget(t *testing.T) {
 	for h := range isa.Hazards {
-		if rules[h].apply == nil {
-			t.Errorf("hazard %d has no rule", h)
+		if (rules[h].apply == nil) == (standingRules[h] == nil) {
+			t.Errorf("hazard %d has no rule, or two", h)
 		}
 		if !slices.ContainsFunc(isa.Targets, func(target *isa.Target) bool { return slices.Contains(target.Hazards, h) }) {
 			t.Errorf("no target has hazard %d", h)

@@ -66,6 +66,10 @@ func (t *Target) objdump(llvm string, code []byte) ([]listingLine, error) {
 		return nil, err
 	}
 	cmd := exec.Command(filepath.Join(llvm, "bin", "llvm-objdump"), "--disassemble", "--disassemble-zeroes", "--mcpu="+t.Name, "-")
+	if t.True16 {
+		// Without this the listing drops which half of a register an operand is.
+		cmd.Args = append(cmd.Args, "--mattr=+real-true16")
+	}
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(object), &stderr
 	listing, err := cmd.Output()

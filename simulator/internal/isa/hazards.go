@@ -28,6 +28,11 @@ const (
 	MatrixThenUse
 	DGEMMThenDoubleFMA
 	FloatAtomicThenDenormMode
+	TranscendentalThenVector
+	WMMAThenWMMA
+	CompareExecThenLaneSwap
+	ScalarWriteAfterVectorRead
+	AnythingThenRelease
 	// Hazards is their number.
 	Hazards
 )
@@ -44,6 +49,10 @@ var (
 	cdna4Hazards = slices.Concat(cdna3Hazards, []Hazard{VectorThenLaneSwap})
 	// RDNA 2 interlocks its registers, and the bugs of gfx10.1 are gone. This is all that LLVM pads for it.
 	rdna2Hazards = []Hazard{FloatAtomicThenDenormMode}
+	// The later ones have more, of which these concern compute kernels in waves of 32.
+	rdna35Hazards = []Hazard{WMMAThenWMMA, CompareExecThenLaneSwap, AnythingThenRelease}
+	rdna3Hazards  = slices.Concat(rdna35Hazards, []Hazard{TranscendentalThenVector})
+	rdna4Hazards  = slices.Concat(rdna35Hazards, []Hazard{ScalarWriteAfterVectorRead})
 )
 
 // Bugs are instructions that a processor gets wrong however they are spaced.
@@ -54,4 +63,8 @@ const (
 	Shift64ByLastRegister Bugs = 1 << iota
 	// PlainFloat8Widening is v_cvt_f32_fp8 or v_cvt_f32_bf8 in the 32-bit encoding.
 	PlainFloat8Widening
+	// OverlappingWideMultiplyAdd is v_mad_u64_u32 or v_mad_i64_i32 whose destination overlaps a source.
+	OverlappingWideMultiplyAdd
+	// FewInitialScalars is a kernel that has the hardware set fewer than 16 scalar registers.
+	FewInitialScalars
 )

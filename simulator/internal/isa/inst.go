@@ -9,6 +9,7 @@ type Reg uint16
 const (
 	FlatScratch Reg = 102
 	VCC         Reg = 106
+	TTMP0       Reg = 108
 	M0          Reg = 124
 	Null        Reg = 125
 	Exec        Reg = 126
@@ -27,6 +28,8 @@ func (r Reg) String() string {
 		return fmt.Sprintf("a%d", r-A0)
 	case r >= V0:
 		return fmt.Sprintf("v%d", r-V0)
+	case r >= TTMP0 && r < M0:
+		return fmt.Sprintf("ttmp%d", r-TTMP0)
 	}
 	for name, span := range namedRegisters {
 		if span == One(r) {
@@ -40,21 +43,38 @@ func (r Reg) String() string {
 type Span struct {
 	First Reg
 	Count uint16
+	// Skips is the halves of a single register that a 16-bit operand leaves out.
+	Skips Halves
 }
 
+// Halves is a set of the 16-bit halves of a register.
+type Halves uint8
+
+// The halves, and the set of both.
+const (
+	LowHalf Halves = 1 << iota
+	HighHalf
+	BothHalves = LowHalf | HighHalf
+)
+
+// IsHigh reports whether s is only the high half of its register.
+func (s Span) IsHigh() bool { return s.Skips == LowHalf }
+
 // One is the span of r alone.
-func One(r Reg) Span { return Span{r, 1} }
+func One(r Reg) Span { return Span{First: r, Count: 1} }
 
 // End is the register after the last.
 func (s Span) End() Reg { return s.First + Reg(s.Count) }
 
-// Overlaps reports whether s and t share a register.
-func (s Span) Overlaps(t Span) bool { return max(s.First, t.First) < min(s.End(), t.End()) }
+// Overlaps reports whether s and t share any bits.
+func (s Span) Overlaps(t Span) bool {
+	return max(s.First, t.First) < min(s.End(), t.End()) && s.Skips|t.Skips != BothHalves
+}
 
 // A Unit is the part of the processor that runs an instruction.
 type Unit uint8
 
-// The units. Control covers branches, waits and no-ops.
+// The units. Control covers branches, waits and no-ops, and MFMA covers WMMA too.
 const (
 	Control Unit = iota
 	SALU
@@ -85,6 +105,8 @@ const (
 	ShiftsResult
 	// Compares yields only a truth value, from all the bits of its sources.
 	Compares
+	// ComparesToExec is a v_cmpx.
+	ComparesToExec
 	// DivFMAS reads VCC early.
 	DivFMAS
 	// DoubleFMA shares hardware with the f64 matrix instructions.
@@ -112,6 +134,25 @@ const (
 	// XDL and DGEMM say which pipeline a matrix instruction takes. With neither it is SGEMM.
 	XDL
 	DGEMM
+	// Barrier waits for the workgroup's other waves.
+	Barrier
+	// Buffer addresses memory through a descriptor.
+	Buffer
+	// WideMultiplyAdd is v_mad_u64_u32 or v_mad_i64_i32.
+	WideMultiplyAdd
+	// Releases gives the wave's vector registers back before it ends.
+	Releases
+)
+
+// Results are kinds of arithmetic result that may still be on their way to a register.
+type Results uint8
+
+// The results that s_wait_alu counts as va_vdst, va_sdst, va_vcc and sa_sdst.
+const (
+	VectorResults Results = 1 << iota
+	VectorUnitScalars
+	VectorUnitVCC
+	ScalarUnitResults
 )
 
 // An Inst is what the checks need to know of a decoded instruction.
@@ -142,6 +183,8 @@ type Inst struct {
 	WaitStates uint8
 	// Passes is the length of a matrix instruction.
 	Passes uint8
+	// Drains is what the instruction waits for until none is left.
+	Drains Results
 }
 
 // Is reports whether the instruction has any of the traits.

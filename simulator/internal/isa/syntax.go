@@ -52,9 +52,9 @@ type Syntax struct {
 type modifier struct{ name, value string }
 
 var namedRegisters = map[string]Span{
-	"vcc": {VCC, 2}, "vcc_lo": One(VCC), "vcc_hi": One(VCC + 1),
-	"exec": {Exec, 2}, "exec_lo": One(Exec), "exec_hi": One(Exec + 1),
-	"flat_scratch": {FlatScratch, 2}, "flat_scratch_lo": One(FlatScratch), "flat_scratch_hi": One(FlatScratch + 1),
+	"vcc": {First: VCC, Count: 2}, "vcc_lo": One(VCC), "vcc_hi": One(VCC + 1),
+	"exec": {First: Exec, Count: 2}, "exec_lo": One(Exec), "exec_hi": One(Exec + 1),
+	"flat_scratch": {First: FlatScratch, Count: 2}, "flat_scratch_lo": One(FlatScratch), "flat_scratch_hi": One(FlatScratch + 1),
 	"m0": One(M0), "null": One(Null), "src_scc": One(SCC),
 }
 
@@ -66,7 +66,7 @@ func Parse(text string) Syntax {
 	if i := strings.LastIndexByte(name, '_'); i >= 0 {
 		switch suffix := name[i+1:]; suffix {
 		case "e32", "e64", "sdwa", "dpp":
-			s.Name, s.Suffix = name[:i], suffix
+			s.Name, s.Suffix = strings.TrimSuffix(name[:i], "_e64"), suffix
 		}
 	}
 	depth := 0
@@ -138,19 +138,26 @@ func parseOperand(word string) (o Operand, ok bool) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+var registerFiles = map[string]Reg{"s": 0, "ttmp": TTMP0, "v": V0, "a": A0}
+
+// skippedHalves is what a register's suffix leaves out.
+var skippedHalves = map[string]Halves{"l": HighHalf, "h": LowHalf}
+
 func parseRegister(word string) (Span, bool) {
-	file := strings.IndexByte("sva", word[0])
-	if file < 0 || len(word) < 2 || word[1] != '[' && !isDigit(word[1]) {
+	numbers := max(strings.IndexAny(word, "[0123456789"), 0)
+	file, ok := registerFiles[word[:numbers]]
+	if !ok {
 		span, ok := namedRegisters[word]
 		return span, ok
 	}
-	low, high, isRange := strings.Cut(strings.Trim(word[1:], "[]"), ":")
+	word, half, _ := strings.Cut(word[numbers:], ".")
+	low, high, isRange := strings.Cut(strings.Trim(word, "[]"), ":")
 	if !isRange {
 		high = low
 	}
 	first, err1 := strconv.ParseUint(low, 10, 8)
 	last, err2 := strconv.ParseUint(high, 10, 8)
-	return Span{Reg(file)*V0 + Reg(first), uint16(last - first + 1)}, err1 == nil && err2 == nil
+	return Span{file + Reg(first), uint16(last - first + 1), skippedHalves[half]}, err1 == nil && err2 == nil
 }
 
 // Take removes a modifier and returns what follows its name.

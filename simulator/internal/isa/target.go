@@ -11,8 +11,10 @@ type Target struct {
 	Name string
 	// Machine is the processor's number in an ELF header.
 	Machine uint32
-	// Generation is 9 for the CDNA processors and 10 for RDNA 2.
+	// Generation is 9 for the CDNA processors, and 10 to 12 for RDNA 2 to 4.
 	Generation int
+	// Generic names the generic target whose code the processor also runs, if any.
+	Generic string
 	// CDNA is the CDNA version, or 0.
 	CDNA  int
 	Lanes int
@@ -21,64 +23,73 @@ type Target struct {
 	ComputeUnits, L2Bytes, Dies, ChipID int
 	// PooledUnits is how many compute units share their SIMDs and LDS among workgroups, and SIMDs how many they have together.
 	PooledUnits, SIMDs int
-	// MaxWaves and VGPRs are what one SIMD holds.
-	MaxWaves, VGPRs int
+	// MaxWaves and VGPRs are what one SIMD holds. A wave gets a multiple of VGPRGranule.
+	MaxWaves, VGPRs, VGPRGranule int
 	// LDSBytes is the most that a workgroup may have, and LDSPool what the SIMDs share.
 	LDSBytes, LDSPool, LDSGranule, LDSBanks int
 
 	// MaxVM and MaxLGKM are the largest values of the wait counters.
 	MaxVM, MaxLGKM int
-	// StoreCounter means that stores count in vscnt, not vmcnt.
-	StoreCounter bool
+	Counters       Counters
+	// UnorderedLoadWrites means that vector loads, though counted in order, may reach their registers in any.
+	UnorderedLoadWrites bool
 	// PackedItemIDs means that v0 holds all three work-item ids.
 	PackedItemIDs bool
+	// ArchitectedGroupIDs means that the workgroup's id comes in ttmp9 and ttmp7, not after the user's registers.
+	ArchitectedGroupIDs bool
+	// ArchitectedScratch means that a wave gets no offset into scratch memory, since the hardware adds it.
+	ArchitectedScratch bool
+	// True16 means that an operand can name either half of a vector register.
+	True16 bool
+	// RepeatsFactors means that each half of a wave holds the whole of a WMMA's A and B.
+	RepeatsFactors bool
 	// KeepsHalves means that 16-bit loads and arithmetic leave the register's other half alone.
 	KeepsHalves bool
-	// SplitL2 means that workgroups may sit behind different write-back L2 caches.
-	SplitL2 bool
+	Caches      Caches
+	// SplitL0 means that in WGP mode the waves of one workgroup may sit behind different first-level caches.
+	SplitL0 bool
 	// OCP means that the 8-bit floats are the Open Compute ones, not the fnuz ones.
 	OCP bool
 	// FormatBits are the bits of a buffer descriptor's last word that may not all be zero.
 	FormatBits uint32
+	// SwizzleBits are those of its second word that turn swizzling on.
+	SwizzleBits uint32
+	// RangeModes means that its OOB_SELECT field, and not its stride, chooses the range check.
+	RangeModes bool
 
 	// Hazards are the rules that its kernels must keep. A target without any cannot run, since it would pass everything.
 	Hazards []Hazard
 	Bugs    Bugs
-	// Interlocked means that the hardware waits by itself for all that s_waitcnt_depctr counts.
-	Interlocked bool
 }
 
-// Targets are the supported processors.
-var Targets = []*Target{
-	{
-		Name: "gfx90a", Machine: 0x3f, Generation: 9, CDNA: 2, Lanes: 64,
-		ComputeUnits: 110, Dies: 1, ChipID: 0x740c, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
-		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
-		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, FormatBits: 0xf << 15,
-		Hazards: cdna2Hazards, Bugs: Shift64ByLastRegister,
-	},
-	{
-		Name: "gfx942", Machine: 0x4c, Generation: 9, CDNA: 3, Lanes: 64,
-		ComputeUnits: 304, Dies: 8, ChipID: 0x74a1, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
-		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
-		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, FormatBits: 0xf << 15,
-		Hazards: cdna3Hazards, Bugs: PlainFloat8Widening,
-	},
-	{
-		Name: "gfx950", Machine: 0x4f, Generation: 9, CDNA: 4, Lanes: 64,
-		ComputeUnits: 256, Dies: 8, ChipID: 0x75a3, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512,
-		LDSBytes: 160 << 10, LDSPool: 160 << 10, LDSGranule: 1280, LDSBanks: 64,
-		MaxVM: 63, MaxLGKM: 15, PackedItemIDs: true, SplitL2: true, OCP: true, FormatBits: 0xf << 15,
-		Hazards: cdna4Hazards,
-	},
-	{
-		Name: "gfx1030", Machine: 0x36, Generation: 10, Lanes: 32,
-		ComputeUnits: 80, Dies: 1, ChipID: 0x73bf, L2Bytes: 4 << 20, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024,
-		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 512, LDSBanks: 32,
-		MaxVM: 63, MaxLGKM: 63, StoreCounter: true, KeepsHalves: true, FormatBits: 0x7f << 12,
-		Hazards: rdna2Hazards, Interlocked: true,
-	},
-}
+// Counters names the wait counters that cover each kind of memory operation. Kinds may share one.
+type Counters struct{ Loads, Stores, LDS, Scalar string }
+
+var (
+	twoCounters = Counters{"vmcnt", "vmcnt", "lgkmcnt", "lgkmcnt"}
+	storesApart = Counters{"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"}
+	allApart    = Counters{"loadcnt", "storecnt", "dscnt", "kmcnt"}
+)
+
+// Caches says how an access gets past the caches that workgroups do not share.
+type Caches uint8
+
+const (
+	// WriteThroughCaches pass every store on, and a load with glc.
+	WriteThroughCaches Caches = iota
+	// ShaderArrayCaches are the same, but that a load needs dlc too.
+	ShaderArrayCaches
+	// SplitL2 means that workgroups may sit behind different write-back L2 caches, which sc1 passes.
+	SplitL2
+	// ScopedCaches pass every store on, and each access names who must agree on it.
+	ScopedCaches
+)
+
+// IsGeneric reports whether t stands for a set of processors.
+func (t *Target) IsGeneric() bool { return t.Name == t.Generic }
+
+// Runs reports whether t takes a code object that was built for the named processor.
+func (t *Target) Runs(name string) bool { return name == t.Name || name == t.Generic && name != "" }
 
 // Lookup returns the processor of a target ID such as gfx942:xnack-.
 func Lookup(id string) (*Target, error) {

@@ -19,7 +19,7 @@ const (
 
 var predicates = map[string]ordering{
 	"f": 0, "lt": less, "eq": equal, "le": less | equal, "gt": greater, "lg": less | greater, "ne": less | greater,
-	"ge": greater | equal, "o": less | equal | greater, "t": less | equal | greater, "u": unordered,
+	"ge": greater | equal, "o": less | equal | greater, "t": less | equal | greater | unordered, "u": unordered,
 	"nge": less | unordered, "nlg": equal | unordered, "ngt": less | equal | unordered, "nle": greater | unordered,
 	"neq": less | greater | unordered, "nlt": equal | greater | unordered, "tru": less | equal | greater | unordered,
 }
@@ -83,9 +83,12 @@ func (d *decoder) vectorCompare(name string, setsExec bool) func(*wave) {
 	}
 	if setsExec {
 		exec = d.writes(d.laneMask(isa.Exec))
+		d.Traits |= isa.ComparesToExec
 	}
 	a, b := d.wideSource(c.t), d.wideSource(second)
-	a.low.field, b.low.field = d.sourceField(0), d.sourceField(1)
+	halves := d.List("op_sel", 0)
+	d.selectField(&a.low, 0, halves)
+	d.selectField(&b.low, 1, halves)
 	a.low.flushes = a.low.flushes && predicate != "class"
 	if !c.t.isNarrow() && d.Suffix != "sdwa" {
 		d.Traits |= isa.Compares

@@ -9,14 +9,15 @@ import (
 )
 
 func (d *decoder) control(name string) func(*wave) {
-	if counter, ok := strings.CutPrefix(name, "waitcnt"); ok {
-		return d.waitCount(counter)
+	if strings.HasPrefix(name, "wait") {
+		return d.waitInstruction(name)
 	}
 	switch name {
 	case "nop":
 		d.WaitStates = uint8(d.next().Value&15) + 1
 		return func(*wave) {}
-	case "setprio", "clause", "inst_prefetch", "icache_inv":
+	case "setprio", "clause", "inst_prefetch", "icache_inv", "delay_alu", "set_inst_prefetch_distance",
+		"prefetch_inst", "prefetch_inst_pc_rel", "prefetch_data", "prefetch_data_pc_rel":
 		d.Syntax = isa.Syntax{} // These change only timing, whatever their fields.
 		return func(*wave) {}
 	case "sleep":
@@ -29,7 +30,15 @@ func (d *decoder) control(name string) func(*wave) {
 	case "endpgm":
 		return (*wave).end
 	case "barrier":
+		d.Traits |= isa.Barrier
 		return func(w *wave) { w.state = atBarrier }
+	case "barrier_signal":
+		return d.splitBarrier((*wave).signalBarrier)
+	case "barrier_wait":
+		d.Traits |= isa.Barrier
+		return d.splitBarrier((*wave).awaitBarrier)
+	case "sendmsg":
+		return d.sendMessage()
 	case "trap":
 		d.next()
 		return func(w *wave) { w.fail(errors.New("the kernel trapped")) }
@@ -62,36 +71,17 @@ func (d *decoder) control(name string) func(*wave) {
 	return nil
 }
 
-// waitCount decodes s_waitcnt, and its forms whose suffix names one counter.
-func (d *decoder) waitCount(suffix string) func(*wave) {
-	d.Traits |= isa.Waits
-	maxVM, maxLGKM := d.target.MaxVM, d.target.MaxLGKM
-	switch suffix {
-	case "":
-		vm, lgkm := d.Int("vmcnt", maxVM), d.Int("lgkmcnt", maxLGKM)
-		d.Take("expcnt") // Compute kernels export nothing.
-		return func(w *wave) { w.wait(vm, lgkm, maxVM) }
-	case "_depctr":
-		if !d.target.Interlocked {
-			d.refuse(fmt.Errorf("the simulator does not model the dependency counters of %s", d.target.Name))
+// sendMessage decodes the one message of a compute kernel, which gives its vector registers back while its last stores finish.
+func (d *decoder) sendMessage() func(*wave) {
+	if message, _ := d.Take("sendmsg"); message != "MSG_DEALLOC_VGPRS" {
+		return nil
+	}
+	d.Traits |= isa.Releases
+	return func(w *wave) {
+		if !w.isFinished(w.scratchStore) {
+			w.report(MissingWait, "the wave gives its scratch memory back too, before %s covers a store to it", w.neededWait(w.scratchStore))
 		}
-		d.Syntax = isa.Syntax{} // Whatever its fields name, the hardware has waited for already.
-		return func(*wave) {}
 	}
-	register, immediate := d.scalarSource(word), int(d.next().Value)
-	count := func(w *wave) int { return immediate + int(w.scalar(register)) }
-	switch suffix {
-	case "_vmcnt":
-		return func(w *wave) { w.wait(count(w), maxLGKM, maxVM) }
-	case "_lgkmcnt":
-		return func(w *wave) { w.wait(maxVM, count(w), maxVM) }
-	case "_vscnt":
-		return func(w *wave) { w.wait(maxVM, maxLGKM, count(w)) }
-	case "_expcnt":
-		return func(*wave) {}
-	}
-	d.refuse(errUnknown)
-	return nil
 }
 
 func (d *decoder) branchDistance() uint64 {
@@ -138,7 +128,7 @@ func checkMode(mode uint32) error {
 }
 
 func (d *decoder) hardwareRegister(verb string) func(*wave) {
-	const modeRegister, flatScratchLow, flatScratchHigh = 1, 20, 21
+	const modeRegister, flatScratchLow, flatScratchHigh, schedulingRegister = 1, 20, 21, 26
 	d.Take("hwreg")
 	field := d.encoding[0] & 0xffff
 	id, offset := field&63, field>>6&31
@@ -146,6 +136,9 @@ func (d *decoder) hardwareRegister(verb string) func(*wave) {
 	if verb == "setreg" && d.target.Generation == 10 && (id == flatScratchLow || id == flatScratchHigh) {
 		d.scalarSource(word) // Scratch memory is found by the lane, not by this base.
 		return func(*wave) {}
+	}
+	if verb == "setreg" && d.target.Generation == 12 && id == schedulingRegister {
+		return d.schedulingMode(mask, offset)
 	}
 	if id != modeRegister {
 		return nil

@@ -37,14 +37,18 @@ var errUnknown = errors.New("the simulator does not support this instruction")
 // it is reached, since code objects hold padding and paths that are never taken.
 func decode(in *inst, t *isa.Target, e isa.Encoding, text string) {
 	syntax := isa.Parse(text)
-	d := decoder{Syntax: syntax, inst: in, target: t, encoding: e, name: syntax.Name}
-	in.Inst = isa.Inst{Text: text, Name: d.name, Size: uint8(t.Size(e)), WaitStates: 1}
+	d := decoder{Syntax: syntax, inst: in, target: t, encoding: e, name: olderName(syntax.Name)}
+	in.Inst = isa.Inst{Text: text, Name: syntax.Name, Size: uint8(t.Size(e)), WaitStates: 1}
 	in.salt = rand.NewPCG(uint64(e[0])<<32|uint64(e[1]), uint64(e[2])).Uint64()
 	switch family, _, _ := strings.Cut(d.name, "_"); family {
 	case "s":
 		in.run = d.scalar()
 	case "v":
-		in.run = d.vector()
+		if first, second, dual := strings.Cut(text, " :: "); dual {
+			in.run = d.dual(first, second)
+		} else {
+			in.run = d.vector()
+		}
 	case "ds":
 		in.run = d.dataShare()
 	case "buffer", "global", "flat", "scratch":

@@ -22,7 +22,7 @@ func (d *decoder) convertFloat8(name string) func(*wave) {
 		if d.Suffix == "e32" {
 			d.Traits |= isa.WidensFloat8Plainly
 		}
-		return d.laneWise(name, widen(0)).run
+		return d.laneWise(name, widen(8*d.Int("byte_sel", 0))).run
 	case "pk_f32_8":
 		first, second := d.laneWise(name, widen(0)), widen(8).do
 		return func(w *wave) {
@@ -39,7 +39,7 @@ func (d *decoder) convertFloat8(name string) func(*wave) {
 		})
 	case "sr_8_f32":
 		selects := d.List("op_sel", 0)
-		return d.narrowToFloat8(word, field{8*selects[2] + 16*selects[3], 8}, func(a, random uint32, saturate bool) uint32 {
+		return d.narrowToFloat8(word, field{8*selects[2] + 16*selects[3] + 8*uint8(d.Int("byte_sel", 0)), 8}, func(a, random uint32, saturate bool) uint32 {
 			return format.Stochastic(f32(a), random, saturate)
 		})
 	}

@@ -53,7 +53,7 @@ func (w *wave) enterRegion(addr, size uint64) bool {
 func (w *wave) newOrderedAccess(t *transfer, ticket ticket, single bool) coherence.Access {
 	return coherence.Access{
 		Wave: w.order, Site: w.site, Ticket: ticket, Single: single && t.size <= 8,
-		Coherent: t.coherent, Atomic: t.atomic != nil, Returns: t.dst.Count > 0,
+		Coherent: t.coherent, PastFirstLevel: t.coherent || t.pastFirstLevel, Narrow: t.narrow, Atomic: t.atomic != nil, Returns: t.dst.Count > 0,
 	}
 }
 

@@ -126,6 +126,13 @@ var integerOps = func() map[string]laneOp {
 		"sub_i16 clamp": perLane("sss", func(a, b, _ uint32) uint32 {
 			return saturate(int64(int16(a))-int64(int16(b)), math.MinInt16, math.MaxInt16)
 		}),
+		"mov_b16":        perLane("ss", func(a, _, _ uint32) uint32 { return a }),
+		"not_b16":        perLane("ss", func(a, _, _ uint32) uint32 { return ^a }),
+		"and_b16":        perLane("sss", func(a, b, _ uint32) uint32 { return a & b }),
+		"or_b16":         perLane("sss", func(a, b, _ uint32) uint32 { return a | b }),
+		"xor_b16":        perLane("sss", func(a, b, _ uint32) uint32 { return a ^ b }),
+		"cvt_u32_u16":    perLane("is", func(a, _, _ uint32) uint32 { return a & 0xffff }),
+		"cvt_i32_i16":    perLane("is", func(a, _, _ uint32) uint32 { return uint32(int16(a)) }),
 		"mul_lo_u16":     perLane("sss", func(a, b, _ uint32) uint32 { return a * b }),
 		"mad_legacy_u16": perLane("ssss", func(a, b, c uint32) uint32 { return a*b + c }),
 		"lshlrev_b16":    perLane("sss", func(a, b, _ uint32) uint32 { return b << (a & 15) }),
@@ -154,6 +161,8 @@ func addOrderOps[T int16 | uint16 | int32 | uint32](ops map[string]laneOp, typeN
 	ops["max_"+typeName] = perLane(signature[:3], func(a, b, _ uint32) uint32 { return uint32(max(T(a), T(b))) })
 	ops["min3_"+typeName] = perLane(signature, func(a, b, c uint32) uint32 { return uint32(min(T(a), T(b), T(c))) }).keepingHalf()
 	ops["max3_"+typeName] = perLane(signature, func(a, b, c uint32) uint32 { return uint32(max(T(a), T(b), T(c))) }).keepingHalf()
+	ops["maxmin_"+typeName] = perLane(signature, func(a, b, c uint32) uint32 { return uint32(min(max(T(a), T(b)), T(c))) })
+	ops["minmax_"+typeName] = perLane(signature, func(a, b, c uint32) uint32 { return uint32(max(min(T(a), T(b)), T(c))) })
 	ops["med3_"+typeName] = perLane(signature, func(a, b, c uint32) uint32 { return uint32(median(T(a), T(b), T(c))) }).keepingHalf()
 }
 

@@ -15,6 +15,8 @@ type dppControl struct {
 	enabled uint64
 	// zeroFills reads a missing or inactive lane as 0, where otherwise nothing is written.
 	zeroFills bool
+	// readsInactive reads an inactive lane like any other.
+	readsInactive bool
 }
 
 // dppPatterns gives the source of a lane under each control with the number n.
@@ -55,7 +57,10 @@ func (d *decoder) dppControl(dst isa.Span) *dppControl {
 			n, _ = strconv.Atoi(value)
 		}
 	}
-	c := &dppControl{zeroFills: d.Flag("bound_ctrl")}
+	c := &dppControl{zeroFills: d.Flag("bound_ctrl"), readsInactive: d.Flag("fi")}
+	if list, ok := d.Take("dpp8"); ok {
+		pattern, c.zeroFills = func(lane, _ int) int { return lane&^7 + int(list[lane%8*2]-'0') }, true
+	}
 	rows, banks := d.Int("row_mask", 15), d.Int("bank_mask", 15)
 	for lane := range c.from {
 		c.from[lane] = int8(pattern(lane, n))
@@ -69,7 +74,7 @@ func (c *dppControl) fetch(w *wave, s *source, active uint64) (*vec, uint64) {
 	values, moved, lanes := w.vector(s.First), &w.tmp[0], active&c.enabled
 	for lane, from := range &c.from {
 		moved[lane] = 0
-		if from >= 0 && active>>from&1 != 0 {
+		if from >= 0 && (c.readsInactive || active>>from&1 != 0) {
 			moved[lane] = values[from]
 		} else if !c.zeroFills {
 			lanes &^= 1 << lane

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"rules_rocm/simulator/internal/coherence"
+	"rules_rocm/simulator/internal/hazard"
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/lds"
 	"rules_rocm/simulator/internal/matrix"
@@ -31,6 +32,8 @@ type Config struct {
 	XNACK bool
 	// Measure fills the counters that cost time.
 	Measure bool
+	// Tolerates, if set, picks out findings that are not to be reported. It sees each once.
+	Tolerates func(Finding) bool
 }
 
 // A launch is one run of a kernel.
@@ -47,6 +50,8 @@ type launch struct {
 	registers struct{ scalar, vector, accumulation int }
 	codeBase  uint64
 	arguments arguments
+	// newScoreboard is the one with which each wave starts.
+	newScoreboard hazard.Scoreboard
 
 	memory  *memory.Space
 	regions map[*memory.Block]*region
@@ -59,8 +64,10 @@ type launch struct {
 
 	counters Counters
 	findings []Finding
-	err      error
-	stopped  bool
+	// seen holds the findings, tolerated ones too, that need no second look.
+	seen    map[findingKey]bool
+	err     error
+	stopped bool
 
 	*workspace
 }
@@ -71,6 +78,7 @@ type workspace struct {
 	wideTmp       [3][64]uint64
 	constantSums  [32]vec
 	matrixScratch matrix.Scratch
+	matrixMasks   [32]uint64
 	request       request
 	// staged is the bytes of one access to a paged allocation.
 	staged           [64]byte
@@ -84,10 +92,11 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 // that the simulator does not know.
 func (p *Program) Run(k *object.Kernel, space *memory.Space, config Config) (Counters, []Finding, error) {
 	l := &launch{
-		Config: config, program: p, kernel: k, target: p.File.Target, checked: !config.Unchecked,
-		allLanes: 1<<p.File.Target.Lanes - 1,
+		Config: config, program: p, kernel: k, target: p.target, checked: !config.Unchecked,
+		allLanes: 1<<p.target.Lanes - 1,
 		memory:   space, regions: map[*memory.Block]*region{},
-		random: rand.New(rand.NewPCG(config.Seed, 0)),
+		random:        rand.New(rand.NewPCG(config.Seed, 0)),
+		newScoreboard: hazard.NewScoreboard(p.target), seen: map[findingKey]bool{},
 	}
 	metadata, err := p.File.Metadata(k.Name)
 	if err != nil {
@@ -143,10 +152,12 @@ func (l *launch) validate(metadata *object.Metadata) error {
 		return fmt.Errorf("%d bytes of LDS are over %s's limit of %d", l.ldsBytes(), t.Name, t.LDSBytes)
 	case k.ScratchBytes > 1<<20:
 		return fmt.Errorf("%d bytes of scratch memory for each work-item are too many", k.ScratchBytes)
-	case ResidentGroups(t, k.VGPRs, l.ldsBytes(), size) == 0:
+	case ResidentGroups(t, k, l.ldsBytes(), size) == 0:
 		return fmt.Errorf("%d work-items with %d vector registers each do not fit a compute unit", size, k.VGPRs)
 	case k.Wave32 != (t.Lanes == 32):
 		return fmt.Errorf("the simulator runs %s only with waves of %d lanes", t.Name, t.Lanes)
+	case t.ArchitectedGroupIDs && max(l.groups[1], l.groups[2]) > 1<<16:
+		return fmt.Errorf("%v workgroups are too many for %s, which numbers them in y and z with 16 bits", l.groups, t.Name)
 	case k.ThreadGroupSplit:
 		return errors.New("the simulator does not support tgsplit")
 	}
@@ -156,12 +167,16 @@ func (l *launch) validate(metadata *object.Metadata) error {
 func (l *launch) ldsBytes() int { return l.kernel.LDSBytes + l.DynamicLDS }
 
 // ResidentGroups returns how many workgroups of the given size one pool of compute units holds at once.
-func ResidentGroups(t *isa.Target, vgprs, ldsBytes, groupSize int) int {
-	groups := min(t.VGPRs/vgprs, t.MaxWaves) * t.SIMDs / ceilDiv(groupSize, t.Lanes)
-	if ldsBytes > 0 {
-		groups = min(groups, t.LDSPool/(ceilDiv(ldsBytes, t.LDSGranule)*t.LDSGranule))
+func ResidentGroups(t *isa.Target, k *object.Kernel, ldsBytes, groupSize int) int {
+	parts := 1
+	if k.OneUnit {
+		parts = t.PooledUnits
 	}
-	return groups
+	groups := min(t.VGPRs/roundUp(k.VGPRs, t.VGPRGranule), t.MaxWaves) * t.SIMDs / parts / ceilDiv(groupSize, t.Lanes)
+	if ldsBytes > 0 {
+		groups = min(groups, t.LDSPool/parts/roundUp(ldsBytes, t.LDSGranule))
+	}
+	return groups * parts
 }
 
 // orderChosen puts the chosen workgroups in the order in which the hardware starts them.
@@ -197,3 +212,5 @@ func unflatten(index int, size [3]int) [3]int {
 func volume(size [3]int) int { return size[0] * size[1] * size[2] }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(n, granule int) int { return ceilDiv(n, granule) * granule }

@@ -13,6 +13,8 @@ func (d *decoder) dataShare() func(*wave) {
 	var parts []transfer
 	var address isa.Span
 	switch verb {
+	case "nop":
+		return func(*wave) {}
 	case "bpermute", "permute", "swizzle":
 		return d.permuteThroughLDS(verb)
 	case "read", "read2", "read2st64":
@@ -61,7 +63,7 @@ func (d *decoder) dataShare() func(*wave) {
 }
 
 // ldsAtomicNames maps an operation and the letter of its type to its name in global memory.
-var ldsAtomicNames = map[string]string{"minu": "umin", "maxu": "umax", "mini": "smin", "maxi": "smax", "wrxchgb": "swap", "cmpstb": "cmpswap"}
+var ldsAtomicNames = map[string]string{"minu": "umin", "maxu": "umax", "mini": "smin", "maxi": "smax", "wrxchgb": "swap", "cmpstb": "cmpswap", "cmpstoreb": "cmpswap"}
 
 func (d *decoder) ldsAtomic(verb, rest string) (t transfer, address isa.Span) {
 	var dst isa.Span
@@ -81,6 +83,9 @@ func (d *decoder) ldsAtomic(verb, rest string) (t transfer, address isa.Span) {
 	first := d.next().Span
 	if t = d.atomicTransfer(name, first); name == "cmpswap" {
 		t.compare, t.data, t.size = first, d.reads(d.next().Span), 4*uint32(first.Count)
+		if verb == "cmpstore" {
+			t.compare, t.data = t.data, t.compare
+		}
 	}
 	t.dst = dst
 	return t, address

@@ -24,8 +24,17 @@ func (d *decoder) matrixMultiply() func(*wave) {
 	if op.Traits == isa.DGEMM {
 		constants = [2]uint32{uint32(constant(c, double)), uint32(constant(c, double) >> 32)}
 	}
-	addend := c.Span
-	// Matrix instructions work on all lanes, whatever EXEC holds.
+	return matrixRun(op, dst, a, b, c.Span, constants)
+}
+
+// A matrixOp is an MFMA or a WMMA.
+type matrixOp interface {
+	Multiply(d, a, b, c []vec, s *matrix.Scratch)
+	Dependents(lanes []uint64, ofA, ofB uint64)
+}
+
+// matrixRun works on all lanes, whatever EXEC holds. Without an addend, the registers of C alternate between the constants.
+func matrixRun(op matrixOp, dst, a, b, addend isa.Span, constants [2]uint32) func(*wave) {
 	return func(w *wave) {
 		sums := w.vectors(addend)
 		if addend.Count == 0 {
@@ -43,13 +52,13 @@ func (d *decoder) matrixMultiply() func(*wave) {
 }
 
 // spreadThroughMatrix marks as undefined the rows, columns and elements that have an undefined input.
-func (w *wave) spreadThroughMatrix(op *matrix.Op, dst, a, b, c isa.Span) {
+func (w *wave) spreadThroughMatrix(op matrixOp, dst, a, b, c isa.Span) {
 	ofA, ofB := w.undefinedLanes(a), w.undefinedLanes(b)
 	if ofA|ofB|w.undefinedLanes(c) == 0 {
 		clear(w.undefined[dst.First:dst.End()])
 		return
 	}
-	var masks [32]uint64
+	masks := &w.matrixMasks
 	op.Dependents(masks[:dst.Count], ofA, ofB)
 	for i := range isa.Reg(c.Count) {
 		masks[i] |= w.undefined[c.First+i]

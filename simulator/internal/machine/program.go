@@ -16,6 +16,8 @@ import (
 type Program struct {
 	File *object.File
 	llvm string
+	// target runs it. For a generic code object that may be any member.
+	target *isa.Target
 
 	mu       sync.Mutex
 	routines map[routineKey]*routine
@@ -40,9 +42,9 @@ type slot struct {
 	passed atomic.Uint64
 }
 
-// NewProgram returns the program of a code object. llvm is the prefix of an LLVM install.
-func NewProgram(llvm string, file *object.File) *Program {
-	return &Program{File: file, llvm: llvm, routines: map[routineKey]*routine{}}
+// NewProgram returns the program of a code object on a target. llvm is the prefix of an LLVM install.
+func NewProgram(llvm string, file *object.File, target *isa.Target) *Program {
+	return &Program{File: file, llvm: llvm, target: target, routines: map[routineKey]*routine{}}
 }
 
 // Decode decodes kernels with at most one run of the disassembler.
@@ -111,7 +113,7 @@ func (p *Program) decode(keys []routineKey) error {
 		r := &routine{start: key.start, slots: make([]slot, (end-key.start+3)/4)}
 		decoded[key] = r
 		for at := key.start; at < end; {
-			encoding, size := p.File.Target.Next(p.File.Image[at:])
+			encoding, size := p.target.Next(p.File.Image[at:])
 			encodings, slots = append(encodings, encoding), append(slots, &r.slots[(at-key.start)/4])
 			at += uint64(size)
 		}
@@ -119,7 +121,7 @@ func (p *Program) decode(keys []routineKey) error {
 	if len(decoded) == 0 {
 		return nil
 	}
-	insts, err := dictionaries[p.File.Target].lookUp(p.llvm, encodings)
+	insts, err := dictionaries[p.target].lookUp(p.llvm, encodings)
 	if err != nil {
 		return err
 	}

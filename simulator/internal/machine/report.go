@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 )
 
 // The rules that a finding can name.
@@ -15,6 +16,7 @@ const (
 	Descriptor    = "descriptor"
 	Visibility    = "visibility"
 	Deadlock      = "deadlock"
+	WholeWave     = "whole-wave"
 )
 
 // A Finding is one place where a kernel broke a rule.
@@ -37,19 +39,38 @@ func (w *wave) report(rule, format string, args ...any) {
 
 // stop records a finding after which the launch cannot go on.
 func (w *wave) stop(rule, format string, args ...any) {
-	w.reportAt(w.site, rule, format, args...)
 	w.stopped = true
+	w.reportAt(w.site, rule, format, args...)
+}
+
+// A findingKey stands for one kind of finding at one instruction.
+type findingKey struct {
+	site       uint64
+	rule, kind string
 }
 
 func (w *wave) reportAt(site uint64, rule, format string, args ...any) {
-	offset := int64(site - w.kernel.Code.Start)
-	for _, f := range w.findings {
-		if f.Offset == offset && f.Rule == rule {
-			return
-		}
+	if key := (findingKey{site, rule, format}); !w.seen[key] {
+		w.record(key, fmt.Sprintf(format, args...))
 	}
-	detail := fmt.Sprintf(format, args...) + fmt.Sprintf(" (workgroup %v, wave %d)", w.groupID(w.group.index), w.index)
-	w.findings = append(w.findings, Finding{w.kernel.Name, offset, w.text(site), rule, detail})
+}
+
+// reportProblem is report for a problem that has been put into words already.
+func (w *wave) reportProblem(rule, problem string) {
+	if key := (findingKey{w.site, rule, problem}); w.checked && !w.seen[key] {
+		w.record(key, problem)
+	}
+}
+
+func (w *wave) record(key findingKey, problem string) {
+	w.seen[key] = true
+	detail := fmt.Sprintf("%s (workgroup %v, wave %d)", problem, w.groupID(w.group.index), w.index)
+	f := Finding{w.kernel.Name, int64(key.site - w.kernel.Code.Start), w.text(key.site), key.rule, detail}
+	repeats := func(old Finding) bool { return old.Offset == f.Offset && old.Rule == f.Rule }
+	if slices.ContainsFunc(w.findings, repeats) || w.Tolerates != nil && w.Tolerates(f) {
+		return
+	}
+	w.findings = append(w.findings, f)
 	w.stopped = w.stopped || len(w.findings) >= maxFindings
 }
 

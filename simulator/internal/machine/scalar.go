@@ -111,6 +111,10 @@ var scalarOps = func() map[string]scalarOp {
 		"flbit_i32_i64":   plain(func(a, _ uint64) uint64 { return position(bits.LeadingZeros64(a^uint64(int64(a)>>63)), 64) }),
 		"pack_ll_b32_b16": plain(func(a, b uint64) uint64 { return a&0xffff | b<<16 }),
 		"pack_lh_b32_b16": plain(func(a, b uint64) uint64 { return a&0xffff | b&^0xffff }),
+		"pack_hl_b32_b16": plain(func(a, b uint64) uint64 { return a>>16 | b<<16 }),
+		"add_nc_u64":      plain(func(a, b uint64) uint64 { return a + b }),
+		"sub_nc_u64":      plain(func(a, b uint64) uint64 { return a - b }),
+		"mul_u64":         plain(func(a, b uint64) uint64 { return a * b }),
 		"pack_hh_b32_b16": plain(func(a, b uint64) uint64 { return a>>16 | b&^0xffff }),
 	}
 	for suffix, size := range map[string]int{"_b32": 32, "_b64": 64} {
@@ -157,6 +161,8 @@ func (d *decoder) scalar() func(*wave) {
 		t = signed
 	} else if strings.HasSuffix(name, "64") {
 		t = long
+	} else if strings.HasSuffix(name, "f16") {
+		t = half
 	}
 	switch verb, rest, _ := strings.Cut(name, "_"); {
 	case verb == "cmp" || verb == "cmpk" || verb == "bitcmp0" || verb == "bitcmp1":
@@ -170,6 +176,8 @@ func (d *decoder) scalar() func(*wave) {
 	case name == "denorm_mode":
 		d.Traits |= isa.SetsDenormals
 		return d.modeField(4)
+	case strings.Contains(name, "_f32") || strings.Contains(name, "_f16"):
+		return d.scalarFloat(name)
 	}
 	return d.scalarArithmetic(name, t)
 }

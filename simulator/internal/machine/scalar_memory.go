@@ -25,8 +25,8 @@ func (d *decoder) scalarMemory(name string) func(*wave) {
 	case "load":
 		d.Traits |= isa.Loads
 		m.transfer = d.format(rest)
-		m.dst, m.coherent = d.destination(), d.Flag("glc")
-		d.Flag("dlc")
+		p := d.policy()
+		m.dst, m.coherent = d.destination(), p.returns || p.scope == deviceScope
 	case "store":
 		d.Traits |= isa.Stores
 		m.transfer = d.format(rest)
@@ -47,12 +47,12 @@ func (m *scalarMemoryInst) run(w *wave) {
 	w.requireDefined(m.base, 0, "an address")
 	w.requireDefined(m.offset.Span, 0, "an address")
 	offset, size := w.scalar(m.offset)+m.immediate, uint64(m.size)
-	addr := w.pair(m.base.First) + offset
+	addr, ignored := w.pair(m.base.First)+offset, min(size, 4)-1
 	if m.base.Count == 4 {
 		b := w.buffer(m.base.First)
-		addr, size = b.base+offset, inRange(offset&^3, size, b.records*max(b.stride, 1))
+		addr, size = b.base+offset, inRange(offset&^ignored, size, b.records*max(b.stride, 1))
 	}
-	addr &^= 3 // The hardware ignores the low bits.
+	addr &^= ignored // The hardware ignores the low bits.
 	a := w.newOrderedAccess(&m.transfer, w.issue(scalarQueue, m.dst), true)
 	var loaded [64]byte
 	switch {
@@ -77,7 +77,10 @@ func (m *scalarMemoryInst) run(w *wave) {
 	}
 	for i := range isa.Reg(m.dst.Count) {
 		w.s[m.dst.First+i] = binary.LittleEndian.Uint32(loaded[4*i:])
-		w.undefined[m.dst.First+i] = w.undefinedArgumentBits(addr + 4*uint64(i))
+		w.undefined[m.dst.First+i] = w.undefinedArgumentBits(addr+4*uint64(i)) & (1<<(8*min(m.size, 4)) - 1)
+	}
+	if m.signed {
+		w.s[m.dst.First] = uint32(extract(int64(w.s[m.dst.First]), 0, uint64(8*m.size)))
 	}
 	if a.Single && a.Coherent && a.Returns {
 		w.polled(addr)

@@ -34,7 +34,7 @@ type resident struct {
 // device holds, and those take turns in a seeded order.
 func (l *launch) schedule() {
 	total := l.groupCount()
-	places := l.target.ComputeUnits / l.target.PooledUnits * ResidentGroups(l.target, l.kernel.VGPRs, l.ldsBytes(), volume(l.Block))
+	places := l.target.ComputeUnits / l.target.PooledUnits * ResidentGroups(l.target, l.kernel, l.ldsBytes(), volume(l.Block))
 	var residents []resident
 	for next := 0; !l.stopped; {
 		for ; len(residents) < places && next < total; next++ {
@@ -86,7 +86,7 @@ func (l *launch) startGroup(index int) *group {
 	g.index, g.waves = index, g.waves[:0]
 	g.shared.Reset(l.ldsBytes())
 	g.log.Reset()
-	g.order.Reset(index, ceilDiv(volume(l.Block), l.target.Lanes))
+	g.order.Reset(index, ceilDiv(volume(l.Block), l.target.Lanes), l.target.SplitL0 && !l.kernel.OneUnit)
 	for i := range waves {
 		w := wavePool.Get().(*wave)
 		w.launch, w.group, w.index, w.order = l, g, i, &g.order.Waves[i]
@@ -132,28 +132,6 @@ func (l *launch) runGroup(g *group) (done bool) {
 	return false
 }
 
-func (l *launch) passBarrier(g *group) {
-	finished := func(a *lds.Access) bool {
-		w := g.waves[a.Wave]
-		return w.state == ended || w.isFinished(a.Ticket)
-	}
-	g.log.Barrier(len(g.shared.Data), len(g.waves), finished, func(r lds.Race) {
-		why := "with no barrier between"
-		if r.Write.Carried {
-			why = "which was not waited for before the barrier"
-		} else if r.Access.Carried {
-			why = "and this access was not waited for before the barrier"
-		}
-		g.waves[r.Access.Wave].reportAt(r.Access.Site, LDSRace, "wave %d writes LDS at %d by %s, %s", r.Write.Wave, r.Addr, l.describe(r.Write.Site), why)
-	})
-	g.order.Barrier()
-	for _, w := range g.waves {
-		if w.state == atBarrier {
-			w.state = running
-		}
-	}
-}
-
 // A poll is a wave's repeated reading of one flag while global memory does not change.
 type poll struct {
 	addr, site, progress uint64
@@ -183,6 +161,7 @@ func (w *wave) canRun() bool { return w.state <= yielded && !w.isWaiting() }
 func (l *launch) reportDeadlock(residents []resident, unstarted int) {
 	waves := residents[0].group.waves
 	w := waves[slices.IndexFunc(waves, (*wave).isWaiting)]
+	w.stopped = true
 	w.reportAt(w.poll.site, Deadlock, "the wave polls %#x, and all %d workgroups on the device are waiting too, with %d still to start",
 		w.poll.addr, len(residents), unstarted)
 }

@@ -42,7 +42,10 @@ func (d *decoder) source(o isa.Operand, t valueType, index int) source {
 	if o.Kind != isa.Register {
 		s.value = uint32(constant(o, t) >> (32 * index))
 	} else if o.First != isa.Null {
-		s.Span = d.reads(isa.One(o.First + isa.Reg(index)))
+		s.Span = d.reads(isa.Span{First: o.First + isa.Reg(index), Count: 1, Skips: o.Skips})
+	}
+	if o.IsHigh() {
+		s.field = highHalf
 	}
 	sign := uint32(1) << 31
 	if t.isNarrow() {

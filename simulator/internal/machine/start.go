@@ -7,7 +7,7 @@ import (
 	"rules_rocm/simulator/internal/isa"
 )
 
-// scratchBase is the address in the descriptor through which targets before CDNA 3 reach scratch memory.
+// scratchBase is the address in the descriptor through which a kernel reaches scratch memory where that is not architected.
 const scratchBase = 0xffff_0000_0000
 
 // start sets a wave's registers as the hardware does at the start of a kernel. size is the
@@ -20,6 +20,10 @@ func (w *wave) start(size [3]int) {
 		w.pc += PreloadHeaderSize
 	}
 	w.site, w.path, w.history, w.poll = w.pc, 1, hazard.History{}, poll{}
+	w.scoreboard, w.expert, w.signal = w.newScoreboard, nil, signal{}
+	if bug := hazard.CheckStart(w.target, k.InitialScalars()); bug != "" {
+		w.reportProblem(HardwareBug, bug)
+	}
 	w.waitCounters = waitCounters{timed: w.timed[:0]}
 	w.private.Reset(k.ScratchBytes * w.target.Lanes)
 	w.scramble()
@@ -95,9 +99,27 @@ func (w *wave) startScalars() {
 		w.undefined[next-1] = w.undefinedArgumentBits(w.arguments.Base + uint64(offset))
 	}
 	next = isa.Reg(k.UserSGPRs)
-	for axis, id := range w.groupID(w.group.index) {
-		push(k.GroupID[axis], 1, uint64(id))
+	if w.target.ArchitectedGroupIDs {
+		w.startTrapTemporaries()
+	} else {
+		for axis, id := range w.groupID(w.group.index) {
+			push(k.GroupID[axis], 1, uint64(id))
+		}
 	}
 	push(k.GroupInfo, 1, bit(w.index == 0)<<31|uint64(len(w.group.waves)))
-	push(k.ScratchEnabled && w.target.CDNA < 3, 1, 0)
+	push(k.ScratchEnabled && !w.target.ArchitectedScratch, 1, 0)
+}
+
+// startTrapTemporaries passes the workgroup's id: x in ttmp9, and y and z in the halves of ttmp7. Five bits of ttmp8 number the wave.
+func (w *wave) startTrapTemporaries() {
+	const yz, waveID, x, waveShift = isa.TTMP0 + 7, isa.TTMP0 + 8, isa.TTMP0 + 9, 25
+	id, enabled := w.groupID(w.group.index), w.kernel.GroupID
+	if enabled[0] {
+		w.setDefined(x, 1, uint64(id[0]))
+	}
+	if enabled[1] || enabled[2] {
+		w.setDefined(yz, 1, uint64(id[1])|uint64(id[2])<<16*bit(enabled[2]))
+	}
+	w.s[waveID] = uint32(w.index) << waveShift
+	w.undefined[waveID] &^= 31 << waveShift
 }

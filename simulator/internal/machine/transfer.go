@@ -21,12 +21,25 @@ type transfer struct {
 	signed, half, high, keeps bool
 	// coherent goes past the caches that workgroups do not share.
 	coherent bool
+	// pastFirstLevel and narrow are as in a coherence.Access.
+	pastFirstLevel, narrow bool
+}
+
+// keptHalf is the half of its register that a load leaves alone, if any.
+func (t *transfer) keptHalf() isa.Halves {
+	switch {
+	case !t.keeps:
+		return 0
+	case t.high:
+		return isa.LowHalf
+	}
+	return isa.HighHalf
 }
 
 var transferSizes = map[string]uint32{
 	"byte": 1, "ubyte": 1, "sbyte": 1, "short": 2, "ushort": 2, "sshort": 2,
 	"dword": 4, "dwordx2": 8, "dwordx3": 12, "dwordx4": 16, "dwordx8": 32, "dwordx16": 64,
-	"b8": 1, "u8": 1, "i8": 1, "b16": 2, "u16": 2, "i16": 2, "b32": 4, "b64": 8, "b96": 12, "b128": 16,
+	"b8": 1, "u8": 1, "i8": 1, "b16": 2, "u16": 2, "i16": 2, "b32": 4, "b64": 8, "b96": 12, "b128": 16, "b256": 32, "b512": 64,
 }
 
 // format reads the end of a load's or a store's mnemonic, such as ubyte_d16_hi.

@@ -66,10 +66,16 @@ func (d *decoder) vector() func(*wave) {
 		return func(*wave) {}
 	case verb == "mfma":
 		return d.matrixMultiply()
+	case verb == "wmma":
+		return d.waveMatrixMultiply()
+	case verb == "s":
+		return d.scalarFloat(rest)
+	case strings.HasPrefix(rest, "i32_iu"):
+		return d.mixedSignDot(verb)
 	case verb == "cmp" || verb == "cmpx":
 		return d.vectorCompare(rest, verb == "cmpx")
 	case verb == "cndmask":
-		return d.selectByMask()
+		return d.selectByMask(rest)
 	case verb == "pk":
 		return d.packed(rest)
 	case verb == "fma" && strings.HasPrefix(rest, "mix"):
@@ -129,9 +135,7 @@ func (d *decoder) laneWise(name string, op laneOp) *laneInst {
 			o = d.next()
 		}
 		in.sources[i] = d.source(o, t, 0)
-		if in.sources[i].field = d.sourceField(i); halves[i] != 0 {
-			in.sources[i].field = highHalf
-		}
+		d.selectField(&in.sources[i], i, halves)
 	}
 	if d.Is(isa.Dot) {
 		d.Factors, d.Accumulator = [2]isa.Span{in.sources[0].Span, in.sources[1].Span}, in.sources[2].Span
@@ -139,17 +143,19 @@ func (d *decoder) laneWise(name string, op laneOp) *laneInst {
 			d.refuse(errUnknown)
 		}
 	}
-	d.placeResult(&in.result, halves[len(in.sources)] != 0, op.keepsHalf)
+	d.placeResult(&in.result, dst.IsHigh() || halves[len(in.sources)] != 0, op.keepsHalf)
 	in.dpp = d.dppControl(dst)
 	return in
 }
 
-func (d *decoder) sourceField(i int) field {
-	if d.Suffix != "sdwa" {
-		return field{}
+// selectField narrows the ith source to what SDWA or op_sel, given as halves, chooses.
+func (d *decoder) selectField(s *source, i int, halves [4]uint8) {
+	if halves[i] != 0 {
+		s.field = highHalf
+	} else if d.Suffix == "sdwa" {
+		name, _ := d.Take(fmt.Sprintf("src%d_sel", i))
+		s.field = sdwaFields[name]
 	}
-	name, _ := d.Take(fmt.Sprintf("src%d_sel", i))
-	return sdwaFields[name]
 }
 
 func (d *decoder) placeResult(r *result, high, keepsHalf bool) {
@@ -170,7 +176,11 @@ func (d *decoder) placeResult(r *result, high, keepsHalf bool) {
 		}
 	}
 	if r.keep {
-		d.reads(isa.One(r.reg))
+		kept := isa.One(r.reg)
+		if d.Writes[len(d.Writes)-1].Skips != 0 {
+			kept.Skips = isa.BothHalves // The hardware writes the one half without reading the other.
+		}
+		d.reads(kept)
 	}
 }
 
@@ -257,8 +267,12 @@ func (d *decoder) laneMaskSource() scalar {
 	return mask
 }
 
-func (d *decoder) selectByMask() func(*wave) {
-	in := d.laneWise("", laneOp{signature: "iii"})
+func (d *decoder) selectByMask(typeName string) func(*wave) {
+	op := laneOp{signature: "iii"}
+	if typeName == "b16" {
+		op.signature = "sss"
+	}
+	in := d.laneWise("", op)
 	mask := d.laneMaskSource()
 	return func(w *wave) {
 		lanes, out := w.exec(), &w.tmp[3]
@@ -290,4 +304,25 @@ func (d *decoder) truthTable(typeName string) func(*wave) {
 		}
 		return r
 	}).keepingHalf()).run
+}
+
+// mixedSignDot decodes v_dot4_i32_iu8 and v_dot8_i32_iu4, whose neg_lo says which factors are signed.
+func (d *decoder) mixedSignDot(verb string) func(*wave) {
+	size, signed, clamp := map[string]uint64{"dot4": 8, "dot8": 4}[verb], d.List("neg_lo", 0), d.Flag("clamp")
+	element := func(factor int, x uint32, at uint64) int64 {
+		if signed[factor] != 0 {
+			return int64(extract(int64(x), at, size))
+		}
+		return int64(extract(uint64(x), at, size))
+	}
+	return d.laneWise("", perLane("iiii", func(a, b, c uint32) uint32 {
+		sum := int64(int32(c))
+		for at := uint64(0); at < 32; at += size {
+			sum += element(0, a, at) * element(1, b, at)
+		}
+		if clamp {
+			return saturate(sum, math.MinInt32, math.MaxInt32)
+		}
+		return uint32(sum)
+	}).with(isa.Dot)).run
 }

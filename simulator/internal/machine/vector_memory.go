@@ -2,6 +2,7 @@ package machine
 
 import (
 	"errors"
+	"math"
 	"strings"
 
 	"rules_rocm/simulator/internal/isa"
@@ -24,18 +25,18 @@ type memoryInst struct {
 func (d *decoder) vectorMemory(family string) func(*wave) {
 	d.Unit = isa.VMEM
 	verb, rest, _ := strings.Cut(strings.TrimPrefix(d.name, family+"_"), "_")
-	// On CDNA 3 sc0 asks an atomic for the old value, as glc did before.
-	glc, sc0, sc1, dlc := d.Flag("glc"), d.Flag("sc0"), d.Flag("sc1"), d.Flag("dlc")
-	for _, hint := range []string{"slc", "nt", "scc"} {
-		d.Flag(hint)
+	policy := d.policy()
+	if family == "buffer" {
+		d.Traits |= isa.Buffer
 	}
 	if verb != "load" && verb != "store" && verb != "atomic" {
-		return d.cacheControl(sc1)
+		return d.cacheControl(policy.scope)
 	}
+	rest, transposes := strings.CutPrefix(rest, "tr_")
 	m := &memoryInst{queue: vmQueue, offset: int64(d.Int("offset", 0)), indexed: d.Flag("idxen"), offsetted: d.Flag("offen")}
 	rest, m.toLDS = strings.CutPrefix(rest, "lds_")
 	m.toLDS = d.Flag("lds") || m.toLDS
-	returns := verb == "load" && !m.toLDS || verb == "atomic" && (glc || sc0)
+	returns := verb == "load" && !m.toLDS || verb == "atomic" && policy.returns
 
 	var data, dst isa.Span
 	if family == "buffer" {
@@ -59,17 +60,17 @@ func (d *decoder) vectorMemory(family string) func(*wave) {
 	case "load":
 		d.Traits |= isa.Loads
 		m.transfer = d.format(rest)
-		m.coherent = sc1 || glc && (dlc || d.target.Generation == 9)
 	case "store":
 		d.Traits |= isa.Stores
 		m.transfer = d.format(rest)
-		m.data, m.coherent = d.reads(data), sc1 || !d.target.SplitL2
+		m.data = d.reads(data)
 	default:
 		m.transfer = d.atomicTransfer(rest, data)
 	}
+	d.applyPolicy(&m.transfer, policy)
 	if returns {
-		m.dst = d.writes(isa.Span{First: dst.First, Count: uint16(m.size+3) / 4})
-	} else if d.target.StoreCounter && !m.toLDS {
+		m.dst = d.writes(isa.Span{First: dst.First, Count: uint16(m.size+3) / 4, Skips: m.keptHalf()})
+	} else if c := d.target.Counters; c.Stores != c.Loads && !m.toLDS {
 		m.queue = storeQueue
 	}
 	if verb != "load" && data.Count > 2 {
@@ -91,28 +92,10 @@ func (d *decoder) vectorMemory(family string) func(*wave) {
 	case "flat":
 		return m.runFlat
 	}
-	return m.runGlobal
-}
-
-func (d *decoder) cacheControl(deviceScope bool) func(*wave) {
-	switch d.name {
-	case "buffer_wbl2":
-		return func(w *wave) {
-			if ticket := w.issue(vmQueue, isa.Span{}); deviceScope {
-				w.order.WriteBack(ticket)
-			}
-		}
-	case "buffer_inv", "buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_gl1_inv":
-		invalidates := deviceScope || d.name != "buffer_inv"
-		return func(w *wave) {
-			if invalidates {
-				w.order.Invalidate()
-			}
-		}
-	case "buffer_invl2", "buffer_gl0_inv":
-		return func(*wave) {}
+	if transposes {
+		return m.runTransposing
 	}
-	return nil
+	return m.runGlobal
 }
 
 // begin checks the address registers, and returns the request to fill in.
@@ -143,6 +126,27 @@ func (w *wave) buffer(r isa.Reg) buffer {
 	return buffer{base: w.pair(r) & (1<<48 - 1), stride: uint64(w.s[r+1] >> 16 & 0x3fff), records: uint64(w.s[r+2])}
 }
 
+// bufferLimits returns what an index and an offset must stay below, for the descriptor in the registers from r.
+func (w *wave) bufferLimits(b buffer, r isa.Reg, scalarOffset uint64) (index, offset uint64) {
+	const structured, indexOnly, unlessEmpty, raw = 0, 1, 2, 3
+	const none = math.MaxUint64
+	mode := uint32(raw)
+	if w.target.RangeModes {
+		mode = w.s[r+3] >> 28 & 3
+	} else if b.stride != 0 {
+		mode = indexOnly
+	}
+	switch mode {
+	case structured:
+		return b.records, scalarOffset + b.stride
+	case indexOnly:
+		return b.records, none
+	case unlessEmpty:
+		return none * bit(b.records != 0), none
+	}
+	return none, b.records
+}
+
 // inRange returns how many of size bytes at offset lie below limit. The check is made word by word.
 func inRange(offset, size, limit uint64) uint64 {
 	if offset+size <= limit {
@@ -152,8 +156,8 @@ func inRange(offset, size, limit uint64) uint64 {
 }
 
 func (m *memoryInst) runBuffer(w *wave) {
-	const swizzled, addsLane = 1 << 31, 1 << 23
-	r, b := m.begin(w), w.buffer(m.base.First)
+	const addsLane = 1 << 23
+	r, b, swizzled := m.begin(w), w.buffer(m.base.First), w.target.SwizzleBits
 	indices, offsets := &zeros, &zeros
 	if m.indexed {
 		indices = w.vector(m.address.First)
@@ -174,12 +178,11 @@ func (m *memoryInst) runBuffer(w *wave) {
 		w.report(OutOfBounds, "the buffer descriptor has no data format, so the hardware takes every access as out of range")
 	}
 	common, size := w.scalar(m.scalarOffset)+uint64(m.offset), uint64(m.size)
+	indexLimit, limit := w.bufferLimits(b, m.base.First, w.scalar(m.scalarOffset))
 	for lane := range each(r.lanes) {
 		offset, index := uint64(offsets[lane])+common, uint64(indices[lane])
 		r.addr[lane] = b.base + index*b.stride + offset
-		if b.stride != 0 {
-			r.size[lane] = uint8(size * bit(index < b.records))
-		} else if r.size[lane] = uint8(inRange(offset, size, b.records)); m.atomic != nil && uint64(r.size[lane]) < size {
+		if r.size[lane] = uint8(inRange(offset, size, limit) * bit(index < indexLimit)); m.atomic != nil && uint64(r.size[lane]) < size {
 			r.size[lane] = 0
 		}
 	}
@@ -222,7 +225,7 @@ func (m *memoryInst) runFlat(w *wave) {
 	}
 	if shared != 0 {
 		// It returns out of order with other LDS instructions.
-		a := w.newAccess(w.issue(scalarQueue, m.dst), shared)
+		a := w.newAccess(w.issue(flatQueue, m.dst), shared)
 		a.Addr = offsets
 		w.accessShared(&m.transfer, a)
 	}
@@ -243,6 +246,9 @@ func (m *memoryInst) finishScratch(w *wave, offsets *vec, common uint32) {
 		return
 	}
 	a := w.newAccess(w.issue(m.queue, m.dst), w.exec())
+	if m.data.Count > 0 {
+		w.scratchStore = a.Ticket
+	}
 	for lane, offset := range offsets {
 		a.Addr[lane] = offset + common + uint32(m.offset)
 	}

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"math"
 
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/lds"
@@ -15,14 +16,35 @@ const (
 	vmQueue queue = iota + 1
 	ldsQueue
 	storeQueue
-	// scalarQueue finishes in any order, so that only lgkmcnt(0) says anything of it. It shares its
-	// counter with ldsQueue, which is still sound: at most n unfinished operations in all means at
-	// most n in LDS.
+	// scalarQueue, and flatQueue for flat accesses to LDS, finish in any order, so that only a count of 0 says
+	// anything of them. Sharing a counter with ldsQueue is still sound: at most n unfinished operations
+	// in all means at most n in LDS.
 	scalarQueue
+	flatQueue
 	queues
 )
 
-var queueCounters = [queues]string{vmQueue: "vmcnt", ldsQueue: "lgkmcnt", storeQueue: "vscnt", scalarQueue: "lgkmcnt"}
+func (q queue) isOrdered() bool { return q < scalarQueue }
+
+// counter names the wait counter that covers the queue.
+func (q queue) counter(t *isa.Target) string {
+	c := &t.Counters
+	return [queues]string{vmQueue: c.Loads, ldsQueue: c.LDS, storeQueue: c.Stores, scalarQueue: c.Scalar, flatQueue: c.LDS}[q]
+}
+
+// limits are how many operations a wait leaves unfinished in each queue.
+type limits [queues]int
+
+// limitsOf returns the limits of a wait for the counts of the named counters.
+func limitsOf(t *isa.Target, counts map[string]int) (l limits) {
+	for q := range queues {
+		count, named := counts[q.counter(t)]
+		if l[q] = math.MaxInt; named && (q.isOrdered() || count == 0) {
+			l[q] = count
+		}
+	}
+	return l
+}
 
 // A ticket is an operation's queue and its number there, counted from 1.
 type ticket = uint64
@@ -38,6 +60,8 @@ type waitCounters struct {
 	arrivingFrom [isa.Regs]uint32
 	// inbound is the loads straight into LDS that may be unfinished.
 	inbound []lds.Access
+	// scratchStore is the last store to scratch memory.
+	scratchStore ticket
 	// timed is the loads whose distance to their wait is being measured.
 	timed []timedLoad
 }
@@ -50,7 +74,7 @@ func (w *wave) issue(q queue, dst isa.Span) ticket {
 	// The hardware holds back an operation that would overflow its counter.
 	if q == ldsQueue {
 		w.allowUnfinished(q, w.target.MaxLGKM)
-	} else if q != scalarQueue {
+	} else if q.isOrdered() {
 		w.allowUnfinished(q, w.target.MaxVM)
 	}
 	t := w.issued[q]<<3 | uint64(q)
@@ -66,12 +90,9 @@ func (w *wave) allowUnfinished(q queue, n int) {
 	}
 }
 
-func (w *wave) wait(vm, lgkm, stores int) {
-	w.allowUnfinished(vmQueue, vm)
-	w.allowUnfinished(ldsQueue, lgkm)
-	w.allowUnfinished(storeQueue, stores)
-	if lgkm == 0 {
-		w.allowUnfinished(scalarQueue, 0)
+func (w *wave) wait(l *limits) {
+	for q := vmQueue; q < queues; q++ {
+		w.allowUnfinished(q, l[q])
 	}
 	w.order.Settle(w.isFinished)
 	for len(w.inbound) > 0 && w.isFinished(w.inbound[0].Ticket) {
@@ -92,12 +113,20 @@ func (w *wave) checkWaits(in *inst) {
 	}
 	for _, span := range in.Writes {
 		for r := span.First; r < span.End(); r++ {
-			// A later load in the same queue is sure to land last.
-			if t := w.arriving[r]; !w.isFinished(t) && queueOf(t) != in.queue {
+			if t := w.arriving[r]; !w.isFinished(t) && (queueOf(t) != in.queue || w.mayOvertake(in, r)) {
 				w.reportEarlyUse(r, "overwritten")
 			}
 		}
 	}
+}
+
+// mayOvertake reports whether a load may land before the unfinished one into r, which is in the same queue.
+func (w *wave) mayOvertake(load *inst, r isa.Reg) bool {
+	if load.queue != vmQueue || !w.target.UnorderedLoadWrites {
+		return false
+	}
+	earlier := w.code.at(uint64(w.arrivingFrom[r]))
+	return earlier == nil || earlier.inst.Writes[0].Overlaps(load.Writes[0])
 }
 
 func (w *wave) reportEarlyUse(r isa.Reg, use string) {
@@ -107,8 +136,8 @@ func (w *wave) reportEarlyUse(r isa.Reg, use string) {
 
 func (w *wave) neededWait(t ticket) string {
 	q, later := queueOf(t), w.issued[queueOf(t)]-t>>3
-	if q == scalarQueue {
+	if !q.isOrdered() {
 		later = 0
 	}
-	return fmt.Sprintf("%s(%d)", queueCounters[q], later)
+	return fmt.Sprintf("%s(%d)", q.counter(w.target), later)
 }

@@ -41,7 +41,11 @@ type wave struct {
 
 	waitCounters
 	undefinedValues
-	history hazard.History
+	history    hazard.History
+	scoreboard hazard.Scoreboard
+	// expert is nil in the normal scheduling mode.
+	expert *expertState
+	signal signal
 	// path is a hash of the last 32 instructions.
 	path    uint64
 	order   *coherence.Wave
@@ -119,6 +123,12 @@ func (w *wave) stepChecked(s *slot) {
 	}
 	w.history.Add(&in.Inst)
 	w.checkWaits(in)
+	if w.scoreboard.IsNeeded() {
+		w.scoreboard.Issue(&in.Inst, func(problem string) { w.reportProblem(WaitStates, problem) })
+		if w.expert != nil {
+			w.checkExpert(in)
+		}
+	}
 	switch in.Unit {
 	case isa.SALU, isa.VALU:
 		w.runTracked(in)
@@ -139,18 +149,18 @@ func (w *wave) checkStatically(in *inst) bool {
 		problem = w.history.CheckReplay(&in.Inst)
 	}
 	if problem != "" {
-		w.report(WaitStates, "%s", problem)
+		w.reportProblem(WaitStates, problem)
 	}
 	if bug := hazard.CheckBugs(w.target, &in.Inst, w.registers.vector); bug != "" {
 		problem = bug
-		w.report(HardwareBug, "%s", bug)
+		w.reportProblem(HardwareBug, bug)
 	}
 	for _, spans := range [][]isa.Span{in.Reads, in.Writes} {
 		for _, span := range spans {
 			if last := span.End() - 1; !w.isAllocated(last) {
 				problem = fmt.Sprintf("%v is beyond the %d scalar, %d vector and %d accumulation registers of the kernel descriptor",
 					last, w.registers.scalar, w.registers.vector, w.registers.accumulation)
-				w.report(Descriptor, "%s", problem)
+				w.reportProblem(Descriptor, problem)
 			}
 		}
 	}

@@ -42,11 +42,11 @@ var wideOps = func() map[string]wideOp {
 		"ldexp_f64":         op("ddi", func(a, b, _ uint64) uint64 { return b64(math.Ldexp(f64(a), int(int32(b)))) }),
 		"frexp_exp_i32_f64": op("id", func(a, _, _ uint64) uint64 { return uint64(exponentOf(f64(a))) }),
 		"trig_preop_f64":    op("ddi", segmentOfTwoOverPi),
-		"mad_u64_u32": {signature: "qiiq", setsMask: true, flagged: func(a, b, c uint64, _ bool) (uint64, bool) {
+		"mad_u64_u32": {signature: "qiiq", setsMask: true, traits: isa.WideMultiplyAdd, flagged: func(a, b, c uint64, _ bool) (uint64, bool) {
 			sum, carry := bits.Add64(a*b, c, 0)
 			return sum, carry != 0
 		}},
-		"mad_i64_i32": {signature: "qiil", setsMask: true, flagged: func(a, b, c uint64, _ bool) (uint64, bool) {
+		"mad_i64_i32": {signature: "qiil", setsMask: true, traits: isa.WideMultiplyAdd, flagged: func(a, b, c uint64, _ bool) (uint64, bool) {
 			product := uint64(int64(int32(a)) * int64(int32(b)))
 			sum, carry := bits.Add64(product, c, 0)
 			return sum, product>>63^c>>63^carry != 0
@@ -132,7 +132,7 @@ func (d *decoder) carry(op carryOp) func(*wave) {
 	var sources [2]source
 	for i := range sources {
 		sources[i] = d.source(d.next(), word, 0)
-		sources[i].field = d.sourceField(i)
+		d.selectField(&sources[i], i, [4]uint8{})
 	}
 	if op.reversed {
 		sources[0], sources[1] = sources[1], sources[0]

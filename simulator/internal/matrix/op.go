@@ -1,6 +1,6 @@
-// Package matrix computes the MFMA instructions.
+// Package matrix computes the MFMA and WMMA instructions.
 //
-// Lane l of an A or B operand holds a few values of k for row or column l%size of block
+// Lane l of an MFMA's A or B holds a few values of k for row or column l%size of block
 // l/size%blocks. Unpacked value by value, the operand is therefore a K by size*blocks matrix.
 // Its rows are not in the order of k, but A's and B's are in the same order.
 package matrix

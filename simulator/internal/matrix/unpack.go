@@ -43,11 +43,11 @@ func unpackBFloatPortable(values []float32, registers []Vector) {
 	}
 }
 
-var signedBytes = func() (values [256]float32) {
-	for i := range values {
-		values[i] = float32(int8(i))
+var signedBytes, unsignedBytes = func() (signed, unsigned [256]float32) {
+	for i := range signed {
+		signed[i], unsigned[i] = float32(int8(i)), float32(i)
 	}
-	return values
+	return signed, unsigned
 }()
 
 func unpackBytes(table *[256]float32) unpacker {

@@ -32,6 +32,8 @@ type Descriptor struct {
 	Mode uint32
 	// ThreadGroupSplit lets a workgroup's waves run on different compute units.
 	ThreadGroupSplit bool
+	// OneUnit keeps them on one compute unit where the target pools two. It is the opposite of WGP mode.
+	OneUnit bool
 
 	entryOffset uint64
 }
@@ -68,12 +70,27 @@ func parseDescriptor(b []byte, target *isa.Target) Descriptor {
 		Mode:             uint32(field(rsrc1, 12, 8) | field(rsrc1, 21, 1)<<8 | field(rsrc1, 23, 1)<<9 | field(rsrc1, 26, 1)<<23),
 		ThreadGroupSplit: bit(rsrc3, 16),
 	}
-	if target.Generation == 10 {
+	if target.CDNA == 0 {
 		// There are no accumulation registers, and every wave gets all the scalar ones.
 		if !d.Wave32 {
 			d.VGPRs /= 2
 		}
 		d.AccumOffset, d.SGPRs, d.ThreadGroupSplit = d.VGPRs, 128, false
+		d.OneUnit = !bit(rsrc1, 29)
+	}
+	if target.Generation >= 12 {
+		d.Mode &^= 3 << 8 // There is no DX10 clamp or IEEE mode, and their bits mean other things.
 	}
 	return d
+}
+
+// InitialScalars is how many scalar registers the hardware sets: the user's, then those about the workgroup.
+func (d *Descriptor) InitialScalars() int {
+	n := d.UserSGPRs
+	for _, enabled := range append(d.GroupID[:], d.GroupInfo) {
+		if enabled {
+			n++
+		}
+	}
+	return n
 }

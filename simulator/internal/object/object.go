@@ -50,10 +50,13 @@ func Parse(data []byte) (*File, error) {
 	if e.Type != elf.ET_DYN {
 		return nil, errors.New("the code object is not linked: run ld.lld -shared on it")
 	}
-	const flagsOffset = 48
-	f := &File{}
-	if f.Target, err = isa.LookupMachine(binary.LittleEndian.Uint32(data[flagsOffset:]) & 0xff); err != nil {
+	const flagsOffset, version6 = 48, 4
+	f, flags := &File{}, binary.LittleEndian.Uint32(data[flagsOffset:])
+	if f.Target, err = isa.LookupMachine(flags & 0xff); err != nil {
 		return nil, err
+	}
+	if genericVersion := flags >> 24; f.Target.IsGeneric() && (e.ABIVersion < version6 || genericVersion == 0) {
+		return nil, fmt.Errorf("a HIP runtime loads code for %s only from a code object of version 6", f.Target.Name)
 	}
 	notes, err := f.loadSegments(e, data)
 	if err != nil {
