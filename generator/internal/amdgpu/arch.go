@@ -20,10 +20,13 @@ type Arch struct {
 	maskWords       int // registers in a lane mask
 	specialNames    map[int32]string
 	scalarRegisters int
-	workgroupID     func(*Builder) Operand // where it is when a kernel starts
-	counters        []counter              // an access that none counts is never waited for
+	userScalars     int                                // the least number of registers that must come before the workgroup's ID
+	workgroupID     func(b *Builder, axis int) Operand // where it is when a kernel starts
+	counters        []counter                          // an access that none counts is never waited for
 	matrices        []*Matrix
-	cacheBits       [3]string        // spelling of each bit of a Cache
+	cachePolicy     func(*Op, Cache) string
+	noScalarOffset  Operand          // what a buffer access has in that place if it needs none
+	longestWords    int              // of one instruction
 	respelt         map[*Op]spelling // what differs from gfx9 with 64 lanes
 	bufferFormat    int              // last word of a descriptor for untyped, range-checked accesses
 	padding         string           // what follows the last kernel, because instruction fetch reads ahead
@@ -37,7 +40,7 @@ type Latency struct {
 }
 
 // Feature is a set of abilities.
-type Feature uint16
+type Feature uint32
 
 // What an architecture may be able to do.
 const (
@@ -47,11 +50,18 @@ const (
 	Dot4                      // v_dot4_i32_i8
 	Dot4InPlace               // v_dot4c_i32_i8
 	BF16Conversion
+	AtomicF64 // buffer_atomic_add_f64
+	// HalfAccess marks the architectures on which an LDS read can fill the upper half of a register, and keep the lower.
+	HalfAccess
+	// OperandStreaming marks those on which a solution may send a plain operand past LDS, straight to the registers.
+	OperandStreaming
 
 	accumulatorFile
 	scalarOffsetChecked // the range check of a buffer access counts its scalar offset
 	replaysLoads
 	misreadsLastShiftAmount
+	missesTranscendentalResults // a vector instruction may read such a result before it is there
+	missesScalarResults         // so may any instruction a scalar register that a vector instruction has ever read
 )
 
 // Has reports whether the architecture has all of the features.
@@ -63,54 +73,6 @@ func (a *Arch) Converts(f element.Format) bool { return !f.IsFloat8() || a.Multi
 
 // RegistersPerFile is how many vector or accumulator registers an instruction can name.
 const RegistersPerFile = 256
-
-// twoCounters has one counter for some buffer accesses, and one that LDS and scalar loads share.
-func twoCounters(buffer accessKind) []counter {
-	return []counter{{buffer, 62, "s_waitcnt", " vmcnt(%d)"}, {ldsAccess | scalarLoading, 14, "s_waitcnt", " lgkmcnt(%d)"}}
-}
-
-func cdna(name string, differ func(a *Arch)) *Arch {
-	a := &Arch{
-		Processor: target.ID{Arch: name}.Processor(), LDSBanks: 32, PreloadWords: 14, DirectLoadBytes: []int{4},
-		Features:  SharedMemoryModel | Dot4 | Dot4InPlace | accumulatorFile | scalarOffsetChecked | replaysLoads,
-		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
-		maskWords: 2, specialNames: map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"},
-		scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading | bufferStoring),
-		cacheBits: [3]string{" sc0", " sc1", " nt"}, bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
-		hazards: hazards{
-			scalarResultToBuffer: 5, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
-			scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2, offsetStoreToOverwrite: 1, matrixF64ToFmaF64: 2,
-		},
-	}
-	differ(a)
-	return a
-}
-
-var archs = map[string]*Arch{
-	"gfx90a": cdna("gfx90a", func(a *Arch) {
-		a.matrices, a.cacheBits = gfx90aMatrices(), [3]string{" glc", " slc", ""}
-		a.scalarResultToVector, a.lateResultToVector, a.wideStoreToOverwrite = 0, 0, 1
-		a.offsetStoreToOverwrite, a.resultAcrossMatrixF64 = 0, 2
-		a.Features |= misreadsLastShiftAmount
-	}),
-	"gfx942": cdna("gfx942", func(a *Arch) { a.matrices = gfx942Matrices() }),
-	"gfx950": cdna("gfx950", func(a *Arch) {
-		a.matrices, a.LDSBanks, a.DirectLoadBytes = gfx950Matrices(), 64, []int{4, 16}
-		a.Features |= BF16Conversion
-	}),
-	"gfx1030": {
-		Processor: target.ID{Arch: "gfx1030"}.Processor(), LDSBanks: 32,
-		Features:  Dot4 | Dot4InPlace,
-		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
-		maskWords: 1, specialNames: map[int32]string{vccIndex: "vcc_lo", execIndex: "exec_lo", m0Index: "m0"},
-		scalarRegisters: 102, workgroupID: afterPreloaded, counters: twoCounters(bufferLoading),
-		cacheBits: [3]string{" glc", " slc", ""}, bufferFormat: 0x31016000, padding: ".fill 48, 4, 0xbf9f0000",
-		respelt: map[*Op]spelling{
-			VAdd: {name: "v_add_nc_u32"}, VSub: {name: "v_sub_nc_u32"},
-			maskMove: {name: "s_mov_b32"}, MaskAnd: {name: "s_and_b32"}, MaskOr: {name: "s_or_b32"}, MaskNot: {name: "s_not_b32"},
-		},
-	},
-}
 
 // LookupArch returns the table for an architecture such as gfx942.
 func LookupArch(name string) (*Arch, error) {

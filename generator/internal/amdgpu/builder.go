@@ -37,7 +37,7 @@ func NewBuilder(arch *Arch, threads, preload int) *Builder {
 	b := &Builder{kernel: Kernel{Threads: threads, arch: arch, preloaded: preload, code: make([]instruction, 0, 1024), setUps: map[Label][2]int32{}}}
 	b.Entry = Entry{
 		Arguments: b.fixed(kindScalar, 2, 0),
-		Workgroup: arch.workgroupID(b),
+		Workgroup: arch.workgroupID(b, 0),
 		Thread:    b.fixed(kindVector, 1, firstVector),
 	}
 	if preload > 0 {
@@ -49,15 +49,11 @@ func NewBuilder(arch *Arch, threads, preload int) *Builder {
 // OuterWorkgroups gives the workgroup's indices along a grid's second and third axes. It must come before any instruction.
 func (b *Builder) OuterWorkgroups() (y, z Operand) {
 	b.kernel.hasOuterAxes = true
-	x := b.kernel.virtuals[b.Entry.Workgroup.virtual].fixed
-	return b.fixed(kindScalar, 1, x+1), b.fixed(kindScalar, 1, x+2)
+	return b.kernel.arch.workgroupID(b, 1), b.kernel.arch.workgroupID(b, 2)
 }
 
 // Arch is the target.
 func (b *Builder) Arch() *Arch { return b.kernel.arch }
-
-// afterPreloaded is the scalar register that follows the arguments' address and their preloaded words.
-func afterPreloaded(b *Builder) Operand { return b.fixed(kindScalar, 1, 2+b.kernel.preloaded) }
 
 func (b *Builder) fixed(kind operandKind, count, register int) Operand {
 	o := b.fresh(kind, count)

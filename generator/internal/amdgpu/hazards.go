@@ -186,46 +186,28 @@ func (w window) join(other window) (window, bool) {
 
 // insertNops pads every hazard that the hardware does not interlock, on every path.
 func insertNops(k *Kernel) error {
-	code, a, positions := k.code, k.arch, k.labelPositions()
-	atLabel := make([]window, k.labels)
-	out := make([]instruction, 0, len(code)+len(code)/8)
-	for settled := false; !settled; {
-		settled, out = true, out[:0]
-		var state window
-		var run clause
-		for i := range code {
-			in := &code[i]
-			if in.op == opLabel {
-				state, _ = state.join(atLabel[in.label()])
-				out = append(out, *in)
-				continue
-			}
-			missing := 0
-			for _, r := range state {
-				missing = max(missing, a.gap(r, in)-r.age)
-			}
-			if a.Has(replaysLoads) && run.conflicts(in) {
-				missing = max(missing, 1)
-			}
-			for left := missing; left > 0; left -= maxNopStates {
-				out = append(out, instruction{op: opNop, number: int32(min(left, maxNopStates) - 1)})
-				run.extend(&out[len(out)-1])
-			}
-			out = append(out, *in)
-			run.extend(in)
-			if state = state.advance(in, missing, a); a.reach(in) > 0 {
-				state = append(state, recent{in: in})
-			}
-			if in.isBranch() {
-				var news bool
-				atLabel[in.label()], news = atLabel[in.label()].join(state)
-				settled = settled && (!news || positions[in.label()] > i)
-			}
-			if !in.fallsThrough() {
-				state = state[:0]
-			}
-		}
+	a := k.arch
+	if a.hazards == (hazards{}) {
+		return nil
 	}
-	k.code = out
+	var run clause
+	rewriteForward(k, window.join, func(state window, in *instruction, out []instruction) (window, []instruction) {
+		missing := 0
+		for _, r := range state {
+			missing = max(missing, a.gap(r, in)-r.age)
+		}
+		if a.Has(replaysLoads) && run.conflicts(in) {
+			missing = max(missing, 1)
+		}
+		for left := missing; left > 0; left -= maxNopStates {
+			out = append(out, instruction{op: opNop, number: int32(min(left, maxNopStates) - 1)})
+			run.extend(&out[len(out)-1])
+		}
+		run.extend(in)
+		if state = state.advance(in, missing, a); a.reach(in) > 0 {
+			state = append(state, recent{in: in})
+		}
+		return state, append(out, *in)
+	})
 	return nil
 }

@@ -68,17 +68,19 @@ var (
 	directLoads      = bySize(bufferOp("load_", writesLDS).with(" lds"), map[int]string{4: "dword", 16: "dwordx4"})
 	ldsReads         = bySize(newOp("ds_read_", unitLDS, 0, loaded, ldsAddress), map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
 	ldsWrites        = bySize(newOp("ds_write_", unitLDS, stores, ldsAddress, stored), map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
+	ldsHighReads     = bySize(newOp("ds_read_", unitLDS, partialWrite, loaded, ldsAddress), map[int]string{1: "u8_d16_hi", 2: "u16_d16_hi"})
+	ldsHighWrites    = bySize(newOp("ds_write_", unitLDS, stores, ldsAddress, stored), map[int]string{1: "b8_d16_hi", 2: "b16_d16_hi"})
 	opLanePermute    = newOp("ds_bpermute_b32", unitLDS, 0, wordResult, ldsAddress, wordData)
 )
 
 // Atomic operations. Those with a result put the old value in their data register.
 var (
-	AtomicCount    = bufferOp("atomic_inc", stores|accumulates, wordResult) // adds one, or returns to zero once the data value is reached
-	AtomicExchange = bufferOp("atomic_swap", stores|accumulates, wordResult)
-	AtomicMax      = bufferOp("atomic_umax", stores, wordData)
-	AtomicAddF32   = bufferOp("atomic_add_f32", stores, wordData)
-	AtomicAddF64   = bufferOp("atomic_add_f64", stores, parameter{roleData, vectors, 2})
-	AtomicAdd      = bufferOp("atomic_add", stores, wordData)
+	AtomicCount    = bufferOp("atomic_inc", stores|atomic|accumulates, wordResult) // adds one, or returns to zero once the data value is reached
+	AtomicExchange = bufferOp("atomic_swap", stores|atomic|accumulates, wordResult)
+	AtomicMax      = bufferOp("atomic_umax", stores|atomic, wordData)
+	AtomicAddF32   = bufferOp("atomic_add_f32", stores|atomic, wordData)
+	AtomicAddF64   = bufferOp("atomic_add_f64", stores|atomic, parameter{roleData, vectors, 2})
+	AtomicAdd      = bufferOp("atomic_add", stores|atomic, wordData)
 )
 
 // ScalarLoad fills 1, 2, 4 or 8 scalar registers from base plus offset, a register or a constant.
@@ -109,9 +111,6 @@ func (b *Builder) StoreHigh(bytes int, from Operand, at BufferAddress) {
 // Atomic applies an atomic operation that the whole device sees.
 func (b *Builder) Atomic(op *Op, data Operand, at BufferAddress) {
 	at.Cache = 0
-	if op.hasResult() {
-		at.Cache = ScopeLow // on an atomic, this bit asks for the old value
-	}
 	b.buffer(op, at, data)
 }
 
@@ -124,7 +123,7 @@ func (b *Builder) buffer(op *Op, at BufferAddress, data ...Operand) {
 		at.Lane, at.Wave = b.Value(VAdd, at.Wave, at.Lane), Operand{}
 	}
 	if !at.Wave.Valid() {
-		at.Wave = Int(0)
+		at.Wave = b.kernel.arch.noScalarOffset
 	}
 	if excess := at.Offset &^ MaxBufferOffset; excess != 0 {
 		if at.Lane.Valid() {
@@ -140,14 +139,26 @@ func (b *Builder) buffer(op *Op, at BufferAddress, data ...Operand) {
 
 // ReadLDS reads 1, 2, 4, 8 or 16 bytes a lane. Less than a word is extended with zeros.
 func (b *Builder) ReadLDS(bytes int, to, address Operand, offset int) {
-	in := newInstruction(ldsReads[bytes], to, b.reachLDS(address, offset))
-	in.number = int32(offset & MaxLDSOffset)
-	b.add(in)
+	b.lds(ldsReads[bytes], to, b.reachLDS(address, offset), offset)
+}
+
+// ReadLDSHigh reads 1 or 2 bytes into the upper half of a register. It needs HalfAccess.
+func (b *Builder) ReadLDSHigh(bytes int, to, address Operand, offset int) {
+	b.lds(ldsHighReads[bytes], to, b.reachLDS(address, offset), offset)
 }
 
 // WriteLDS writes the first 1, 2, 4, 8 or 16 bytes of from.
 func (b *Builder) WriteLDS(bytes int, from, address Operand, offset int) {
-	in := newInstruction(ldsWrites[bytes], b.reachLDS(address, offset), from)
+	b.lds(ldsWrites[bytes], b.reachLDS(address, offset), from, offset)
+}
+
+// WriteLDSHigh writes 1 or 2 bytes from the upper half of a register.
+func (b *Builder) WriteLDSHigh(bytes int, from, address Operand, offset int) {
+	b.lds(ldsHighWrites[bytes], b.reachLDS(address, offset), from, offset)
+}
+
+func (b *Builder) lds(op *Op, first, second Operand, offset int) {
+	in := newInstruction(op, first, second)
 	in.number = int32(offset & MaxLDSOffset)
 	b.add(in)
 }

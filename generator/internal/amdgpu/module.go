@@ -10,7 +10,7 @@ import (
 
 var symbolSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-// WriteModule writes kernels as one assembly file for code object version 5.
+// WriteModule writes kernels as one assembly file.
 func WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error {
 	p := &printer{}
 	p.printf(".amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n", t)
@@ -75,6 +75,9 @@ func (p *printer) descriptor(k *Kernel) {
 	set("user_sgpr_kernarg_segment_ptr", 1)
 	if k.preloaded > 0 {
 		set("user_sgpr_kernarg_preload_length", k.preloaded)
+	}
+	if k.arch.userScalars > 0 {
+		set("user_sgpr_count", k.arch.userScalars)
 	}
 	if k.hasOuterAxes {
 		set("system_sgpr_workgroup_id_y", 1)

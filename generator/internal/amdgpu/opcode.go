@@ -23,6 +23,7 @@ const (
 	partialWrite                     // writes part of its destination and keeps the rest
 	readsLane                        // moves one lane to a scalar register
 	stores
+	atomic
 	accumulates // reads its destination
 	dotProduct
 	writesLDS // a buffer load whose data go to LDS

@@ -201,5 +201,6 @@ var (
 	opEnd           = newOp("s_endpgm", unitControl, 0)
 	opBarrier       = newOp("s_barrier", unitControl, 0)
 	opWait          = newOp("wait", unitControl, 0) // spelt by the target's counters
+	opAwaitResults  = newOp("s_waitcnt_depctr", unitControl, 0)
 	opNop           = newOp("s_nop", unitControl, 0)
 )

@@ -11,7 +11,7 @@ const (
 	kindScalar
 	kindVector
 	kindAccumulator
-	kindSpecial // VCC, EXEC or M0, which are never allocated
+	kindSpecial // such as VCC, EXEC or M0, which are never allocated
 	kindConstant
 	kindFlag // one value of SCC
 )
@@ -19,7 +19,10 @@ const (
 // Physical registers share one numbering, so that overlap is one comparison.
 const (
 	vccIndex         = 106
+	ttmp7Index       = 115
+	ttmp9Index       = 117
 	m0Index          = 124
+	nullIndex        = 125
 	execIndex        = 126
 	firstVector      = 256
 	firstAccumulator = 512
@@ -42,6 +45,7 @@ var (
 	VCC  = Operand{kind: kindSpecial, count: 2, value: vccIndex}
 	exec = Operand{kind: kindSpecial, count: 2, value: execIndex}
 	M0   = Operand{kind: kindSpecial, count: 1, value: m0Index}
+	null = Operand{kind: kindSpecial, count: 1, value: nullIndex}
 )
 
 // Int is an integer constant, or any 32 bits.

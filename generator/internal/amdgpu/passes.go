@@ -37,7 +37,8 @@ var passes = []func(*Kernel) error{
 	verifyAllocation,
 	avoidLastRegisterShifts,
 	insertWaits, // on physical registers, which a late load overwrites whatever value they hold
-	insertNops,  // after the waits: each is a wait state that it can count
+	awaitResults,
+	insertNops, // after the waits: each is a wait state that it can count
 	checkBranches,
 }
 
@@ -75,14 +76,14 @@ func checkLDS(k *Kernel) error {
 
 func checkRegisters(k *Kernel) error { return k.arch.CheckFit(k.Registers, k.Threads) }
 
-// branchReach is how many instructions a branch is sure to pass: it spans 2^15 words, and each takes one or two.
-const branchReach = 1<<14 - 1
+// branchWords is how far a branch reaches.
+const branchWords = 1 << 15
 
 // BranchError reports code that is too long for a branch across it.
-type BranchError struct{ Instructions int }
+type BranchError struct{ Instructions, Limit int }
 
 func (e BranchError) Error() string {
-	return fmt.Sprintf("a loop of %d instructions, and the limit is %d", e.Instructions, branchReach)
+	return fmt.Sprintf("a loop of %d instructions, and the limit is %d", e.Instructions, e.Limit)
 }
 
 func checkBranches(k *Kernel) error {
@@ -93,8 +94,8 @@ func checkBranches(k *Kernel) error {
 			longest = max(longest, distance, -distance)
 		}
 	}
-	if longest > branchReach {
-		return refusal.DoesNotFit("the kernel has %w", BranchError{longest})
+	if limit := branchWords/k.arch.longestWords - 1; longest > limit {
+		return refusal.DoesNotFit("the kernel has %w", BranchError{longest, limit})
 	}
 	return nil
 }

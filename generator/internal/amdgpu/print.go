@@ -52,6 +52,8 @@ func (p *printer) instruction(in *instruction) {
 	case in.op == opNop:
 		p.word(" ")
 		p.number(int(in.number))
+	case in.op == opAwaitResults:
+		p.word(results(in.number).String())
 	case in.op.unit == unitBuffer || in.op.unit == unitLDS:
 		p.memoryModifiers(in)
 	}
@@ -83,11 +85,7 @@ func (p *printer) memoryModifiers(in *instruction) {
 		p.word(" offset:")
 		p.number(int(in.number))
 	}
-	for bit, spelling := range p.arch.cacheBits {
-		if in.cache&(1<<bit) != 0 {
-			p.word(spelling)
-		}
-	}
+	p.word(p.arch.cachePolicy(in.op, in.cache))
 }
 
 func (p *printer) operand(o Operand) {

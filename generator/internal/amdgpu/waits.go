@@ -92,8 +92,11 @@ func (a access) blocks(in *instruction, q queue) bool {
 	case opDeclare:
 		return false
 	}
-	// A load may overwrite an earlier one that is bound to complete first.
-	return touches(in.reads(), a.result) || (touches(in.writes(), a.result) && (!q.ordered || q != a.queue))
+	// A load may overwrite an earlier one that is bound to complete first, in whole or in part.
+	if q.ordered && q == a.queue && !in.op.has(accumulates) {
+		return touches(in.all()[len(in.writes()):], a.result)
+	}
+	return touches(in.all(), a.result)
 }
 
 func (o outstanding) needs(in *instruction, arch *Arch) waitCounts {
@@ -141,12 +144,12 @@ func (o outstanding) issue(in *instruction, arch *Arch) outstanding {
 	if in.op.has(writesLDS) {
 		a.result = newDirectLoads
 	}
-	o, _ = o.join(a)
+	o, _ = o.add(a)
 	return o
 }
 
-// join adds an access that another path leaves outstanding, and reports whether that was news.
-func (o outstanding) join(a access) (outstanding, bool) {
+// add reports whether the access was news.
+func (o outstanding) add(a access) (outstanding, bool) {
 	for i := range o {
 		if o[i].kind == a.kind && o[i].result == a.result {
 			news := a.younger < o[i].younger
@@ -157,43 +160,27 @@ func (o outstanding) join(a access) (outstanding, bool) {
 	return append(o, a), true
 }
 
+func (o outstanding) join(other outstanding) (outstanding, bool) {
+	anyNews := false
+	for _, a := range other {
+		var news bool
+		o, news = o.add(a)
+		anyNews = anyNews || news
+	}
+	return o, anyNews
+}
+
 // insertWaits puts the weakest sufficient wait before each instruction that depends on a memory access.
 func insertWaits(k *Kernel) error {
-	code, arch, positions := k.code, k.arch, k.labelPositions()
-	atLabel := make([]outstanding, k.labels)
-	out := make([]instruction, 0, len(code)+len(code)/4)
-	// A pass is final once no backward branch brings news to a label that it has passed.
-	for settled := false; !settled; {
-		settled, out = true, out[:0]
-		var state outstanding
-		for i := range code {
-			in := &code[i]
-			if in.op == opLabel {
-				for _, a := range atLabel[in.label()] {
-					state, _ = state.join(a)
-				}
-				atLabel[in.label()] = append(atLabel[in.label()][:0], state...)
-			}
-			if w := state.needs(in, arch); w != noWaits {
-				state, out = state.after(w), appendWait(out, w)
-			}
-			state = state.issue(in, arch)
-			if in.op.unit != unitPseudo || in.op == opLabel {
-				out = append(out, *in)
-			}
-			if in.isBranch() {
-				for _, a := range state {
-					var news bool
-					atLabel[in.label()], news = atLabel[in.label()].join(a)
-					settled = settled && (!news || positions[in.label()] > i)
-				}
-			}
-			if !in.fallsThrough() {
-				state = state[:0]
-			}
+	rewriteForward(k, outstanding.join, func(state outstanding, in *instruction, out []instruction) (outstanding, []instruction) {
+		if w := state.needs(in, k.arch); w != noWaits {
+			state, out = state.after(w), appendWait(out, w)
 		}
-	}
-	k.code = out
+		if in.op.unit != unitPseudo {
+			out = append(out, *in)
+		}
+		return state.issue(in, k.arch), out
+	})
 	return nil
 }
 

@@ -44,7 +44,7 @@ template <bool WideRange, int Largest> struct Byte {
 #if defined(__gfx942__)
 using Float8Fnuz = Byte<false, 240>;
 using BFloat8Fnuz = Byte<true, 57344>;
-#elif defined(__gfx950__)
+#elif defined(__gfx950__) || defined(__GFX12__)
 using Float8 = Byte<false, 448>;
 using BFloat8 = Byte<true, 57344>;
 #endif

@@ -92,15 +92,13 @@ func (d *solutionDraft) settleSwizzle(p *ProblemType) {
 	for _, side := range []struct {
 		swizzled              bool
 		stored                DataType
-		directKey             string
 		loadWidth, interleave *int
 	}{
-		{p.SwizzleTensorA, p.DataTypeA, "DirectToVgprA", &d.GlobalReadVectorWidthA, &d.VectorWidthA},
-		{p.SwizzleTensorB, p.DataTypeB, "DirectToVgprB", &d.GlobalReadVectorWidthB, &d.VectorWidthB},
+		{p.SwizzleTensorA, p.DataTypeA, &d.GlobalReadVectorWidthA, &d.VectorWidthA},
+		{p.SwizzleTensorB, p.DataTypeB, &d.GlobalReadVectorWidthB, &d.VectorWidthB},
 	} {
 		if side.swizzled {
 			*side.loadWidth, *side.interleave = firstSet(*side.loadWidth, 16/side.stored.Bytes()), firstSet(*side.interleave, 1)
-			d.NotFollowed = slices.DeleteFunc(d.NotFollowed, func(key string) bool { return key == side.directKey })
 		}
 	}
 }

@@ -25,70 +25,7 @@ type ID struct {
 	XNACK   Feature
 }
 
-// Processor holds the facts about an architecture that the front end needs.
-type Processor struct {
-	Arch          string
-	WavefrontSize int
-	LDSBytes      int // the most that one workgroup can have
-	LDSGranule    int // in which a workgroup gets it
-	SGPRs         int // of a SIMD, shared by its waves; 0 if each has its own
-	VGPRs         int // per lane of a SIMD, shared by its waves
-	VGPRGranule   int
-	WavesPerSIMD  int
-	HasSRAMECC    bool
-	HasXNACK      bool
-}
-
-var processors = []Processor{
-	{Arch: "gfx90a", WavefrontSize: 64, LDSBytes: 64 << 10, LDSGranule: 512, SGPRs: 800, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
-	{Arch: "gfx942", WavefrontSize: 64, LDSBytes: 64 << 10, LDSGranule: 512, SGPRs: 800, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
-	{Arch: "gfx950", WavefrontSize: 64, LDSBytes: 160 << 10, LDSGranule: 1280, SGPRs: 800, VGPRs: 512, VGPRGranule: 8, WavesPerSIMD: 8, HasSRAMECC: true, HasXNACK: true},
-	{Arch: "gfx1030", WavefrontSize: 32, LDSBytes: 64 << 10, LDSGranule: 512, VGPRs: 1024, VGPRGranule: 16, WavesPerSIMD: 16},
-}
-
-// SIMDsPerUnit is how many SIMDs share a workgroup and its LDS.
-const SIMDsPerUnit = 4
-
-// Occupancy is how many of a kernel's waves fit on a SIMD, by its registers and LDS.
-func (p Processor) Occupancy(vgprs, ldsBytes, threads int) int {
-	ceilDiv := func(n, unit int) int { return (n + unit - 1) / unit }
-	waves := min(p.WavesPerSIMD, p.VGPRs/(ceilDiv(max(vgprs, 1), p.VGPRGranule)*p.VGPRGranule))
-	if ldsBytes > 0 {
-		waves = min(waves, ceilDiv(p.LDSBytes/ldsBytes*ceilDiv(threads, p.WavefrontSize), SIMDsPerUnit))
-	}
-	return waves
-}
-
-// Workgroups is how many whole workgroups of a kernel a compute unit can hold at once.
-func (p Processor) Workgroups(vgprs, sgprs, ldsBytes, threads int) int {
-	const sgprGranule = 16
-	granules := func(n, unit int) int { return (max(n, 1) + unit - 1) / unit }
-	waves := p.Occupancy(vgprs, 0, threads)
-	if p.SGPRs > 0 {
-		waves = min(waves, p.SGPRs/sgprGranule/granules(sgprs, sgprGranule))
-	}
-	return min(waves*SIMDsPerUnit/granules(threads, p.WavefrontSize), p.LDSBytes/p.LDSGranule/granules(ldsBytes, p.LDSGranule))
-}
-
-// Supported lists the architectures that can be built.
-func Supported() []string {
-	names := make([]string, len(processors))
-	for i, p := range processors {
-		names[i] = p.Arch
-	}
-	return names
-}
-
-// Lookup returns the facts about arch, or an error that lists the supported architectures.
-func Lookup(arch string) (Processor, error) {
-	i := slices.IndexFunc(processors, func(p Processor) bool { return p.Arch == arch })
-	if i < 0 {
-		return Processor{}, fmt.Errorf("target %s is not supported; the supported targets are %s", arch, strings.Join(Supported(), ", "))
-	}
-	return processors[i], nil
-}
-
-var archSyntax = regexp.MustCompile(`^gfx[0-9a-f]{3,4}$`)
+var archSyntax = regexp.MustCompile(`^gfx([0-9a-f]{3,4}|[0-9]+(-[0-9]+)?-generic)$`)
 
 // IsArch reports whether name is spelt as an architecture, supported or not.
 func IsArch(name string) bool { return archSyntax.MatchString(name) }
@@ -96,7 +33,8 @@ func IsArch(name string) bool { return archSyntax.MatchString(name) }
 // existing lists the architectures that LLVM knows, or knew when AMD's logic for them was written.
 var existing = strings.Fields(`gfx803 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx940 gfx941 gfx942 gfx950
 	gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036
-	gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx1250 gfx1251`)
+	gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx1250 gfx1251
+	gfx9-generic gfx9-4-generic gfx10-1-generic gfx10-3-generic gfx11-generic gfx12-generic`)
 
 // Exists tells an architecture, supported or not, from a slip of the keyboard.
 func Exists(arch string) bool { return slices.Contains(existing, arch) }

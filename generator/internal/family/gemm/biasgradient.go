@@ -73,7 +73,7 @@ func (e *resultLoop) storeBiasSums() {
 		e.sumLocally(sums, stored)
 		row := o.inputRow(e.b)
 		// Several lanes hold each row's sum, and only the first of them stores it.
-		copyNumber := e.b.Weighted(e.b.ThreadDigit(other.waveUnit(), other.side.Waves), 1, e.b.ThreadDigit(e.layout.inputLanes(), e.layout.lanes.KGroups))
+		copyNumber := e.b.Weighted(e.b.ThreadDigit(other.waveUnit(), other.side.Waves), 1, e.b.ThreadDigit(e.layout.inputLanes(), e.layout.lanes.Lanes/e.layout.inputLanes()))
 		copyNumber = e.b.OrZero(e.b.Weighted(e.b.ThreadDigit(e.spec.MatrixSize*other.blockUnit(), other.side.Blocks), 1, copyNumber))
 		e.b.KeepLanes(copyNumber, number(1))
 		store := func(v epilogue.Vector) { e.patch.StoreVector(v, o.index, sums, row, o.rowOfTile) }

@@ -150,7 +150,11 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	}
 	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
 	steps := amdgpu.PowerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
-	if !l.operands[0].kMajor && !l.operands[1].kMajor {
+	for i, o := range l.operands {
+		o.side.Streamed = []bool{s.DirectToVgprA, s.DirectToVgprB}[i] && o.canStream()
+		o.side.Transposed = s.TransposeLDS == 2 && o.canTranspose()
+	}
+	if !l.operands[0].ldsHasRows() && !l.operands[1].ldsHasRows() {
 		steps = 1
 	}
 	if width := l.swizzledWidth(); width > 0 {
@@ -166,6 +170,8 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 		o.side.Interleave = amdgpu.PowerOfTwoIn(o.side.Tiles, o.side.Interleave)
 		o.side.Multiple = amdgpu.PowerOfTwoIn(o.side.Multiple, epilogue.MaxPatchRows)
 		o.settleLoadWidth()
+		// A load that runs past the tile's lines would write into the next row.
+		o.side.Transposed = o.side.Transposed && o.loadedLines() == o.lines
 	}
 	for i, direct := range []bool{s.DirectToLdsA, s.DirectToLdsB} {
 		// The loads run two tiles ahead, into the buffer that has just been read.
@@ -184,10 +190,14 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	return l, nil
 }
 
+func (o *operand) canTranspose() bool {
+	return o.layout.arch.Has(amdgpu.HalfAccess) && o.layout.usesMatrixCore() && !o.kMajor
+}
+
 // settleLoadWidth finds the widest load, up to the solution's, with which the threads cover the tile evenly.
 // If there is none, the last load runs on past the tile's lines, where it reads zeros.
 func (o *operand) settleLoadWidth() {
-	if o.swizzled {
+	if o.isStreamed() {
 		o.side.LoadWidth = o.runLength()
 		return
 	}
@@ -213,15 +223,18 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"1LDSBuffer", s.OneLDSBuffer == 0 && l.spec.SingleBuffer && l.spec.Prefetch > 0},
 		{"DepthU", s.DepthU != l.spec.DepthU},
 		{"DirectToLds", s.DirectToLdsA != a.side.Direct || s.DirectToLdsB != b.side.Direct},
+		{"DirectToVgprA", s.DirectToVgprA && !a.isStreamed()},
+		{"DirectToVgprB", s.DirectToVgprB && !b.isStreamed()},
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
 		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth || s.LocalReadVectorWidth < l.swizzledWidth()},
 		{"MIArchVgpr", s.MIArchVgpr && l.accumulatorWords() > 0},
 		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.spec.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
-		{"TransposeLDS", s.UnrollMajorLDSA != a.kMajor && !a.swizzled || s.UnrollMajorLDSB != b.kMajor && !b.swizzled},
+		{"TransposeLDS", s.UnrollMajorLDSA != a.ldsHasRows() && !a.isStreamed() || s.UnrollMajorLDSB != b.ldsHasRows() && !b.isStreamed()},
 		{"VectorWidthA", s.VectorWidthA != a.side.Interleave},
 		{"VectorWidthB", s.VectorWidthB != b.side.Interleave},
+		{"WavefrontSize", s.WavefrontSize != l.arch.WavefrontSize},
 	} {
 		if parameter.ignored {
 			names = append(names, parameter.name)

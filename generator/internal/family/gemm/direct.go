@@ -18,7 +18,7 @@ func (o *operand) leastPadLines() int {
 }
 
 func (o *operand) canLoadDirectly() bool {
-	return !o.swizzled && slices.Contains(o.layout.arch.DirectLoadBytes, o.loadBytes()) && o.staged == o.stored &&
+	return !o.isStreamed() && slices.Contains(o.layout.arch.DirectLoadBytes, o.loadBytes()) && o.staged == o.stored &&
 		o.lanesPerLine()*o.side.LoadWidth == o.lineLength && amdgpu.IsPowerOfTwo(o.lanesPerLine())
 }
 

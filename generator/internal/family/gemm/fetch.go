@@ -19,10 +19,6 @@ type fetcher struct {
 	*source
 	convert *numeric.Converter
 
-	lineStride  value // bytes
-	firstLines  value // how much of the first tile exists
-	firstLength value
-
 	firstTile   []value // by piece
 	place       value   // of the thread's first element in its line
 	staging     []value // by piece
@@ -55,47 +51,15 @@ func (o *operand) scalesOnLoad() bool {
 	return o.stored.Width() > o.input.Width() && o.spec.Problem.UseScaleAB == logic.ScaleScalar
 }
 
-// aim sets up the addresses. The first tile is firstStep steps above the lowest, and depth values of K deep.
 func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
-	o, bytes := f.o, f.o.stored.Bytes(1)
-	f.lineStride = f.b.Scale(f.strides.At(0), bytes)
-	f.selectBatch(w)
-	line, place := orient(o, w.Origin[o.index], f.b.Scale(w.FirstStep, o.spec.DepthU))
-	offset := f.b.Product(line, f.strides.At(0))
-	f.b.Add64(offset, place)
-	f.b.Advance(f.start, offset, bytes)
-
-	rows := w.Inside[o.index]
-	f.stepStride = number(o.spec.DepthU * bytes)
-	wholeRows := rows
-	if !o.kMajor {
-		f.stepStride = f.b.Scale(f.lineStride, o.spec.DepthU)
-		if o.splitsGranule() {
-			wholeRows = f.b.Value(amdgpu.SAnd, f.b.Value(amdgpu.SAdd, rows, number(o.granule()-1)), number(-o.granule()))
-		}
-	}
-	base := f.stepAddress(firstStep)
-	f.firstLines, f.firstLength = orient(o, rows, depth)
-	f.first = f.b.Descriptor(base, f.b.Choose(amdgpu.SEqual, steps, number(0), number(0), f.limit(f.firstLines, f.firstLength)))
-	f.steady = f.b.Descriptor(base, f.limit(orient(o, wholeRows, number(o.spec.DepthU))))
+	o := f.o
+	f.aimTile(w, steps, firstStep, depth)
 	f.aimLanes()
 	if o.scalesOnLoad() {
 		f.scale = f.b.Value(amdgpu.SMov, amdgpu.Float(1))
 		pointer := f.args.Load(abi.ArgScaleA + abi.Argument(o.index))
 		f.b.IfGiven(pointer, func() { f.b.ScalarLoad(f.scale, pointer, number(0)) })
 	}
-}
-
-// splitsGranule reports whether a line may end within one of its loads' granules.
-func (o *operand) splitsGranule() bool {
-	_, multiple := orient(o, o.side.Multiple, o.spec.KMultiple)
-	return multiple%o.granule() != 0
-}
-
-// limit is the number of bytes from a tile's first element to just past its last.
-func (f *fetcher) limit(lines, length value) value {
-	before := f.b.Value(amdgpu.SMul, f.b.Value(amdgpu.SSub, lines, number(1)), f.lineStride)
-	return f.b.Value(amdgpu.SAdd, before, f.b.Scale(length, f.o.stored.Bytes(1)))
 }
 
 func (f *fetcher) aimLanes() {
@@ -113,7 +77,13 @@ func (f *fetcher) aimLanes() {
 			f.laneOffsets = append(f.laneOffsets, f.b.Value(amdgpu.VAdd, f.b.Scale(f.lineStride, g*o.linesPerLoad()), f.laneOffsets[0]))
 		}
 	}
-	f.ldsAddress = o.ldsOffset(f.b, line, f.place)
+	f.ldsAddress = f.writeAddress(line, f.place)
+}
+
+// writeAddress is where each lane's element goes in LDS, given its line and place in memory.
+func (f *fetcher) writeAddress(line, place value) value {
+	line, place = toLDS(f.o, line, place)
+	return f.o.ldsOffset(f.b, line, place)
 }
 
 func (f *fetcher) memoryOffset(line, place value) value {
@@ -174,12 +144,38 @@ func (f *fetcher) write(loaded value, count int, address value, offset int) {
 		if o.staged != o.stored {
 			data = f.convert.Repack(data, perWrite, o.stored, o.staged, f.scale)
 		}
-		f.b.WriteLDS(o.staged.Bytes(perWrite), data, address, o.ldsStart()+offset+o.staged.Bytes(first))
+		at := func(i int) int { return o.ldsStart() + offset + o.ldsAt(toLDS(o, 0, first+i)) }
+		if o.side.Transposed {
+			f.scatter(data, perWrite, address, at)
+		} else {
+			f.b.WriteLDS(o.staged.Bytes(perWrite), data, address, at(0))
+		}
+	}
+}
+
+// scatter writes count packed elements one by one.
+func (f *fetcher) scatter(data value, count int, address value, at func(i int) int) {
+	format := f.o.staged
+	var oddBytes value
+	for i := range count {
+		offset := format.Bytes(i) % wordBytes
+		word := data.Slice(format.Bytes(i)/wordBytes, format.Words(1))
+		if offset == 1 {
+			oddBytes = f.b.Value(amdgpu.VShiftR, number(8), word)
+		}
+		if offset%2 != 0 {
+			word = oddBytes
+		}
+		if offset >= halfBytes {
+			f.b.WriteLDSHigh(format.Bytes(1), word, address, at(i))
+		} else {
+			f.b.WriteLDS(format.Bytes(1), word, address, at(i))
+		}
 	}
 }
 
 func (f *fetcher) writePiece(loaded value, p piece) {
-	f.write(loaded, f.o.side.LoadWidth, f.ldsAddress, f.o.ldsAt(p.line, p.place))
+	f.write(loaded, f.o.side.LoadWidth, f.ldsAddress, f.o.ldsAt(toLDS(f.o, p.line, p.place)))
 }
 
 // clearBeyondK zeroes what the first tile's rows loaded from past K. If lines are
@@ -210,6 +206,6 @@ func (f *fetcher) mendLastWord() {
 	place := fromEnd(f.firstLength, f.b.LaneDigit(f.b.Entry.Thread, 1, reach))
 	element := f.b.Vectors(1)
 	f.b.Load(o.stored.Bytes(1), element, amdgpu.BufferAddress{Descriptor: f.first, Lane: f.memoryOffset(line, place)})
-	f.write(element, 1, o.ldsOffset(f.b, line, place), 0)
+	f.write(element, 1, f.writeAddress(line, place), 0)
 	f.b.AllLanes()
 }

@@ -31,6 +31,8 @@ type relief struct {
 var reliefs = []relief{
 	{"MIArchVgpr", useAccumulators, func(s *logic.Solution) any { return s.MIArchVgpr }},
 	{"ThreadTile", doubleThreads, func(s *logic.Solution) any { return fmt.Sprintf("%v with WorkGroup %v", s.ThreadTile, s.WorkGroup) }},
+	{"DirectToVgprA", stageInLDS(0), func(s *logic.Solution) any { return s.DirectToVgprA }},
+	{"DirectToVgprB", stageInLDS(1), func(s *logic.Solution) any { return s.DirectToVgprB }},
 	{"LocalReadVectorWidth", narrowReads, func(s *logic.Solution) any { return s.LocalReadVectorWidth }},
 }
 
@@ -48,6 +50,13 @@ func doubleThreads(s *logic.Solution, l *layout) bool {
 	}
 	s.ThreadTile[1], s.WorkGroup[1], s.NumThreads = s.ThreadTile[1]/2, 2*s.WorkGroup[1], 2*s.NumThreads
 	return true
+}
+
+func stageInLDS(side int) func(*logic.Solution, *layout) bool {
+	return func(s *logic.Solution, l *layout) bool {
+		*[]*bool{&s.DirectToVgprA, &s.DirectToVgprB}[side] = false
+		return l.spec.Sides[side].Streamed
+	}
 }
 
 func narrowReads(s *logic.Solution, l *layout) bool {

@@ -10,30 +10,43 @@ import (
 // it is Interleave adjacent rows, with a segment for each value of K.
 
 func (o *operand) units() int {
-	if o.kMajor {
+	if o.ldsHasRows() {
 		return o.side.Tiles
 	}
 	return o.side.Tiles / o.side.Interleave
 }
 
 func (o *operand) segments() int {
-	segments, _ := orient(o, 1, o.spec.ReadWidth)
+	segments, _ := orientLDS(o, 1, o.spec.ReadWidth)
 	return segments
 }
 
 func (o *operand) segmentBytes() int {
-	_, length := orient(o, o.side.Interleave, o.spec.ReadWidth)
+	_, length := orientLDS(o, o.side.Interleave, o.spec.ReadWidth)
 	return o.staged.Bytes(length)
 }
 
-func (o *operand) unitWords() int { return o.segments() * words(o.segmentBytes()) }
+// pairsSegments reports whether two segments share a register, one in each half. That saves most of the gathering.
+func (o *operand) pairsSegments() bool {
+	return o.layout.arch.Has(amdgpu.HalfAccess) && !o.ldsHasRows() && o.segmentBytes() <= halfBytes && o.layout.laneDepth > 1
+}
+
+// segmentStride is the bytes of registers that a segment takes.
+func (o *operand) segmentStride() int {
+	if o.pairsSegments() {
+		return halfBytes
+	}
+	return roundUp(o.segmentBytes(), wordBytes)
+}
+
+func (o *operand) unitWords() int { return words(o.segments() * o.segmentStride()) }
 
 // locate finds the k-th value of a tile's row: its unit, and its byte offset in the unit's registers.
 func (o *operand) locate(tile, k int) (unit, offset int) {
-	if o.kMajor {
+	if o.ldsHasRows() {
 		return tile, o.staged.Bytes(k)
 	}
-	return tile / o.side.Interleave, k*words(o.segmentBytes())*wordBytes + tile%o.side.Interleave*o.staged.Bytes(1)
+	return tile / o.side.Interleave, k*o.segmentStride() + tile%o.side.Interleave*o.staged.Bytes(1)
 }
 
 // isContiguous reports whether a lane's values for one instruction are read side by side.
@@ -73,6 +86,7 @@ type read struct {
 	reader        *reader
 	chunk         int
 	to            value
+	isHigh        bool // it fills the upper half of to
 	bytes, offset int
 
 	firstNeed, lastNeed int // slots
@@ -80,7 +94,13 @@ type read struct {
 	awaited             bool
 }
 
-func (r *read) emit() { r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.offset) }
+func (r *read) emit() {
+	if r.isHigh {
+		r.reader.b.ReadLDSHigh(r.bytes, r.to, r.reader.address, r.offset)
+	} else {
+		r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.offset)
+	}
+}
 
 func (e *emitter) newReader(o *operand) *reader {
 	r := &reader{b: e.b, convert: e.convert, o: o, pairs: map[bytePair]value{}}
@@ -92,11 +112,11 @@ func (e *emitter) newReader(o *operand) *reader {
 		r.buffers = append(r.buffers, units)
 	}
 	r.reads = make([][]*read, e.layout.chunks())
-	if o.swizzled {
+	if o.isStreamed() {
 		return r // a streamer fills its registers
 	}
 	k := e.layout.inputK(e.b)
-	line, place := orient(o, o.inputRow(e.b), k)
+	line, place := orientLDS(o, o.inputRow(e.b), k)
 	r.address = o.ldsOffset(e.b, line, place)
 	for chunk := range r.reads {
 		r.reads[chunk] = r.planReads(chunk)
@@ -121,10 +141,11 @@ func (r *reader) planReads(chunk int) []*read {
 	bytes := min(o.segmentBytes(), maxAccessBytes)
 	for u, unit := range r.buffers[chunk%len(r.buffers)] {
 		for segment := range o.segments() {
-			start := o.ldsStart() + o.ldsAt(orient(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment))
+			start := o.ldsStart() + o.ldsAt(orientLDS(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment))
 			for done := 0; done < o.segmentBytes(); done += bytes {
-				to := unit.Slice(segment*words(o.segmentBytes())+done/wordBytes, words(bytes))
-				reads = append(reads, &read{reader: r, chunk: chunk, to: to, bytes: bytes, offset: start + done, firstNeed: -1})
+				at := segment*o.segmentStride() + done
+				to := unit.Slice(at/wordBytes, words(bytes))
+				reads = append(reads, &read{reader: r, chunk: chunk, to: to, isHigh: at%wordBytes != 0, bytes: bytes, offset: start + done, firstNeed: -1})
 			}
 		}
 	}
@@ -152,13 +173,13 @@ func (f *fragment) negatedPart(i int) value {
 // sources lists the reads that hold the fragment's values.
 func (f *fragment) sources() []*read {
 	o, all := f.reader.o, f.reader.reads[f.chunk]
-	if o.swizzled {
+	if o.isStreamed() {
 		return nil
 	}
 	var reads []*read
 	for k := range o.layout.laneDepth {
 		unit, offset := o.locate(f.tile, f.step*o.layout.laneDepth+k)
-		r := all[(unit*o.unitWords()+offset/wordBytes)/all[0].to.Len()]
+		r := all[(unit*o.unitWords()*wordBytes+offset)/min(o.segmentStride(), maxAccessBytes)]
 		if len(reads) == 0 || reads[len(reads)-1] != r {
 			reads = append(reads, r)
 		}
@@ -203,10 +224,13 @@ func (f *fragment) prepare() {
 func (f *fragment) gather(to value, k int) {
 	r := f.reader
 	first, at := f.element(k, 1)
-	switch r.o.staged.Width() {
-	case 8:
+	switch width := r.o.staged.Width(); {
+	case width == 8 && r.o.pairsSegments():
+		second, _ := f.element(k+2, 1)
+		r.b.Do(amdgpu.VPermute, to, second, first, numeric.ByteSelector(at, at+halfBytes, 4+at, 4+at+halfBytes))
+	case width == 8:
 		r.convert.JoinHalves(to, f.bytePair(k), f.bytePair(min(k+2, r.o.layout.laneDepth-2)), at%2*2)
-	case 16:
+	case width == 16:
 		second, _ := f.element(k+1, 1)
 		r.convert.JoinHalves(to, first, second, at)
 	default:

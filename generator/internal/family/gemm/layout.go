@@ -11,6 +11,7 @@ import (
 
 const (
 	wordBytes      = amdgpu.WordBytes
+	halfBytes      = wordBytes / 2
 	maxAccessBytes = amdgpu.MaxAccessBytes
 	maxProducts    = 8192 // refuses, before any code is made, a loop far beyond the reach of its branch
 	maxThreads     = 1024
@@ -30,8 +31,8 @@ type layout struct {
 	sum        element.Format // in which the multiplier sums
 }
 
-// operand is the geometry of A or B. Its tile has extent rows of DepthU values, and lies in
-// memory and in LDS as lines: rows if K is the contiguous index, else values of K.
+// operand is the geometry of A or B. Its tile has extent rows of DepthU values, and lies in memory as
+// lines: rows if K is the contiguous index, else values of K. It lies so in LDS too, unless it is Transposed.
 type operand struct {
 	spec   *Spec
 	layout *layout
@@ -42,7 +43,7 @@ type operand struct {
 	staged element.Format // in LDS
 	input  element.Format // at the multiplier
 
-	swizzled   bool // it has no tile in LDS: see swizzle.go
+	swizzled   bool
 	kMajor     bool
 	extent     int
 	lines      int
@@ -72,7 +73,7 @@ func newLayout(s *Spec) (*layout, error) {
 
 func (l *layout) newOperand(index int, stored, input element.Format, kMajor bool) *operand {
 	o := &operand{spec: l.spec, layout: l, side: &l.spec.Sides[index], index: index, stored: stored, staged: input, input: input, kMajor: kMajor, extent: l.spec.extent(index)}
-	if o.swizzled = l.spec.Problem.Swizzled()[index]; o.swizzled || l.spec.ConvertAfterRead && stored.Width() < input.Width() {
+	if o.swizzled = l.spec.Problem.Swizzled()[index]; o.isStreamed() || l.spec.ConvertAfterRead && stored.Width() < input.Width() {
 		o.staged = stored
 	}
 	o.lines, o.lineLength = orient(o, o.extent, l.spec.DepthU)
@@ -87,9 +88,31 @@ func orient[T any](o *operand, row, k T) (line, place T) {
 	return k, row
 }
 
+// ldsHasRows reports whether the lines in LDS are rows.
+func (o *operand) ldsHasRows() bool { return o.kMajor || o.side.Transposed }
+
+// orientLDS is orient for the lines in LDS.
+func orientLDS[T any](o *operand, row, k T) (line, place T) {
+	if o.ldsHasRows() {
+		return row, k
+	}
+	return k, row
+}
+
+// toLDS turns a line and a place in memory into those in LDS.
+func toLDS[T any](o *operand, line, place T) (T, T) {
+	if o.side.Transposed {
+		return place, line
+	}
+	return line, place
+}
+
+// isStreamed reports whether the operand has no tile in LDS: see stream.go.
+func (o *operand) isStreamed() bool { return o.swizzled || o.side.Streamed }
+
 // inLDS lists the operands that pass through LDS.
 func (l *layout) inLDS() []*operand {
-	return slices.DeleteFunc(slices.Clone(l.operands[:]), func(o *operand) bool { return o.swizzled })
+	return slices.DeleteFunc(slices.Clone(l.operands[:]), (*operand).isStreamed)
 }
 
 // resultThreads is the number of threads that share out the tile; LocalSplitU repeats them along K.
@@ -110,7 +133,7 @@ func (l *layout) chunkDepth() int    { return l.spec.ReadWidth * l.lanes.KGroups
 func (l *layout) chunks() int        { return l.spec.DepthU / l.spec.LocalSplitU / l.chunkDepth() }
 func (l *layout) stepsPerChunk() int { return l.spec.ReadWidth / l.laneDepth }
 
-// inputLanes is how many lanes supply different rows to one instruction; the K groups repeat them.
+// inputLanes is how many lanes supply different rows to one instruction; the other lanes repeat them.
 func (l *layout) inputLanes() int { return l.spec.MatrixSize * l.spec.blocks() }
 
 // resultLanes is how many lanes hold different columns of one instruction's results; the others have further rows of these.
@@ -169,7 +192,14 @@ func (o *operand) waveUnit() int {
 	return o.layout.lanes.Lanes * [2]int{1, o.spec.Sides[0].Waves}[o.index]
 }
 
-func (o *operand) lineBytes() int { return o.staged.Bytes(o.lineLength) }
+// ldsShape is the number of the tile's lines in LDS, and their length.
+func (o *operand) ldsShape() (lines, length int) { return toLDS(o, o.loadedLines(), o.lineLength) }
+
+// lineBytes is the size of a line in LDS.
+func (o *operand) lineBytes() int {
+	_, length := o.ldsShape()
+	return o.staged.Bytes(length)
+}
 
 // ldsAt is the offset of an element from the start of the operand's tile.
 func (o *operand) ldsAt(line, place int) int {
@@ -177,10 +207,11 @@ func (o *operand) ldsAt(line, place int) int {
 }
 
 func (o *operand) ldsBytes() int {
-	if o.swizzled {
+	if o.isStreamed() {
 		return 0
 	}
-	return roundUp(o.ldsAt(o.loadedLines()-1, o.lineLength), maxAccessBytes)
+	lines, length := o.ldsShape()
+	return roundUp(o.ldsAt(lines-1, length), maxAccessBytes)
 }
 
 func (o *operand) ldsStart() int { return o.index * o.layout.operands[0].ldsBytes() }

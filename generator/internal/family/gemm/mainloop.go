@@ -18,7 +18,7 @@ type pipeline struct {
 	layout    *layout
 	emitter   *emitter
 	fetchers  []*fetcher  // of the operands that pass through LDS
-	streamers []*streamer // of the swizzled ones
+	streamers []*streamer // of the others
 	readers   [2]*reader
 
 	unloaded value // tiles still to load; negative once they have run out
@@ -32,7 +32,7 @@ func (e *emitter) multiply(w *tiling.Work) {
 	alpha := e.args.Load(abi.ArgAlpha)
 	sources := [2]*source{e.newSource(e.layout.operands[0]), e.newSource(e.layout.operands[1])}
 	for i, s := range sources {
-		if s.o.swizzled {
+		if s.o.isStreamed() {
 			p.readers[i] = e.newReader(s.o)
 			p.streamers = append(p.streamers, &streamer{source: s, reader: p.readers[i]})
 		} else {
@@ -144,6 +144,7 @@ func (p *pipeline) fill() {
 		loadSecond()
 	}
 	for _, s := range p.streamers {
+		s.mendLastWord()
 		s.clearBeyondK()
 	}
 	for _, f := range p.fetchers {

@@ -21,7 +21,7 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 	for _, o := range l.inLDS() {
 		i := o.index
 		// A padding meant for the other orientation of the tile is no guide.
-		if pads[i] == logic.Auto || asAsked[i] != o.kMajor {
+		if pads[i] == logic.Auto || asAsked[i] != o.ldsHasRows() {
 			o.choosePadding()
 			free = append(free, o)
 			continue
@@ -55,7 +55,7 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 func (l *layout) ldsAdvice() string {
 	unpadded := 0
 	for _, o := range l.inLDS() {
-		unpadded += o.loadedLines() * o.lineBytes()
+		unpadded += o.staged.Bytes(o.loadedLines() * o.lineLength)
 	}
 	switch {
 	case l.bufferBytes() <= l.arch.LDSBytes:
@@ -71,15 +71,17 @@ func (l *layout) ldsAdvice() string {
 // padLinesUpTo finds the widest spacing of gaps, up to limit lines, with which every address is still one register
 // plus a constant. For that, the gaps before a lane's own line and those before the constant's must add up to those before their sum.
 func (o *operand) padLinesUpTo(limit int) int {
+	all, _ := toLDS(o, o.lines, o.lineLength)
+	written, _ := toLDS(o, o.linesPerLoad(), o.lanesPerLine()*o.side.LoadWidth)
 	separable := func(lines int) bool {
 		reads := o.groupRows()%lines == 0
-		if !o.kMajor {
+		if !o.ldsHasRows() {
 			reads = o.layout.chunkDepth()%lines == 0 || amdgpu.IsPowerOfTwo(o.spec.DepthU/o.spec.LocalSplitU)
 		}
-		return reads && (o.linesPerLoad()%lines == 0 || lines%o.linesPerLoad() == 0)
+		return reads && (written%lines == 0 || lines%written == 0)
 	}
 	lines := 1
-	for 2*lines <= min(limit, o.lines) && separable(2*lines) {
+	for 2*lines <= min(limit, all) && separable(2*lines) {
 		lines *= 2
 	}
 	return lines
@@ -113,7 +115,7 @@ func (o *operand) readCycles() int {
 			group := lane % o.layout.lanes.Lanes / o.spec.MatrixSize
 			block := lane/o.waveUnit()%o.side.Waves*o.side.Blocks + group/o.blockUnit()%o.side.Blocks
 			row := (block*o.spec.MatrixSize + lane%o.spec.MatrixSize) * o.side.Interleave
-			start := o.ldsAt(orient(o, row, group/o.spec.blocks()*o.spec.ReadWidth)) / wordBytes
+			start := o.ldsAt(orientLDS(o, row, group/o.spec.blocks()%o.layout.lanes.KGroups*o.spec.ReadWidth)) / wordBytes
 			for w := range width {
 				wanted = append(wanted, start+w)
 			}

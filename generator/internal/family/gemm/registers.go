@@ -43,7 +43,7 @@ func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 	registers := amdgpu.Registers{Vector: addressesAndTemporaries, Accumulator: l.sumWords()}
 	for _, o := range l.operands {
 		registers.Vector += o.ringSize(ring) * o.units() * o.unitWords()
-		if !o.side.Direct && !o.swizzled {
+		if !o.side.Direct && !o.isStreamed() {
 			registers.Vector += o.stagingWords()
 		}
 	}

@@ -25,10 +25,10 @@ type schedule struct {
 }
 
 // multiplyOrder keeps the operand with fewer prepared registers in the inner loop, where they all stay live.
-// A swizzled operand goes in the outer loop, which leaves the most time to load each unit again.
+// A streamed operand goes in the outer loop, which leaves the most time to load each unit again.
 func (l *layout) multiplyOrder() (inner, outer *operand) {
 	a, b := l.operands[0], l.operands[1]
-	if a.swizzled || !b.swizzled && b.preparedWords()*b.side.Tiles < a.preparedWords()*a.side.Tiles {
+	if a.isStreamed() || !b.isStreamed() && b.preparedWords()*b.side.Tiles < a.preparedWords()*a.side.Tiles {
 		return b, a
 	}
 	return a, b

@@ -19,6 +19,9 @@ type source struct {
 	start            value // address of the workgroup's lowest step
 	stepStride       value
 	first, steady    value // descriptors: of the first tile to be loaded, and of each later one
+
+	lineStride              value // bytes
+	firstLines, firstLength value // how much of the first tile exists
 }
 
 func (e *emitter) newSource(o *operand) *source {
@@ -33,6 +36,43 @@ func (e *emitter) newSource(o *operand) *source {
 func (s *source) selectBatch(w *tiling.Work) {
 	s.start = s.pointer
 	s.args.SelectMatrix(tiling.Matrix{Pointer: s.start, Strides: s.strides, Name: abi.ArgA + abi.Argument(s.o.index)}, w.Batch, s.o.stored.Bytes(1))
+}
+
+// aimTile makes the descriptors of a plain operand. The first tile is firstStep steps above the lowest, and depth values of K deep.
+func (s *source) aimTile(w *tiling.Work, steps, firstStep, depth value) {
+	o, bytes := s.o, s.o.stored.Bytes(1)
+	s.lineStride = s.b.Scale(s.strides.At(0), bytes)
+	s.selectBatch(w)
+	line, place := orient(o, w.Origin[o.index], s.b.Scale(w.FirstStep, o.spec.DepthU))
+	offset := s.b.Product(line, s.strides.At(0))
+	s.b.Add64(offset, place)
+	s.b.Advance(s.start, offset, bytes)
+
+	rows := w.Inside[o.index]
+	s.stepStride = number(o.spec.DepthU * bytes)
+	wholeRows := rows
+	if !o.kMajor {
+		s.stepStride = s.b.Scale(s.lineStride, o.spec.DepthU)
+		if o.splitsGranule() {
+			wholeRows = s.b.Value(amdgpu.SAnd, s.b.Value(amdgpu.SAdd, rows, number(o.granule()-1)), number(-o.granule()))
+		}
+	}
+	base := s.stepAddress(firstStep)
+	s.firstLines, s.firstLength = orient(o, rows, depth)
+	s.first = s.b.Descriptor(base, s.b.Choose(amdgpu.SEqual, steps, number(0), number(0), s.limit(s.firstLines, s.firstLength)))
+	s.steady = s.b.Descriptor(base, s.limit(orient(o, wholeRows, number(o.spec.DepthU))))
+}
+
+// splitsGranule reports whether a line may end within one of its loads' granules.
+func (o *operand) splitsGranule() bool {
+	_, multiple := orient(o, o.side.Multiple, o.spec.KMultiple)
+	return multiple%o.granule() != 0
+}
+
+// limit is the number of bytes from a tile's first element to just past its last.
+func (s *source) limit(lines, length value) value {
+	before := s.b.Value(amdgpu.SMul, s.b.Value(amdgpu.SSub, lines, number(1)), s.lineStride)
+	return s.b.Value(amdgpu.SAdd, before, s.b.Scale(length, s.o.stored.Bytes(1)))
 }
 
 func (s *source) stepAddress(step value) value {

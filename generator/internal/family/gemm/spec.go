@@ -55,6 +55,8 @@ type Side struct {
 	PadLines   int // LDS has a gap of PadBytes after this many lines
 	PadBytes   int
 	Direct     bool // loads write LDS
+	Streamed   bool `json:",omitzero"` // loads fill the fragments' registers, though the operand is not swizzled
+	Transposed bool `json:",omitzero"` // K is contiguous in LDS, though it is not in memory
 	Cache      amdgpu.Cache
 }
 

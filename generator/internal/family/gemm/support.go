@@ -37,7 +37,8 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 	}
 	compute, inF32 := p.ComputeDataType, p.ComputeDataType.Format() == element.F32
 	convertible := func(t logic.DataType) bool { return numeric.Converts(t.Format(), compute.Format()) }
-	refuse(s.WavefrontSize != arch.WavefrontSize, "WavefrontSize %d on %s", s.WavefrontSize, arch.Arch)
+	// Without the matrix core, narrower waves share out the same threads.
+	refuse(s.WavefrontSize < arch.WavefrontSize || s.WavefrontSize > arch.WavefrontSize && s.UsesMatrixInstruction(), "WavefrontSize %d on %s", s.WavefrontSize, arch.Arch)
 	types := []logic.DataType{p.DataType, p.DataTypeA, p.DataTypeB, p.DestDataType}
 	if p.UseE {
 		types = append(types, p.DataTypeE)
@@ -82,6 +83,7 @@ func checkSupport(arch *amdgpu.Arch, p *logic.ProblemType, s *logic.Solution) er
 		if !p.Swizzled()[i] {
 			continue
 		}
+		refuse(arch.WavefrontSize != swizzledRows*paddedRuns, "SwizzleTensor%s on %s", tensor.name, arch.Arch)
 		refuse(!tensor.kMajor, "SwizzleTensor%s with Transpose%[1]s: %t", tensor.name, i == 1)
 		refuse(s.MatrixInstruction[0] != swizzledRows || s.MatrixInstruction[3] != 1, "SwizzleTensor%s without a MatrixInstruction of one 16 x 16 block", tensor.name)
 		refuse(tensor.stored.Bytes() > tensor.read.Bytes(), "SwizzleTensor%s with a DataType%[1]s that is wider than the DataType", tensor.name)

@@ -154,6 +154,8 @@ func (r *Release) chooseAccumulation(e *host.Entry) error {
 	case sumsBias:
 		multipleBuffer("the host sums a bias gradient only in that mode")
 	case e.Accumulation != abi.AccumulateSingleBuffer:
+	case p.ComputeDataType == logic.Double && !arch.Has(amdgpu.AtomicF64):
+		multipleBuffer(arch.Arch + " cannot add Double atomically")
 	case r.layout.ArraysKind != 0:
 		multipleBuffer("the host does not tell its beta-only kernel when C is an array of pointers")
 	case p.UseScaleAB != "" || p.UseScaleCD || p.UseScaleAlphaVec != 0:

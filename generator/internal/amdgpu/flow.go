@@ -1,0 +1,32 @@
+package amdgpu
+
+// rewriteForward replaces the code by what step appends for each instruction. The state that step gets covers
+// every path to that instruction. join adds another path's state to one, and reports whether that was news.
+func rewriteForward[S any](k *Kernel, join func(S, S) (S, bool), step func(S, *instruction, []instruction) (S, []instruction)) {
+	code, positions := k.code, k.labelPositions()
+	atLabel := make([]S, k.labels)
+	out := make([]instruction, 0, len(code)+len(code)/4)
+	// A pass is final once no backward branch brings news to a label that it has passed.
+	for settled := false; !settled; {
+		settled, out = true, out[:0]
+		var state, unreached S
+		for i := range code {
+			in := &code[i]
+			if in.op == opLabel {
+				state, _ = join(state, atLabel[in.label()])
+				out = append(out, *in)
+				continue
+			}
+			state, out = step(state, in, out)
+			if in.isBranch() {
+				var news bool
+				atLabel[in.label()], news = join(atLabel[in.label()], state)
+				settled = settled && (!news || positions[in.label()] > i)
+			}
+			if !in.fallsThrough() {
+				state = unreached
+			}
+		}
+	}
+	k.code = out
+}
