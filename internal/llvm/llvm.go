@@ -15,8 +15,16 @@ import (
 	"time"
 )
 
-// CodeObjectVersion is the version of everything built. Different versions do not link together.
+// CodeObjectVersion is the version of all that is built for one device. Different versions do not link together.
 const CodeObjectVersion = "5"
+
+// versionFor gives a generic target the first version that has such targets.
+func versionFor(target string) string {
+	if strings.Contains(target, "-generic") {
+		return "6"
+	}
+	return CodeObjectVersion
+}
 
 // Tools are the programs of one install. A target is an ID such as gfx942:xnack-.
 type Tools struct {
@@ -44,18 +52,18 @@ func (t *Tools) Has(programs ...string) bool {
 // Compile turns header-free HIP into assembly. No two units of one code object may share a name.
 func (t *Tools) Compile(ctx context.Context, target, unit, source, assembly string) error {
 	return t.run(ctx, "clang", assembly, "-x", "hip", "--offload-arch="+target, "--offload-device-only", "--no-gpu-bundle-output",
-		"--no-default-config", "-no-canonical-prefixes", "-std=c++17", "-O3", "-S", "-mcode-object-version="+CodeObjectVersion, "-cuid="+unit,
+		"--no-default-config", "-no-canonical-prefixes", "-std=c++17", "-O3", "-S", "-mcode-object-version="+versionFor(target), "-cuid="+unit,
 		"-nogpuinc", "-nogpulib", "-nostdinc", operand(source))
 }
 
 // Assemble turns assembly into a relocatable object. Where llvm-mc is not installed, clang's slower copy of it does the work.
 func (t *Tools) Assemble(ctx context.Context, target, assembly, object string) error {
 	if !t.Has("llvm-mc") {
-		return t.run(ctx, "clang", object, "--target=amdgcn-amd-amdhsa", "-mcpu="+target, "-mcode-object-version="+CodeObjectVersion,
+		return t.run(ctx, "clang", object, "--target=amdgcn-amd-amdhsa", "-mcpu="+target, "-mcode-object-version="+versionFor(target),
 			"-nogpulib", "-c", "-x", "assembler", operand(assembly))
 	}
 	parts := strings.Split(target, ":")
-	args := []string{"-triple=amdgcn-amd-amdhsa", "-mcpu=" + parts[0], "-filetype=obj", "--amdhsa-code-object-version=" + CodeObjectVersion}
+	args := []string{"-triple=amdgcn-amd-amdhsa", "-mcpu=" + parts[0], "-filetype=obj", "--amdhsa-code-object-version=" + versionFor(target)}
 	for _, feature := range parts[1:] {
 		name := strings.TrimRight(feature, "+-")
 		if len(feature) != len(name)+1 {

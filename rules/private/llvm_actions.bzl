@@ -7,9 +7,6 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE", "rocm_tools")
 
 visibility("//rules/...")
 
-# Objects of different versions do not link together, and LLVM's default moves.
-_CODE_OBJECT_VERSION = 5
-
 def _run(ctx, tool, args, output, inputs, mnemonic, message):
     tools = rocm_tools(ctx)
     action = dict(
@@ -50,7 +47,7 @@ def compile_hip(ctx, target, source, name, unit_id, flags, headers = depset()):
     args = ctx.actions.args()
     args.add_all(["-x", "hip", "--offload-arch=" + target.id, "--offload-device-only", "--no-gpu-bundle-output"])
     args.add_all(["--no-default-config", "-no-canonical-prefixes", "-std=c++17", "-O3", "-S"])
-    args.add(_CODE_OBJECT_VERSION, format = "-mcode-object-version=%s")
+    args.add(target.code_object_version, format = "-mcode-object-version=%s")
     args.add(unit_id, format = "-cuid=%s")
     args.add_all(flags)
     args.add(_operand(source))
@@ -75,7 +72,7 @@ def assemble(ctx, target, source, name, flags = [], headers = depset()):
     args.add_all(["-triple=amdgcn-amd-amdhsa", "-mcpu=" + target.processor, "-filetype=obj"])
     if target.features:
         args.add("-mattr=" + ",".join(target.features))
-    args.add(_CODE_OBJECT_VERSION, format = "--amdhsa-code-object-version=%s")
+    args.add(target.code_object_version, format = "--amdhsa-code-object-version=%s")
     args.add_all(flags)
     args.add(_operand(source))
     inputs = depset([source], transitive = [headers])

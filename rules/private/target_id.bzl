@@ -8,11 +8,36 @@ TargetsInfo = provider(
 )
 
 # Those for which kernelgen builds. A test holds this list to its table.
-SUPPORTED_PROCESSORS = ["gfx90a", "gfx942", "gfx950", "gfx1030"]
+SUPPORTED_PROCESSORS = [
+    "gfx90a",
+    "gfx942",
+    "gfx950",
+    "gfx1030",
+    "gfx1031",
+    "gfx1032",
+    "gfx1033",
+    "gfx1034",
+    "gfx1035",
+    "gfx1036",
+    "gfx1100",
+    "gfx1101",
+    "gfx1102",
+    "gfx1103",
+    "gfx1150",
+    "gfx1151",
+    "gfx1200",
+    "gfx1201",
+    "gfx9-4-generic",
+    "gfx10-3-generic",
+    "gfx11-generic",
+    "gfx12-generic",
+]
 
 _FEATURES = ["sramecc", "xnack"]
 
 def _is_processor(text):
+    if text.endswith("-generic"):
+        text = text.replace("-", "")
     return len(text) > 3 and text.startswith("gfx") and text[3].isdigit() and text.islower() and text.isalnum()
 
 def parse_target_id(text):
@@ -23,7 +48,7 @@ def parse_target_id(text):
 
     Returns:
         A struct: `id` (the canonical spelling), `processor`, `features` (as LLVM spells them,
-        such as `-xnack`) and `file_name` (the ID without colons).
+        such as `-xnack`), `file_name` (the ID without colons) and `code_object_version`.
     """
     parts = text.split(":")
     processor = parts[0]
@@ -44,6 +69,8 @@ def parse_target_id(text):
         processor = processor,
         features = tuple([signs[feature] + feature for feature in features]),
         file_name = canonical.replace(":", "-"),
+        # Objects of different versions do not link together, and LLVM's default moves. Generic targets came with 6.
+        code_object_version = 6 if processor.endswith("-generic") else 5,
     )
 
 def _parse_all(texts):
@@ -57,7 +84,7 @@ targets_flag = rule(
 
 TARGET_ATTRS = {
     "targets": attr.string_list(
-        doc = "GPU target IDs, such as `gfx942` or `gfx942:xnack-`. Defaults to `--@rules_rocm//rules:targets`.",
+        doc = "GPU target IDs, such as `gfx942`, `gfx942:xnack-` or `gfx11-generic`. Defaults to `--@rules_rocm//rules:targets`.",
     ),
     "_targets": attr.label(default = "//rules:targets", providers = [TargetsInfo]),
 }

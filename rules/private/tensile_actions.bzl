@@ -61,6 +61,8 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
     args.add(helpers, format = "--helpers=%s")
     args.add_all(shards, format_each = "--shard=%s")
     args.add_all(ctx.files.custom_kernels, format_each = "--custom-kernel=%s")
+    if target.processor in ctx.attr.logic_from:
+        args.add("--logic-from=%s=%s" % (target.processor, ctx.attr.logic_from[target.processor]))
     if ctx.attr.omit_missing_custom_kernels:
         args.add("--omit-missing-custom-kernels")
     if ctx.attr.skip_unsupported:

@@ -34,6 +34,11 @@ def _check_hosts_of_deps(ctx):
         if host != ctx.attr.host:
             fail("%s is built for host %s, and this library for %s: give both the same `host`" % (dep.label, host, ctx.attr.host))
 
+def _check_logic_from(ctx):
+    for processor in ctx.attr.logic_from:
+        if processor not in SUPPORTED_PROCESSORS:
+            fail("logic_from has the key %r: expected one of %s" % (processor, ", ".join(SUPPORTED_PROCESSORS)))
+
 def _parts_of_deps(ctx, target):
     """Returns a depset per dependency that has the target. One for other processors is left unbuilt."""
     found = []
@@ -66,6 +71,7 @@ def _tensile_library_impl(ctx):
     targets, skipped = _split_off_unsupported(ctx, targets)
     shard_counts = _shard_counts(ctx)
     _check_hosts_of_deps(ctx)
+    _check_logic_from(ctx)
 
     parts, helpers, all_parts = {}, {}, []
     for target in targets:
@@ -131,6 +137,10 @@ If neither `targets` nor the flag is set, this library has all their targets."""
 `hipblaslt-10.1` is for ROCm 10.1, and has a subfolder for each architecture. `rocblas` is for rocBLAS. All of `deps` must have the same host.""",
             default = _DEFAULT_HOST,
             values = _HOSTS,
+        ),
+        "logic_from": attr.string_dict(
+            doc = """Lets a GPU use a sibling's logic in `srcs` beside its own, such as `{"gfx1031": "gfx1030"}`.
+By default a generic target uses that of gfx942, gfx1030, gfx1100 or gfx1201.""",
         ),
         "omit_missing_custom_kernels": attr.bool(
             doc = "Leave out, and list, the solutions whose custom kernel is missing. Otherwise that is an error.",

@@ -45,8 +45,8 @@ Solutions:
 }
 
 func TestCheckRefusesTargetsByName(t *testing.T) {
-	dir := folder(t, "a.yaml", strings.Replace(smallLogic, "gfx942", "gfx1201", 1))
-	wantText(t, kernelgen(t, 1, "check", dir), "a.yaml:1:19: target gfx1201 is not supported; the supported targets are")
+	dir := folder(t, "a.yaml", strings.Replace(smallLogic, "gfx942", "gfx908", 1))
+	wantText(t, kernelgen(t, 1, "check", dir), "a.yaml:1:19: target gfx908 is not supported; the supported targets are")
 	wantText(t, kernelgen(t, 1, "check", "--target=gfx942", dir), "no logic file has a solution for target gfx942")
 }
 

@@ -57,7 +57,7 @@ func TestLayoutsAndStepsGiveTheSameBytes(t *testing.T) {
  {"MatrixInstruction": [16, 16, 4, 1], "MIWaveTile": [2, 1], "MIWaveGroup": [1, 1], "WorkGroupMapping": 4.0}],
 [2, 3, 0, 1], [[[16, 16, 1, 16], [0, 1.5]], [[64, 64, 1, 64], [1, 2.5]]], null, null, null, "Equality", {"DepthU": 16}]`
 	out := t.TempDir()
-	dir := folder(t, "sub/a.yaml", smallLogic, "other.yaml", strings.Replace(smallLogic, "gfx942", "gfx1100", 1), "Experimental/bad.yaml", "[", ".hidden.yaml", "[")
+	dir := folder(t, "sub/a.yaml", smallLogic, "other.yaml", strings.Replace(smallLogic, "gfx942", "gfx908", 1), "Experimental/bad.yaml", "[", ".hidden.yaml", "[")
 	wantText(t, create(t, 0, dir, out, "--architecture=gfx942", "--merge-files", "--code-object-version=4", "--jobs", "3"), "3 solutions, 2 kernels")
 	wantSame(t, digests(t, filepath.Join(out, "library")), digests(t, buildBySteps(t, filepath.Join(folder(t, "b.json", positional), "b.json"))))
 }
@@ -97,8 +97,8 @@ func TestRebuildInspectAndFail(t *testing.T) {
 	wantText(t, kernelgen(t, 0, "explain", "--source", after, name), ".amdhsa_kernel "+name, "v_mfma_f32_16x16x4")
 	wantText(t, kernelgen(t, 1, "explain", before, "17x900x5"), "has no solution for")
 
-	wantText(t, create(t, 1, folder(t, "a.yaml", strings.Replace(smallLogic, "gfx942", "gfx1100", 1)), after, "--architecture=gfx942"),
-		"no logic file has a solution for target gfx942; the files are for gfx1100")
+	wantText(t, create(t, 1, folder(t, "a.yaml", strings.Replace(smallLogic, "gfx942", "gfx908", 1)), after, "--architecture=gfx942"),
+		"no logic file has a solution for target gfx942; the files are for gfx908")
 	wantText(t, create(t, 1, folder(t, "a.yaml", strings.Replace(smallLogic, "DepthU: 16", "DepthU: 0", 1)), after), "a.yaml:5:64: solution 0")
 	wantSame(t, built, digests(t, library))
 	if _, err := os.Stat(filepath.Join(after, "build_tmp")); err == nil {

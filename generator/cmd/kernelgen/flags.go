@@ -67,11 +67,22 @@ func require(flags *flag.FlagSet, names ...string) error {
 
 // planFlags declares the flags that say how logic is read.
 func planFlags(flags *flag.FlagSet) func(console) (plan.Options, error) {
-	options := plan.Options{Host: hosts.Default}
+	options := plan.Options{Host: hosts.Default, LogicFrom: map[string]string{}}
 	hostFlag(flags, &options.Host, hostUsage)
 	flags.BoolVar(&options.Strict, "strict", false, "make warnings errors")
 	flags.BoolVar(&options.OmitMissingCustomKernels, "omit-missing-custom-kernels", false, "leave out, and list, the solutions whose custom kernel is not supplied")
 	flags.BoolVar(&options.SkipUnsupported, "skip-unsupported", false, "leave out, count and list the solutions and targets that cannot be built")
+	flags.Func("logic-from", "`GPU=SIBLING`, such as gfx1031=gfx1030: build the sibling's logic for that GPU too; may be repeated", func(text string) error {
+		arch, sibling, _ := strings.Cut(text, "=")
+		if _, err := target.Lookup(arch); err != nil {
+			return err
+		}
+		if !target.Exists(sibling) {
+			return fmt.Errorf("no GPU is named %q; write the flag as in gfx1031=gfx1030", sibling)
+		}
+		options.LogicFrom[arch] = sibling
+		return nil
+	})
 	custom := repeated(flags, "custom-kernel", "a hand-written kernel's .s `file`, or a folder of them; may be repeated")
 	return func(con console) (plan.Options, error) {
 		options.Progress = newProgress(con.err).Message

@@ -92,7 +92,7 @@ func TestCommandLineMistakes(t *testing.T) {
 		"emit shard":                        "--target is required",
 		"check --target=gfx906 in":          "the supported targets are",
 		"create-library in out HIP -j many": "invalid value",
-		"create-library in out HIP --architecture=gfx942;gfx1100": "target gfx1100 is not supported",
+		"create-library in out HIP --architecture=gfx942;gfx908": "target gfx908 is not supported",
 		"create-library in out HIP --no-lazy-library-loading":     "no-lazy-library-loading: not supported",
 		"create-library in out HIP --library-format yaml":         "catalogs are always msgpack",
 	} {

@@ -62,7 +62,7 @@ func TestNothingIsIgnoredWithoutAWord(t *testing.T) {
 }
 
 func TestAFileForNoRealGPUIsNamed(t *testing.T) {
-	dir := folder(t, "a.yaml", smallLogic, "slip.yaml", strings.Replace(smallLogic, "gfx942", "gfx924", 1), "other.yaml", strings.Replace(smallLogic, "gfx942", "gfx1201", 1))
+	dir := folder(t, "a.yaml", smallLogic, "slip.yaml", strings.Replace(smallLogic, "gfx942", "gfx924", 1), "other.yaml", strings.Replace(smallLogic, "gfx942", "gfx908", 1))
 	output := kernelgen(t, 0, "check", "--target=gfx942", dir)
 	if !strings.Contains(output, "slip.yaml:1:19: warning: the file is passed over: no GPU is named gfx924") || strings.Contains(output, "other.yaml") {
 		t.Error(output)

@@ -85,6 +85,9 @@ func (f Format) IsInteger() bool { return f.Kind == Integer }
 // IsFloat8 reports whether f is an 8-bit float.
 func (f Format) IsFloat8() bool { return !f.IsInteger() && f.Bits == 8 }
 
+// IsFNUZ reports whether f is an 8-bit float with no infinity and no negative zero.
+func (f Format) IsFNUZ() bool { return f.Kind == E4M3FNUZ || f.Kind == E5M2FNUZ }
+
 // IsComplex reports whether f holds complex numbers.
 func (f Format) IsComplex() bool { return !f.IsInteger() && f.Components == 2 }
 

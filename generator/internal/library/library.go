@@ -38,6 +38,8 @@ type Library struct {
 
 	IsDraft   bool // its code objects are empty, and it is written only for the names of its files
 	NextIndex int  // the first solution index that no part has yet
+
+	servedBy map[string]string // the generic architecture whose code a device loads
 }
 
 // SkippedTarget is a target that was left out.
@@ -66,6 +68,7 @@ func Gather(inputs []Input, base string) (*Library, error) {
 	if err := l.gather(inputs); err != nil {
 		return nil, err
 	}
+	l.spreadOverMembers()
 	for _, part := range l.Parts {
 		if narrower, ok := inOverlay[part.Kind]; ok && base != "" {
 			part.Kind = narrower

@@ -114,6 +114,8 @@ func (f *File) Solutions(group int) iter.Seq2[Solution, int] {
 type Options struct {
 	// Architecture, if set, makes a file for another one read as having no groups and no faults.
 	Architecture string
+	// Sibling, if set, makes the logic of that architecture count as the Architecture's.
+	Sibling string
 	// WithFallback makes fallback logic count as the Architecture's.
 	WithFallback bool
 	// Strict makes warnings errors.

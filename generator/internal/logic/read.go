@@ -102,20 +102,22 @@ func (r *reader) isForAnotherTarget() bool {
 	if r.options.WithFallback && r.file.Architecture == FallbackArchitecture {
 		return false
 	}
-	return r.file.IsPassedOver || r.options.Architecture != "" && r.file.Architecture != "" && r.file.Architecture != r.options.Architecture
+	accepted := []string{"", r.options.Architecture, r.options.Sibling}
+	return r.file.IsPassedOver || r.options.Architecture != "" && !slices.Contains(accepted, r.file.Architecture)
 }
 
 func (r *reader) isClassic() bool { return r.file.Dialect == Classic }
 
 func (r *reader) predates5() bool { return r.version != 0 && r.version < 5 }
 
-func (r *reader) wavefrontSize() int {
+// processor is the one that the file was written for, as far as that is known.
+func (r *reader) processor() target.Processor {
 	for _, arch := range []string{r.file.Architecture, r.options.Architecture} {
 		if processor, err := target.Lookup(arch); err == nil {
-			return processor.WavefrontSize
+			return processor
 		}
 	}
-	return 64
+	return target.Processor{WavefrontSize: 64}
 }
 
 // sections are the parts of a logic file, whatever its layout.

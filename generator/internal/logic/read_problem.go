@@ -233,11 +233,20 @@ func (r *reader) completeEpilogue(d *problemDraft) {
 // classicTypes continues classic Tensile's numbering where it parts from TensileLite's, after Int8.
 var classicTypes = []DataType{XFloat32, Float8FNUZ, BFloat8FNUZ, Float8BFloat8FNUZ, BFloat8Float8FNUZ}
 
-// meaningBefore5 gives the fnuz formats, which F8 and B8 meant before version 5.
-var meaningBefore5 = map[DataType]DataType{Float8: Float8FNUZ, BFloat8: BFloat8FNUZ, Float8BFloat8: Float8BFloat8FNUZ, BFloat8Float8: BFloat8Float8FNUZ}
-
-// dataType reads a type's number, letter or name.
+// dataType reads a type. Before version 5 there was one set of 8-bit floats, which meant the GPU's own.
 func (r *reader) dataType(n *yaml.Node, name string) DataType {
+	t := r.spelledType(n, name)
+	_, isNumber := yamldoc.Number(n)
+	switch isFNUZ := t.Format().IsFNUZ(); {
+	case !r.predates5():
+	case r.processor().HasOCPFloat8 && isFNUZ && isNumber, !r.processor().HasOCPFloat8 && !isFNUZ && !isNumber:
+		return t.OtherFloat8()
+	}
+	return t
+}
+
+// spelledType reads a type's number, letter or name.
+func (r *reader) spelledType(n *yaml.Node, name string) DataType {
 	if _, isNumber := yamldoc.Number(n); isNumber {
 		last := len(dataTypes) - 1
 		if r.isClassic() {
@@ -256,9 +265,6 @@ func (r *reader) dataType(n *yaml.Node, name string) DataType {
 	var letters []string
 	for t := range DataType(len(dataTypes)) {
 		if strings.EqualFold(text, t.Letter()) || strings.EqualFold(text, t.String()) {
-			if older, ok := meaningBefore5[t]; ok && r.predates5() {
-				return older
-			}
 			return t
 		}
 		letters = append(letters, t.Letter())

@@ -143,7 +143,7 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 		if r.isClassic() {
 			d.settleClassicSolution()
 		}
-		s, fault := d.derive(&group.Problem, r.wavefrontSize())
+		s, fault := d.derive(&group.Problem, r.processor().WavefrontSize)
 		if s.Unsupported = cmp.Or(group.Unsupported, d.Unsupported); s.Unsupported == "" {
 			if fault != nil {
 				r.Errorf(cmp.Or(d.given[fault.key], n), "%s", fault.text)

@@ -87,7 +87,7 @@ func (e *expansion) try(d solutionDraft, count int) bool {
 		r.applyCustomConfig(&d, &e.group.Problem)
 	}
 	written := d
-	s, fault := d.derive(&e.group.Problem, r.wavefrontSize())
+	s, fault := d.derive(&e.group.Problem, r.processor().WavefrontSize)
 	if cause := cmp.Or(e.group.Unsupported, d.Unsupported); cause != "" {
 		fault = faultf("", "%s", cause)
 	}

@@ -23,6 +23,8 @@ import (
 type Options struct {
 	Host   host.Contract
 	Strict bool
+	// LogicFrom names, by architecture, a sibling whose logic is built for it too.
+	LogicFrom map[string]string
 	// CustomKernels gives the assembly file of each hand-written kernel, by name.
 	CustomKernels map[string]string
 	// OmitMissingCustomKernels leaves out the solutions whose hand-written kernel is not supplied.
@@ -37,7 +39,17 @@ type Options struct {
 
 // Reading is how to read logic that is to be planned for t.
 func (o Options) Reading(t target.ID) logic.Options {
-	return logic.Options{Architecture: t.Arch, WithFallback: o.Host.TakesSource(), Strict: o.Strict, SkipUnsupported: o.SkipUnsupported, CustomKernels: o.CustomKernels}
+	return logic.Options{
+		Architecture: t.Arch, Sibling: o.sibling(t), WithFallback: o.Host.TakesSource(),
+		Strict: o.Strict, SkipUnsupported: o.SkipUnsupported, CustomKernels: o.CustomKernels,
+	}
+}
+
+func (o Options) sibling(t target.ID) string {
+	if p := t.Processor(); p.IsGeneric() {
+		return cmp.Or(o.LogicFrom[t.Arch], p.Members[0])
+	}
+	return o.LogicFrom[t.Arch]
 }
 
 // Plan is one logic file, expanded for one target.
@@ -104,6 +116,9 @@ func newPlanner(file *logic.File, t target.ID, options Options) *planner {
 	p.Record.Header = library.Header{
 		Source: file.Path, Architecture: cmp.Or(file.Architecture, t.Arch), Target: t, CUCount: file.CUCount, IsAPU: file.IsAPU,
 		Host: options.Host.Name(), Writer: p.writer.Name(), Kind: p.writer.Kind(file.LibraryType), MaySkipTarget: options.SkipUnsupported,
+	}
+	if file.Architecture == options.sibling(t) {
+		p.Record.Architecture = t.Arch
 	}
 	if file.Architecture == logic.FallbackArchitecture && p.writer.TakesSource() {
 		p.Record.Architecture, p.Record.IsFallback = t.Arch, true

@@ -22,6 +22,7 @@ type Processor struct {
 	WavesPerSIMD  int
 	HasSRAMECC    bool
 	HasXNACK      bool
+	HasOCPFloat8  bool
 }
 
 func cdna(arch string, ldsBytes, ldsGranule int, members ...string) Processor {
@@ -39,18 +40,23 @@ func rdna(arch string, vgprs int, members ...string) Processor {
 	}
 }
 
+func withOCP(p Processor) Processor {
+	p.HasOCPFloat8 = true
+	return p
+}
+
 var processors = []Processor{
-	cdna("gfx90a", 64<<10, 512), cdna("gfx942", 64<<10, 512), cdna("gfx950", 160<<10, 1280),
+	cdna("gfx90a", 64<<10, 512), cdna("gfx942", 64<<10, 512), withOCP(cdna("gfx950", 160<<10, 1280)),
 	rdna("gfx1030", 1024), rdna("gfx1031", 1024), rdna("gfx1032", 1024), rdna("gfx1033", 1024),
 	rdna("gfx1034", 1024), rdna("gfx1035", 1024), rdna("gfx1036", 1024),
 	rdna("gfx1100", 1536), rdna("gfx1101", 1536), rdna("gfx1102", 1024), rdna("gfx1103", 1024),
 	rdna("gfx1150", 1024), rdna("gfx1151", 1536),
-	rdna("gfx1200", 1536), rdna("gfx1201", 1536),
+	withOCP(rdna("gfx1200", 1536)), withOCP(rdna("gfx1201", 1536)),
 
 	cdna("gfx9-4-generic", 64<<10, 512, "gfx942", "gfx950"),
 	rdna("gfx10-3-generic", 1024, "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"),
 	rdna("gfx11-generic", 1024, "gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151"),
-	rdna("gfx12-generic", 1536, "gfx1201", "gfx1200"),
+	withOCP(rdna("gfx12-generic", 1536, "gfx1201", "gfx1200")),
 }
 
 // IsGeneric reports whether the architecture stands for several devices.

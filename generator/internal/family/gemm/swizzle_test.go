@@ -25,10 +25,10 @@ func TestASwizzledOperandStaysOutOfLDS(t *testing.T) {
 	}
 }
 
-func TestDirectToVgprIsFollowedOnlyWhenSwizzled(t *testing.T) {
-	_, s := recipe{"gfx942", halfTN + ", SwizzleTensorA: true", swizzledTile + ", DirectToVgprA: true, DirectToVgprB: true"}.read(t)
-	if !slices.Equal(s.NotFollowed, []string{"DirectToVgprB"}) {
-		t.Errorf("not followed: %q", s.NotFollowed)
+func TestCDNAFollowsDirectToVgprOnlyWhenSwizzled(t *testing.T) {
+	choice, err := recipe{"gfx942", halfTN + ", SwizzleTensorA: true", swizzledTile + ", DirectToVgprA: true, DirectToVgprB: true"}.design(t)
+	if err != nil || !slices.Equal(choice.NotFollowed, []string{"DirectToVgprB"}) {
+		t.Errorf("not followed: %q, %v", choice.NotFollowed, err)
 	}
 }
 

@@ -104,6 +104,7 @@ func Write(ctx context.Context, l *library.Library, dir string, helpers map[targ
 	}
 	helpers = maps.Clone(helpers)
 	maps.DeleteFunc(helpers, func(id target.ID, _ string) bool { return l.Skips(id) })
+	helpers = l.ByDevice(helpers)
 	return errors.Join(chosen.Write(ctx, l, dir, helpers), Manifest.Write(ctx, l, dir, helpers))
 }
 

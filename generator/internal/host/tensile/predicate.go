@@ -7,6 +7,7 @@ import (
 
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
 )
 
 // Predicate is a test that the host applies to a device or a request.
@@ -32,8 +33,12 @@ func IsAt(name string, index int, value any) Predicate { return Predicate{name, 
 func And(all ...any) Predicate { return Is("And", all) }
 
 // Hardware tests the device, with any further conditions. A cuCount of 0 is any.
+// Hosts know no generic architecture, and an older one not all its members, so only each member's master catalog names it.
 func Hardware(arch string, cuCount int, further ...any) Predicate {
 	all := []any{Is("Processor", arch)}
+	if (target.ID{Arch: arch}).Processor().IsGeneric() {
+		all[0] = Bare{Type: "TruePred"}
+	}
 	if cuCount != 0 {
 		all = append(all, Is("CUCount", cuCount))
 	}

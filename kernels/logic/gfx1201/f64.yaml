@@ -1,0 +1,17 @@
+ArchitectureName: gfx1201
+LibraryType: GridBased
+ProblemType:
+  DataType: D
+  TransposeA: [false, true]
+  TransposeB: [false, true]
+DefaultSolution: {WorkGroup: [16, 16, 1], DepthU: 8, PrefetchGlobalRead: 2}
+Solutions:
+  - &small {ThreadTile: [2, 2]}    # 0: 32 x 32
+  - {ThreadTile: [4, 4]}           # 1: 64 x 64
+  - {<<: *small, GlobalSplitU: 4}  # 2
+ExactLogic:
+  - [[128, 128, 1, 512], 0]
+  - [[128, 128, 1, 4096], 2]
+  - [[128, 1024, 1, 512], 0]
+  - [[1024, 128, 1, 512], 0]
+  - [[1024, 1024, 1, 512], 1]
