@@ -93,8 +93,8 @@ func TestCommandLineMistakes(t *testing.T) {
 		"check --target=gfx906 in":          "the supported targets are",
 		"create-library in out HIP -j many": "invalid value",
 		"create-library in out HIP --architecture=gfx942;gfx908": "target gfx908 is not supported",
-		"create-library in out HIP --no-lazy-library-loading":     "no-lazy-library-loading: not supported",
-		"create-library in out HIP --library-format yaml":         "catalogs are always msgpack",
+		"create-library in out HIP --no-lazy-library-loading":    "no-lazy-library-loading: not supported",
+		"create-library in out HIP --library-format yaml":        "catalogs are always msgpack",
 	} {
 		wantText(t, kernelgen(t, 2, strings.Fields(line)...), want)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,5 +72,5 @@ func TestAQuotedArchitectureIsPassedOver(t *testing.T) {
 func TestTheRuleKnowsTheSupportedTargets(t *testing.T) {
 	text, err := os.ReadFile("../../../rules/private/target_id.bzl")
 	testenv.Must(t, err)
-	wantText(t, string(text), "SUPPORTED_PROCESSORS = "+strings.ReplaceAll(fmt.Sprintf("%q", target.Supported()), " ", ", "))
+	wantText(t, string(text), "SUPPORTED_PROCESSORS = [\n    \""+strings.Join(target.Supported(), "\",\n    \"")+"\",\n]")
 }
