@@ -17,12 +17,30 @@ var (
 	programsSource string
 )
 
+// A build is one way to compile a source.
+type build struct {
+	name, target string
+	flags        []string
+}
+
+// builds returns the usual build for each of the targets, and one in waves of 64 for each of wide.
+func builds(targets []string, wide ...string) (all []build) {
+	for _, target := range targets {
+		all = append(all, build{name: target, target: target})
+	}
+	for _, target := range wide {
+		all = append(all, build{target + " in waves of 64", target, []string{"-mwavefrontsize64"}})
+	}
+	return all
+}
+
 // TestAgainstConstantFolding has LLVM say what the instructions that it selects must compute.
 func TestAgainstConstantFolding(t *testing.T) {
 	const sets = 8
-	for _, target := range allTargets {
-		t.Run(target, func(t *testing.T) {
-			kernels := load(t, link(t, target, "k.hip", foldingSource, "-ffp-contract=off", "-w")).Kernels()
+	for _, b := range builds(allTargets, "gfx1100") {
+		target := b.target
+		t.Run(b.name, func(t *testing.T) {
+			kernels := load(t, link(t, target, "k.hip", foldingSource, append(b.flags, "-ffp-contract=off", "-w")...)).Kernels()
 			if len(kernels) < 70 {
 				t.Fatalf("only %d kernels were compiled", len(kernels))
 			}
@@ -80,10 +98,14 @@ func TestCompiledPrograms(t *testing.T) {
 			words[i] += input[i^21] + input[i^6]
 		},
 	}
-	for _, target := range allTargets {
-		m := load(t, link(t, target, "k.hip", programsSource, "-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP"))
+	all := append(builds(allTargets, "gfx1030", "gfx1100", "gfx1201"),
+		build{"CU mode on gfx1100", "gfx1100", []string{"-mcumode"}}, build{"CU mode on gfx1201", "gfx1201", []string{"-mcumode"}},
+		build{"expert scheduling", "gfx1201", []string{"-mllvm", "-amdgpu-expert-scheduling-mode"}})
+	for _, b := range all {
+		target := b.target
+		m := load(t, link(t, target, "k.hip", programsSource, append(b.flags, "-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP")...))
 		for name, reference := range references {
-			t.Run(target+"/"+name, func(t *testing.T) {
+			t.Run(b.name+"/"+name, func(t *testing.T) {
 				want := append(slices.Clone(input), make([]uint32, bufferSize/4-len(input))...)
 				for i := range input {
 					reference(want, i)

@@ -61,7 +61,7 @@ func (k *Kernel) Figures() (Figures, error) {
 	}); err != nil {
 		return Figures{}, err
 	}
-	t, groupSize := file.Target, max(metadata.MaxGroupSize, 1)
+	t, groupSize := k.module.program.TargetOf(o), max(metadata.MaxGroupSize, 1)
 	waves := machine.ResidentGroups(t, o, o.LDSBytes, groupSize) * ((groupSize + t.Lanes - 1) / t.Lanes)
 	return Figures{
 		VGPRs: min(o.AccumOffset, o.VGPRs), AGPRs: max(o.VGPRs-o.AccumOffset, 0), SGPRs: o.SGPRs,

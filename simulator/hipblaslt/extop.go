@@ -7,15 +7,7 @@ import (
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
-
-	"rules_rocm/simulator"
 )
-
-// isAMaxRace matches a fault of AMD's AMax kernel. Its reduction across waves has one barrier a round, so
-// wave 1 can write a slot for the next round while wave 0 has yet to read it.
-func isAMaxRace(f simulator.Finding) bool {
-	return f.Rule == "lds-race" && strings.HasPrefix(f.Kernel, "AMax_Ti_")
-}
 
 // lendExtOps lets the host use AMD's gfx90a ExtOp kernels whatever it poses as, through a catalog in dir.
 // They are no part of a GEMM library, but some cases compute their input scales with one.
@@ -38,7 +30,7 @@ func (h *Host) lendExtOps(dir string) error {
 	if err := os.WriteFile(catalog, data, 0o644); err != nil {
 		return err
 	}
-	h.Options.FallbackDir, h.Options.KnownFault = dir, isAMaxRace
+	h.Options.FallbackDir = dir
 	h.Env = append(slices.Clip(h.Env), "HIPBLASLT_EXT_OP_LIBRARY_PATH="+catalog)
 	code, err := filepath.Abs(filepath.Join(shipped, codeName))
 	if err != nil {

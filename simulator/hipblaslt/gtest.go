@@ -2,6 +2,7 @@ package hipblaslt
 
 import (
 	"os"
+	"slices"
 
 	"rules_rocm/simulator/stock"
 )
@@ -18,8 +19,13 @@ type (
 )
 
 // Test runs hipblaslt-test on a group. The error is nil only if every case ran and passed, and the
-// simulator found nothing.
+// simulator found nothing but the known faults of AMD's own kernels, which the result counts.
 func (h Host) Test(g Group) (Result, error) {
+	faults, known := extOpFaults, map[string]int{}
+	if h.Library == h.Install.ShippedLibrary() {
+		faults = slices.Concat(faults, shippedFaults)
+	}
+	h.Options.KnownFault = countKnown(faults, known)
 	if h.Runtime != nil {
 		dir, err := os.MkdirTemp("", "extop")
 		if err != nil {
@@ -32,5 +38,7 @@ func (h Host) Test(g Group) (Result, error) {
 	}
 	const program = "hipblaslt-test"
 	test := stock.Test{Program: program, Command: h.Command(h.Install.testFile(program), "--gtest_filter=*matmul_test*"), Group: g}
-	return test.Run(h.Run)
+	result, err := test.Run(h.Run)
+	result.KnownFaults = known
+	return result, err
 }

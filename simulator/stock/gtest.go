@@ -48,6 +48,8 @@ type Result struct {
 	Failed []Failure
 	// Output is all that it printed.
 	Output string
+	// KnownFaults counts, by their cause, the findings in AMD's own kernels that did not fail the group.
+	KnownFaults map[string]int
 }
 
 // A Failure is a case that failed or was skipped.

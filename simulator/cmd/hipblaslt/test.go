@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -145,6 +147,9 @@ func (f *testFlags) report(g stock.Group, result stock.Result, err error) {
 		verdict = "FAIL"
 	}
 	fmt.Printf("%s %s: %d of %d%s\n", verdict, g.Name, result.Passed, len(g.Cases), leftOut(g))
+	for _, cause := range slices.Sorted(maps.Keys(result.KnownFaults)) {
+		fmt.Printf("    %d findings of a known fault in AMD's kernels: %s\n", result.KnownFaults[cause], cause)
+	}
 	if err != nil {
 		printIndented(err, f.verbose)
 	}

@@ -12,7 +12,7 @@ func TestEveryHazardHasARuleAndATarget(t *testing.T) {
 		if (rules[h].apply == nil) == (standingRules[h] == nil) {
 			t.Errorf("hazard %d has no rule, or two", h)
 		}
-		if !slices.ContainsFunc(isa.Targets, func(target *isa.Target) bool { return slices.Contains(target.Hazards, h) }) {
+		if !slices.ContainsFunc(isa.Targets, func(target *isa.Target) bool { return slices.Contains(target.ForWaves(false).Hazards, h) }) {
 			t.Errorf("no target has hazard %d", h)
 		}
 	}

@@ -13,8 +13,8 @@ type scalarWrites struct {
 	readPairs uint64
 	// The registers whose last write, by the one unit or the other, may be on its way.
 	byScalarUnit, byVectorUnit registerSet
-	// idleLDS counts the ds_nops in a row, of which four make the hardware forget its reads.
-	idleLDS int
+	// idleLDS counts the ds_nops in a row, of which idleToForget make the hardware forget its reads.
+	idleLDS, idleToForget int
 }
 
 // A registerSet has a bit for each scalar register below M0.
@@ -37,10 +37,9 @@ func (s registerSet) without(t registerSet) registerSet {
 func (s registerSet) meets(t registerSet) bool { return s.and(t) != registerSet{} }
 
 func (s *scalarWrites) issue(in *isa.Inst) (problem string) {
-	const idleToForget = 4
 	if in.Name != "ds_nop" {
 		s.idleLDS = 0
-	} else if s.idleLDS++; s.idleLDS >= idleToForget {
+	} else if s.idleLDS++; s.idleLDS >= s.idleToForget {
 		s.readPairs = 0
 	}
 	switch {

@@ -19,6 +19,8 @@ type Scoreboard struct {
 	transcendentals [2]agedInst
 	released        bool
 	scalars         scalarWrites
+	masks           maskWrites
+	forwarding      forwarding
 }
 
 // An agedInst is an instruction and how many others the vector unit has run since.
@@ -36,10 +38,13 @@ var standingRules = [isa.Hazards]standingRule{
 	isa.CompareExecThenLaneSwap:    (*Scoreboard).compareExecThenLaneSwap,
 	isa.AnythingThenRelease:        (*Scoreboard).release,
 	isa.ScalarWriteAfterVectorRead: func(s *Scoreboard, in *isa.Inst) string { return s.scalars.issue(in) },
+	isa.MaskReadThenScalarWrite:    func(s *Scoreboard, in *isa.Inst) string { return s.masks.issue(in) },
+	isa.ResultsAcrossExecWrite:     func(s *Scoreboard, in *isa.Inst) string { return s.forwarding.issue(in) },
 }
 
 // NewScoreboard returns the state of a wave that has yet to start. It may be copied.
 func NewScoreboard(t *isa.Target) (s Scoreboard) {
+	s.scalars.idleToForget = t.Lanes / 8
 	for _, h := range t.Hazards {
 		if rule := standingRules[h]; rule != nil {
 			s.rules = append(s.rules, rule)
@@ -65,9 +70,14 @@ func (s *Scoreboard) Issue(in *isa.Inst, report func(problem string)) {
 
 func isVector(in *isa.Inst) bool { return in.Unit == isa.VALU || in.Unit == isa.MFMA }
 
+// settlesVectors reports whether an instruction waits for all the vector unit's results.
+func settlesVectors(in *isa.Inst) bool {
+	return in.Unit == isa.VMEM || in.Unit == isa.LDS || in.Drains&isa.VectorResults != 0
+}
+
 func (s *Scoreboard) transcendentalThenVector(in *isa.Inst) (problem string) {
 	const vectorsBetween = 6
-	if in.Unit == isa.VMEM || in.Unit == isa.LDS || in.Drains&isa.VectorResults != 0 {
+	if settlesVectors(in) {
 		s.transcendentals = [2]agedInst{}
 	}
 	if !isVector(in) {

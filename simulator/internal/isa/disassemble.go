@@ -59,17 +59,22 @@ type listingLine struct {
 	size int
 }
 
+func (t *Target) features() string {
+	features := fmt.Sprint("--mattr=+wavefrontsize", t.Lanes)
+	if t.True16 {
+		// Without this the listing drops which half of a register an operand is.
+		features += ",+real-true16"
+	}
+	return features
+}
+
 // objdump returns the listing of code, with one element for each word.
 func (t *Target) objdump(llvm string, code []byte) ([]listingLine, error) {
 	object, err := t.wrap(code)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(filepath.Join(llvm, "bin", "llvm-objdump"), "--disassemble", "--disassemble-zeroes", "--mcpu="+t.Name, "-")
-	if t.True16 {
-		// Without this the listing drops which half of a register an operand is.
-		cmd.Args = append(cmd.Args, "--mattr=+real-true16")
-	}
+	cmd := exec.Command(filepath.Join(llvm, "bin", "llvm-objdump"), "--disassemble", "--disassemble-zeroes", "--mcpu="+t.Name, t.features(), "-")
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(object), &stderr
 	listing, err := cmd.Output()

@@ -33,6 +33,8 @@ const (
 	CompareExecThenLaneSwap
 	ScalarWriteAfterVectorRead
 	AnythingThenRelease
+	MaskReadThenScalarWrite
+	ResultsAcrossExecWrite
 	// Hazards is their number.
 	Hazards
 )
@@ -53,6 +55,8 @@ var (
 	rdna35Hazards = []Hazard{WMMAThenWMMA, CompareExecThenLaneSwap, AnythingThenRelease}
 	rdna3Hazards  = slices.Concat(rdna35Hazards, []Hazard{TranscendentalThenVector})
 	rdna4Hazards  = slices.Concat(rdna35Hazards, []Hazard{ScalarWriteAfterVectorRead})
+	// wave64Hazards are those that waves of 64 have besides, by generation.
+	wave64Hazards = map[int][]Hazard{11: {MaskReadThenScalarWrite, ResultsAcrossExecWrite}}
 )
 
 // Bugs are instructions that a processor gets wrong however they are spaced.

@@ -142,6 +142,8 @@ const (
 	WideMultiplyAdd
 	// Releases gives the wave's vector registers back before it ends.
 	Releases
+	// HasLiteral has a constant in a word of its own.
+	HasLiteral
 )
 
 // Results are kinds of arithmetic result that may still be on their way to a register.
@@ -163,7 +165,7 @@ type Inst struct {
 	// Reads and Writes leave out EXEC as the mask of a vector instruction. A register that is
 	// only partly written is in both.
 	Reads, Writes []Span
-	// Factors and Accumulator are the sources of a matrix or dot instruction.
+	// Factors and Accumulator are the sources of a matrix or dot instruction. A 64-bit multiply-add has the last.
 	Factors     [2]Span
 	Accumulator Span
 	// LateData is store data that the hardware reads after the instruction has issued.

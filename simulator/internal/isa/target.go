@@ -18,6 +18,10 @@ type Target struct {
 	// CDNA is the CDNA version, or 0.
 	CDNA  int
 	Lanes int
+	// PermuteLanes is how many of them ds_bpermute reaches across.
+	PermuteLanes int
+	// Wave64 is how an RDNA processor runs the kernels that ask for 64 lanes.
+	Wave64 *Target
 
 	// ComputeUnits, L2Bytes, Dies and the PCI ChipID are those of the processor's usual product.
 	ComputeUnits, L2Bytes, Dies, ChipID int
@@ -35,7 +39,8 @@ type Target struct {
 	UnorderedLoadWrites bool
 	// PackedItemIDs means that v0 holds all three work-item ids.
 	PackedItemIDs bool
-	// ArchitectedGroupIDs means that the workgroup's id comes in ttmp9 and ttmp7, not after the user's registers.
+	// ArchitectedGroupIDs means that the workgroup's id comes in ttmp9 and ttmp7, where LLVM reads it. It
+	// still follows the user's registers too, where AMD's own assembly does.
 	ArchitectedGroupIDs bool
 	// ArchitectedScratch means that a wave gets no offset into scratch memory, since the hardware adds it.
 	ArchitectedScratch bool
@@ -87,6 +92,14 @@ const (
 
 // IsGeneric reports whether t stands for a set of processors.
 func (t *Target) IsGeneric() bool { return t.Name == t.Generic }
+
+// ForWaves returns the form of t that runs a kernel, given the wave size in its descriptor.
+func (t *Target) ForWaves(wave32 bool) *Target {
+	if wave32 || t.Wave64 == nil {
+		return t
+	}
+	return t.Wave64
+}
 
 // Runs reports whether t takes a code object that was built for the named processor.
 func (t *Target) Runs(name string) bool { return name == t.Name || name == t.Generic && name != "" }

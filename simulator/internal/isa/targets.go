@@ -1,9 +1,11 @@
 package isa
 
+import "slices"
+
 // What the processors of one generation have in common.
 var (
 	rdna2 = Target{
-		Generation: 10, Generic: "gfx10-3-generic", Lanes: 32,
+		Generation: 10, Generic: "gfx10-3-generic", Lanes: 32, PermuteLanes: 32,
 		Dies: 1, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024, VGPRGranule: 16,
 		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 63, Counters: storesApart, KeepsHalves: true, Caches: ShaderArrayCaches,
@@ -11,7 +13,7 @@ var (
 		Hazards: rdna2Hazards,
 	}
 	rdna3 = Target{
-		Generation: 11, Generic: "gfx11-generic", Lanes: 32,
+		Generation: 11, Generic: "gfx11-generic", Lanes: 32, PermuteLanes: 32,
 		Dies: 1, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1024, VGPRGranule: 16,
 		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 1024, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 63, Counters: storesApart, KeepsHalves: true, SplitL0: true,
@@ -21,7 +23,7 @@ var (
 	}
 	rdna35 = rdna3.with(func(t *Target) { t.Hazards, t.Bugs = rdna35Hazards, 0 })
 	rdna4  = Target{
-		Generation: 12, Generic: "gfx12-generic", Lanes: 32,
+		Generation: 12, Generic: "gfx12-generic", Lanes: 32, PermuteLanes: 32,
 		Dies: 1, PooledUnits: 2, SIMDs: 4, MaxWaves: 16, VGPRs: 1536, VGPRGranule: 24,
 		LDSBytes: 64 << 10, LDSPool: 128 << 10, LDSGranule: 1024, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 63, Counters: allApart, UnorderedLoadWrites: true, KeepsHalves: true, Caches: ScopedCaches, SplitL0: true,
@@ -30,7 +32,7 @@ var (
 		Hazards: rdna4Hazards,
 	}
 	gfx942 = Target{
-		Name: "gfx942", Machine: 0x4c, Generation: 9, Generic: "gfx9-4-generic", CDNA: 3, Lanes: 64,
+		Name: "gfx942", Machine: 0x4c, Generation: 9, Generic: "gfx9-4-generic", CDNA: 3, Lanes: 64, PermuteLanes: 64,
 		ComputeUnits: 304, Dies: 8, ChipID: 0x74a1, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512, VGPRGranule: 8,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, Counters: twoCounters, PackedItemIDs: true, ArchitectedScratch: true, Caches: SplitL2,
@@ -42,7 +44,7 @@ var (
 // Targets are the supported processors.
 var Targets = []*Target{
 	{
-		Name: "gfx90a", Machine: 0x3f, Generation: 9, CDNA: 2, Lanes: 64,
+		Name: "gfx90a", Machine: 0x3f, Generation: 9, CDNA: 2, Lanes: 64, PermuteLanes: 64,
 		ComputeUnits: 110, Dies: 1, ChipID: 0x740c, L2Bytes: 8 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512, VGPRGranule: 8,
 		LDSBytes: 64 << 10, LDSPool: 64 << 10, LDSGranule: 512, LDSBanks: 32,
 		MaxVM: 63, MaxLGKM: 15, Counters: twoCounters, PackedItemIDs: true, FormatBits: 0xf << 15, SwizzleBits: 1 << 31,
@@ -50,7 +52,7 @@ var Targets = []*Target{
 	},
 	&gfx942,
 	{
-		Name: "gfx950", Machine: 0x4f, Generation: 9, Generic: "gfx9-4-generic", CDNA: 4, Lanes: 64,
+		Name: "gfx950", Machine: 0x4f, Generation: 9, Generic: "gfx9-4-generic", CDNA: 4, Lanes: 64, PermuteLanes: 64,
 		ComputeUnits: 256, Dies: 8, ChipID: 0x75a3, L2Bytes: 4 << 20, PooledUnits: 1, SIMDs: 4, MaxWaves: 8, VGPRs: 512, VGPRGranule: 8,
 		LDSBytes: 160 << 10, LDSPool: 160 << 10, LDSGranule: 1280, LDSBanks: 64,
 		MaxVM: 63, MaxLGKM: 15, Counters: twoCounters, PackedItemIDs: true, ArchitectedScratch: true, Caches: SplitL2, OCP: true,
@@ -94,5 +96,18 @@ func (t Target) with(changes ...func(*Target)) Target {
 
 func (t Target) product(name string, machine uint32, computeUnits, l2KiB, chipID int) *Target {
 	t.Name, t.Machine, t.ComputeUnits, t.L2Bytes, t.ChipID = name, machine, computeUnits, l2KiB<<10, chipID
+	if t.Lanes == 32 {
+		wide := t.with(widen)
+		t.Wave64 = &wide
+	}
 	return &t
+}
+
+// widen turns a processor to waves of 64, which take two registers for each of theirs.
+func widen(t *Target) {
+	t.Lanes, t.VGPRs, t.VGPRGranule, t.Bugs = 64, t.VGPRs/2, t.VGPRGranule/2, t.Bugs&^FewInitialScalars
+	t.Hazards = slices.Concat(t.Hazards, wave64Hazards[t.Generation])
+	if t.Generation >= 12 {
+		t.PermuteLanes = 64
+	}
 }

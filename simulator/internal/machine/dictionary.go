@@ -21,7 +21,9 @@ const dictionaryLimit = 1 << 20
 var dictionaries = func() map[*isa.Target]*dictionary {
 	all := map[*isa.Target]*dictionary{}
 	for _, t := range isa.Targets {
-		all[t] = &dictionary{target: t, insts: map[isa.Encoding]*inst{}}
+		for _, form := range []*isa.Target{t, t.ForWaves(false)} {
+			all[form] = &dictionary{target: form, insts: map[isa.Encoding]*inst{}}
+		}
 	}
 	return all
 }()

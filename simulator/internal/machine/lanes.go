@@ -107,6 +107,8 @@ func (d *decoder) acrossLanes(name string) func(*wave) {
 		return d.swap(16)
 	case "permlane32_swap_b32":
 		return d.swap(32)
+	case "permlane64_b32":
+		return d.swapHalves()
 	case "permlane16_b32":
 		return d.permuteRows(0)
 	case "permlanex16_b32":
@@ -131,6 +133,19 @@ func (d *decoder) swap(distance int) func(*wave) {
 			}
 			if lane&distance == 0 {
 				y[lane] = oldX[lane^distance]
+			}
+		}
+	}
+}
+
+// swapHalves is v_permlane64, which does nothing in a wave of 32.
+func (d *decoder) swapHalves() func(*wave) {
+	d.Traits |= isa.SwapsLanes
+	dst, from := d.reads(d.destination()), d.reads(d.next().Span)
+	return func(w *wave) {
+		if values := *w.vector(from.First); w.target.Lanes == 64 {
+			for lane := range each(w.exec()) {
+				w.vector(dst.First)[lane] = values[lane^32]
 			}
 		}
 	}

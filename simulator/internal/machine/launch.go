@@ -91,12 +91,13 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 // Run runs a kernel to its end. The error is for what is no hardware rule, such as an instruction
 // that the simulator does not know.
 func (p *Program) Run(k *object.Kernel, space *memory.Space, config Config) (Counters, []Finding, error) {
+	t := p.TargetOf(k)
 	l := &launch{
-		Config: config, program: p, kernel: k, target: p.target, checked: !config.Unchecked,
-		allLanes: 1<<p.target.Lanes - 1,
+		Config: config, program: p, kernel: k, target: t, checked: !config.Unchecked,
+		allLanes: 1<<t.Lanes - 1,
 		memory:   space, regions: map[*memory.Block]*region{},
 		random:        rand.New(rand.NewPCG(config.Seed, 0)),
-		newScoreboard: hazard.NewScoreboard(p.target), seen: map[findingKey]bool{},
+		newScoreboard: hazard.NewScoreboard(t), seen: map[findingKey]bool{},
 	}
 	metadata, err := p.File.Metadata(k.Name)
 	if err != nil {

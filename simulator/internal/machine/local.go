@@ -19,8 +19,9 @@ func (d *decoder) dataShare() func(*wave) {
 		return d.permuteThroughLDS(verb)
 	case "read", "read2", "read2st64":
 		d.Traits |= isa.Loads
-		t, dst := d.format(rest), d.destination()
-		address, t.dst = d.reads(d.next().Span), dst
+		t, dst := d.format(rest), d.next().Span
+		dst.Skips = t.keptHalf()
+		address, t.dst = d.reads(d.next().Span), d.writes(dst)
 		if parts = []transfer{t}; verb != "read" {
 			parts[0].dst.Count /= 2
 			t.dst = isa.Span{First: parts[0].dst.End(), Count: dst.Count / 2}
@@ -30,7 +31,7 @@ func (d *decoder) dataShare() func(*wave) {
 		d.Traits |= isa.Stores
 		address = d.reads(d.next().Span)
 		for t := d.format(rest); len(d.Operands) > 0; parts = append(parts, t) {
-			t.data = d.reads(d.next().Span)
+			t.data = d.reads(t.stored(d.next().Span))
 		}
 	default:
 		var t transfer
@@ -206,7 +207,8 @@ func (d *decoder) permuteThroughLDS(verb string) func(*wave) {
 	partner := func(w *wave, lane int) int {
 		switch {
 		case verb != "swizzle":
-			return (int(w.vector(address.First)[lane]) + offset) / 4 % w.target.Lanes
+			reach := w.target.PermuteLanes
+			return lane&^(reach-1) + (int(w.vector(address.First)[lane])+offset)/4%reach
 		case offset&quadMode != 0:
 			return lane&^3 + offset>>(lane%4*2)&3
 		}

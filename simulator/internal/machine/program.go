@@ -96,14 +96,22 @@ func (r *routine) at(addr uint64) *slot {
 	return nil
 }
 
+// TargetOf returns the processor as it runs a kernel, whose wave size changes what instructions mean.
+func (p *Program) TargetOf(k *object.Kernel) *isa.Target { return p.target.ForWaves(k.Wave32) }
+
 func (p *Program) decode(keys []routineKey) error {
+	return errors.Join(p.decodeFor(p.target, keys), p.decodeFor(p.target.ForWaves(false), keys))
+}
+
+// decodeFor decodes the routines of those kernels that run on t.
+func (p *Program) decodeFor(t *isa.Target, keys []routineKey) error {
 	// Code outside a kernel has no known end, so it is decoded a piece at a time.
 	const pieceSize = 4096
 	var encodings []isa.Encoding
 	var slots []*slot
 	decoded := map[routineKey]*routine{}
 	for _, key := range keys {
-		if p.routines[key] != nil || decoded[key] != nil {
+		if p.TargetOf(key.kernel) != t || p.routines[key] != nil || decoded[key] != nil {
 			continue
 		}
 		end := key.kernel.Code.End
@@ -113,7 +121,7 @@ func (p *Program) decode(keys []routineKey) error {
 		r := &routine{start: key.start, slots: make([]slot, (end-key.start+3)/4)}
 		decoded[key] = r
 		for at := key.start; at < end; {
-			encoding, size := p.target.Next(p.File.Image[at:])
+			encoding, size := t.Next(p.File.Image[at:])
 			encodings, slots = append(encodings, encoding), append(slots, &r.slots[(at-key.start)/4])
 			at += uint64(size)
 		}
@@ -121,7 +129,7 @@ func (p *Program) decode(keys []routineKey) error {
 	if len(decoded) == 0 {
 		return nil
 	}
-	insts, err := dictionaries[p.target].lookUp(p.llvm, encodings)
+	insts, err := dictionaries[t].lookUp(p.llvm, encodings)
 	if err != nil {
 		return err
 	}

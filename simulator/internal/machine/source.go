@@ -41,6 +41,9 @@ func (d *decoder) source(o isa.Operand, t valueType, index int) source {
 	s := source{sext: o.Sext, flushes: t == single}
 	if o.Kind != isa.Register {
 		s.value = uint32(constant(o, t) >> (32 * index))
+		if o.Kind == isa.Literal {
+			d.Traits |= isa.HasLiteral
+		}
 	} else if o.First != isa.Null {
 		s.Span = d.reads(isa.Span{First: o.First + isa.Reg(index), Count: 1, Skips: o.Skips})
 	}

@@ -25,6 +25,16 @@ type transfer struct {
 	pastFirstLevel, narrow bool
 }
 
+// stored returns the part of a store's data register that it reads.
+func (t *transfer) stored(data isa.Span) isa.Span {
+	if t.high {
+		data.Skips = isa.LowHalf
+	} else if t.size < 4 {
+		data.Skips = isa.HighHalf
+	}
+	return data
+}
+
 // keptHalf is the half of its register that a load leaves alone, if any.
 func (t *transfer) keptHalf() isa.Halves {
 	switch {

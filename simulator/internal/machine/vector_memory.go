@@ -63,7 +63,7 @@ func (d *decoder) vectorMemory(family string) func(*wave) {
 	case "store":
 		d.Traits |= isa.Stores
 		m.transfer = d.format(rest)
-		m.data = d.reads(data)
+		m.data = d.reads(m.stored(data))
 	default:
 		m.transfer = d.atomicTransfer(rest, data)
 	}
@@ -92,7 +92,9 @@ func (d *decoder) vectorMemory(family string) func(*wave) {
 	case "flat":
 		return m.runFlat
 	}
-	if transposes {
+	if transposes && d.target.Lanes != 32 {
+		return nil
+	} else if transposes {
 		return m.runTransposing
 	}
 	return m.runGlobal

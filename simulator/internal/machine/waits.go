@@ -55,15 +55,22 @@ func queueOf(t ticket) queue { return queue(t & 7) }
 // every operation at once, so a missing wait is found whatever the timing.
 type waitCounters struct {
 	issued, finished [8]uint64
-	// arriving is the last load into each register, and arrivingFrom its site.
-	arriving     [isa.Regs]ticket
-	arrivingFrom [isa.Regs]uint32
+	// arriving is the last load into each register. If that fills only half of it, otherHalf is the last into the rest.
+	arriving  [isa.Regs]arrival
+	otherHalf [isa.A0 - isa.V0]arrival
 	// inbound is the loads straight into LDS that may be unfinished.
 	inbound []lds.Access
 	// scratchStore is the last store to scratch memory.
 	scratchStore ticket
 	// timed is the loads whose distance to their wait is being measured.
 	timed []timedLoad
+}
+
+// An arrival is a load on its way into a register.
+type arrival struct {
+	ticket ticket
+	site   uint32
+	skips  isa.Halves
 }
 
 func (w *wave) isFinished(t ticket) bool { return t>>3 <= w.finished[t&7] }
@@ -78,8 +85,11 @@ func (w *wave) issue(q queue, dst isa.Span) ticket {
 		w.allowUnfinished(q, w.target.MaxVM)
 	}
 	t := w.issued[q]<<3 | uint64(q)
+	if dst.Skips != 0 && w.arriving[dst.First].skips != dst.Skips {
+		w.otherHalf[dst.First-isa.V0] = w.arriving[dst.First]
+	}
 	for r := dst.First; r < dst.End(); r++ {
-		w.arriving[r], w.arrivingFrom[r] = t, uint32(w.site)
+		w.arriving[r] = arrival{t, uint32(w.site), dst.Skips}
 	}
 	return t
 }
@@ -106,32 +116,35 @@ func (w *wave) wait(l *limits) {
 func (w *wave) checkWaits(in *inst) {
 	for _, span := range in.Reads {
 		for r := span.First; r < span.End(); r++ {
-			if !w.isFinished(w.arriving[r]) {
-				w.reportEarlyUse(r, "read")
+			if !w.isFinished(w.arriving[r].ticket) {
+				w.requireArrived(r, span.Skips, "read")
 			}
 		}
 	}
 	for _, span := range in.Writes {
 		for r := span.First; r < span.End(); r++ {
-			if t := w.arriving[r]; !w.isFinished(t) && (queueOf(t) != in.queue || w.mayOvertake(in, r)) {
-				w.reportEarlyUse(r, "overwritten")
+			switch t := w.arriving[r].ticket; {
+			case w.isFinished(t):
+			case queueOf(t) != in.queue:
+				// A 16-bit load may write back the half that it keeps, so no half is safe.
+				w.requireArrived(r, 0, "overwritten")
+			case in.queue == vmQueue && w.target.UnorderedLoadWrites:
+				w.requireArrived(r, span.Skips, "overwritten")
 			}
 		}
 	}
 }
 
-// mayOvertake reports whether a load may land before the unfinished one into r, which is in the same queue.
-func (w *wave) mayOvertake(load *inst, r isa.Reg) bool {
-	if load.queue != vmQueue || !w.target.UnorderedLoadWrites {
-		return false
+// requireArrived reports an unfinished load into r, unless it fills only a half that the use skips.
+func (w *wave) requireArrived(r isa.Reg, skips isa.Halves, use string) {
+	a := &w.arriving[r]
+	if a.skips != 0 && a.skips|skips == isa.BothHalves {
+		a = &w.otherHalf[r-isa.V0]
 	}
-	earlier := w.code.at(uint64(w.arrivingFrom[r]))
-	return earlier == nil || earlier.inst.Writes[0].Overlaps(load.Writes[0])
-}
-
-func (w *wave) reportEarlyUse(r isa.Reg, use string) {
-	w.report(MissingWait, "%v is %s before %s covers %s", r, use, w.neededWait(w.arriving[r]), w.describe(uint64(w.arrivingFrom[r])))
-	w.arriving[r] = 0
+	if !w.isFinished(a.ticket) && skips != isa.BothHalves {
+		w.report(MissingWait, "%v is %s before %s covers %s", r, use, w.neededWait(a.ticket), w.describe(uint64(a.site)))
+		a.ticket = 0
+	}
 }
 
 func (w *wave) neededWait(t ticket) string {

@@ -124,10 +124,7 @@ func (w *wave) stepChecked(s *slot) {
 	w.history.Add(&in.Inst)
 	w.checkWaits(in)
 	if w.scoreboard.IsNeeded() {
-		w.scoreboard.Issue(&in.Inst, func(problem string) { w.reportProblem(WaitStates, problem) })
-		if w.expert != nil {
-			w.checkExpert(in)
-		}
+		w.checkDependencies(in)
 	}
 	switch in.Unit {
 	case isa.SALU, isa.VALU:
@@ -140,6 +137,17 @@ func (w *wave) stepChecked(s *slot) {
 		w.define(in.Writes, 0)
 	default:
 		in.run(w)
+	}
+}
+
+// checkDependencies applies the rules that need more of the wave's past than its last few instructions.
+func (w *wave) checkDependencies(in *inst) {
+	w.scoreboard.Issue(&in.Inst, func(problem string) { w.reportProblem(WaitStates, problem) })
+	if w.expert != nil {
+		w.checkExpert(in)
+	}
+	if r, spoiled := hazard.Spoiled(w.target, &in.Inst); spoiled {
+		w.setUndefined(r, w.undefined[r]|w.exec())
 	}
 }
 

@@ -86,6 +86,9 @@ func (d *decoder) wide(op wideOp) func(*wave) {
 	if op.shifts && len(d.Operands) > 0 {
 		d.ShiftAmount = d.Operands[0].Span
 	}
+	if d.Is(isa.WideMultiplyAdd) && len(d.Operands) == 3 && d.Operands[2].First.IsVector() {
+		d.Accumulator = d.Operands[2].Span
+	}
 	sources := make([]wideSource, len(op.signature)-1)
 	for i := range sources {
 		sources[i] = d.wideSource(valueType(op.signature[i+1]))

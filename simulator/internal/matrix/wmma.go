@@ -42,8 +42,8 @@ var wmmaMnemonic = regexp.MustCompile(`^v_wmma_(f32|i32|f16|bf16)_16x16x16_(f16|
 // NewWMMA returns the operation of a mnemonic.
 func NewWMMA(t *isa.Target, name string, options WMMAOptions) (*WMMA, error) {
 	parts := wmmaMnemonic.FindStringSubmatch(name)
-	if parts == nil {
-		return nil, fmt.Errorf("the simulator does not support %s", name)
+	if parts == nil || t.Lanes != 2*wmmaSize {
+		return nil, fmt.Errorf("the simulator does not support %s in a wave of %d", name, t.Lanes)
 	}
 	op := &WMMA{WMMAOptions: options, repeats: t.RepeatsFactors, InputRegisters: 2, OutputRegisters: wmmaRows}
 	switch input := parts[2]; input {
