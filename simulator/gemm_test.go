@@ -27,8 +27,8 @@ type product struct {
 	d        uint64
 }
 
-func newProduct(size int, seed uint64) *product {
-	p := &product{device: must(simulator.NewDevice("gfx942", simulator.Options{Seed: seed})), size: size}
+func newProduct(target string, size int, seed uint64) *product {
+	p := &product{device: must(simulator.NewDevice(target, simulator.Options{Seed: seed})), size: size}
 	random := rand.New(rand.NewPCG(seed, 0))
 	var args []byte
 	for i := range p.inputs {
@@ -68,7 +68,7 @@ func TestGEMM(t *testing.T) {
 		var wg sync.WaitGroup
 		for seed := range uint64(4) {
 			wg.Go(func() {
-				p := newProduct(128, seed)
+				p := newProduct("gfx942", 128, seed)
 				if err := p.device.Launch(k, p.dispatch); err != nil {
 					t.Error(err)
 				}
@@ -86,7 +86,7 @@ func TestGEMM(t *testing.T) {
 		if f.LDSBytes != 10240 || f.WavesPerSIMD != 6 || f.ScratchBytes != 0 {
 			t.Errorf("the figures are %+v", f)
 		}
-		p := newProduct(128, 0)
+		p := newProduct("gfx942", 128, 0)
 		c := must(p.device.Measure(k, p.dispatch))
 		const waves, steps = 16, 4
 		if c.MFMAs != 128*128*128/(16*16*16) || c.Executed[f.Loop.Offset] != waves*steps || c.GlobalLoads.Loads != 2*waves*steps {
@@ -102,7 +102,7 @@ func BenchmarkGEMM512(b *testing.B) {
 		check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
-	k, p := load(b, link(b, "gfx942", "k.hip", gemmSource)).Kernel("gemm"), newProduct(512, 1)
+	k, p := load(b, link(b, "gfx942", "k.hip", gemmSource)).Kernel("gemm"), newProduct("gfx942", 512, 1)
 	start := cpuTime()
 	for b.Loop() {
 		check(p.device.Launch(k, p.dispatch))

@@ -37,6 +37,9 @@ func link(tb testing.TB, target, name, source string, flags ...string) []byte {
 			"--no-gpu-bundle-output", "-nogpuinc", "-nogpulib")
 	} else {
 		flags = append(flags, "--target=amdgcn-amd-amdhsa", "-mcpu="+target, "-nogpulib")
+		if row, err := isa.Lookup(target); err == nil && row.True16 {
+			flags = append(flags, "-Xclangas", "-target-feature", "-Xclangas", "+real-true16")
+		}
 	}
 	compile := exec.Command(filepath.Join(bin, "clang"), append(flags, "-c", filepath.Join(dir, name), "-o", filepath.Join(dir, "k.o"))...)
 	steps := []*exec.Cmd{compile}
@@ -97,6 +100,9 @@ func assembly(target string, bodies []string) string {
 	if row.CDNA == 0 {
 		format, registers = 0x31014000, ".amdhsa_next_free_vgpr 64\n.amdhsa_wavefront_size32 1"
 	}
+	if row.Generation >= 11 {
+		registers += "\n.amdhsa_enable_private_segment 1\n.amdhsa_private_segment_fixed_size 4"
+	}
 	switch row.Generation {
 	case 11:
 		start, registers = start+"\ns_mov_b32 s2, s15", registers+"\n.amdhsa_user_sgpr_count 15"
@@ -137,10 +143,26 @@ s_endpgm
 // assemble returns a kernel for each body, in which a semicolon ends a line.
 func assemble(tb testing.TB, target string, bodies ...string) []*simulator.Kernel {
 	tb.Helper()
+	return variant{}.assemble(tb, target, bodies...)
+}
+
+// A variant is how an RDNA kernel differs from the usual waves of 32 in WGP mode.
+type variant struct{ wide, oneUnit bool }
+
+func (v variant) assemble(tb testing.TB, target string, bodies ...string) []*simulator.Kernel {
+	tb.Helper()
 	if len(bodies) == 0 {
 		return nil
 	}
-	m := load(tb, link(tb, target, "k.s", assembly(target, bodies)))
+	source := assembly(target, bodies)
+	var flags []string
+	if v.wide {
+		source, flags = strings.ReplaceAll(source, "size32 1", "size32 0"), append(flags, "-mwavefrontsize64")
+	}
+	if v.oneUnit {
+		flags = append(flags, "-mcumode")
+	}
+	m := load(tb, link(tb, target, "k.s", source, flags...))
 	kernels := make([]*simulator.Kernel, len(bodies))
 	for i := range kernels {
 		kernels[i] = m.Kernel(fmt.Sprint("k", i))

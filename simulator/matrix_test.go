@@ -132,7 +132,7 @@ func encode(to []byte, format string, value int, target string) {
 		if format == "bf8" {
 			mantissa, bias = 2, 16
 		}
-		if target == "gfx950" {
+		if target != "gfx942" {
 			bias--
 		}
 		if value != 0 {

@@ -14,21 +14,27 @@ type ruleCase struct {
 	name, body    string
 	target        string
 	groups, items int
+	variant
 }
 
 var choice = regexp.MustCompile(`\{([^|}]*)\|([^}]*)\}`)
 
 func testRule(t *testing.T, rule string, cases []ruleCase) {
-	for _, target := range allTargets {
-		var chosen []ruleCase
+	type file struct {
+		target string
+		variant
+	}
+	files := map[file][]ruleCase{}
+	for _, c := range cases {
+		f := file{cmp.Or(c.target, "gfx942"), c.variant}
+		files[f] = append(files[f], c)
+	}
+	for f, chosen := range files {
 		var bodies []string
-		for _, c := range cases {
-			if cmp.Or(c.target, "gfx942") == target {
-				chosen = append(chosen, c)
-				bodies = append(bodies, choice.ReplaceAllString(c.body, "$1"), choice.ReplaceAllString(c.body, "$2"))
-			}
+		for _, c := range chosen {
+			bodies = append(bodies, choice.ReplaceAllString(c.body, "$1"), choice.ReplaceAllString(c.body, "$2"))
 		}
-		kernels := assemble(t, target, bodies...)
+		target, kernels := f.target, f.assemble(t, f.target, bodies...)
 		for i, c := range chosen {
 			t.Run(target+"/"+c.name, func(t *testing.T) {
 				for seed := range uint64(4) {

@@ -1,6 +1,7 @@
 package simulator_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,5 +27,49 @@ func TestTargetWithoutHazardRulesCannotRun(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "no hazard rules for gfx1030") {
 			t.Errorf("got %v, want a refusal", err)
 		}
+	}
+}
+
+// TestEveryTargetRunsItsCode also checks each row's ELF number against LLVM's.
+func TestEveryTargetRunsItsCode(t *testing.T) {
+	const body = "v_cvt_f32_u32 v2, v0; s_nop 4; global_store_dword v1, v2, s[0:1]"
+	for _, code := range isa.Targets {
+		m := load(t, link(t, code.Name, "k.s", assembly(code.Name, []string{body})))
+		if m.Target() != code.Name {
+			t.Errorf("code for %s is taken for %s", code.Name, m.Target())
+		}
+		for _, device := range isa.Targets {
+			words, err := trial{target: device.Name}.run(m.Kernel("k0"))
+			if member := device == code || slices.Contains(members[code.Name], device.Name); member != (err == nil) || member && words[2] != 0x40000000 {
+				t.Errorf("%s on %s: got %#x and error %v", code.Name, device.Name, words[2], err)
+			}
+		}
+	}
+}
+
+// members are as LLVM's AMDGPU usage guide lists them.
+var members = map[string][]string{
+	"gfx9-4-generic":  {"gfx942", "gfx950"},
+	"gfx10-3-generic": {"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"},
+	"gfx11-generic":   {"gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151"},
+	"gfx12-generic":   {"gfx1200", "gfx1201"},
+}
+
+func TestGenericCodeKeepsItsDevicesRules(t *testing.T) {
+	k := assemble(t, "gfx11-generic", "v_rcp_f32 v2, v8; v_mov_b32 v3, v2")[0]
+	for device, want := range map[string]bool{"gfx1100": true, "gfx1151": false, "gfx11-generic": true} {
+		if _, err := (trial{target: device}).run(k); breaks(err, "wait-states") != want {
+			t.Errorf("%s: got %v", device, err)
+		}
+	}
+}
+
+func TestGenericCodeNeedsVersion6(t *testing.T) {
+	const abiVersion, genericVersion = 8, 51
+	for _, at := range []int{abiVersion, genericVersion} {
+		object := link(t, "gfx12-generic", "k.s", assembly("gfx12-generic", []string{""}))
+		object[at]--
+		_, err := simulator.Load(testenv.LLVM(t), object)
+		wantError(t, err, "version 6")
 	}
 }

@@ -19,7 +19,7 @@ type fixture struct {
 	program, module string
 }
 
-func newFixture(t *testing.T) fixture {
+func newFixture(t *testing.T, target string) fixture {
 	llvm, dir := testenv.LLVM(t), t.TempDir()
 	runtime, err := New(llvm, dir)
 	if err != nil {
@@ -28,9 +28,9 @@ func newFixture(t *testing.T) fixture {
 	f := fixture{runtime, filepath.Join(dir, "program"), filepath.Join(dir, "kernels.co")}
 	assembly, object := filepath.Join(dir, "kernels.s"), filepath.Join(dir, "object.o")
 	for _, command := range [][]string{
-		{"clang", "-x", "hip", "--offload-arch=gfx942", "--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc",
+		{"clang", "-x", "hip", "--offload-arch=" + target, "--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc",
 			"-nogpulib", "-nostdinc", "-O2", "-S", "-o", assembly, "testdata/kernels.hip"},
-		{"llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", object, assembly},
+		{"llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target, "-filetype=obj", "-o", object, assembly},
 		{"ld.lld", "-shared", "-o", f.module, object},
 		{"clang", "-x", "c", "-ffreestanding", "-nostdinc", "-c", "-o", object, "testdata/program.c.in"},
 		{"ld.lld", "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", "-o", f.program, object, "-L" + dir, "-lamdhip64",
@@ -53,7 +53,7 @@ func (f fixture) run(scenario string, options Options) (string, error) {
 }
 
 func TestRun(t *testing.T) {
-	f := newFixture(t)
+	f := newFixture(t, "gfx942")
 	gfx942 := Options{Target: "gfx942"}
 	const scaledSum = "hipSuccess -24384" // -3 times the sum of 0 to 127
 	for _, test := range []struct {
@@ -66,6 +66,7 @@ func TestRun(t *testing.T) {
 		{"a dry run", "pointers", Options{Target: "gfx942", DryRun: true}, "hipSuccess 0"},
 		{"another target's module", "pointers", Options{Target: "gfx90a", FallbackProcessor: "gfx942"}, "hipErrorNoBinaryForGpu"},
 		{"the usual product", "describe", gfx942, "gfx942 304"},
+		{"pairs of compute units", "describe", Options{Target: "gfx1100"}, "gfx1100 48"},
 		{"a chosen product", "describe", Options{Target: "gfx90a:xnack-", ComputeUnits: 104}, "gfx90a:xnack- 104"},
 		{"memory in use", "measure", gfx942, "512"},
 		{"rows with gaps", "pitch", gfx942, "ab..de hipErrorInvalidValue hipSuccess"},
@@ -123,4 +124,16 @@ func TestRun(t *testing.T) {
 			t.Errorf("got %q and error %v", output, err)
 		}
 	})
+}
+
+func TestGenericModule(t *testing.T) {
+	f := newFixture(t, "gfx11-generic")
+	for target, want := range map[string]string{"gfx1100": "hipSuccess -24384", "gfx1151": "hipSuccess -24384", "gfx1201": "hipErrorNoBinaryForGpu"} {
+		if got, err := f.run("pointers", Options{Target: target}); got != want || err != nil {
+			t.Errorf("%s: got %q and error %v, want %q", target, got, err, want)
+		}
+	}
+	if _, err := f.run("describe", Options{Target: "gfx11-generic"}); err == nil || !strings.Contains(err.Error(), "name one of its members") {
+		t.Errorf("posing as a generic target gives %v", err)
+	}
 }
