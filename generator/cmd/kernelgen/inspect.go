@@ -29,27 +29,48 @@ func writeReport(flags *flag.FlagSet) action {
 	}
 }
 
+// readReport takes the report's JSON, or its folder.
+func readReport(path string) (*report.Report, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "report.json")
+	}
+	return report.Read(path)
+}
+
 func explain(flags *flag.FlagSet) action {
 	problem := flags.String("problem", "", "search only the problem types whose name contains this `text`, such as Ailk_Bljk_HHS")
 	source := flags.Bool("source", false, "print the kernel's assembly instead")
+	asYAML := flags.Bool("yaml", false, "print only the logic that builds the solution again")
+	calls := callsFlags(flags)
 	return func(_ context.Context, con console, operands []string) error {
-		path, query := operands[0], operands[1]
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			path = filepath.Join(path, "report.json")
+		if (len(*calls.logs) > 0) == (len(operands) > 1) {
+			return usagef("give either a query or --calls")
 		}
-		r, err := report.Read(path)
+		r, err := readReport(operands[0])
 		if err != nil {
 			return err
+		} else if len(operands) == 1 {
+			return calls.explain(con, r)
 		}
-		matches := r.Find(query, *problem)
-		if len(matches) == 0 {
-			return fmt.Errorf("%s has no solution for %q", path, query)
-		}
-		if *source {
+		matches := r.Find(operands[1], *problem)
+		switch {
+		case len(matches) == 0:
+			return fmt.Errorf("%s has no solution for %q", operands[0], operands[1])
+		case *source:
 			return printSource(con, matches)
+		case *asYAML && len(matches) > 1:
+			return fmt.Errorf("--yaml needs one solution, but the query matches %d; give an index, or --problem", len(matches))
+		}
+		text, err := matches[0].YAML()
+		if *asYAML {
+			fmt.Fprint(con.out, text)
+			return err
 		}
 		for _, m := range matches {
 			m.Print(con.out)
+		}
+		if len(matches) == 1 && err == nil {
+			fmt.Fprint(con.out, "\n# This logic builds it again.\n", text)
 		}
 		return nil
 	}

@@ -30,7 +30,11 @@ var verbs = []verb{
 	{"create-library", "LOGIC_DIR OUT_DIR HIP", "build OUT_DIR/library without Bazel", createLibrary},
 	{"check", "FILE_OR_DIR...", "report every fault in logic and kernel files, building nothing", check},
 	{"names", "FILE_OR_DIR...", "list each solution's kernel and helpers", names},
-	{"explain", "REPORT QUERY", "trace a kernel name, a solution index or a size MxNxK or MxNxBATCHxK", explain},
+	{"explain", "REPORT [QUERY]", "trace a kernel name, a solution index, a size MxNxK or MxNxBATCHxK, or the calls in a log", explain},
+	{"estimate", "LOGIC_FILE MxNxBATCHxK...", "estimate each solution's cycles at each size", estimateCycles},
+	{"propose", "SHAPES...", "write logic with candidates for the GEMMs in logs or tables", propose},
+	{"select", "REPORT TIMES...", "write logic with the solutions that were measured fastest", selectWinners},
+	{"cover", "FILE_OR_DIR...", "choose again the solutions and tables of logic that serves every size", cover},
 	{"diff", "OLD_LIBRARY_DIR NEW_LIBRARY_DIR", "compare two libraries; the status is 1 if they differ", diff},
 	{"verify", "LIBRARY_DIR", "check a library's catalogs against its code objects", verify},
 	{"benchmark", "LOGIC_DIR", "build a library and print what that cost", benchmark},
@@ -126,7 +130,7 @@ func (v verb) run(ctx context.Context, con console, args []string) int {
 
 func (v verb) checkCount(operands []string) error {
 	want := len(strings.Fields(v.operands))
-	if len(operands) == want || len(operands) > want && strings.HasSuffix(v.operands, "...") {
+	if len(operands) == want || len(operands) == want-1 && strings.HasSuffix(v.operands, "]") || len(operands) > want && strings.HasSuffix(v.operands, "...") {
 		return nil
 	}
 	return usagef("wrong number of operands: %d", len(operands))

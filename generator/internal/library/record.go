@@ -92,18 +92,18 @@ type Row struct {
 
 // Provenance is what a report tells beyond the catalogs.
 type Provenance struct {
-	Solutions []Origin // one per entry
+	Problems  []logic.Keys // one per group, as written
+	Solutions []Origin     // one per entry
 	Omitted   []Omission
 	Kernels   []kernel.Spec // the generated ones, by name
 }
 
 // Origin is where a solution came from and what became of its settings.
 type Origin struct {
+	Conditions
 	Position, Line int
 	Name, Kernel   string
-	Tile           [3]int // M, N and DepthU
-	SizeMultiple   [3]int // of M, N and K
-	GlobalSplitU   int
+	Keys           logic.Keys // that rebuild it; nil for a hand-written kernel
 	NotFollowed    []string
 	Notes          []string
 }
@@ -114,9 +114,6 @@ type Omission struct {
 	Kernel         string // the custom kernel, if that is what it lacks
 	Cause          string
 }
-
-// IsPicky reports whether the solution refuses some small or ragged sizes.
-func (o *Origin) IsPicky() bool { return o.GlobalSplitU > 1 || o.SizeMultiple != [3]int{1, 1, 1} }
 
 // Key is the row's sizes as the host reads and sorts them.
 func (r Row) Key(kind Kind) []int {

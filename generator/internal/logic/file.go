@@ -2,8 +2,11 @@ package logic
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -63,12 +66,39 @@ func (p Places) At(key string) Pos { return cmp.Or(p.keys[key], p.Pos) }
 // Size is M, N, batch and K.
 type Size [4]int
 
+// ParseSize reads MxNxK or MxNxBATCHxK. Commas or spaces may stand for the x.
+func ParseSize(text string) (Size, bool) {
+	var numbers []int
+	for _, field := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == 'x' || r == ',' || r == ' ' }) {
+		number, err := strconv.ParseUint(field, 10, 32)
+		if err != nil {
+			return Size{}, false
+		}
+		numbers = append(numbers, int(number))
+	}
+	if len(numbers) == 3 {
+		numbers = slices.Insert(numbers, 2, 1)
+	}
+	if len(numbers) != len(Size{}) {
+		return Size{}, false
+	}
+	return Size(numbers), true
+}
+
+// Text spells the size as MxNxBATCHxK.
+func (s Size) Text() string { return fmt.Sprintf("%dx%dx%dx%d", s[0], s[1], s[2], s[3]) }
+
 // Row of a size table.
 type Row struct {
 	Size     Size
 	UpTo     Size    // only in a Range table, where Size is the least; a bound of Auto is none
 	Position int     // the solution's
 	Speed    float64 // in classic logic, where the fastest of the rows for one size is tried first
+}
+
+// Text spells a row that has no bounds or speed.
+func (r Row) Text() string {
+	return fmt.Sprintf("[[%d, %d, %d, %d], %d]", r.Size[0], r.Size[1], r.Size[2], r.Size[3], r.Position)
 }
 
 // Group is the solutions for one problem type.

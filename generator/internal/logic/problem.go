@@ -58,6 +58,17 @@ const (
 // HasActivation reports whether kernels take activation arguments.
 func (p *ProblemType) HasActivation() bool { return p.ActivationType != ActivationNone }
 
+// Features counts what the problem type's kernels do beyond a plain GEMM. Hosts try plainer ones first.
+func (p *ProblemType) Features() int {
+	count := 0
+	for _, on := range []bool{p.UseBias != 0, p.HasActivation(), p.UseScaleAlphaVec != 0, p.UseScaleAB != "", p.UseScaleCD, p.UseE, p.OutputAmaxD} {
+		if on {
+			count++
+		}
+	}
+	return count
+}
+
 // Inputs gives the types in which A and B reach the multiplier.
 func (p *ProblemType) Inputs() (a, b DataType) {
 	if p.Fp16AltImpl {

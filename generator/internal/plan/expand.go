@@ -35,6 +35,8 @@ type Options struct {
 	Progress func(text string)
 	// Thorough generates every kernel, and not just those that may not fit.
 	Thorough bool
+	// OnDesign, if set, hears of each solution that is added, unless its kernel is hand-written.
+	OnDesign func(Design)
 }
 
 // Reading is how to read logic that is to be planned for t.
@@ -177,6 +179,7 @@ func (p *planner) addGroup(place int) {
 	slices.SortStableFunc(group.Table, func(a, b library.Row) int { return slices.Compare(a.Key(p.Record.Kind), b.Key(p.Record.Kind)) })
 	if group.Count = len(entryAt); group.Count > 0 {
 		p.Record.Groups = append(p.Record.Groups, group)
+		p.Record.Provenance.Problems = append(p.Record.Provenance.Problems, g.Problem.Keys())
 	}
 }
 

@@ -23,8 +23,8 @@ func (p *planner) newEntry(g *logic.Group, adapted *logic.ProblemType, s *logic.
 	return e
 }
 
-func (p *planner) request(e *host.Entry) gemm.Request {
-	layout := p.writer.Layout()
+func request(writer host.Contract, e *host.Entry) gemm.Request {
+	layout := writer.Layout()
 	return gemm.Request{
 		Problem: e.Problem, Solution: e.Solution, Target: e.Target,
 		ABI: layout, Accumulation: e.Accumulation, BuiltIn: layout.Header.BuiltIn(e.Problem, e.Solution, e.Slices),
@@ -42,7 +42,7 @@ func (p *planner) addSolution(e *host.Entry) error {
 	if record := p.writer.Layout().Record; e.IsHandWritten() && record(e.WrittenProblem, e.Accumulation, 0) != record(e.Problem, e.Accumulation, 0) {
 		return refusal.OfKey("CustomKernelName", "custom kernel: the host does not pass the arguments of this problem type")
 	}
-	spec, err := p.design(e)
+	spec, choice, err := p.design(e)
 	if err != nil {
 		return err
 	}
@@ -59,13 +59,15 @@ func (p *planner) addSolution(e *host.Entry) error {
 	for _, warning := range e.Warnings {
 		p.warn(s.At(warning.Key), logic.SolutionSubject(s.Position), warning.Text)
 	}
-	origin := library.Origin{
-		Position: s.Position, Line: s.Pos.Line, Name: encoded.Name, Kernel: spec.Name,
-		Tile: [3]int{s.MacroTile0, s.MacroTile1, s.DepthU}, Notes: e.Notes, GlobalSplitU: e.Slices,
-		SizeMultiple: [3]int{s.AssertFree0ElementMultiple, s.AssertFree1ElementMultiple, s.AssertSummationElementMultiple},
-	}
+	design := Design{Entry: e}
+	origin := library.Origin{Conditions: design.Conditions(), Position: s.Position, Line: s.Pos.Line, Name: encoded.Name, Kernel: spec.Name, Notes: e.Notes}
 	if !e.IsHandWritten() {
 		origin.NotFollowed = slices.Compact(slices.Sorted(slices.Values(s.NotFollowed)))
+		origin.Keys = e.WrittenSolution.Keys(e.WrittenProblem, p.target.Processor().WavefrontSize)
+		if p.OnDesign != nil {
+			design.Usage = choice.Usage()
+			p.OnDesign(design)
+		}
 	}
 	p.Record.Entries = append(p.Record.Entries, encoded.Entry)
 	p.Record.Provenance.Solutions = append(p.Record.Provenance.Solutions, origin)
@@ -73,22 +75,25 @@ func (p *planner) addSolution(e *host.Entry) error {
 }
 
 // design chooses the entry's kernel, and fills in what that asks of a launch.
-func (p *planner) design(e *host.Entry) (kernel.Spec, error) {
+func (p *planner) design(e *host.Entry) (spec kernel.Spec, choice gemm.Choice, err error) {
 	if e.KernelName = e.Solution.CustomKernelName; e.IsHandWritten() {
 		if p.CustomKernels[e.KernelName] == "" {
-			return kernel.Spec{}, fmt.Errorf("%w: supply %s.s with --custom-kernel or the rule's custom_kernels", host.ErrNoCustomKernel, e.KernelName)
+			err = fmt.Errorf("%w: supply %s.s with --custom-kernel or the rule's custom_kernels", host.ErrNoCustomKernel, e.KernelName)
 		}
-		return kernel.Spec{Name: e.KernelName}, nil
+		return kernel.Spec{Name: e.KernelName}, choice, err
 	}
-	choice, err := p.fitter.Fit(p.request(e))
-	if err != nil {
-		return kernel.Spec{}, err
+	if choice, err = p.fitter.Fit(request(p.writer, e)); err != nil {
+		return spec, choice, err
 	}
+	adopt(e, choice)
+	body, err := json.Marshal(choice.Spec)
+	return kernel.Spec{Name: e.KernelName, Layout: choice.Spec.ABI.ID, Body: body}, choice, err
+}
+
+func adopt(e *host.Entry, choice gemm.Choice) {
 	e.Solution = choice.Solution
 	e.KernelName, e.CountersPerTile, e.LeastFreeSize = choice.Spec.Name(), choice.CountersPerTile, choice.LeastFreeSize
 	e.Notes, e.Solution.NotFollowed = append(e.Notes, choice.Notes...), append(e.Solution.NotFollowed, choice.NotFollowed...)
-	body, err := json.Marshal(choice.Spec)
-	return kernel.Spec{Name: e.KernelName, Layout: choice.Spec.ABI.ID, Body: body}, err
 }
 
 func (p *planner) addHelpers(helpers []*helper.Kernel, line int) error {
@@ -137,7 +142,7 @@ func Names(file *logic.File, t target.ID, chosen host.Contract) ([]Named, error)
 				return nil, err
 			}
 			if e.KernelName = e.Solution.CustomKernelName; !e.IsHandWritten() {
-				e.KernelName = gemm.Name(p.request(e))
+				e.KernelName = gemm.Name(request(p.writer, e))
 			}
 			names = append(names, Named{s.Position, e.KernelName, p.writer.Helpers(e)})
 		}

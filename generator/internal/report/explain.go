@@ -4,8 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
+	"math"
 	"strconv"
 	"strings"
+
+	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
 )
 
 // Match is a solution that answers a query.
@@ -21,23 +26,54 @@ type Match struct {
 // target and CU count, or several where a model that only the host has would choose. Only the problem types whose name contains problem are searched.
 func (r *Report) Find(query, problem string) []Match {
 	query = strings.TrimSpace(query)
-	if size, ok := parseSize(query); ok {
-		return r.findSize(size, problem)
+	if size, ok := logic.ParseSize(query); ok {
+		return findSize(r.problems(problem), size, math.MaxInt)
 	}
 	index, err := strconv.Atoi(query)
 	name := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(query, " [clone .kd]"), ".kd"), ".")
 	var matches []Match
-	for file, p := range r.problems(problem) {
-		for i := range p.Solutions {
-			if s := &p.Solutions[i]; err == nil && s.Index == index || err != nil && name != "" && strings.Contains(s.Name, name) {
-				matches = append(matches, Match{File: file, Problem: p, Solution: s})
-			}
+	for m := range r.Solutions() {
+		isNamed := err == nil && m.Solution.Index == index || err != nil && name != "" && strings.Contains(m.Solution.Name, name)
+		if isNamed && strings.Contains(m.Problem.Name, problem) {
+			matches = append(matches, m)
 		}
 	}
 	return matches
 }
 
-func (r *Report) problems(containing string) func(func(*File, *Problem) bool) {
+// Solutions yields every solution.
+func (r *Report) Solutions() iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		for file, p := range r.problems("") {
+			for i := range p.Solutions {
+				if !yield(Match{File: file, Problem: p, Solution: &p.Solutions[i]}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// YAML is a logic file that builds the solution again, with the rows that name it.
+func (m Match) YAML() (string, error) {
+	switch {
+	case m.File.Kind == classicKind:
+		return "", fmt.Errorf("the solution is for a launch manifest, which only classic logic gives: see %s:%d", m.File.Source, m.Solution.Line)
+	case m.Solution.Keys == nil:
+		return "", fmt.Errorf("the kernel is hand-written, or the report is from an earlier kernelgen: see %s:%d", m.File.Source, m.Solution.Line)
+	}
+	draft := logic.Draft{Architecture: m.File.Target.Arch, CUCount: m.File.CUCount, LibraryType: logic.FreeSize, Problem: m.Problem.Keys, Solutions: []logic.Keys{m.Solution.Keys}}
+	var table string
+	for _, row := range m.Problem.Table {
+		if row.Index == m.Solution.Index && m.File.Kind == library.Equality.String() {
+			table = cmp.Or(table, "ExactLogic:\n") + "  - " + logic.Row{Size: row.Size}.Text() + "\n"
+			draft.LibraryType = logic.Equality
+		}
+	}
+	return draft.Head() + draft.Body() + table, nil
+}
+
+func (r *Report) problems(containing string) iter.Seq2[*File, *Problem] {
 	return func(yield func(*File, *Problem) bool) {
 		for i := range r.Files {
 			for j := range r.Files[i].Problems {

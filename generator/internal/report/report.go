@@ -17,6 +17,7 @@ import (
 	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -47,6 +48,8 @@ type File struct {
 	Target   target.ID         `json:"target"`
 	CUCount  int               `json:"cuCount,omitempty"`
 	Kind     string            `json:"kind"`
+	Host     string            `json:"host,omitempty"`
+	Overlays bool              `json:"overlays,omitempty"` // a base library serves what it does not
 	Problems []Problem         `json:"problems"`
 	Kernels  map[string]Kernel `json:"kernels"`
 	Omitted  []Omitted         `json:"omitted,omitempty"`
@@ -55,6 +58,7 @@ type File struct {
 // Problem is a problem type's solutions and size table.
 type Problem struct {
 	Name        string     `json:"name"`
+	Keys        logic.Keys `json:"keys,omitempty"`
 	Solutions   []Solution `json:"solutions"`
 	Table       []Row      `json:"table,omitempty"`
 	NeverChosen string     `json:"neverChosen,omitempty"` // why no request reaches them
@@ -62,16 +66,15 @@ type Problem struct {
 
 // Solution is one entry of a catalog.
 type Solution struct {
-	Index        int      `json:"index"`
-	Position     int      `json:"position"`
-	Line         int      `json:"line"`
-	Name         string   `json:"name"`
-	Kernel       string   `json:"kernel"`
-	Tile         [3]int   `json:"tile"`
-	SizeMultiple [3]int   `json:"sizeMultiple"`
-	GlobalSplitU int      `json:"globalSplitU"`
-	NotFollowed  []string `json:"notFollowed,omitempty"`
-	Notes        []string `json:"notes,omitempty"`
+	Index    int    `json:"index"`
+	Position int    `json:"position"`
+	Line     int    `json:"line"`
+	Name     string `json:"name"`
+	Kernel   string `json:"kernel"`
+	library.Conditions
+	NotFollowed []string   `json:"notFollowed,omitempty"`
+	Notes       []string   `json:"notes,omitempty"`
+	Keys        logic.Keys `json:"keys,omitempty"` // that rebuild it; absent for a hand-written kernel
 }
 
 // Row gives a size, as M, N, batch and K, to the solution with an index.
@@ -120,6 +123,7 @@ func Write(l *library.Library, jsonPath, htmlPath string) (err error) {
 		if err != nil {
 			return err
 		}
+		file.Overlays = l.Base != ""
 		if i > 0 {
 			fmt.Fprint(asJSON, ",")
 			fmt.Fprint(asHTML, ",")
@@ -127,10 +131,7 @@ func Write(l *library.Library, jsonPath, htmlPath string) (err error) {
 		if err := json.NewEncoder(asJSON).Encode(file); err != nil {
 			return err
 		}
-		for name, k := range file.Kernels {
-			k.Spec = nil
-			file.Kernels[name] = k
-		}
+		file.dropRecipes()
 		// The encoder escapes <, > and &, so no name can end the script element.
 		if err := json.NewEncoder(asHTML).Encode(file); err != nil {
 			return err
@@ -142,6 +143,19 @@ func Write(l *library.Library, jsonPath, htmlPath string) (err error) {
 	fmt.Fprint(asJSON, "]}\n")
 	fmt.Fprintf(asHTML, "]}%s", afterData)
 	return nil
+}
+
+// dropRecipes leaves out what the page does not show.
+func (f *File) dropRecipes() {
+	for name, k := range f.Kernels {
+		k.Spec = nil
+		f.Kernels[name] = k
+	}
+	for _, p := range f.Problems {
+		for i := range p.Solutions {
+			p.Solutions[i].Keys = nil
+		}
+	}
 }
 
 // writeSkippedTargets closes the list of files and opens that of targets, if there are any.
@@ -163,7 +177,7 @@ func describe(part *library.Part) (*File, error) {
 		return nil, err
 	}
 	file := &File{
-		Source: part.Source, Catalog: part.Prefix, Target: part.Target, CUCount: part.CUCount, Kind: part.Kind.String(),
+		Source: part.Source, Catalog: part.Prefix, Target: part.Target, CUCount: part.CUCount, Kind: part.Kind.String(), Host: part.Host,
 		Problems: []Problem{}, Kernels: map[string]Kernel{},
 	}
 	if part.Writer == hosts.Manifest.Name() {
@@ -184,12 +198,12 @@ func describe(part *library.Part) (*File, error) {
 		r := resources[k.Name]
 		file.Kernels[k.Name] = Kernel{r, file.Target.Processor().Occupancy(r.VGPRs, r.LDSBytes, r.Threads), k.Body, k.Layout}
 	}
-	for _, g := range part.Groups {
-		problem := Problem{Name: g.Problem.Name(), NeverChosen: g.NeverChosen}
+	for i, g := range part.Groups {
+		problem := Problem{Name: g.Problem.Name(), Keys: provenance.Problems[i], NeverChosen: g.NeverChosen}
 		for entry := g.First; entry < g.First+g.Count; entry++ {
 			o := provenance.Solutions[entry]
 			problem.Solutions = append(problem.Solutions, Solution{
-				part.FirstIndex + entry, o.Position, o.Line, o.Name, o.Kernel, o.Tile, o.SizeMultiple, o.GlobalSplitU, o.NotFollowed, o.Notes,
+				part.FirstIndex + entry, o.Position, o.Line, o.Name, o.Kernel, o.Conditions, o.NotFollowed, o.Notes, o.Keys,
 			})
 		}
 		for _, r := range g.Table {

@@ -3,32 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
-
-func parseSize(text string) ([4]int, bool) {
-	var numbers []int
-	for _, field := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == 'x' || r == ',' || r == ' ' }) {
-		number, err := strconv.Atoi(field)
-		if err != nil {
-			return [4]int{}, false
-		}
-		numbers = append(numbers, number)
-	}
-	if len(numbers) == 3 {
-		numbers = slices.Insert(numbers, 2, 1)
-	}
-	if len(numbers) != 4 {
-		return [4]int{}, false
-	}
-	return [4]int(numbers), true
-}
 
 // candidate is a table row.
 type candidate struct {
@@ -37,26 +18,30 @@ type candidate struct {
 	takes bool // its solution accepts the size in question
 }
 
-func (r *Report) findSize(size [4]int, problem string) []Match {
+func findSize(problems iter.Seq2[*File, *Problem], size [4]int, workspace int) []Match {
 	var order []string
 	exact, grids, nearby := map[string][]candidate{}, map[string][]candidate{}, map[string][]candidate{}
 	ranked := map[string][]Match{}
-	for file, p := range r.problems(problem) {
+	for file, p := range problems {
 		key := fmt.Sprint(file.Target.Arch, file.CUCount, p.Name, file.Kind == classicKind)
 		if !slices.Contains(order, key) {
 			order = append(order, key)
 		}
 		for i := range p.Solutions {
-			if s := &p.Solutions[i]; file.Kind == library.Prediction.String() && s.takes(size, false) {
+			if s := &p.Solutions[i]; file.Kind == library.Prediction.String() && s.Takes(size, workspace) {
 				ranked[key] = append(ranked[key], Match{File: file, Problem: p, Solution: s, Reason: "perhaps: the host's model ranks all that take this size"})
 			}
 		}
 		for _, row := range p.Table {
-			at, found := slices.BinarySearchFunc(p.Solutions, row.Index, func(s Solution, index int) int { return s.Index - index })
-			if !found {
+			s := p.solution(row.Index)
+			if s == nil {
 				continue
 			}
-			c := candidate{Match{File: file, Problem: p, Solution: &p.Solutions[at]}, row.Size, p.Solutions[at].takes(size, file.Kind == classicKind)}
+			conditions := s.Conditions
+			if file.Kind == classicKind { // a manifest splits any K
+				conditions.GlobalSplitU = 1
+			}
+			c := candidate{Match{File: file, Problem: p, Solution: s}, row.Size, conditions.Takes(size, workspace)}
 			if file.Kind == library.Euclidean.String() {
 				nearby[key] = append(nearby[key], c)
 			} else if file.Kind == library.GridBased.String() || file.Kind == classicKind {
@@ -119,7 +104,7 @@ func searchGrids(rows []candidate, size [4]int) (Match, bool) {
 		if !slices.Contains(files, c.File) {
 			files = append(files, c.File)
 		}
-		if origin := (library.Origin{GlobalSplitU: c.Solution.GlobalSplitU, SizeMultiple: c.Solution.SizeMultiple}); !origin.IsPicky() {
+		if !c.Solution.IsPicky() {
 			easyRows[c.File]++
 		}
 	}
@@ -154,15 +139,11 @@ func (r Row) covers(size [4]int) bool {
 	return true
 }
 
-// takes applies the predicates that depend on the size alone.
-func (s *Solution) takes(size [4]int, classic bool) bool {
-	const minKPerSplit = 32
-	for i, extent := range []int{size[0], size[1], size[3]} {
-		if extent%max(s.SizeMultiple[i], 1) != 0 {
-			return false
-		}
+func (p *Problem) solution(index int) *Solution {
+	if at, found := slices.BinarySearchFunc(p.Solutions, index, func(s Solution, index int) int { return s.Index - index }); found {
+		return &p.Solutions[at]
 	}
-	return classic || s.GlobalSplitU <= 1 || size[3] >= minKPerSplit*s.GlobalSplitU
+	return nil
 }
 
 // nearest picks as the host does: M, N and batch round up to the next row, or down to the last; K takes the nearest.

@@ -33,6 +33,7 @@ type Choice struct {
 	Notes           []string        // choices that differ from the solution's
 
 	layout *layout
+	trial  trial // zero unless a Fitter generated the kernel
 }
 
 // Design chooses the kernel for a solution, without generating it. A Fitter also sees that it fits.

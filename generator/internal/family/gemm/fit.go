@@ -17,6 +17,8 @@ type Fitter struct {
 // trial is what generating a kernel showed.
 type trial struct {
 	ring, bestRing int
+	registers      amdgpu.Registers
+	ldsBytes       int
 	err            error
 }
 
@@ -107,6 +109,7 @@ func (f *Fitter) try(r Request) (Choice, error) {
 		return choice, err
 	}
 	t := f.generate(choice.layout)
+	choice.trial = t
 	// A report must not depend on Thorough, so only the kernels that are always generated get this note.
 	if choice.MayNotFit && t.ring < t.bestRing {
 		choice.Notes = append(choice.Notes, fmt.Sprintf("the look-ahead of LDS reads is cut from %d to %d%s", t.bestRing-1, t.ring-1, forLackOfRegisters))
@@ -120,10 +123,14 @@ func (f *Fitter) generate(l *layout) trial {
 	if t, done := f.trials[name]; done {
 		return t
 	}
-	_, use, err := l.build(name, nil)
+	kernel, use, err := l.build(name, nil)
 	if f.trials == nil {
 		f.trials = map[string]trial{}
 	}
-	f.trials[name] = trial{use.ring, l.ringSizes()[0], err}
-	return f.trials[name]
+	t := trial{ring: use.ring, bestRing: l.ringSizes()[0], err: err}
+	if err == nil {
+		t.registers, t.ldsBytes = kernel.Registers, kernel.LDSBytes
+	}
+	f.trials[name] = t
+	return t
 }

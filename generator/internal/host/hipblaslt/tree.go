@@ -40,21 +40,10 @@ type (
 	}
 )
 
-// features counts what a problem type's kernels do beyond a plain GEMM. Plainer ones are tried first.
-func features(p *logic.ProblemType) int {
-	count := 0
-	for _, on := range []bool{p.UseBias != 0, p.HasActivation(), p.UseScaleAlphaVec != 0, p.UseScaleAB != "", p.UseScaleCD, p.UseE, p.OutputAmaxD} {
-		if on {
-			count++
-		}
-	}
-	return count
-}
-
 // plainestFirst lists the part's groups in the order in which the host tries them.
 func plainestFirst(p *library.Part) []library.Group {
 	groups := slices.Clone(p.Groups)
-	slices.SortStableFunc(groups, func(a, b library.Group) int { return features(&a.Problem) - features(&b.Problem) })
+	slices.SortStableFunc(groups, func(a, b library.Group) int { return a.Problem.Features() - b.Problem.Features() })
 	return groups
 }
 
@@ -144,7 +133,7 @@ func (r *Release) operationMap(parts []*library.Part) mapNode {
 				offers[operation] = append(list, &offer{part: part})
 			}
 			o := offers[operation][len(offers[operation])-1]
-			o.features, o.problems = max(o.features, features(problem)), append(o.problems, problem)
+			o.features, o.problems = max(o.features, problem.Features()), append(o.problems, problem)
 		}
 	}
 	node, grids := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}, sharedGrids(parts)

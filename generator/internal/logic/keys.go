@@ -1,0 +1,225 @@
+package logic
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"gopkg.in/yaml.v3"
+
+	"rules_rocm/generator/internal/refusal"
+	"rules_rocm/generator/internal/yamldoc"
+)
+
+// Keys is a problem type or a solution as a keyed file would have it: each value is a scalar or a flat list, in YAML.
+type Keys map[string]string
+
+// Set spells a value and stores it.
+func (k Keys) Set(name string, value any) { k[name] = spell(reflect.ValueOf(value)) }
+
+func spell(value reflect.Value) string {
+	switch {
+	case value.Type() == reflect.TypeFor[DataType]():
+		return DataType(value.Int()).Letter()
+	case value.Kind() != reflect.Array && value.Kind() != reflect.Slice:
+		return fmt.Sprint(value)
+	}
+	items := make([]string, value.Len())
+	for i := range items {
+		items[i] = spell(value.Index(i))
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// String is a flow mapping, in the order of docs/parameters.md.
+func (k Keys) String() string {
+	place := func(name string) int {
+		return slices.Index(problemSchema().keys, name) + slices.Index(solutionSchema().keys, name)
+	}
+	var pairs []string
+	for _, name := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(k))), func(a, b string) int { return place(a) - place(b) }) {
+		pairs = append(pairs, name+": "+k[name])
+	}
+	return "{" + strings.Join(pairs, ", ") + "}"
+}
+
+func (k Keys) node() *yaml.Node {
+	n := &yaml.Node{Kind: yaml.MappingNode}
+	for _, name := range slices.Sorted(maps.Keys(k)) {
+		n.Content = append(n.Content, literal(name), literal(k[name]))
+	}
+	return n
+}
+
+func newKeyReader() *reader { return &reader{Doc: &yamldoc.Doc{}, file: &File{}} }
+
+func (r *reader) firstFault() error {
+	for _, d := range r.Diagnostics {
+		if !d.Warning {
+			return refusal.Unsupported("%s", d.Text)
+		}
+	}
+	return nil
+}
+
+// Problem completes the keys of a problem type.
+func (k Keys) Problem() (ProblemType, error) {
+	r := newKeyReader()
+	d, _ := r.problemType(k.node())
+	return d.ProblemType, r.firstFault()
+}
+
+var plainSolution = sync.OnceValue(func() solutionDraft { return newKeyReader().defaultSolution() })
+
+// Solution completes the keys of a solution.
+func (k Keys) Solution(p *ProblemType, wavefrontSize int) (Solution, error) {
+	r, plain := newKeyReader(), plainSolution()
+	d := plain.clone()
+	for name, value := range k {
+		r.set(&d, yamldoc.Field{Key: literal(name), Value: literal(value)})
+	}
+	if err := r.firstFault(); err != nil {
+		return Solution{}, err
+	}
+	s, fault := d.derive(p, wavefrontSize)
+	if fault != nil {
+		return s, refusal.Unsupported("%s", fault.text)
+	}
+	return s, nil
+}
+
+// addDiffering adds the named fields in which want differs from what the keys give so far.
+func (k Keys) addDiffering(want, got any, names []string) {
+	for _, name := range names {
+		field := strings.Replace(name, "1LDS", "OneLDS", 1)
+		a, b := reflect.ValueOf(want).Elem().FieldByName(field), reflect.ValueOf(got).Elem().FieldByName(field)
+		if !reflect.DeepEqual(a.Interface(), b.Interface()) {
+			k[name] = spell(a)
+		}
+	}
+}
+
+// In these tables, a key's default depends only on the keys of earlier rows.
+var (
+	problemKeyRounds = [][]string{
+		strings.Fields(`DataTypeA DataTypeB DestDataType F32XdlMathOp StridedBatched GroupedGemm SwizzleTensorA SwizzleTensorB ComplexConjugateA ComplexConjugateB
+			Fp16AltImpl Fp16AltImplRound UseBeta UseBias UseScaleAB UseScaleCD UseScaleAlphaVec Gradient OutputAmaxD StochasticRounding ActivationType SupportUserArgs`),
+		strings.Fields(`ComputeDataType DataTypeE BiasSrc UseE ActivationNoGuard`),
+		strings.Fields(`HighPrecisionAccumulate DataTypeAmaxD ActivationComputeDataType BiasDataTypeList`),
+	}
+	solutionKeyRounds = [][]string{
+		strings.Fields(`AssertFree0ElementMultiple AssertFree1ElementMultiple AssertSummationElementMultiple AssertAIGreaterThanEqual AssertAILessThanEqual
+			GlobalSplitU GlobalSplitUAlgorithm GlobalSplitUCoalesced GlobalSplitUWorkGroupMappingRoundRobin StreamK StreamKAtomic StreamKXCCMapping
+			WorkGroupMapping WorkGroupMappingXCC WorkGroupMappingXCCGroup StaggerU StaggerUMapping StaggerUStride
+			PrefetchGlobalRead PrefetchLocalRead ClusterLocalRead DirectToVgprA DirectToVgprB ConvertAfterDS LocalDotLayout AggressivePerfMode
+			1LDSBuffer TransposeLDS LdsPadA LdsPadB LdsBlockSizePerPadA LdsBlockSizePerPadB SourceSwap MIArchVgpr
+			NonTemporalA NonTemporalB NonTemporalC NonTemporalD NonTemporalE PreloadKernArgs KernelLanguage WavefrontSize`),
+		strings.Fields(`GlobalReadVectorWidthA GlobalReadVectorWidthB LocalReadVectorWidth VectorWidthA VectorWidthB`),
+		{"StoreVectorWidth"},
+	}
+)
+
+// Keys gives the few keys from which the problem type follows.
+func (p *ProblemType) Keys() Keys {
+	k := Keys{"DataType": p.DataType.Letter(), "TransposeA": fmt.Sprint(p.TransposeA), "TransposeB": fmt.Sprint(p.TransposeB)}
+	for _, names := range problemKeyRounds {
+		got, _ := k.Problem() // part of a sound type is sound
+		k.addDiffering(p, &got, names)
+	}
+	return k
+}
+
+// Keys gives the few keys that rebuild a generated kernel and its launch, on a target with a wave size.
+func (s *Solution) Keys(p *ProblemType, wavefrontSize int) Keys {
+	k := s.tileKeys()
+	k.Set("DepthU", s.DepthU)
+	if mode := slices.Index([][2]bool{{false, false}, {true, true}, {true, false}, {false, true}}, [2]bool{s.DirectToLdsA, s.DirectToLdsB}); mode > 0 {
+		k.Set("DirectToLds", mode)
+	}
+	if s.WavefrontSize != wavefrontSize {
+		k.Set("WavefrontSize", s.WavefrontSize)
+	}
+	for _, names := range solutionKeyRounds {
+		got, _ := k.Solution(p, wavefrontSize) // likewise
+		k.addDiffering(s, &got, names)
+	}
+	return k
+}
+
+func (s *Solution) tileKeys() Keys {
+	k, mi := Keys{}, s.MatrixInstruction
+	if !s.UsesMatrixInstruction() {
+		k.Set("WorkGroup", s.WorkGroup)
+		k.Set("ThreadTile", s.ThreadTile)
+		return k
+	}
+	k.Set("MatrixInstruction", mi)
+	k.Set("MIWaveTile", s.MIWaveTile)
+	k.Set("MIWaveGroup", s.MIWaveGroup)
+	if s.MatrixInstBM > 1 {
+		k.Set("MIBlock", append(mi[:], s.MatrixInstBM, s.MatrixInstBN))
+	}
+	if s.LocalSplitU > 1 {
+		k.Set("LocalSplitU", s.LocalSplitU)
+	}
+	return k
+}
+
+// Draft is a keyed logic file that a program writes.
+type Draft struct {
+	Architecture string
+	CUCount      int
+	LibraryType  LibraryType
+	Problem      Keys
+	Solutions    []Keys
+	Remarks      []string // on each solution, if any
+}
+
+// Head is the file up to its solutions.
+func (d *Draft) Head() string {
+	head := "ArchitectureName: " + d.Architecture + "\n"
+	if d.CUCount != 0 {
+		head += fmt.Sprintf("CUCount: %d\n", d.CUCount)
+	}
+	return fmt.Sprintf("%sLibraryType: %s\nProblemType: %s\n", head, d.LibraryType, d.Problem)
+}
+
+// Body lists the solutions, with what several have in common as their default.
+func (d *Draft) Body() string {
+	var text strings.Builder
+	common := d.commonKeys()
+	if len(common) > 0 {
+		fmt.Fprintf(&text, "DefaultSolution: %s\n", common)
+	}
+	text.WriteString("Solutions:\n")
+	for position, s := range d.Solutions {
+		own := maps.Clone(s)
+		maps.DeleteFunc(own, func(name, value string) bool { return common[name] == value })
+		fmt.Fprintf(&text, "  - %s", own)
+		if d.Remarks != nil {
+			fmt.Fprintf(&text, "  # %d: %s", position, d.Remarks[position])
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
+// commonKeys finds the keys that every solution gives, and most of them alike. The tile and DepthU stay with each.
+func (d *Draft) commonKeys() Keys {
+	common, given, alike := Keys{}, map[string]int{}, map[[2]string]int{}
+	for _, s := range d.Solutions {
+		for name, value := range s {
+			given[name]++
+			alike[[2]string{name, value}]++
+		}
+	}
+	for pair, count := range alike {
+		if count > 1 && 2*count > len(d.Solutions) && given[pair[0]] == len(d.Solutions) && !slices.Contains([]string{"MIWaveTile", "ThreadTile", "DepthU"}, pair[0]) {
+			common[pair[0]] = pair[1]
+		}
+	}
+	return common
+}
