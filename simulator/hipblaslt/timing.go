@@ -13,11 +13,13 @@ import (
 // Time puts HIP events around each round of calls. A first call, which is not timed, loads the kernel.
 func (c *client) Time(r hostcheck.Request, rounds, calls int) (index int, times []time.Duration, err error) {
 	err = c.with(r, func(k *call) error {
-		choice := k.heuristic(1)
-		if len(choice) == 0 {
+		if r.Timed != nil {
+			index = *r.Timed
+		} else if choice := k.heuristic(1); len(choice) > 0 {
+			index = indexOf(choice)
+		} else {
 			return hostcheck.ErrRefused
 		}
-		index = indexOf(choice)
 		if err := k.admit(index); err != nil {
 			return err
 		}

@@ -23,6 +23,7 @@ type timingFlags struct {
 func (f *timingFlags) declare(set *flag.FlagSet) {
 	set.BoolVar(&f.wanted, "time", false, "then time each size of the library's tables against the installed library; --gpu and --json imply it")
 	set.StringVar(&f.json, "json", "", "also write the times to this `file`")
+	set.BoolVar(&f.schedule.Candidates, "candidates", false, "time every solution that takes a size, for kernelgen select; they go to --json")
 	set.IntVar(&f.schedule.Rounds, "rounds", 0, "take the median of this `count` of rounds; by default 5, or 1 on the simulator")
 	set.IntVar(&f.schedule.Calls, "calls", 0, "make this `count` of calls in a round; by default 20, or 1 on the simulator")
 	set.Float64Var(&f.schedule.MaxWork, "max-work", 0, "time no size of more multiply-adds than this `count`; by default any, or 2^26 on the simulator")
@@ -34,6 +35,9 @@ func (f *timingFlags) settle(gpu bool) error {
 	s, usual := &f.schedule, hostcheck.Schedule{Rounds: 1, Calls: 1, MaxWork: 1 << 26}
 	if gpu {
 		usual = hostcheck.Schedule{Rounds: 5, Calls: 20}
+	}
+	if s.Candidates && f.json == "" {
+		return errors.New("--candidates needs --json, where their times go")
 	}
 	f.wanted = f.wanted || gpu || f.json != ""
 	s.Rounds, s.Calls, s.MaxWork = cmp.Or(s.Rounds, usual.Rounds), cmp.Or(s.Calls, usual.Calls), cmp.Or(s.MaxWork, usual.MaxWork)

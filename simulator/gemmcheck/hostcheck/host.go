@@ -34,6 +34,8 @@ const (
 type Request struct {
 	Type  ProblemType
 	GEMMs []GEMM
+	// Timed, if set, is the solution that Time takes in place of the heuristic's choice.
+	Timed *int
 	// SplitK overrides the solution's number of slices of K, unless it is 0.
 	SplitK int
 	// UserArguments passes a group's arguments in device memory.

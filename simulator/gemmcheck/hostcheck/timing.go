@@ -23,6 +23,8 @@ type Timing struct {
 
 	Ours      Time `json:"library"`
 	Installed Time `json:"installed"`
+	// Candidates has each solution of the same logic that takes the size, if the Schedule asks for them.
+	Candidates []Time `json:"candidates,omitempty"`
 }
 
 // A Time is how one library served a size. Without a Note, Microseconds is the median over the rounds of a call's time.
@@ -31,6 +33,8 @@ type Time struct {
 	Solution     *int    `json:"solution,omitempty"`
 	Microseconds float64 `json:"microseconds,omitempty"`
 	Note         string  `json:"note,omitempty"`
+	// Kernel is given for a candidate.
+	Kernel string `json:"kernel,omitempty"`
 }
 
 // A Schedule says how much to time.
@@ -39,6 +43,8 @@ type Schedule struct {
 	Rounds, Calls int
 	// MaxWork, unless 0, leaves out the sizes of more multiply-adds.
 	MaxWork float64
+	// Candidates times every solution that takes a size, beside the heuristic's choice.
+	Candidates bool
 }
 
 // Compare times each size for which a table names one of the solutions, with one library and then the other.
@@ -68,6 +74,10 @@ func Compare(ours, installed Host, solutions []*Solution, options hipruntime.Opt
 			}
 			if installed != nil {
 				row.Installed, _ = timers[1].time(s, r, schedule) // Its note tells of the fault, which is not ours.
+			}
+			if schedule.Candidates {
+				row.Candidates, fault = timers[0].timeCandidates(s, solutions, r, schedule)
+				err = errors.Join(err, fault)
 			}
 			report(row)
 		}

@@ -1,0 +1,103 @@
+package hipblaslt_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/testenv"
+	"rules_rocm/simulator/hipblaslt"
+)
+
+// benchOutput runs hipblaslt-bench once, and returns all that it and the host print.
+func benchOutput(t *testing.T, host hipblaslt.Host, arguments string, environment ...string) string {
+	t.Helper()
+	cmd := host.Command(host.Install.BenchProgram(), strings.Fields(arguments+" --iters 1 --cold_iters 0")...)
+	var printed strings.Builder
+	cmd.Stdout, cmd.Stderr, cmd.Env = &printed, &printed, append(cmd.Env, environment...)
+	if err := host.Run(cmd); err != nil {
+		t.Fatalf("hipblaslt-bench %s: %v\n%s", arguments, err, &printed)
+	}
+	return printed.String()
+}
+
+// logCalls has the host log some calls without running them.
+func logCalls(t *testing.T, host hipblaslt.Host, mask string, calls ...string) string {
+	t.Helper()
+	var log string
+	host.Options.DryRun = true
+	for _, call := range calls {
+		log += benchOutput(t, host, call, "HIPBLASLT_LOG_MASK="+mask)
+	}
+	path := filepath.Join(t.TempDir(), "gemms.log")
+	testenv.Must(t, os.WriteFile(path, []byte(log), 0o666))
+	return path
+}
+
+var (
+	benchWinner = regexp.MustCompile(`(?s)Winner:.*Solution name: +(\S+)_GSU(\d+)_`)
+	explained   = regexp.MustCompile(`(?m)calls?\): (?:ours: .* kernel (\w+)|base: (.*))`)
+)
+
+func TestTuningFromTheHostsOwnLog(t *testing.T) {
+	const linear = "--transA T --transB N "
+	const deep = linear + "-m 32 -n 1 -k 8192"
+	calls := []string{linear + "-m 96 -n 80 -k 64", deep, "-r bf16_r -m 40 -n 24 -k 96 --batch_count 3 --bias_vector --activation_type relu"}
+	kernelgen, dir := testenv.Built(t, "KERNELGEN"), t.TempDir()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	stock := simulated(t, "7.2.4", "gfx90a", "")
+	build := func(logic, out string, flags ...string) hipblaslt.Host {
+		output(t, kernelgen, append([]string{"create-library", in(logic), in(out), "HIP"}, flags...)...)
+		host := stock
+		host.Library = filepath.Join(in(out), "library")
+		return host
+	}
+
+	output(t, kernelgen, "propose", logCalls(t, stock, "32", calls...), "--architecture=gfx90a", "--candidates=2", "--out="+in("proposed"))
+	candidates := build("proposed", "candidates")
+	var times string
+	var winners [][]string
+	for _, call := range calls {
+		printed := benchOutput(t, candidates, call+" --algo_method all --print_kernel_info")
+		times, winners = times+printed, append(winners, benchWinner.FindStringSubmatch(printed))
+	}
+	testenv.Must(t, os.WriteFile(in("times.txt"), []byte(times), 0o666))
+	output(t, kernelgen, "select", in("candidates"), in("times.txt"), "--out="+in("winners"))
+	overlay := build("winners", "overlay", "--base="+stock.Library)
+
+	for i, call := range calls {
+		if got := choiceOf(bench(t, overlay, call)[0]); winners[i] == nil || got.Kernel != winners[i][1] || strconv.Itoa(got.GlobalSplitU) != winners[i][2] {
+			t.Errorf("%s launched %v, but hipblaslt-bench's winner was %q", call, got, winners[i][1:])
+		}
+	}
+
+	// Which solution wins on the simulator is chance, so the estimate's rows show a split that lacks workspace.
+	estimated := build("proposed", "estimated", "--base="+stock.Library)
+	agree := func(host hipblaslt.Host, call, cause string, flags ...string) {
+		t.Helper()
+		said := string(output(t, kernelgen, append([]string{"explain", filepath.Dir(host.Library), "--calls=" + logCalls(t, stock, "64", call)}, flags...)...))
+		host.Options.DryRun = true
+		launches := traceLibrary(&host)
+		benchOutput(t, host, call+" "+strings.ReplaceAll(strings.Join(flags, " "), "=", " "))
+		launched, verdict := (*launches)[0].Kernel, explained.FindStringSubmatch(said)
+		report, err := os.ReadFile(filepath.Join(filepath.Dir(host.Library), "report.json"))
+		testenv.Must(t, err)
+		isOurs := strings.Contains(string(report), launched)
+		if verdict == nil || isOurs != (cause == "") || isOurs && verdict[1] != launched || !strings.Contains(verdict[2], cause) {
+			t.Errorf("%s launched %s, and explain should give the cause %q. It says:\n%s", call, launched, cause, said)
+		}
+	}
+	for _, call := range calls {
+		agree(overlay, call, "")
+	}
+	agree(overlay, strings.TrimSuffix(calls[2], "--bias_vector --activation_type relu"), "")
+	agree(overlay, calls[0]+" --bias_vector", "has no bias")
+	agree(overlay, calls[2]+" --bias_type f32_r", "has no bias of type S")
+	agree(overlay, calls[0]+" -r bf16_r", "no logic has the problem type TN bf16")
+	agree(estimated, linear+"-m 96 -n 81 -k 64", "no row has the size; the nearest is 96x80x1x64")
+	agree(estimated, deep, "")
+	agree(estimated, deep, "bytes of workspace", "--workspace=1024")
+}
