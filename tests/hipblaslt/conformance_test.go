@@ -73,7 +73,7 @@ func TestQuickCasesPass(t *testing.T) {
 	for _, test := range []struct {
 		target       string
 		sample, want int
-	}{{"gfx942", 20, 104}, {"gfx90a", 5, 26}, {"gfx950", 5, 26}} {
+	}{{"gfx942", 20, 104}, {"gfx90a", 5, 26}, {"gfx950", 5, 26}, {"gfx1100", 3, 16}, {"gfx1151", 1, 6}, {"gfx1201", 3, 16}} {
 		t.Run(test.target, func(t *testing.T) {
 			host := anyDevice(t, "7.1.1", test.target, testenv.Built(t, strings.ToUpper(test.target)))
 			selection := hipblaslt.Selection{Category: "quick", MaxWork: 512 * 512 * 512, Sample: test.sample, Seed: 1}
@@ -94,17 +94,26 @@ func TestEveryGroupPasses(t *testing.T) {
 	}
 }
 
+func TestGenericLibraryServesItsMembers(t *testing.T) {
+	for _, target := range []string{"gfx1100", "gfx1151"} {
+		host := anyDevice(t, "7.2.4", target, testenv.Built(t, "GFX11_GENERIC"))
+		conform(t, host, selectCases(t, host, hipblaslt.Selection{Groups: []string{"matmul_small", "matmul_bias_relu"}, MaxWork: smallWork, Sample: 3, Seed: 1}), 6)
+	}
+}
+
 func TestSwizzledCasesPass(t *testing.T) {
 	host := anyDevice(t, "7.2.4", "gfx942", testenv.Built(t, "GFX942"))
 	conform(t, host, selectCases(t, host, hipblaslt.Selection{Groups: []string{"*swizzle*"}, Sample: 4, Seed: 1}), 16)
 }
 
 func TestOCPCasesPass(t *testing.T) {
-	host := anyDevice(t, "7.1.1", "gfx950", testenv.Built(t, "GFX950"))
-	selection := hipblaslt.Selection{Sample: 10, Seed: 1, Include: []string{testenv.Data(t, "conformance")}}
-	groups, err := host.Install.Select("testdata/ocp_fp8.yaml", "gfx950", selection)
-	testenv.Must(t, err)
-	conform(t, host, groups, 20)
+	for _, target := range []string{"gfx950", "gfx1201"} {
+		host := anyDevice(t, "7.1.1", target, testenv.Built(t, strings.ToUpper(target)))
+		selection := hipblaslt.Selection{Sample: 10, Seed: 1, Include: []string{testenv.Data(t, "conformance")}}
+		groups, err := host.Install.Select("testdata/ocp_fp8.yaml", target, selection)
+		testenv.Must(t, err)
+		conform(t, host, groups, 20)
+	}
 }
 
 func TestBrokenLibraryFails(t *testing.T) {

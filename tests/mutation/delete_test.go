@@ -50,7 +50,8 @@ func (o *original) branchTarget(i int) (offset int, isBranch bool) {
 }
 
 // without returns the code object with one instruction of four bytes taken out. Overwriting it would
-// not do, as any instruction in its place still counts as a wait state. The code after it moves up.
+// not do, as any instruction in its place still counts as a wait state. The code after it moves up,
+// which leaves the last instruction, s_endpgm, there twice.
 func (o *original) without(victim int) []byte {
 	file, gone := bytes.Clone(o.file), o.instructions[victim].Offset
 	moved := func(offset int) int {
@@ -67,7 +68,5 @@ func (o *original) without(victim int) []byte {
 		}
 	}
 	copy(code[gone:], code[gone+4:])
-	const endProgram = 0xbf810000
-	binary.LittleEndian.PutUint32(code[len(code)-4:], endProgram)
 	return file
 }

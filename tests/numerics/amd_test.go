@@ -16,7 +16,7 @@ var faultsOfAMDs = regexp.MustCompile(`^(batches|group-block-split|reduce-6-colu
 // TestJudgeAcceptsAMDsKernels checks the host model and the reference against kernels that we did not write.
 // The hardware's rules are the simulator's own tests' concern, so they are off.
 func TestJudgeAcceptsAMDsKernels(t *testing.T) {
-	kernels := gemmcheck.Sample(slices.DeleteFunc(kerneltest.ShippedGFX90a(t), func(k *gemmcheck.Kernel) bool {
+	kernels := gemmcheck.Sample(slices.DeleteFunc(kerneltest.Shipped(t, "gfx90a"), func(k *gemmcheck.Kernel) bool {
 		return !*full && !strings.HasPrefix(k.Name, "Cijk_Ailk_Bljk_")
 	}), 0, *seed)
 	share := shareOfCases(kernels, 16)

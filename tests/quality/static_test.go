@@ -19,6 +19,8 @@ import (
 var (
 	offendersShown = flag.Int("offenders", 10, "list this many kernels under each measure that they miss")
 	tiles          = flag.Int("tiles", 48, "compare this many of AMD's gfx90a kernels")
+	loops          = flag.Int("loops", 12, "compare this many of AMD's kernels for each generation of RDNA")
+	seed           = flag.Uint64("seed", 1, "chooses the samples of AMD's kernels")
 )
 
 // A pair is one figure of our kernel and of AMD's for the same solution.
@@ -63,6 +65,21 @@ func (t *table) addEach(measure, target string, pairs []pair, meets func(pair) b
 		}
 		fmt.Fprintf(&t.offenders, "%7.4g %7.4g  %s\n", p.ours, p.amds, p.label)
 	}
+}
+
+// addMean adds a limit on the geometric mean of ours over AMD's.
+func (t *table) addMean(measure string, pairs []pair, limit float64) {
+	logs := 0.0
+	for _, p := range pairs {
+		logs += math.Log(p.ratio())
+	}
+	mean := math.Exp(logs / float64(len(pairs)))
+	t.add(measure+", ours over AMD's", fmt.Sprint("geometric mean <= ", limit), mean <= limit, "%.3f", mean)
+}
+
+func (t *table) addInstructions(pairs []pair) {
+	t.addMean("Main-loop instructions", pairs, 1)
+	t.addEach("Main-loop instructions", "each <= 1.15 x AMD's", pairs, func(p pair) bool { return p.ratio() <= 1.15 })
 }
 
 func totals(pairs []pair) (ours, amds float64) {
@@ -119,13 +136,7 @@ func TestBenchFigures(t *testing.T) {
 	}
 
 	var report table
-	instructions, logs := perStep("loop_total", func(f simulator.Figures) int { return f.Loop.Total }), 0.0
-	for _, p := range instructions {
-		logs += math.Log(p.ratio())
-	}
-	mean := math.Exp(logs / float64(len(instructions)))
-	report.add("Main-loop instructions, ours over AMD's", "geometric mean <= 1", mean <= 1, "%.3f", mean)
-	report.addEach("Main-loop instructions", "each <= 1.15 x AMD's", instructions, func(p pair) bool { return p.ratio() <= 1.15 })
+	report.addInstructions(perStep("loop_total", func(f simulator.Figures) int { return f.Loop.Total }))
 	report.addEach("Global loads", "each <= AMD's", perStep("loop_global_loads", func(f simulator.Figures) int { return f.Loop.GlobalLoads }), noMore)
 	report.addEach("LDS reads", "each <= AMD's", perStep("loop_ds_read", func(f simulator.Figures) int { return f.Loop.LDSReads }), noMore)
 	report.addEach("LDS writes", "each <= AMD's", perStep("loop_ds_write", func(f simulator.Figures) int { return f.Loop.LDSWrites }), noMore)

@@ -41,7 +41,7 @@ func TestFunctionsBuiltOnGEMMPass(t *testing.T) {
 }
 
 func TestOtherTargetsPass(t *testing.T) {
-	for _, target := range []string{"gfx90a", "gfx1030"} {
+	for _, target := range []string{"gfx90a", "gfx1030", "gfx1100"} {
 		t.Run(target, func(t *testing.T) {
 			selection := rocblas.Selection{Functions: []string{"gemm_ex", "gemm_batched_ex"}, MaxWork: smallWork, Sample: 16}
 			conform(t, simulated(t, target, testenv.Built(t, "ROCBLAS_"+strings.ToUpper(target))), selection, 32)

@@ -54,6 +54,8 @@ func lifetimes(k *Kernel) []lifetime {
 type registerFile struct {
 	base  int
 	taken [][]lifetime
+	// watched says of each pair in use whether its values are read by vector instructions. Nil mixes the two sorts.
+	watched map[int]bool
 }
 
 func startsAt(l lifetime, at int32) int { return cmp.Compare(l.first, at) }
@@ -67,10 +69,18 @@ func (f *registerFile) isFree(register int, life lifetime) bool {
 	return i == 0 || !taken[i-1].overlaps(life)
 }
 
-func (f *registerFile) find(count, alignment int, life lifetime) int {
-	first := 0
-	for r := 0; r < first+count; r++ {
-		if !f.isFree(r, life) {
+func (f *registerFile) suits(register int, isWatched bool) bool {
+	if f.watched == nil {
+		return true
+	}
+	sort, inUse := f.watched[register/2]
+	return !inUse || sort == isWatched
+}
+
+func (f *registerFile) find(v virtual, life lifetime) int {
+	first, alignment := 0, v.alignment()
+	for r := 0; r < first+v.count; r++ {
+		if !f.isFree(r, life) || !f.suits(r, v.isWatched) {
 			first = (r/alignment + 1) * alignment
 			r = first - 1
 		}
@@ -78,11 +88,14 @@ func (f *registerFile) find(count, alignment int, life lifetime) int {
 	return first
 }
 
-func (f *registerFile) take(first, count int, life lifetime) {
-	for len(f.taken) < first+count {
+func (f *registerFile) take(first int, v virtual, life lifetime) {
+	for len(f.taken) < first+v.count {
 		f.taken = append(f.taken, nil)
 	}
-	for r := first; r < first+count; r++ {
+	for r := first; r < first+v.count; r++ {
+		if f.watched != nil {
+			f.watched[r/2] = v.isWatched
+		}
 		i, _ := slices.BinarySearchFunc(f.taken[r], life.first, startsAt)
 		f.taken[r] = slices.Insert(f.taken[r], i, life)
 	}
@@ -115,16 +128,14 @@ func allocate(k *Kernel) error {
 			cmp.Compare(lives[y].last-lives[y].first, lives[x].last-lives[x].first),
 			cmp.Compare(x, y))
 	})
-	files := [...]registerFile{kindScalar: {}, kindVector: {base: firstVector}, kindAccumulator: {base: firstAccumulator}}
-	physical := make([]int32, len(virtuals))
-	for _, v := range order {
-		virtual, file := virtuals[v], &files[virtuals[v].kind]
-		first := virtual.fixed - file.base
-		if virtual.fixed < 0 {
-			first = file.find(virtual.count, virtual.alignment(), lives[v])
-		}
-		file.take(first, virtual.count, lives[v])
-		physical[v] = int32(file.base + first)
+	// Keeping apart the scalars that vector instructions read spares most of the waits for results, if there is room.
+	keepApart := k.arch.Has(missesScalarResults)
+	if keepApart {
+		markWatched(k)
+	}
+	physical := k.place(order, lives, keepApart)
+	if keepApart && k.Registers.Scalar > k.arch.scalarRegisters {
+		physical = k.place(order, lives, false)
 	}
 	for i := range code {
 		for n := range code[i].all() {
@@ -133,6 +144,35 @@ func allocate(k *Kernel) error {
 			}
 		}
 	}
-	k.Registers = Registers{len(files[kindScalar].taken), len(files[kindVector].taken), len(files[kindAccumulator].taken)}
 	return nil
+}
+
+// place gives the first physical register of each virtual one, and counts the registers.
+func (k *Kernel) place(order []int, lives []lifetime, keepApart bool) []int32 {
+	files := [...]registerFile{kindScalar: {}, kindVector: {base: firstVector}, kindAccumulator: {base: firstAccumulator}}
+	if keepApart {
+		files[kindScalar].watched = map[int]bool{}
+	}
+	physical := make([]int32, len(k.virtuals))
+	for _, v := range order {
+		virtual, file := k.virtuals[v], &files[k.virtuals[v].kind]
+		first := virtual.fixed - file.base
+		if virtual.fixed < 0 {
+			first = file.find(virtual, lives[v])
+		}
+		file.take(first, virtual, lives[v])
+		physical[v] = int32(file.base + first)
+	}
+	k.Registers = Registers{len(files[kindScalar].taken), len(files[kindVector].taken), len(files[kindAccumulator].taken)}
+	return physical
+}
+
+func markWatched(k *Kernel) {
+	for i := range k.code {
+		for _, o := range k.code[i].reads() {
+			if o.kind == kindScalar && k.code[i].op.usesVectorUnit() {
+				k.virtuals[o.virtual].isWatched = true
+			}
+		}
+	}
 }

@@ -64,7 +64,7 @@ func rdna2() *Arch {
 		LDSBanks: 32, Features: Dot4 | Dot4InPlace,
 		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
 		maskWords: 1, specialNames: map[int32]string{vccIndex: "vcc_lo", execIndex: "exec_lo", m0Index: "m0"},
-		scalarRegisters: 102, workgroupID: afterUserScalars, longestWords: 2, noScalarOffset: Int(0),
+		scalarRegisters: 106, workgroupID: afterUserScalars, longestWords: 2, noScalarOffset: Int(0),
 		counters:    []counter{waitcnt(bufferLoading, 62, "vmcnt"), waitcnt(ldsAccess|scalarLoading, 14, "lgkmcnt")},
 		cachePolicy: cacheBits(" glc", " slc"), bufferFormat: 0x31016000, padding: ".fill 48, 4, 0xbf9f0000",
 		respelt: map[*Op]spelling{

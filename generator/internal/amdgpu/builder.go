@@ -19,9 +19,10 @@ type constantPool struct {
 }
 
 type virtual struct {
-	kind  operandKind
-	count int
-	fixed int // the physical register that the hardware fills at entry, or -1
+	kind      operandKind
+	count     int
+	fixed     int  // the physical register that the hardware fills at entry, or -1
+	isWatched bool // it is a scalar that a vector instruction reads
 }
 
 // Entry holds the registers that the hardware fills before a kernel starts.
@@ -284,6 +285,9 @@ func (b *Builder) End() { b.add(instruction{op: opEnd}) }
 
 // Await asks that loads into registers be complete from here on, so that one wait serves several later uses.
 func (b *Builder) Await(registers Operand) { b.add(newInstruction(opAwait, registers)) }
+
+// AwaitLoads waits until all the wave's earlier buffer loads are complete, and the stores that share their counter.
+func (b *Builder) AwaitLoads() { b.add(instruction{op: opAwaitLoads}) }
 
 // Drain waits until all the wave's earlier buffer loads are complete, and with the SharedMemoryModel its stores too.
 func (b *Builder) Drain() { b.add(instruction{op: opDrain}) }

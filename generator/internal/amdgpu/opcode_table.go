@@ -193,6 +193,7 @@ var (
 	opDeclare     = newOp("declare", unitPseudo, 0, parameter{roleResult, registers, anyWidth})
 	opAwait       = newOp("await", unitPseudo, 0, parameter{roleSource, registers, anyWidth})
 	opAwaitDirect = newOp("await direct loads", unitPseudo, 0)
+	opAwaitLoads  = newOp("await loads", unitPseudo, 0)
 	opDrain       = newOp("drain", unitPseudo, 0)
 
 	opJump          = newOp("s_branch", unitControl, 0)

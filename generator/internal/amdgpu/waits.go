@@ -87,6 +87,8 @@ func (a access) blocks(in *instruction, q queue) bool {
 		return a.kind == ldsAccess
 	case opDrain:
 		return a.kind&(bufferLoading|bufferStoring) != 0
+	case opAwaitLoads:
+		return a.queue == q
 	case opAwaitDirect:
 		return a.result == earlierDirectLoads
 	case opDeclare:
@@ -105,6 +107,9 @@ func (o outstanding) needs(in *instruction, arch *Arch) waitCounts {
 		return w
 	}
 	q, _ := arch.queueOf(kindOf(in.op))
+	if in.op == opAwaitLoads {
+		q, _ = arch.queueOf(bufferLoading)
+	}
 	for _, a := range o {
 		if a.blocks(in, q) {
 			w[a.queue.counter] = min(w[a.queue.counter], a.younger)

@@ -68,11 +68,11 @@ func Open(tb testing.TB, dir string) []*gemmcheck.Kernel {
 	return kernels
 }
 
-// ShippedGFX90a returns the gfx90a kernels that AMD's generator made for stock hipBLASLt.
-func ShippedGFX90a(tb testing.TB) []*gemmcheck.Kernel {
+// Shipped returns the kernels that AMD's generator made for one architecture of stock hipBLASLt.
+func Shipped(tb testing.TB, arch string) []*gemmcheck.Kernel {
 	tb.Helper()
 	// Reading the other targets' catalogs would take several seconds.
-	paths, err := filepath.Glob(filepath.Join(testenv.HipBLASLt(tb), "usr/lib/x86_64-linux-gnu/hipblaslt/library/*gfx90a*"))
+	paths, err := filepath.Glob(filepath.Join(testenv.HipBLASLt(tb), "usr/lib/x86_64-linux-gnu/hipblaslt/library/*"+arch+"*"))
 	testenv.Must(tb, err)
 	dir := tb.TempDir()
 	for _, path := range paths {

@@ -7,6 +7,7 @@ import (
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/family/epilogue"
 	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/kernel"
@@ -26,6 +27,7 @@ type builder struct {
 	extent    [2]int // of a tile
 	least     [2]int // rows and columns that the GEMM family's loads need
 	threads   int
+	byThreads bool       // the contraction uses no matrix instruction
 	spec      *gemm.Spec // nil without a contraction
 	tuning    int        // the header's word
 	headBytes int        // of the arguments that precede the steps' own
@@ -61,7 +63,7 @@ func (k *builder) threadGrid() [2]int {
 	if k.workgroupSize == nil {
 		return [2]int{}
 	}
-	size := [3]int{1, 1, 1}
+	size, waveSize := [3]int{1, 1, 1}, k.backEnd.WavefrontSize
 	copy(size[:], k.workgroupSize)
 	if threads := size[0] * size[1]; size[2] != 1 || threads > maxThreads || threads%waveSize != 0 {
 		k.Errorf(k.place("workgroupSize"), "workgroupSize must be x by y threads, in whole waves of %d and at most %d", waveSize, maxThreads)
@@ -113,12 +115,30 @@ var usualInstructions = map[dataType][]int{
 	f64: {16, 16, 4}, f32: {32, 32, 2}, f16: {32, 32, 8}, bf16: {32, 32, 8}, fp8: {16, 16, 32}, bf8: {16, 16, 32}, i8: {16, 16, 32},
 }
 
+// Without the matrix core, a wave's threads share a square of this side as an instruction's lanes would.
+const threadSquare, threadsAlongRows = 16, 8
+
+// chooseInstruction takes the usual one if the target has it, and otherwise RDNA's or none.
+func (k *builder) chooseInstruction() {
+	inputs := [2]element.Format{k.format(k.factors[0].input).Format(), k.format(k.factors[1].input).Format()}
+	for _, k.instruction = range [][]int{usualInstructions[k.factors[0].input], {16, 16, 16}} {
+		if _, err := k.backEnd.Matrix(inputs[0], inputs[1], k.instruction[0], k.instruction[2], 1); err == nil {
+			return
+		}
+	}
+	k.instruction, k.byThreads = []int{threadSquare, threadSquare, 1}, true
+}
+
 // layWaves settles tile, waves and waveTiles from those that were given, and holds them to each other.
 func (k *builder) layWaves() bool {
 	const usualExtent, usualWaves = 64, 2
-	before, grid := k.Errors(), k.threadGrid()
+	before, grid, waveSize := k.Errors(), k.threadGrid(), k.backEnd.WavefrontSize
+	usualDepth := usualExtent
 	if k.instruction == nil {
-		k.instruction = usualInstructions[k.factors[0].input]
+		k.chooseInstruction()
+	}
+	if k.byThreads {
+		usualDepth = threadSquare
 	}
 	if len(k.instruction) == 4 && k.instruction[3] != 1 {
 		k.Errorf(k.place("matrixInstruction"), "a matrixInstruction of several blocks is not supported")
@@ -129,7 +149,7 @@ func (k *builder) layWaves() bool {
 	if k.Errors() != before {
 		return false
 	}
-	tile, waves, waveTiles := [3]int{2: usualExtent}, [2]int{}, [2]int{}
+	tile, waves, waveTiles := [3]int{2: usualDepth}, [2]int{}, [2]int{}
 	copy(tile[:], k.tile)
 	copy(waves[:], k.waves)
 	copy(waveTiles[:], k.waveTiles)
@@ -175,8 +195,14 @@ func (k *builder) recipe(pads [2]padding) (*logic.ProblemType, logic.Solution, e
 		return pads[side].gap / elements[k.factors[side].input].Bytes()
 	}
 	s, err := logic.NewSolution(p, k.backEnd.WavefrontSize, func(s *logic.Solution) {
-		s.MatrixInstruction = [4]int{k.instruction[0], k.instruction[1], k.instruction[2], 1}
-		s.MIWaveGroup, s.MIWaveTile, s.DepthU = [2]int(k.waves), [2]int(k.waveTiles), k.tile[2]*max(k.unrollK, 1)
+		if k.byThreads {
+			s.WorkGroup = [3]int{k.waves[rows] * threadsAlongRows, k.waves[columns] * k.backEnd.WavefrontSize / threadsAlongRows, 1}
+			s.ThreadTile = [2]int{k.tile[rows] / s.WorkGroup[rows], k.tile[columns] / s.WorkGroup[columns]}
+		} else {
+			s.MatrixInstruction = [4]int{k.instruction[0], k.instruction[1], k.instruction[2], 1}
+			s.MIWaveGroup, s.MIWaveTile = [2]int(k.waves), [2]int(k.waveTiles)
+		}
+		s.DepthU = k.tile[2] * max(k.unrollK, 1)
 		s.PrefetchGlobalRead, s.OneLDSBuffer, s.StreamK, s.StreamKXCCMapping = 0, logic.Auto, k.streamK, k.dies
 		s.LdsPadA, s.LdsBlockSizePerPadA, s.LdsPadB, s.LdsBlockSizePerPadB = gap(0), pads[0].run, gap(1), pads[1].run
 		if k.prefetch {

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	waveSize   = 64
 	maxThreads = 1024
 	maxExtent  = 1 << 16
 	maxDies    = 32

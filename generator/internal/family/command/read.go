@@ -23,8 +23,8 @@ type Family struct{ ABI *abi.Layout }
 // Read turns an entry, which is a command, a sequence of commands or a rocRoller GEMM, into a solution.
 func (f Family) Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution {
 	arch, err := amdgpu.LookupArch(id.Arch)
-	if err != nil || arch.WavefrontSize != waveSize {
-		doc.Errorf(entry, "commands need waves of %d lanes and matrix instructions, which %s lacks", waveSize, id.Arch)
+	if err != nil {
+		doc.Errorf(entry, "%v", err)
 		return nil
 	}
 	r, before := reader{doc, id, arch, f.ABI}, doc.Errors()

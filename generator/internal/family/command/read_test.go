@@ -186,7 +186,7 @@ const copying = "{name: copy, tensors: {x: {type: fp8, sizes: [n]}, z: {type: fp
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ arch, entry, want string }{
 		{"gfx90a", copying + "}", "gfx90a has no fp8"},
-		{"gfx1030", copying + "}", "which gfx1030 lacks"},
+		{"gfx1030", copying + "}", "gfx1030 has no fp8"},
 		{"gfx942", copying + ", parameters: {unrollK: 2}}", "unrollK needs a contraction"},
 		{"gfx942", copying + ", parameters: {tile: 100}}", "tile 100 x 1 is not a multiple of workgroupSize 256 x 1"},
 		{"gfx942", copying + "}, " + copying + ", parameters: {tile: 256}}", "copy is already the name of something different"},

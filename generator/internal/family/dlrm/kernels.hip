@@ -7,46 +7,19 @@ DEVICE u32 interaction(u32 k, u32 i, u32 j) { return k + i * (i - 1) / 2 + j; }
 
 // A block of WavesX x WavesY waves, each of which computes one Tile x Tile part of a product.
 template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
-  // A lane holds this many consecutive k of one row of A, or of one column of B; and as many results.
-  static constexpr u32 Held = Tile * Tile / 64;
-  using Fragment = Vec<T, Held>;
-  using Sums = Vec<float, Held>;
+  using M = Multiplier<T, Tile>;
+  using Fragment = typename M::Fragment;
+  using Sums = typename M::Sums;
+  static constexpr u32 Held = M::Held, Inputs = Tile / M::Side * Held, Results = Tile * Tile / Wave;
 
-  u32 lane = threadX() % 64;
-  u32 waveX = __builtin_amdgcn_readfirstlane(threadX() / 64);
+  u32 lane = threadX() % Wave;
+  u32 waveX = __builtin_amdgcn_readfirstlane(threadX() / Wave);
   u32 waveY = WavesY == 1 ? 0 : __builtin_amdgcn_readfirstlane(threadY());
   u32 firstRow = (groupX() * WavesX + waveX) * Tile;
   u32 firstColumn = (groupY() * WavesY + waveY) * Tile;
 
-  DEVICE u32 rowOf(u32 result) { return firstRow + lane / Tile * 4 + result / 4 * 8 + result % 4; }
-  DEVICE u32 column() { return firstColumn + lane % Tile; }
-
-  DEVICE static Sums multiply(Fragment a, Fragment b, Sums sums) {
-    if constexpr (sizeof(T) == 4) {
-      // An f32 result shows all the rounding of its sum. Sums of 16 products from zero have about half that of one long chain.
-      UNROLL for (u32 first = 0; first < Held; first += Tile / 4) {
-        Sums part = 0;
-        UNROLL for (u32 e = first; e < first + Tile / 4; e++) {
-          if constexpr (Tile == 16) part = __builtin_amdgcn_mfma_f32_16x16x4f32(a[e], b[e], part, 0, 0, 0);
-          else part = __builtin_amdgcn_mfma_f32_32x32x2f32(a[e], b[e], part, 0, 0, 0);
-        }
-        sums += part;
-      }
-    } else {
-      UNROLL for (u32 e = 0; e < Held; e += 4) {
-        Vec<T, 4> x = {a[e], a[e + 1], a[e + 2], a[e + 3]}, y = {b[e], b[e + 1], b[e + 2], b[e + 3]};
-        if constexpr (__is_same(T, _Float16)) {
-          if constexpr (Tile == 16) sums = __builtin_amdgcn_mfma_f32_16x16x16f16(x, y, sums, 0, 0, 0);
-          else sums = __builtin_amdgcn_mfma_f32_32x32x8f16(x, y, sums, 0, 0, 0);
-        } else {
-          auto u = __builtin_bit_cast(Vec<short, 4>, x), v = __builtin_bit_cast(Vec<short, 4>, y);
-          if constexpr (Tile == 16) sums = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(u, v, sums, 0, 0, 0);
-          else sums = __builtin_amdgcn_mfma_f32_32x32x8bf16_1k(u, v, sums, 0, 0, 0);
-        }
-      }
-    }
-    return sums;
-  }
+  DEVICE u32 rowOf(u32 result) { return firstRow + M::rowOf(lane, result); }
+  DEVICE u32 columnOf(u32 result) { return firstColumn + M::columnOf(lane, result); }
 
   // The tiles of A or B that one wave multiplies. In memory, k runs along a line if AlongK, else from line to line.
   // Sharers waves need the same tiles, and this one is number `sharer` of them.
@@ -57,19 +30,22 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
 
     DEVICE void advance() { tile += AlongK ? Tile : Tile * leading; }
 
+    DEVICE u32 group() { return lane / M::Side % M::Groups; }
+    DEVICE u32 freeOf(u32 input) { return input / Held * M::Side + lane % M::Side; }
+
     template <class Pointer> DEVICE Fragment gather(Pointer start, u32 lineLength) {
-      u32 free = lane % Tile, k = lane / Tile * Held;
+      u32 k = group() * Held;
       Fragment fragment;
-      UNROLL for (u32 e = 0; e < Held; e++)
-        fragment[e] = AlongK ? (start + free * lineLength + k)[e] : start[(k + e) * lineLength + free];
+      UNROLL for (u32 e = 0; e < Inputs; e++)
+        fragment[e] = AlongK ? (start + freeOf(e) * lineLength + k)[e % Held] : start[(k + e % Held) * lineLength + freeOf(e)];
       return fragment;
     }
 
     // The sharers fetch a tile in runs of four elements, a run for each lane at a time.
-    static constexpr u32 Passes = Held / 4, OwnPasses = (Passes + Sharers - 1) / Sharers;
+    static constexpr u32 Passes = Results / 4, OwnPasses = (Passes + Sharers - 1) / Sharers;
     struct Runs { Vec<T, 4> run[OwnPasses]; };
     DEVICE bool owns(u32 pass) { return Passes % Sharers == 0 || pass * Sharers + sharer < Passes; }
-    DEVICE u32 firstOf(u32 pass) { return ((pass * Sharers + sharer) * 64 + lane) * 4; }
+    DEVICE u32 firstOf(u32 pass) { return ((pass * Sharers + sharer) * Wave + lane) * 4; }
 
     DEVICE Runs fetch() {
       Runs runs = {};
@@ -79,14 +55,15 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
     }
 
     // Row-major keeps a tile as it lies in memory. The register file has a row for each held element and a column for each lane.
+    static constexpr u32 FileRow = M::Groups * Tile;
     DEVICE void write(LOCAL T *buffer, Runs runs) {
       UNROLL for (u32 pass = 0; pass < OwnPasses; pass++) {
         if (!owns(pass)) continue;
         u32 line = firstOf(pass) / Tile, along = firstOf(pass) % Tile;
         u32 free = AlongK ? line : along, k = AlongK ? along : line;
-        LOCAL T *to = buffer + place + (Mapping == Lds::rowMajor ? firstOf(pass) : k % Held * 64 + k / Held * Tile + free);
+        LOCAL T *to = buffer + place + (Mapping == Lds::rowMajor ? firstOf(pass) : k % Held * FileRow + k / Held * Tile + free);
         if constexpr (Mapping == Lds::registerFile && AlongK) {
-          UNROLL for (u32 e = 0; e < 4; e++) to[e * 64] = runs.run[pass][e];
+          UNROLL for (u32 e = 0; e < 4; e++) to[e * FileRow] = runs.run[pass][e];
         } else {
           *(LOCAL Vec<T, 4> *)to = runs.run[pass];
         }
@@ -96,7 +73,7 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
     DEVICE Fragment read(const LOCAL T *buffer) {
       if constexpr (Mapping == Lds::rowMajor) return gather(buffer + place, Tile);
       Fragment fragment;
-      UNROLL for (u32 e = 0; e < Held; e++) fragment[e] = (buffer + place + lane)[e * 64];
+      UNROLL for (u32 e = 0; e < Inputs; e++) fragment[e] = (buffer + place + group() * Tile + freeOf(e))[e % Held * FileRow];
       return fragment;
     }
   };
@@ -111,7 +88,7 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
     Sums sums = 0;
     if constexpr (Mapping == Lds::none) {
       NO_UNROLL for (u32 k = 0; wanted && k < depth; k += Tile, a.advance(), b.advance())
-        sums = multiply(a.gather(a.tile, a.leading), b.gather(b.tile, b.leading), sums);
+        sums = M::multiply(a.gather(a.tile, a.leading), b.gather(b.tile, b.leading), sums);
     } else {
       extern SHARED __attribute__((aligned(64))) char dynamicLds[];
       constexpr u32 BufferLength = (WavesX + WavesY) * Tile * Tile;
@@ -124,7 +101,7 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
         auto aNext = a.fetch();
         auto bNext = b.fetch();
         syncThreads();
-        if (wanted) sums = multiply(a.read(buffers + current), b.read(buffers + current), sums);
+        if (wanted) sums = M::multiply(a.read(buffers + current), b.read(buffers + current), sums);
         if (k >= depth) break;
         current ^= BufferLength;
         a.write(buffers + current, aNext);
@@ -137,7 +114,7 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
   // The first block of each sample copies its MLP values.
   DEVICE void copyMlp(GLOBAL T *to, const GLOBAL T *from, u32 k) {
     if (groupX() != 0 || groupY() != 0) return;
-    NO_UNROLL for (u32 c = (waveY * WavesX + waveX) * 64 + lane; c < k; c += WavesX * WavesY * 64) to[c] = from[c];
+    NO_UNROLL for (u32 c = (waveY * WavesX + waveX) * Wave + lane; c < k; c += WavesX * WavesY * Wave) to[c] = from[c];
   }
 
   DEVICE void forward(const GLOBAL T *x, GLOBAL T *output, u32 m, u32 k) {
@@ -146,8 +123,8 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
     bool wanted = firstRow < m && firstColumn <= firstRow;
     Sums sums = product<true>(x, k, x, k, m, m, k, wanted);
     if (!wanted) return;
-    UNROLL for (u32 e = 0; e < Held; e++)
-      if (column() < rowOf(e)) output[interaction(k, rowOf(e), column())] = T(sums[e]);
+    UNROLL for (u32 e = 0; e < Results; e++)
+      if (columnOf(e) < rowOf(e)) output[interaction(k, rowOf(e), columnOf(e))] = T(sums[e]);
   }
 
   DEVICE void backward(const GLOBAL T *x, const GLOBAL T *upstream, GLOBAL T *grad, GLOBAL T *mlpGrad, const GLOBAL T *symmetric, u32 m, u32 k) {
@@ -155,7 +132,7 @@ template <class T, u32 Tile, Lds Mapping, u32 WavesX, u32 WavesY> struct Block {
     bool wanted = firstRow < m && firstColumn < k;
     Sums sums = product<false>(symmetric, m, x, k, m, k, m, wanted);
     if (!wanted) return;
-    UNROLL for (u32 e = 0; e < Held; e++) grad[rowOf(e) * k + column()] = T(sums[e]);
+    UNROLL for (u32 e = 0; e < Results; e++) grad[rowOf(e) * k + columnOf(e)] = T(sums[e]);
   }
 };
 

@@ -1,5 +1,5 @@
 // Package dlrm is the kernel family of DLRM's dot interaction: forward, and backward through a
-// reconstruction of the symmetric gradient. The kernels are HIP on the matrix-instruction builtins.
+// reconstruction of the symmetric gradient. The kernels are HIP, on the matrix instructions where the target has them.
 package dlrm
 
 import (
@@ -15,10 +15,7 @@ import (
 	"rules_rocm/generator/internal/yamldoc"
 )
 
-const (
-	waveSize   = 64
-	maxThreads = 1024
-)
+const maxThreads = 1024
 
 var dataTypes = map[string]logic.DataType{"f16": logic.Half, "bf16": logic.BFloat16, "f32": logic.Float}
 
@@ -42,10 +39,7 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 		return nil
 	}
 	doc.Allow(fields, "types", "tiles", "lds", "blocks")
-	if id.Processor().WavefrontSize != waveSize {
-		doc.Errorf(entry, "%s lacks the matrix instructions that DLRM kernels use", id.Arch)
-	}
-	r := reader{doc, entry, fields}
+	r := reader{doc, entry, fields, id.Processor().WavefrontSize}
 	types := r.choices("types", slices.Sorted(maps.Keys(dataTypes)))
 	tiles := r.tiles()
 	stagings := r.choices("lds", []string{noLDS, registerFile, rowMajor})
@@ -58,7 +52,7 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 		for _, tile := range tiles {
 			for _, lds := range stagings {
 				for _, b := range blocks {
-					v := variant{dataType, tile, lds, b.x, b.y}
+					v := variant{dataType, tile, lds, b.x, b.y, r.waveSize}
 					if bytes, limit := v.ldsBytes(), id.Processor().LDSBytes; bytes > limit {
 						doc.Errorf(b.node, "block [%d, %d] needs %d bytes of LDS for %s tiles of %d, and %s has %d", b.x, b.y, bytes, dataType, tile, id.Arch, limit)
 					}
@@ -72,8 +66,9 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 
 type reader struct {
 	*yamldoc.Doc
-	entry  *yaml.Node
-	fields yamldoc.Fields
+	entry    *yaml.Node
+	fields   yamldoc.Fields
+	waveSize int
 }
 
 func (r reader) list(key string) []*yaml.Node {
@@ -123,7 +118,7 @@ func (r reader) blocks() []block {
 			return block{}, false
 		}
 		x, y := sizes[0], sizes[1]
-		if reason := unfit(x, y); reason != "" {
+		if reason := r.unfit(x, y); reason != "" {
 			r.Errorf(n, "block [%d, %d] cannot run: %s", x, y, reason)
 			return block{}, false
 		}
@@ -134,10 +129,10 @@ func (r reader) blocks() []block {
 	})
 }
 
-func unfit(x, y int) string {
+func (r reader) unfit(x, y int) string {
 	switch {
-	case x%waveSize != 0:
-		return fmt.Sprintf("x must be whole waves of %d threads", waveSize)
+	case x%r.waveSize != 0:
+		return fmt.Sprintf("x must be whole waves of %d threads", r.waveSize)
 	case x*y > maxThreads:
 		return fmt.Sprintf("it has %d threads, and the limit is %d", x*y, maxThreads)
 	}

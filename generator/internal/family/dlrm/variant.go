@@ -12,6 +12,9 @@ import (
 	"rules_rocm/launch"
 )
 
+//go:embed multiply.hip
+var multiply string
+
 //go:embed kernels.hip
 var support string
 
@@ -21,6 +24,7 @@ type variant struct {
 	tile           int
 	lds            string
 	blockX, blockY int
+	waveSize       int
 }
 
 var stagingNames = map[string]struct{ short, hip string }{
@@ -38,7 +42,7 @@ func (v variant) ldsBytes() int {
 	if v.lds == noLDS {
 		return 0
 	}
-	return 2 * dataTypes[v.dataType].Bytes() * (v.blockX/waveSize + v.blockY) * v.tile * v.tile
+	return 2 * dataTypes[v.dataType].Bytes() * (v.blockX/v.waveSize + v.blockY) * v.tile * v.tile
 }
 
 func (v variant) solution(direction string, kernels ...kernellib.Kernel) kernellib.Solution {
@@ -67,7 +71,7 @@ func (v variant) backward() kernellib.Solution {
 func (v variant) product(direction, columns, operands string, pointers ...launch.Argument) kernellib.Kernel {
 	k := v.kernel(v.name(direction+"_dot"), v.blockX, v.blockY, pointers, inputStride, outputStride, accStride)
 	k.Workgroups = [3]launch.Expression{
-		expression("ceilDiv(m, %d)", v.tile*v.blockX/waveSize),
+		expression("ceilDiv(m, %d)", v.tile*v.blockX/v.waveSize),
 		expression("ceilDiv(%s, %d)", columns, v.tile*v.blockY),
 		"b",
 	}
@@ -81,7 +85,7 @@ func (v variant) product(direction, columns, operands string, pointers ...launch
 		})
 	}
 	return v.define(k, fmt.Sprintf("Block<T, %d, Lds::%s, %d, %d>().%s(%s, m, k)",
-		v.tile, stagingNames[v.lds].hip, v.blockX/waveSize, v.blockY, direction, operands))
+		v.tile, stagingNames[v.lds].hip, v.blockX/v.waveSize, v.blockY, direction, operands))
 }
 
 func (v variant) tril() kernellib.Kernel {
@@ -138,6 +142,6 @@ func (v variant) define(k launch.Kernel, body string) kernellib.Kernel {
 	for i, a := range k.Arguments {
 		parameters[i] = spelling[a.Type] + a.Name
 	}
-	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, support, fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
+	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, multiply, support, fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
 		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), element, body)}}}
 }

@@ -78,7 +78,7 @@ func (p *Patch) loadVector(to, descriptor value, side int, stored, compute eleme
 
 // decodeAll finishes loads after one wait. That keeps the wait in the branch that loads, where it holds up no other path.
 func (p *Patch) decodeAll(decoders []func()) {
-	p.B.Drain()
+	p.B.AwaitLoads()
 	for _, decode := range decoders {
 		decode()
 	}

@@ -71,7 +71,7 @@ func (e *emitter) multiply(w *tiling.Work) {
 	e.b.Mark(done)
 	// Wait here for the loads past the last tile. Left to the epilogue's loop, that wait would also
 	// make each patch wait for the stores of the one before.
-	e.b.Drain()
+	e.b.AwaitLoads()
 	for _, reader := range p.readers {
 		for _, unit := range reader.buffers[0] {
 			e.b.Await(unit)
@@ -249,7 +249,7 @@ func (p *pipeline) loop() {
 	addBiasSum := p.emitter.biasSummer()
 	// The loads so far came in another order than the loop's. Left in flight, they would make all its waits stricter.
 	if len(p.streamers) > 0 {
-		p.b.Drain()
+		p.b.AwaitLoads()
 	}
 	head := p.b.Here()
 	for slot, m := range s.products {

@@ -40,6 +40,9 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 		// Two buffers save a barrier, but are not worth a compute unit's second workgroup.
 		l.spec.SingleBuffer = l.spec.SingleBuffer || 4*l.bufferBytes() > l.arch.LDSBytes
 	}
+	if len(free) > 0 && pads == [2]int{} && !l.loadsDirectly() && l.gapsCostWorkgroup() {
+		l.spec.SingleBuffer = true
+	}
 	for _, o := range free {
 		if l.stagingBytes() > l.arch.LDSBytes {
 			o.side.PadLines, o.side.PadBytes = 1, 0
@@ -52,15 +55,26 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 	return nil
 }
 
-func (l *layout) ldsAdvice() string {
-	unpadded := 0
+// gapsCostWorkgroup reports whether a unit holds fewer workgroups for the gaps, and has waves enough to hide a second barrier.
+func (l *layout) gapsCostWorkgroup() bool {
+	const hidingWaves = 4
+	registers, unpadded := l.loopRegisters(1).PerLane(), 2*l.unpaddedBytes()
+	return l.arch.Occupancy(registers, unpadded, l.threads) >= hidingWaves &&
+		l.arch.Workgroups(registers, 0, l.stagingBytes(), l.threads) < l.arch.Workgroups(registers, 0, unpadded, l.threads)
+}
+
+func (l *layout) unpaddedBytes() (bytes int) {
 	for _, o := range l.inLDS() {
-		unpadded += o.staged.Bytes(o.loadedLines() * o.lineLength)
+		bytes += o.staged.Bytes(o.loadedLines() * o.lineLength)
 	}
+	return bytes
+}
+
+func (l *layout) ldsAdvice() string {
 	switch {
 	case l.bufferBytes() <= l.arch.LDSBytes:
 		return "set 1LDSBuffer: 1, or a smaller DepthU"
-	case unpadded > l.arch.LDSBytes:
+	case l.unpaddedBytes() > l.arch.LDSBytes:
 		return "set a smaller DepthU"
 	case l.spec.SingleBuffer:
 		return "set LdsPadA and LdsPadB to -1, or a smaller DepthU"
