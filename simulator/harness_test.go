@@ -78,7 +78,7 @@ func must[T any](value T, err error) T {
 const bufferSize = 16384
 
 // prologue leaves the buffer's address in s[0:1] and its descriptor in s[4:7], the workgroup's id
-// in s2, the work-item's id in v0, four times that in v1, and 1.0 in v[8:31].
+// in s2, the work-item's id in v0, four times that in v1, and 1.0 in v[8:31]. On gfx12, s31 has what s2 started with.
 const prologue = `
 	s_load_dwordx2 s[0:1], s[0:1], 0
 	%s
@@ -107,7 +107,7 @@ func assembly(target string, bodies []string) string {
 	case 11:
 		start, registers = start+"\ns_mov_b32 s2, s15", registers+"\n.amdhsa_user_sgpr_count 15"
 	case 12:
-		start = "s_wait_kmcnt 0\ns_mov_b32 s2, ttmp9"
+		start = "s_wait_kmcnt 0\ns_mov_b32 s31, s2\ns_mov_b32 s2, ttmp9"
 	}
 	var code, metadata strings.Builder
 	for i, body := range bodies {

@@ -60,8 +60,8 @@ func TestRDNAInstructions(t *testing.T) {
 			return element(first+8*4, 16) | element(first+8*5, 16)<<16
 		}},
 		{gfx12, "v_lshlrev_b32 v3, 3, v0; global_load_tr_b64 v[1:2], v3, s[0:1]" + settle + "v_lshlrev_b32 v1, 2, v0", func(lane uint32) uint32 {
-			first := lane/8*64 + lane%8
-			return element(first+8*4, 8) | element(first+8*5, 8)<<8 | element(first+8*6, 8)<<16 | element(first+8*7, 8)<<24
+			first := 8*[]uint32{8, 12, 24, 28}[lane/8] + lane%8
+			return element(first, 8) | element(first+8, 8)<<8 | element(first+16, 8)<<16 | element(first+24, 8)<<24
 		}},
 	}
 	words := make([]uint32, 128)

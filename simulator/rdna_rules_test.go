@@ -239,6 +239,7 @@ func TestRDNAUninitialized(t *testing.T) {
 		on(gfx11, ruleCase{name: "a row of A", body: undefinedRow + wmma11 + "global_store_b32 v1, {v33|v32}, s[0:1]"}),
 		on(gfx12,
 			ruleCase{name: "a row of A", body: undefinedRow + wmma12 + "global_store_b32 v1, {v32|v33}, s[0:1]"},
+			ruleCase{name: "the id after the user's registers", body: "v_mov_b32 v2, {ttmp9|s31};" + globalStoreV2},
 			ruleCase{name: "an id that was not asked for", body: "v_mov_b32 v2, {ttmp9|ttmp7};" + globalStoreV2}),
 		on(wmmaTargets,
 			ruleCase{name: "half a register", body: "v_mov_b16 v2.h, 1; global_store_{d16_hi_b16|b16} v1, v2, s[0:1]"},

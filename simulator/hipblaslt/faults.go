@@ -24,6 +24,8 @@ var shippedFaults = []fault{
 	{"Cijk_", "hardware-bug", "user and system scalar registers", "the descriptor enables fewer than 16 scalar registers"},
 	{"Cijk_", "wait-states", "reading a transcendental result needs va_vdst(0)", "no wait follows a transcendental instruction"},
 	{"Cijk_", "wait-states", "after the vector unit had read its pair", "no s_wait_alu follows a write to a scalar register that the vector unit has read"},
+	// On gfx12 the kernel then takes its id from ttmp9 and ttmp7, and drops what it computed.
+	{"Cijk_", "uninitialized", "reaches the choice of active lanes", "the prologue divides s2, where gfx12 passes no workgroup id"},
 }
 
 // countKnown returns a test for the faults, which counts each match under its cause.

@@ -39,8 +39,7 @@ type Target struct {
 	UnorderedLoadWrites bool
 	// PackedItemIDs means that v0 holds all three work-item ids.
 	PackedItemIDs bool
-	// ArchitectedGroupIDs means that the workgroup's id comes in ttmp9 and ttmp7, where LLVM reads it. It
-	// still follows the user's registers too, where AMD's own assembly does.
+	// ArchitectedGroupIDs means that the workgroup's id comes in ttmp9 and ttmp7, not after the user's registers.
 	ArchitectedGroupIDs bool
 	// ArchitectedScratch means that a wave gets no offset into scratch memory, since the hardware adds it.
 	ArchitectedScratch bool

@@ -99,11 +99,12 @@ func (w *wave) startScalars() {
 		w.undefined[next-1] = w.undefinedArgumentBits(w.arguments.Base + uint64(offset))
 	}
 	next = isa.Reg(k.UserSGPRs)
-	for axis, id := range w.groupID(w.group.index) {
-		push(k.GroupID[axis], 1, uint64(id))
-	}
 	if w.target.ArchitectedGroupIDs {
 		w.startTrapTemporaries()
+		return
+	}
+	for axis, id := range w.groupID(w.group.index) {
+		push(k.GroupID[axis], 1, uint64(id))
 	}
 	push(k.GroupInfo, 1, bit(w.index == 0)<<31|uint64(len(w.group.waves)))
 	push(k.ScratchEnabled && !w.target.ArchitectedScratch, 1, 0)

@@ -62,26 +62,3 @@ func (w *wave) requireRepeated(factor isa.Span) {
 		}
 	}
 }
-
-// runTransposing is global_load_tr. Each lane loads eight elements, and each eight lanes then
-// exchange them, so that the nth has everyone's nth element.
-func (m *memoryInst) runTransposing(w *wave) {
-	if lanes := w.exec(); lanes != w.allLanes && lanes != 0 {
-		w.report(WholeWave, "a transposing load needs every lane, and EXEC is %#x", lanes)
-	}
-	if m.runGlobal(w); w.exec() == 0 {
-		return
-	}
-	const size = 8
-	dst, bits := w.vectors(m.dst), int(m.size)
-	loaded, mask := w.tmp[:len(dst)], uint32(1)<<bits-1
-	copy(loaded, dst)
-	clear(dst)
-	for lane := range w.target.Lanes {
-		from := lane % size * bits
-		for n := range size {
-			element := loaded[from/32][lane-lane%size+n] >> (from % 32) & mask
-			dst[n*bits/32][lane] |= element << (n * bits % 32)
-		}
-	}
-}
