@@ -23,6 +23,9 @@ const (
 	BFloat8FNUZ Type = "BFloat8_fnuz"
 	Float8      Type = "Float8"
 	BFloat8     Type = "BFloat8"
+
+	ComplexFloat  Type = "ComplexFloat"
+	ComplexDouble Type = "ComplexDouble"
 )
 
 // A Format describes how a Type is spelt and stored.
@@ -52,6 +55,29 @@ var formats = map[Type]*Format{
 	BFloat8FNUZ: {Letter: "B8N", Code: 12, Size: 1, Max: 57344, fractionBits: 2, bias: 16, nan: 0x80},
 	Float8:      {Letter: "F8", Code: 15, Size: 1, Max: 448, fractionBits: 3, bias: 7, nan: 0xff},
 	BFloat8:     {Letter: "B8", Code: 16, Size: 1, Max: 57344, fractionBits: 2, bias: 15, nan: 0xff},
+
+	// These give only a spelling and a size. Their values are those of their Part.
+	ComplexFloat:  {Letter: "C", Code: 2, Size: 8},
+	ComplexDouble: {Letter: "Z", Code: 3, Size: 16},
+}
+
+// Part returns the type of a complex number's real and imaginary parts. A real type is its own.
+func (t Type) Part() Type {
+	switch t {
+	case ComplexFloat:
+		return Float
+	case ComplexDouble:
+		return Double
+	}
+	return t
+}
+
+// Parts is 2 for a complex type, and else 1.
+func (t Type) Parts() int {
+	if t.Part() != t {
+		return 2
+	}
+	return 1
 }
 
 // Format returns the type's format, or nil if no tensor can have this type.
@@ -181,6 +207,16 @@ func (f *Format) decode(bits uint64) float64 {
 // TruncateXFloat32 drops the 13 low fraction bits of a Float, as the xf32 matrix instructions do.
 func TruncateXFloat32(x float64) float64 {
 	return float64(math.Float32frombits(math.Float32bits(float32(x)) &^ 0x1fff))
+}
+
+// CutToBFloat16 keeps the upper half of a Float, as kernels with Fp16AltImpl do to their inputs. With round it
+// first adds just under half of the last place that is kept, so that ties go towards zero.
+func CutToBFloat16(x float64, round bool) float64 {
+	bits := math.Float32bits(float32(x))
+	if round {
+		bits += 0x7fff
+	}
+	return float64(math.Float32frombits(bits &^ 0xffff))
 }
 
 func pow2(n int) float64 { return math.Float64frombits(uint64(n+1023) << 52) }

@@ -2,7 +2,7 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
-load(":providers.bzl", "TensileLibraryInfo", "hipblaslt_library")
+load(":providers.bzl", "TensileLibraryInfo")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
 
 visibility("//rules/...")
@@ -20,17 +20,22 @@ install=$(readlink -f ./{install})
 export LD_LIBRARY_PATH={library_path} TMPDIR="$TEST_TMPDIR"
 status=0
 for target in {targets}; do
-  ./{hipblaslt} check --llvm="$TEST_TMPDIR/llvm" --install="$install" --target="$target" "$@" ./{folder} || status=$?
+  ./{hipblaslt} check {release}--llvm="$TEST_TMPDIR/llvm" --install="$install" --target="$target" "$@" ./{folder} || status=$?
 done
 exit $status
 """
 
+# By a library's host: the shared library that loads it, and the flag that tells the command so.
+_HIPBLASLT = ("libhipblaslt.so", "")
+_INSTALLS = {"rocblas": ("librocblas.so", "--release=rocblas ")}
+
 def _rocm_host_test_impl(ctx):
     tools = rocm_tools(ctx)
-    library = hipblaslt_library(ctx.attr.library)
-    found = [file for file in ctx.files.install if file.basename.startswith("libhipblaslt.so")]
+    library = ctx.attr.library[TensileLibraryInfo]
+    shared_library, release = _INSTALLS.get(getattr(library, "host", None), _HIPBLASLT)
+    found = [file for file in ctx.files.install if file.basename.startswith(shared_library)]
     if not found:
-        fail("install has no file named libhipblaslt.so*")
+        fail("install has no file named %s*" % shared_library)
     for target in ctx.attr.targets:
         if target not in library.parts:
             fail("%s is built for %s, not for %s" % (ctx.attr.library.label, ", ".join(library.parts), target))
@@ -45,13 +50,14 @@ def _rocm_host_test_impl(ctx):
         install = shell.quote(found[0].short_path),
         library_path = shell.quote(":".join(library_folders.to_list())),
         linker = shell.quote(tools.linker.short_path),
+        release = release,
         targets = " ".join([shell.quote(target) for target in ctx.attr.targets or library.parts]),
     ))
     files = [ctx.executable._hipblaslt, library.folder, tools.compiler, tools.disassembler, tools.linker]
     return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(files + ctx.files.install, tools.shared_libraries))]
 
 rocm_host_test = rule(
-    doc = """Has your own install of hipBLASLt load a library and run each solution, on the CPU simulator. It needs no GPU.
+    doc = """Has your own install of hipBLASLt or rocBLAS load a library and run each solution, on the CPU simulator. It needs no GPU.
 
 The install's files are inputs, so an upgrade of ROCm runs the test again, and fails it if the library no longer suits.
 The log gives the release, the `host` to build with, and the cause of a failure. `args` and `--test_arg` go to
@@ -60,8 +66,8 @@ The log gives the release, the `host` to build with, and the cause of a failure.
     implementation = _rocm_host_test_impl,
     attrs = {
         "install": attr.label_list(
-            doc = "The files of a ROCm install or a wheel. The first that is named `libhipblaslt.so*` is loaded. " +
-                  "For remote execution, add the libraries that it needs.",
+            doc = "The files of a ROCm install or a wheel. The first that is named `libhipblaslt.so*` is loaded, " +
+                  "or `librocblas.so*` if the library is for rocBLAS. For remote execution, add the libraries that it needs.",
             allow_files = True,
             mandatory = True,
         ),

@@ -2,7 +2,7 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
-load(":providers.bzl", "TensileLibraryInfo", "hipblaslt_library")
+load(":providers.bzl", "TensileLibraryInfo")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
 
 visibility("//rules/...")
@@ -19,7 +19,7 @@ exec ./{kernelcheck} -llvm "$TEST_TMPDIR/llvm" "$@" ./{folder}
 
 def _rocm_kernel_test_impl(ctx):
     tools = rocm_tools(ctx)
-    folder = hipblaslt_library(ctx.attr.library).folder
+    folder = ctx.attr.library[TensileLibraryInfo].folder
     library_folders = depset([paths.dirname(file.short_path) or "." for file in tools.shared_libraries.to_list()])
     launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
     ctx.actions.write(launcher, is_executable = True, content = _LAUNCHER.format(

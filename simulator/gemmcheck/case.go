@@ -20,7 +20,9 @@ type Case struct {
 	sizes []host.Size
 
 	alpha, beta float64
-	scales      scaleSet
+	// phase multiplies both of those in a complex GEMM. 0 stands for 1.
+	phase  complex128
+	scales scaleSet
 	// bias is empty for a null pointer.
 	bias          number.Type
 	biasPerBatch  bool
@@ -48,6 +50,11 @@ type Case struct {
 	streamKGrid int
 	// streamKSlices, if not 0, takes the parallel path with so many workgroups for each tile.
 	streamKSlices int
+
+	// streamKRemainder shares out only the tiles that are left over.
+	streamKRemainder bool
+	// computeUnits, if not 0, is the size of the device.
+	computeUnits int
 
 	// large is set if only some tiles run.
 	large *Large
@@ -78,6 +85,7 @@ func (c Case) String() string {
 		applies bool
 		text    string
 	}{
+		{c.phase != 0, fmt.Sprint("both times ", c.phase)},
 		{set.XCC > 1, fmt.Sprintf("xcc=%d/%d", set.XCC, set.XCCGroup)},
 		{set.StaggerU > 0, fmt.Sprintf("stagger=%d<<%d/%d", set.StaggerU, set.StaggerShift, set.StaggerMapping)},
 		{set.Coalesced, "coalesced"}, {set.RoundRobin, "round-robin"},
@@ -87,6 +95,7 @@ func (c Case) String() string {
 		{c.vectorsAlongN, "along-N"}, {c.padded, "padded"}, {c.longColumns, "long-columns"}, {c.userArguments, "user-arguments"},
 		{c.pointerArrays, "pointer-arrays"}, {c.offsets, "offsets"},
 		{c.streamKGrid > 0 && c.streamKSlices == 0, fmt.Sprintf("grid=%d", c.streamKGrid)},
+		{c.streamKRemainder, "remainder-only"}, {c.computeUnits > 0, fmt.Sprintf("compute-units=%d", c.computeUnits)},
 		{c.streamKSlices > 0, fmt.Sprintf("slices=%d", c.streamKSlices)},
 	} {
 		if note.applies {
@@ -103,6 +112,9 @@ func (c *Case) conform() {
 	c.sizes = slices.Clone(c.sizes)
 	if t.Compute.Format().Integer {
 		c.alpha, c.beta = math.Ceil(c.alpha), math.Floor(c.beta)
+	}
+	if t.Compute.Parts() == 1 {
+		c.phase = 0
 	}
 	if !t.UseBeta {
 		c.beta = 0
@@ -162,7 +174,7 @@ const farStride = 1<<31 + 4099
 func (c *Case) call(computeUnits int) *host.Call {
 	t := &c.solution.Type
 	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
-	if call.StreamKParallel {
+	if call.StreamKRemainderOnly = c.streamKRemainder; call.StreamKParallel {
 		call.StreamKGrid = c.streamKSlices * c.solution.Tiles(c.sizes[0])
 	}
 	for i, size := range c.sizes {
@@ -174,6 +186,10 @@ func (c *Case) call(computeUnits int) *host.Call {
 			AlphaVector: wantedIf(c.scales&alphaVector != 0), Amax: wantedIf(t.AmaxD),
 			Bias: wantedIf(c.bias != ""), BiasType: c.bias, VectorsAlongN: c.vectorsAlongN,
 			Activation: c.activation, ActivationArgs: [2]float64{-0.75, 1.25},
+		}
+		if c.phase != 0 {
+			g.Imaginary.Alpha, g.Imaginary.Beta = g.Alpha*imag(c.phase), g.Beta*imag(c.phase)
+			g.Alpha, g.Beta = g.Alpha*real(c.phase), g.Beta*real(c.phase)
 		}
 		if t.ActivationCompute.Format().Integer {
 			g.ActivationArgs = [2]float64{-20, 90}
@@ -229,7 +245,7 @@ func (c *Case) layout(rows, columns, gap int) host.Matrix {
 // maxGrowth is how many steps a case may take towards a size that is admitted.
 const maxGrowth = 1 << 16
 
-// admit grows the case's sizes to the nearest that the solution's predicates let through.
+// admit takes the case's sizes to the nearest that the solution's predicates let through.
 // It returns those of them that excluded a smaller size, with that size.
 func (c *Case) admit(computeUnits int) (exclusions []string, err error) {
 	c.sizes = slices.Clone(c.sizes)
@@ -254,6 +270,10 @@ func (c *Case) admit(computeUnits int) (exclusions []string, err error) {
 
 // yield takes the case, or one size of it, a step towards what a predicate wants, and reports whether it could.
 func (c *Case) yield(refusal *host.Predicate, size *host.Size) bool {
+	if c.alpha == 0 && c.solution.Release().DropsSum && refusal.IsAboutK() {
+		c.alpha = 1
+		return true
+	}
 	switch refusal.Type {
 	case "Free0SizeMultiple", "LeadingFree0SizesGreaterOrEqual":
 		size.M++
@@ -267,6 +287,9 @@ func (c *Case) yield(refusal *host.Predicate, size *host.Size) bool {
 		size.Batch = refusal.Values[0].(int)
 	case "SizeMultiple", "SizeGreaterThan":
 		*size.Dimension(refusal.Index)++
+	case "SizeLessThan": // Half leaves room to grow to a multiple.
+		*size.Dimension(refusal.Index) = refusal.Values[0].(int) / 2
+		return *size.Dimension(refusal.Index) > 0
 	case "SizeEqual":
 		*size.Dimension(refusal.Index) = refusal.Values[0].(int)
 	case "SizeInRange":
@@ -278,11 +301,11 @@ func (c *Case) yield(refusal *host.Predicate, size *host.Size) bool {
 	case "BetaZero":
 		c.beta = 0
 	case "BetaOne":
-		c.beta = 1
+		c.beta, c.phase = 1, 0
 	case "AlphaValue":
-		c.alpha, size.K = unitOf(refusal), max(1, size.K)
+		c.alpha, c.phase, size.K = refusal.Unit(), 0, max(1, size.K)
 	case "BetaValue":
-		c.beta = unitOf(refusal)
+		c.beta, c.phase = refusal.Unit(), 0
 	case "CEqualsD":
 		c.inPlace = true
 	case "LDCEqualsLDD", "CDStridesEqual":
@@ -291,14 +314,6 @@ func (c *Case) yield(refusal *host.Predicate, size *host.Size) bool {
 		return false
 	}
 	return true
-}
-
-// unitOf returns the 1 or -1 that a predicate wants of alpha or beta.
-func unitOf(p *host.Predicate) float64 {
-	if slices.Contains(p.Values, "-1") {
-		return -1
-	}
-	return 1
 }
 
 func (c *Case) chooseStreamKGrid() {

@@ -81,6 +81,7 @@ func classicSolution(properties map[string]string) (*host.Solution, error) {
 			TransA: properties["transposeA"] == "true", TransB: properties["transposeB"] == "true", StridedBatched: properties["stridedBatched"] == "true",
 			A: typ("typeA"), B: typ("typeB"), C: typ("typeD"), D: typ("typeD"), E: typ("typeD"),
 			ComputeInput: typ("multiplyType"), Compute: typ("computeType"),
+			ConjugateA: properties["conjugateA"] == "true", ConjugateB: properties["conjugateB"] == "true",
 			UseBeta: true, Activation: "None", ActivationCompute: number.Float,
 		},
 		Mapping: host.SizeMapping{
@@ -100,6 +101,9 @@ func classicArgs(g *host.GEMM, c *Case) launch.Args {
 	args := launch.Args{"m": g.M, "n": g.N, "k": g.K, "batch": g.Batch, "alpha": g.Alpha, "beta": g.Beta, "computeUnits": max(1, c.streamKGrid)}
 	if c.solution.Type.Compute.Format().Integer {
 		args["alpha"], args["beta"] = int(g.Alpha), int(g.Beta)
+	}
+	if c.solution.Type.Compute.Parts() > 1 {
+		args["alphaImag"], args["betaImag"] = g.Imaginary.Alpha, g.Imaginary.Beta
 	}
 	for letter, m := range map[string]host.Matrix{"a": g.A, "b": g.B, "c": g.C, "d": g.D} {
 		args[letter], args["ld"+letter], args["stride"+strings.ToUpper(letter)] = m.Addr, m.LD, m.Stride

@@ -1,5 +1,5 @@
-// Package gemmcheck runs the GEMM kernels of a library folder in the simulator, launched as their release of hipBLASLt
-// or their manifest launches them, and compares their results with a plain reference.
+// Package gemmcheck runs the GEMM kernels of a library folder in the simulator, launched as their release of hipBLASLt,
+// rocBLAS or their manifest launches them, and compares their results with a plain reference.
 package gemmcheck
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -91,10 +92,18 @@ type rounding struct {
 	stochastic bool
 	// xf32 drops the low bits of A and B.
 	xf32 bool
+	// sums, if set, is the type that the kernel adds in, which is wider than its compute type.
+	sums number.Type
 }
 
 func (k *Kernel) rounding() rounding {
+	var sums number.Type
+	// With f16 compute, a lost term would hide in the allowance. Only AMD's kernels, with their mark, really add in f16.
+	if s := k.solutions[0]; s.Release() == host.RocBLAS && s.Type.Compute == number.Half && !strings.Contains(k.Name, "_HB_") {
+		sums = number.Float
+	}
 	return rounding{
+		sums: sums,
 		// Catalogs have no key for it, but AMD's kernel names and ours have a mark.
 		stochastic: strings.Contains(k.Name, "_SR_"),
 		// Only gfx942's matrix instructions drop bits. Everything else multiplies in full.
@@ -104,7 +113,7 @@ func (k *Kernel) rounding() rounding {
 
 // device returns the target ID with the most rules that the kernel can be loaded on.
 func (k *Kernel) device() string {
-	if k.processor != nil && k.processor.CDNA != 0 && !strings.HasSuffix(k.CodeObject, "-xnack-.co") {
+	if k.processor != nil && k.processor.CDNA != 0 && !strings.HasSuffix(k.CodeObject, "-xnack-"+filepath.Ext(k.CodeObject)) {
 		return k.Target + ":xnack+"
 	}
 	return k.Target
@@ -113,6 +122,9 @@ func (k *Kernel) device() string {
 // computeUnits returns the size of the device on which to run a case: that which its solution names, or the
 // target's usual one. The dies must share the units evenly, so where the choice is free it takes a smaller device.
 func (k *Kernel) computeUnits(c *Case) int {
+	if c.computeUnits > 0 {
+		return c.computeUnits
+	}
 	units, named := 1, false
 	if k.processor != nil {
 		units = k.processor.ComputeUnits

@@ -139,21 +139,38 @@ func (f *folder) openTarget(m master) ([]*Kernel, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, variant := range m.variantsOf(prefix, ".co") {
-			for _, s := range solutions {
-				key := fmt.Sprint(variant, s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
-				if seen[key] == nil {
-					seen[key] = &Kernel{
-						Name: s.KernelName, Target: m.Processor, CodeObject: filepath.Join(m.Dir, prefix+variant+".co"),
-						processor: processor, llvm: f.llvm, helpers: helpers[variant],
+		for _, source := range []bool{false, true} {
+			stem, extension := m.codeObjectOf(prefix, source)
+			for _, variant := range m.variantsOf(stem, extension) {
+				for _, s := range solutions {
+					if s.IsCompiled() != source {
+						continue
 					}
-					kernels = append(kernels, seen[key])
+					key := fmt.Sprint(variant, s.KernelName, s.Type, s.Support, s.Mapping.Accumulation)
+					if seen[key] == nil {
+						seen[key] = &Kernel{
+							Name: s.KernelName, Target: m.Processor, CodeObject: filepath.Join(m.Dir, stem+variant+extension),
+							processor: processor, llvm: f.llvm, helpers: helpers[variant],
+						}
+						kernels = append(kernels, seen[key])
+					}
+					seen[key].solutions = append(seen[key].solutions, s)
 				}
-				seen[key].solutions = append(seen[key].solutions, s)
 			}
 		}
 	}
 	return kernels, nil
+}
+
+// codeObjectOf names the file of a catalog's assembly kernels, or of its source kernels.
+func (m master) codeObjectOf(prefix string, source bool) (stem, extension string) {
+	switch {
+	case !source:
+		return prefix, ".co"
+	case strings.Contains(prefix, "fallback"): // One catalog serves every processor.
+		return prefix + "_" + m.Processor, ".hsaco"
+	}
+	return prefix, ".hsaco"
 }
 
 // variantsOf lists the variants in which a code object exists, or the plain one if there are none.

@@ -30,26 +30,30 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 		place = farApart
 	}
 	matrix := func(letter string, typ number.Type, rows, columns int, layout *host.Matrix, place placement) *tensor {
-		x := m.tensor(name+letter, typ, rows, columns, g.Batch, *layout, place)
+		ofParts, parts := *layout, typ.Parts()
+		if ofParts.LD, ofParts.Stride = parts*layout.LD, parts*layout.Stride; parts > 1 {
+			letter += ", with each element's parts in two rows"
+		}
+		x := m.tensor(name+letter, typ.Part(), parts*rows, columns, g.Batch, ofParts, place)
 		layout.Addr = x.Addr
 		return x
 	}
 	inputA, inputB := t.ComputeInput.Operands()
 	// With alpha 0 only a bias gradient has a use for A and B.
-	if g.K > 0 && (g.Alpha != 0 || t.BiasSource() != host.SourceD) {
+	if g.K > 0 && (g.ComplexAlpha() != 0 || t.BiasSource() != host.SourceD) {
 		rows, columns := storedShape(g.M, g.K, t.TransA)
 		o.a = matrix("A", t.A, rows, columns, &g.A, place)
-		o.a.fill(inputValues(c, t.A, inputA, rng))
+		o.a.fill(inputValues(c, t.A.Part(), inputA.Part(), rng))
 		rows, columns = storedShape(g.K, g.N, t.TransB)
 		o.b = matrix("B", t.B, rows, columns, &g.B, place)
-		o.b.fill(inputValues(c, t.B, inputB, rng))
+		o.b.fill(inputValues(c, t.B.Part(), inputB.Part(), rng))
 	}
 	o.d = matrix("D", t.D, g.M, g.N, &g.D, place)
 	if o.c, g.C.Addr = o.d, g.D.Addr; !c.inPlace {
 		o.c = matrix("C", t.C, g.M, g.N, &g.C, place)
 	}
-	if g.Beta != 0 {
-		o.c.fill(ordinaryValues(t.C, 50, rng))
+	if g.ComplexBeta() != 0 {
+		o.c.fill(ordinaryValues(t.C.Part(), 50, rng))
 	}
 	if t.UseE {
 		// The host has no pointer arrays for E.
@@ -57,7 +61,7 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 			o.e.fill(func() float64 { return 1.5 * rng.NormFloat64() })
 		}
 	}
-	if g.PointerArrays {
+	if place == behindPointers {
 		m.offsetPointers(map[*tensor]int64{o.a: g.Offsets.A, o.b: g.Offsets.B, o.c: g.Offsets.C, o.d: g.Offsets.D})
 	}
 	o.addScales(m, name, rng)

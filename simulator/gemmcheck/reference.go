@@ -1,6 +1,7 @@
 package gemmcheck
 
 import (
+	"cmp"
 	"math"
 
 	"rules_rocm/internal/number"
@@ -83,6 +84,8 @@ func (o *operands) panel(r rounding, x, scale *tensor, multiplied number.Type, c
 				p.slack[i] += (above - v) * (above - v)
 			case r.xf32:
 				v = number.TruncateXFloat32(v)
+			case o.typ.AltHalf:
+				v = number.CutToBFloat16(v, o.typ.AltRounds)
 			}
 			line[k] = v
 			p.norms[i] += v * v
@@ -114,7 +117,7 @@ func unit(t number.Type) float64 {
 
 // linear returns the scaled product plus C and the bias, for every element of D.
 func (o *operands) linear(r rounding) []interval {
-	t, u := o.typ, unit(o.typ.Compute)
+	t, u := o.typ, unit(cmp.Or(r.sums, o.typ.Compute))
 	inputA, inputB := t.ComputeInput.Operands()
 	beta := o.Beta * o.scaleC.elementOrOne(0)
 	values := make([]interval, 0, o.M*o.N*o.Batch)
@@ -146,6 +149,9 @@ func (o *operands) linear(r rounding) []interval {
 
 // expect returns what each output must hold. It reads the inputs, so it comes before the launch.
 func (o *operands) expect(r rounding) []result {
+	if o.typ.Compute.Parts() > 1 {
+		return []result{{o.d, o.complexLinear()}}
+	}
 	t, u := o.typ, unit(o.typ.Compute)
 	values := o.linear(r)
 	results := []result{{o.d, values}}

@@ -25,7 +25,7 @@ func Stage(target string, s *host.Solution, gemms []host.GEMM, seed uint64) (ope
 		if s.Type.Grouped {
 			name = fmt.Sprintf("GEMM %d's ", i)
 		}
-		results = append(results, newOperands(m, &Case{solution: s}, &gemms[i], name, rng).expect(kernel.rounding())...)
+		results = append(results, newOperands(m, &Case{solution: s, inPlace: gemms[i].InPlace}, &gemms[i], name, rng).expect(kernel.rounding())...)
 	}
 	m.snapshot()
 	operands = map[uint64][]byte{}

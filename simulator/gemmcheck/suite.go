@@ -43,6 +43,8 @@ func (k *Kernel) Cases() []Case {
 	s.groups()
 	s.streamK()
 	s.pointerArrays()
+	s.offsets()
+	s.fixedSettings()
 	s.ownSettings(k.solutions)
 	return s.finish()
 }
@@ -56,12 +58,12 @@ func (k *Kernel) QuickCase() Case {
 }
 
 // PlainCase returns a case named "size" for D = A B, unpadded, with K split in gsu slices.
-// Stream-K and classic solutions keep their own split.
+// Stream-K and classic solutions, and those for rocBLAS, keep their own split.
 func (k *Kernel) PlainCase(m, n, depth, batch, gsu int) Case {
 	s := k.newSuite()
 	c := s.plain("size", m, n, depth)
 	c.sizes[0].Batch = batch
-	if s.Mapping.StreamK == 0 && k.classic == nil {
+	if s.Mapping.StreamK == 0 && k.classic == nil && !s.Release().FixesSettings {
 		c.settings.GSU = gsu
 	}
 	return s.finish()[0]
@@ -94,7 +96,7 @@ func (s *suite) plain(name string, m, n, k int) *Case {
 // full adds a case with padded strides and every operand of the epilogue.
 func (s *suite) full(name string, m, n, k int) *Case {
 	c := s.plain(name, m, n, k)
-	c.alpha, c.beta, c.scales, c.padded = 1.5, -0.5, allScales, true
+	c.alpha, c.beta, c.phase, c.scales, c.padded = 1.5, -0.5, 1-0.75i, allScales, true
 	if types := s.biasTypes(); len(types) > 0 {
 		c.bias = types[s.turn/2%len(types)]
 	}
@@ -142,6 +144,7 @@ func (s *suite) quick(solutions []*host.Solution) {
 	if s.Type.Grouped {
 		c.sizes = slices.Insert(c.sizes, 0, host.Size{M: 5, N: 3, K: 3, Batch: 1})
 	}
+	c.offsets = !s.Type.StridedBatched && s.Release().OffsetsArrays
 }
 
 func (s *suite) shapes() {
@@ -188,6 +191,10 @@ func (s *suite) epilogues() {
 	c.alpha, c.longColumns = 0, true
 	ragged("beta-0").beta = 0
 	ragged("in-place").inPlace = true
+	if t.Compute.Parts() > 1 { // Either part alone must keep a scalar from counting as zero.
+		ragged("imaginary-scalars").phase = 1i
+		ragged("real-scalars").phase = 0
+	}
 	c = ragged("null-operands")
 	c.scales, c.bias = 0, ""
 	if t.UseScaleAB != "" || t.UseScaleCD {
@@ -321,16 +328,12 @@ func (s *suite) streamK() {
 		c := s.full(fmt.Sprint("stream-k-grid-", grid), 2*s.m+1, s.n-1, 3*s.depth+s.tail())
 		c.sizes[0].Batch, c.streamKGrid = 2, grid
 	}
-	if s.hasParallelPath() {
+	if s.HasParallelPath() {
 		for _, slices := range []int{2, 3} {
 			c := s.full(fmt.Sprint("stream-k-parallel-", slices), s.m+1, s.n-1, 6*s.depth+s.tail())
 			c.sizes[0].Batch, c.streamKSlices = slices-1, slices
 		}
 	}
-}
-
-func (s *suite) hasParallelPath() bool {
-	return s.Mapping.StreamK >= 2 && s.Mapping.StreamKAtomic == 0 && !s.HasOwnStreamKWords()
 }
 
 // pointerArrays gives arrays of batch pointers to each kernel that reads A, B or C or writes D.
@@ -362,8 +365,44 @@ func (s *suite) pointerArrays() {
 	if s.Mapping.StreamK > 0 {
 		arrays("-stream-k", 2*m+1, n-1, 3*d+s.tail(), 2).streamKGrid = 4
 	}
-	if s.hasParallelPath() {
+	if s.HasParallelPath() {
 		arrays("-stream-k-parallel", m+1, n-1, 4*d+s.tail(), 2).streamKSlices = 2
+	}
+}
+
+// offsets puts each batch far from its pointer, for a solution that takes nothing but pointers.
+func (s *suite) offsets() {
+	if s.Type.StridedBatched || !s.Release().OffsetsArrays {
+		return
+	}
+	for _, name := range []string{"offsets", "offsets-in-place"} {
+		c := s.full(name, s.m/2+1, s.n+1, 2*s.depth+1)
+		c.sizes[0].Batch, c.offsets, c.inPlace = 2, true, name != "offsets"
+	}
+}
+
+// fixedSettings has sizes that bring out the order of work and the split of a solution whose settings no call can vary.
+func (s *suite) fixedSettings() {
+	if !s.Release().FixesSettings {
+		return
+	}
+	long := 5
+	if s.isSmall() {
+		long = 11
+	}
+	s.plain("order-wide", s.m+1, (long-1)*s.n+2, 2)
+	s.plain("order-tall", (long-1)*s.m+1, s.n+2, 2)
+	s.plain("order-deep", 2*s.m+1, 3, max(17, 2*s.Mapping.GSU+1)*s.depth+s.tail())
+	if s.Mapping.GSU > 1 || s.Mapping.Persistent != 0 {
+		// The host takes the conversion kernel's wide form, or a grid of fewer workgroups than tiles, where D is large for the device.
+		c := s.full("small-device", max(70, s.m+2), 9, 2*s.depth)
+		c.sizes[0].Batch, c.computeUnits = 2, 1
+	}
+	for _, grid := range []int{4, 5, 26} {
+		if s.Mapping.StreamK >= 2 {
+			c := s.full(fmt.Sprint("stream-k-remainder-", grid), 2*s.m+1, s.n-1, 3*s.depth+s.tail())
+			c.sizes[0].Batch, c.streamKGrid, c.streamKRemainder = 2, grid, true
+		}
 	}
 }
 

@@ -36,6 +36,12 @@ func (r Release) Open(dir string) (Install, error) {
 	return i, nil
 }
 
+// Find returns the install that has its library at a path, or in a usual place below it. Its Release is not yet known.
+func Find(path string) (Install, error) {
+	object, err := stock.Find(path, "hipBLASLt")
+	return Install{object: object}, err
+}
+
 func (i Install) path(name string) string { return filepath.Join(i.dir, "usr", name) }
 
 // Libraries returns the folder of its shared libraries.

@@ -167,7 +167,7 @@ func (k *call) runInstance(workspace remote.At) (status int) {
 	arguments, onDevice := k.Alloc(len(k.request.GEMMs)*userArgumentsSize), k.Alloc(8)
 	k.Queue(ext("GroupedGemm", "getDefaultValueForDeviceUserArguments", "Pv"), k.instance, arguments)
 	k.Queue("hipMalloc", onDevice, len(arguments.Bytes))
-	k.Queue("hipMemcpy", remote.At(onDevice.Addr), arguments, len(arguments.Bytes), hostToDevice)
+	k.Queue("hipMemcpy", remote.At(onDevice.Addr), arguments, len(arguments.Bytes), remote.HostToDevice)
 	defer k.Queue("hipFree", remote.At(onDevice.Addr))
 	return k.Call(ext("GroupedGemm", "run", "PvP12ihipStream_t"), k.instance, remote.At(onDevice.Addr), 0)
 }

@@ -23,7 +23,7 @@ var ErrNoLaunch = errors.New("no case launched a kernel of the library")
 // Test runs rocblas-test on a group. The error is nil only if every case ran and passed, the simulator found
 // nothing and, for a GEMM function, a kernel of the library was launched.
 func (h Host) Test(g stock.Group) (Result, error) {
-	l, _, err := readLayout(g.Signature)
+	l, _, err := readLayout(g.Signature, h.Install.members)
 	if err != nil {
 		return Result{}, err
 	}

@@ -65,7 +65,10 @@ func Problems(types []string) (problems []Problem) {
 
 // types returns false for a combination that rocBLAS only refuses.
 func (r record) types() (dataTypes, bool) {
-	in, out, compute := r.number("a_type"), r.number("c_type"), r.number("compute_type")
+	return findTypes(r.number("a_type"), r.number("c_type"), r.number("compute_type"))
+}
+
+func findTypes(in, out, compute int64) (dataTypes, bool) {
 	at := slices.IndexFunc(allTypes, func(t dataTypes) bool { return t.in == in && t.out == out && t.compute == compute })
 	if at < 0 {
 		return dataTypes{}, false

@@ -10,16 +10,7 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strings"
 )
-
-// members are those of rocblas-test's structure Arguments, in order. Their places come from the data file's signature.
-var members = strings.Fields(`function name category known_bug_platforms alpha alphai beta betai
-	stride_a stride_b stride_c stride_d stride_x stride_y user_allocated_workspace M N K KL KU lda ldb ldc ldd incx incy
-	batch_count scan scan2 iters cold_iters algo solution_index geam_ex_op flags a_type b_type c_type d_type compute_type
-	initialization atomics_mode os_flags gpu_arch api pad math_mode flush_batch_count flush_memory_size threads streams
-	devices norm_check unit_check res_check timing transA transB side uplo diag pointer_mode_host pointer_mode_device
-	stochastic_rounding c_noalias_d outofplace HMM graph_test repeatability_check use_hipblaslt cleanup`)
 
 // A signature is a record between these marks. Byte i of its member n is i xor 89 n, and its padding is zero.
 const openingMark, closingMark, memberStep = "rocBLAS\x00", "ROCblas\x00", 89
@@ -29,10 +20,10 @@ type span struct{ start, end int }
 // A layout gives each member's place in a record.
 type layout map[string]span
 
-var errLayout = errors.New("it does not start with the signature of rocBLAS " + Version + "'s test records")
+var errLayout = errors.New("it does not start with the signature of this release's test records")
 
 // readLayout returns the layout, and the signature with which data starts.
-func readLayout(data []byte) (layout, []byte, error) {
+func readLayout(data []byte, members []string) (layout, []byte, error) {
 	body, opened := bytes.CutPrefix(data, []byte(openingMark))
 	body, _, closed := bytes.Cut(body, []byte(closingMark))
 	if !opened || !closed {
@@ -59,7 +50,7 @@ func readLayout(data []byte) (layout, []byte, error) {
 }
 
 // readRecords returns a data file's signature and the records that are wanted. The file is too large to hold whole.
-func readRecords(path string, wanted func(record) bool) (signature []byte, records []record, err error) {
+func readRecords(path string, members []string, wanted func(record) bool) (signature []byte, records []record, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err
@@ -67,7 +58,7 @@ func readRecords(path string, wanted func(record) bool) (signature []byte, recor
 	defer func() { _ = file.Close() }()
 	reader := bufio.NewReaderSize(file, 1<<20)
 	start, _ := reader.Peek(4096) // A short file has no signature, or else fails below.
-	l, signature, err := readLayout(start)
+	l, signature, err := readLayout(start, members)
 	if err == nil {
 		_, err = reader.Discard(len(signature))
 	}

@@ -34,10 +34,10 @@ type Selection struct {
 
 // Select returns a group for each selected function that has a case.
 func (i Install) Select(s Selection) ([]stock.Group, error) {
-	return s.from(i.path("share/librocblas5-tests/data/rocblas_gtest.data"))
+	return s.from(i.path("share/librocblas*-tests/data/rocblas_gtest.data"), i.members)
 }
 
-func (s Selection) from(file string) ([]stock.Group, error) {
+func (s Selection) from(file string, members []string) ([]stock.Group, error) {
 	functions, err := s.functions()
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (s Selection) from(file string) ([]stock.Group, error) {
 	if s.Category == "" {
 		s.Category = "quick"
 	}
-	signature, records, err := readRecords(file, func(r record) bool {
+	signature, records, err := readRecords(file, members, func(r record) bool {
 		if !slices.Contains(functions, r.text("function")) || r.text("category") != s.Category {
 			return false
 		}

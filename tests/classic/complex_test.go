@@ -27,7 +27,11 @@ func TestComplexSolutionsAreRight(t *testing.T) {
 	} {
 		t.Run(c.name+"/"+c.arch, func(t *testing.T) {
 			var solutions []solution
-			for _, path := range manifests(t, complexLibrary(t, c.name, c.arch)) {
+			dir := complexLibrary(t, c.name, c.arch)
+			if kernels, failures := checkFolder(t, dir, quickCase); kernels != c.solutions || len(failures) > 0 {
+				t.Errorf("kernelcheck ran %d kernels, and these failed: %v", kernels, failures)
+			}
+			for _, path := range manifests(t, dir) {
 				solutions = append(solutions, open(t, path, 1).solutions()...)
 			}
 			if len(solutions) != c.solutions {

@@ -14,11 +14,16 @@ import (
 )
 
 func TestEveryProblemTypePasses(t *testing.T) {
+	passEveryProblemType(t, "gfx942", testenv.Built(t, "ROCBLAS_GFX942"))
+}
+
+func passEveryProblemType(t *testing.T, target, library string) {
+	t.Helper()
 	problems := rocblas.Problems(nil)
 	selection := rocblas.Selection{
 		Functions: []string{"gemm_ex", "gemm_batched_ex"}, MaxWork: smallWork, Sample: len(problems),
 	}
-	sum := conform(t, simulated(t, "gfx942", testenv.Built(t, "ROCBLAS_GFX942")), selection, 2*len(problems))
+	sum := conform(t, simulated(t, target, library), selection, 2*len(problems))
 	for _, p := range problems {
 		if !sum.Covered[p] {
 			t.Errorf("no case of %v launched a kernel and passed", p)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"rules_rocm/simulator/hipruntime"
 	"rules_rocm/simulator/rocblas"
 	"rules_rocm/simulator/stock"
+	"rules_rocm/tests/internal/kerneltest"
 )
 
 // smallWork admits a case of every problem type.
@@ -22,7 +22,7 @@ const smallWork = 2e6
 // simulated returns rocBLAS on the simulator. An empty library means AMD's own.
 func simulated(t *testing.T, target, library string) rocblas.Host {
 	t.Helper()
-	install, err := rocblas.Open(testenv.RocBLAS(t))
+	install, err := rocblas.Release72.Open(testenv.RocBLAS(t))
 	testenv.Must(t, err)
 	plain, err := hipruntime.New(testenv.LLVM(t), t.TempDir())
 	testenv.Must(t, err)
@@ -31,7 +31,7 @@ func simulated(t *testing.T, target, library string) rocblas.Host {
 	if library == "" {
 		library = install.ShippedLibrary()
 	}
-	return rocblas.Host{Install: install, Library: library, Runtime: runtime, Options: hipruntime.Options{Target: target, Seed: 1}}
+	return rocblas.Host{Install: install, Library: library, Runtime: runtime, LLVM: plain.LLVM(), Options: hipruntime.Options{Target: target, Seed: 1}}
 }
 
 func selectCases(t *testing.T, host rocblas.Host, selection rocblas.Selection) []stock.Group {
@@ -86,10 +86,6 @@ func createWith(t *testing.T, flags []string, logic ...string) string {
 	for i, text := range logic {
 		testenv.Must(t, os.WriteFile(filepath.Join(in, fmt.Sprint(i, ".yaml")), []byte(text), 0o644))
 	}
-	cmd := exec.Command(testenv.Built(t, "KERNELGEN"), append([]string{"create-library", in, out, "HIP", "--host=rocblas"}, flags...)...)
-	cmd.Env = append(os.Environ(), "RULES_ROCM_LLVM="+testenv.LLVM(t))
-	if output, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, output)
-	}
+	kerneltest.Kernelgen(t, append([]string{"create-library", in, out, "HIP", "--host=rocblas"}, flags...)...)
 	return filepath.Join(out, "library")
 }

@@ -2,6 +2,7 @@ package rocblas_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -57,13 +58,37 @@ func TestAnOverlayLeavesOtherSizesToAMD(t *testing.T) {
 	})
 }
 
+const altLogic = `ArchitectureName: gfx90a
+LibraryType: FreeSize
+ProblemType: {DataType: H, ComputeDataType: S, TransposeB: false, Fp16AltImpl: [false, true], Fp16AltImplRound: [false, true]}
+Solutions: [{MatrixInstruction: [16, 16, 16, 1, 1, 1, 1, 1, 1], DepthU: 32}]`
+
+// The stand-in is no APU, and by their names the files would come in the order given.
+func TestFilesForAKindOfDeviceComeFirst(t *testing.T) {
+	file := func(architecture string, solution int) string {
+		return strings.Replace(fmt.Sprintf(tiles, "Euclidean", fmt.Sprintf("[[[40, 40, 1, 40], %d]]", solution)), "gfx942", architecture, 1)
+	}
+	library := createLibrary(t, file("{Architecture: gfx942, IsAPU: 1}", 0), file("gfx942", 1), file("{Architecture: gfx942, IsAPU: 0}", 2))
+	wantKernels(t, "gfx942", library, map[string]string{"-f gemm -r s -m 40 -n 40 -k 40": "_S_B_MT48x16"})
+}
+
 // The flags take effect only on gfx90a. There the bench scans f16 matrices with a kernel of rocBLAS, whose workgroups
 // race to set its flags, so each matrix here fits one of them.
 func TestFp16AltImplGetsItsOwnKernels(t *testing.T) {
-	library := createWith(t, nil, `ArchitectureName: gfx90a
-LibraryType: FreeSize
-ProblemType: {DataType: H, ComputeDataType: S, TransposeB: false, Fp16AltImpl: [false, true], Fp16AltImplRound: [false, true]}
-Solutions: [{MatrixInstruction: [16, 16, 16, 1, 1, 1, 1, 1, 1], DepthU: 32}]`)
+	library := createWith(t, nil, altLogic)
 	const call = "-f gemm_ex --a_type f16_r --b_type f16_r --c_type f16_r --d_type f16_r --compute_type f32_r -m 12 -n 12 -k 16 --flags "
 	wantKernels(t, "gfx90a", library, map[string]string{call + "0": "_BH_MT", call + "4": "_BHR_MT", call + "20": "_BHRZ_MT"})
+}
+
+func TestASourceKernelsSplitTakesAnyK(t *testing.T) {
+	library := createLibrary(t, strings.ReplaceAll(fallback, "DepthU: 8", "DepthU: 8, GlobalSplitU: 3"))
+	wantKernels(t, "gfx942", library, map[string]string{
+		"-f gemm_ex --a_type i8_r --b_type i8_r --c_type i32_r --d_type i32_r --compute_type i32_r -m 9 -n 9 -k 1 --beta 2": "_PostGSU",
+	})
+	passAllCases(t, library, 2)
+}
+
+func TestASourceKernelTakesTheTargetsWaveSize(t *testing.T) {
+	logic := strings.ReplaceAll(fallback, "DepthU: 8", "DepthU: 8, WavefrontSize: 64")
+	passAllCases(t, createWith(t, []string{"--architecture=gfx1030"}, logic), 2)
 }

@@ -2,6 +2,7 @@ package rocblas_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,4 +66,29 @@ func TestSplitsOfKAreExact(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Every way of splitting that logic can name, for f32 with strides and for complex f32 by pointers.
+func TestEverySplitPassesBothJudges(t *testing.T) {
+	ways := []string{
+		"GlobalSplitU: 2, GlobalSplitUAlgorithm: SingleBuffer", "GlobalSplitU: 3, GlobalSplitUAlgorithm: MultipleBuffer",
+		"GlobalSplitU: 4, GlobalSplitUAlgorithm: MultipleBufferSingleKernel", "GlobalSplitU: -1",
+		"GlobalSplitU: 5, GlobalSplitUCoalesced: true, GlobalSplitUWorkGroupMappingRoundRobin: true", "WorkGroup: [16, 4, 2]",
+		"StreamK: 1", "StreamK: 2", "StreamK: 3", "StreamK: 4", "StreamK: 5", "StreamK: 2, StreamKAtomic: true",
+	}
+	library := createLibrary(t, `ArchitectureName: gfx942
+LibraryType: FreeSize
+ProblemType: [{DataType: S}, {DataType: C, StridedBatched: false}]
+DefaultSolution: {MatrixInstruction: [16, 16, 4, 1], MIWaveGroup: [1, 1], MIWaveTile: [1, 1], DepthU: 8}
+Solutions: [{`+strings.Join(ways, "}, {")+"}]")
+	shared := 0
+	for _, o := range passCheck(t, "gfx942", library, 2*len(ways)) {
+		if slices.Contains(o.Used, "Stream-K with whole and partial tiles, with a helper kernel") {
+			shared++
+		}
+	}
+	if shared != 12 {
+		t.Errorf("%d solutions shared out partial tiles, want 12", shared)
+	}
+	passAllCases(t, library, 16) // The Stream-K modes other than 2 are one kernel.
 }

@@ -70,3 +70,19 @@ func TestUpgradeThatBreaksTheLibraryFailsTheTest(t *testing.T) {
 	w.Fail(t, []string{"build", "--keep_going", "//:no_install", "//:other_target"},
 		"install has no file named libhipblaslt.so", "is built for gfx942, not for gfx90a")
 }
+
+func TestLibraryForRocBLASIsCheckedByRocBLAS(t *testing.T) {
+	w := workspace.New(t)
+	w.BazelVersion = *bazel
+	w.AddPrebuilt(t, "HIPBLASLT_TOOL", "simulator/cmd/hipblaslt")
+	rocm := t.TempDir()
+	testenv.Must(t, os.Symlink(filepath.Join(testenv.RocBLAS(t), "usr/lib/x86_64-linux-gnu"), filepath.Join(rocm, "lib")))
+	forRocBLAS := strings.NewReplacer("hipblaslt", "rocblas").Replace
+	w.Write(t, "MODULE.bazel", workspace.Module+fmt.Sprintf(forRocBLAS(repository), rocm))
+	w.Write(t, "logic.yaml", logic)
+	w.Write(t, "BUILD.bazel", fmt.Sprintf(forRocBLAS(build), "rocblas"))
+	if log := w.Run(t, "test", "--test_output=all", "//:host_test"); !strings.Contains(log, "1 of 1 solutions passed on rocBLAS 5.2.") {
+		t.Errorf("the log is:\n%s", log)
+	}
+	w.Fail(t, []string{"build", "//:no_install"}, "install has no file named librocblas.so")
+}

@@ -17,6 +17,7 @@ import (
 	"rules_rocm/simulator/gemmcheck/hostcheck"
 	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/simulator/rocblas"
 )
 
 type checkFlags struct {
@@ -26,7 +27,7 @@ type checkFlags struct {
 	timing            timingFlags
 }
 
-func checkVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
+func checkVerb(set *flag.FlagSet) action {
 	var f checkFlags
 	set.Func("solution", "keep only the solution with this `index`; may be repeated", func(text string) error {
 		index, err := strconv.Atoi(text)
@@ -38,53 +39,92 @@ func checkVerb(set *flag.FlagSet) func(hipblaslt.Host, []string) error {
 	set.BoolVar(&f.withBase, "with-base", false, "check an overlay's base library too")
 	set.BoolVar(&f.verbose, "verbose", false, "print a line for each solution, and whole findings")
 	f.timing.declare(set)
-	return f.run
+	return action{f.runHipBLASLt, f.runRocBLAS}
 }
 
-func (f *checkFlags) run(host hipblaslt.Host, args []string) (err error) {
+// A checkedHost is what check needs to know of hipBLASLt or rocBLAS.
+type checkedHost struct {
+	product  string
+	identity hostcheck.Identity
+	// judge returns the host for a folder, which has the given solutions.
+	judge func(dir string, solutions []*hostcheck.Solution) hostcheck.Host
+}
+
+// prepare checks the arguments, and returns a folder for the judge's programs. It goes with the verb's own temporary folder.
+func prepare(llvm string, args []string) (string, error) {
 	if len(args) > 1 {
-		return errors.New("name one library folder, after the flags")
-	} else if host.LLVM == "" {
-		return hipflags.ErrNoLLVM
-	} else if err := f.timing.settle(host.Runtime == nil); err != nil {
+		return "", errors.New("name one library folder, after the flags")
+	} else if llvm == "" {
+		return "", hipflags.ErrNoLLVM
+	}
+	return os.MkdirTemp("", "check")
+}
+
+func (f *checkFlags) runHipBLASLt(host hipblaslt.Host, args []string) error {
+	dir, err := prepare(host.LLVM, args)
+	if err := cmp.Or(err, f.timing.settle(host.Runtime == nil)); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "hipblaslt-check")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	judge, err := hipblaslt.NewJudge(host, dir)
 	if err != nil {
 		return err
 	}
-	id := judge.Identity
-	printIdentity(id)
-	// On a GPU these are not the flags' to choose.
-	options, library := host.Options, cmp.Or(append(args, host.Library)...)
-	options.Target = id.Target
+	host.Options.Target = judge.Identity.Target // On a GPU it is not the flags' to choose.
+	solutions, err := f.run(checkedHost{"hipBLASLt", judge.Identity, func(dir string, _ []*hostcheck.Solution) hostcheck.Host {
+		judge = judge.With(dir)
+		return judge
+	}}, cmp.Or(append(args, host.Library)...), host.Options)
+	if err != nil {
+		return err
+	}
+	return f.timing.run(judge, host.Install.ShippedLibrary(), solutions, host.Options)
+}
+
+func (f *checkFlags) runRocBLAS(host rocblas.Host, args []string) error {
+	if f.timing != (timingFlags{}) {
+		return errors.New("check does not time rocBLAS: use bench")
+	}
+	dir, err := prepare(host.LLVM, args)
+	if err != nil {
+		return err
+	}
+	judge, err := rocblas.NewJudge(host, dir)
+	if err != nil {
+		return err
+	}
+	host.Options.Target = judge.Identity.Target
+	_, err = f.run(checkedHost{"rocBLAS", judge.Identity, judge.With}, cmp.Or(append(args, host.Library)...), host.Options)
+	return err
+}
+
+// run checks a library, and returns the solutions that it chose.
+func (f *checkFlags) run(host checkedHost, library string, options hipruntime.Options) ([]*hostcheck.Solution, error) {
+	id := host.identity
+	printIdentity(host.product, id)
 	processor, _, _ := strings.Cut(id.Target, ":")
 	folder, err := hostcheck.FindFolder(library, processor)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	judge = judge.With(folder.Dir)
-
 	all, leftOut, err := hostcheck.Open(folder.Dir, processor, f.withBase)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	if builtFor := all[0].Host(); (builtFor == rocblas.HostName) != (id.Host == rocblas.HostName) {
+		return nil, fmt.Errorf("%s is built for host %s, which %s cannot load: --release chooses between hipBLASLt and rocBLAS", library, builtFor, host.product)
+	}
+	judge := host.judge(folder.Dir, slices.Clone(all))
 	inFolder := len(all)
 	all = slices.DeleteFunc(all, func(s *hostcheck.Solution) bool {
 		return !id.Simulated && s.ComputeUnits() != 0 && s.ComputeUnits() != id.ComputeUnits
 	})
 	solutions, err := f.choose(all, options.Seed)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	sum, err := f.check(judge, solutions, options)
+	sum, err := f.check(judge, id.Host, solutions, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if leftOut > 0 {
 		fmt.Printf("Not checked: %d catalogs of the base library, which --with-base adds\n", leftOut)
@@ -93,16 +133,16 @@ func (f *checkFlags) run(host hipblaslt.Host, args []string) (err error) {
 		fmt.Printf("Not checked: %d solutions for devices with another number of compute units\n", inFolder-len(all))
 	}
 	printOtherFiles(library, processor)
-	fmt.Printf("%d of %d solutions passed on hipBLASLt %s, with %d calls; the folder has %d to check for %s\n",
-		sum.passed, len(solutions), id.Version, sum.calls, len(all), processor)
+	fmt.Printf("%d of %d solutions passed on %s %s, with %d calls; the folder has %d to check for %s\n",
+		sum.passed, len(solutions), host.product, id.Version, sum.calls, len(all), processor)
 	if sum.passed < len(solutions) {
-		return errors.New("the library failed")
+		return nil, errors.New("the library failed")
 	}
-	return f.timing.run(judge, host.Install.ShippedLibrary(), solutions, options)
+	return solutions, nil
 }
 
-func printIdentity(id hipblaslt.Identity) {
-	fmt.Printf("Install: hipBLASLt %s, of ROCm %s, in %s\n", id.Version, id.ROCm, id.File)
+func printIdentity(product string, id hostcheck.Identity) {
+	fmt.Printf("Install: %s %s, of ROCm %s, in %s\n", product, id.Version, id.ROCm, id.File)
 	if id.Host == "" {
 		fmt.Println("Host:    none; this release is older than any that the rules build for")
 	} else {
@@ -112,11 +152,11 @@ func printIdentity(id hipblaslt.Identity) {
 }
 
 // check tries the solutions, and prints the failures, a summary and what it can tell of their cause.
-func (f *checkFlags) check(judge hipblaslt.Judge, solutions []*hostcheck.Solution, options hipruntime.Options) (*summary, error) {
+func (f *checkFlags) check(judge hostcheck.Host, hostName string, solutions []*hostcheck.Solution, options hipruntime.Options) (*summary, error) {
 	if len(solutions) == 0 {
 		return nil, errors.New("no solution is for this device")
 	}
-	mismatch, err := hostcheck.FindMismatch(solutions, judge.Identity.Host)
+	mismatch, err := hostcheck.FindMismatch(solutions, hostName)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +177,7 @@ func (f *checkFlags) check(judge hipblaslt.Judge, solutions []*hostcheck.Solutio
 	}
 	sum.print()
 	if sum.passed < len(solutions) {
-		sum.printCause(mismatch, judge.Identity.Host)
+		sum.printCause(mismatch, hostName)
 	}
 	return sum, nil
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"rules_rocm/internal/hipflags"
@@ -23,21 +22,20 @@ const usage = `usage: hipblaslt check [flags] LIBRARY_DIR      have any install 
        hipblaslt test  [flags] [SUITE.yaml]     run hipblaslt-test on AMD's test YAML, or on the packaged cases
        hipblaslt bench [flags] -- ARGUMENT...   run hipblaslt-bench
        hipblaslt run   [flags] PROGRAM [ARG...] run another program that links libhipblaslt
-With --release=rocblas, test, bench and run use rocBLAS and its clients.
+With --release=rocblas, each verb uses rocBLAS and its clients.
 Each verb lists its flags with --help.`
 
 // A verb declares its own flags and returns its action.
 type verb func(*flag.FlagSet) action
 
-// An action is what a verb does with each kind of host. It may have nothing for rocBLAS.
+// An action is what a verb does with each kind of host.
 type action struct {
 	hipblaslt func(host hipblaslt.Host, args []string) error
 	rocblas   func(host rocblas.Host, args []string) error
 }
 
 var verbs = map[string]verb{
-	"check": func(set *flag.FlagSet) action { return action{hipblaslt: checkVerb(set)} },
-	"test":  testVerb, "bench": benchVerb, "run": runVerb,
+	"check": checkVerb, "test": testVerb, "bench": benchVerb, "run": runVerb,
 }
 
 // errUsage stands for a bad flag, which package flag has reported already.
@@ -77,9 +75,9 @@ func runUntilSignal(name string, args []string) error {
 func run(name string, args []string) error {
 	set := flag.NewFlagSet("hipblaslt "+name, flag.ContinueOnError)
 	device := hipflags.Add(set)
-	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4; or rocblas, for rocBLAS "+rocblas.Version)
-	dir := set.String("install", "", "the `folder` that tools/hipblaslt/fetch.sh prints for the release or, for check, any ROCm "+
-		"install or wheel; defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4, or $"+rocblas.Variable)
+	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4; or, for rocBLAS, rocblas (7.2.4) or rocblas-6.4.4")
+	dir := set.String("install", "", "the `folder` that the release's fetch.sh prints for the release or, for check, any ROCm "+
+		"install or wheel; defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4, or $"+rocblas.Release72.Variable+" or $"+rocblas.Release64.Variable)
 	library := set.String("library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
 	gpu := set.Bool("gpu", false, "use the system's HIP runtime and GPU, not the simulator")
 	action := verbs[name](set)
@@ -89,11 +87,19 @@ func run(name string, args []string) error {
 		return errUsage
 	}
 
-	if slices.Contains(rocblasReleases, *version) {
-		if action.rocblas == nil {
-			return fmt.Errorf("%s does not work with rocBLAS", name)
+	if release, ok := rocblasReleases[*version]; ok {
+		install, err := openRocBLAS(release, *dir)
+		if name == "check" && *dir != "" {
+			install, err = rocblas.Find(*dir)
 		}
-		return withRocBLAS(*dir, *library, device, *gpu, func(host rocblas.Host) error { return action.rocblas(host, set.Args()) })
+		if err != nil {
+			return err
+		}
+		host := rocblas.Host{Install: install, Library: cmp.Or(*library, install.ShippedLibrary()), Options: device.Options, LLVM: device.LLVM}
+		if _, err := os.ReadDir(host.Library); err != nil && name != "check" {
+			return err
+		}
+		return withDevice(host, device, *gpu, func(host rocblas.Host) error { return action.rocblas(host, set.Args()) })
 	}
 
 	install, err := openInstall(*version, *dir)

@@ -17,21 +17,20 @@ import (
 )
 
 // rocblasReleases are the values of --release that put rocBLAS in hipBLASLt's place.
-var rocblasReleases = []string{"rocblas", "rocblas-" + rocblas.Version}
+var rocblasReleases = map[string]rocblas.Release{
+	"rocblas": rocblas.Release72, "rocblas-7.2": rocblas.Release72, "rocblas-7.2.4": rocblas.Release72,
+	"rocblas-6.4": rocblas.Release64, "rocblas-6.4.4": rocblas.Release64,
+}
 
-// withRocBLAS calls use with the host that the common flags describe.
-func withRocBLAS(dir, library string, device *hipflags.Flags, gpu bool, use func(rocblas.Host) error) error {
-	if dir = cmp.Or(dir, os.Getenv(rocblas.Variable)); dir == "" {
-		return fmt.Errorf("run tools/rocblas/fetch.sh, and name its folder with --install or %s", rocblas.Variable)
+func openRocBLAS(release rocblas.Release, dir string) (rocblas.Install, error) {
+	if dir = cmp.Or(dir, os.Getenv(release.Variable)); dir == "" {
+		return rocblas.Install{}, fmt.Errorf("run tools/rocblas/fetch.sh %s, and name its folder with --install or %s", release.Version, release.Variable)
 	}
-	install, err := rocblas.Open(dir)
-	if err != nil {
-		return err
-	}
-	host := rocblas.Host{Install: install, Library: cmp.Or(library, install.ShippedLibrary()), Options: device.Options}
-	if _, err := os.ReadDir(host.Library); err != nil {
-		return err
-	}
+	return release.Open(dir)
+}
+
+// withDevice calls use with the host on the device that the common flags describe.
+func withDevice(host rocblas.Host, device *hipflags.Flags, gpu bool, use func(rocblas.Host) error) error {
 	if gpu {
 		return use(host)
 	}
@@ -40,7 +39,7 @@ func withRocBLAS(dir, library string, device *hipflags.Flags, gpu bool, use func
 		if err != nil {
 			return err
 		}
-		if host.Runtime, err = install.Runtime(plain, dir); err != nil {
+		if host.Runtime, err = host.Install.Runtime(plain, dir); err != nil {
 			return err
 		}
 		host.Options = options

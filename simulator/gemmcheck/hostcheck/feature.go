@@ -40,13 +40,24 @@ func (w wish) with(features ...feature) wish {
 	return w
 }
 
-// plainest returns the least that a request must ask for to be of a problem type.
-func plainest(t ProblemType) wish {
+// plainest returns the least that a request must ask for to be of a solution's problem type, and to keep its promises.
+func plainest(s *Solution) wish {
+	t := s.record.Type
 	w := wish{typ: t, gemm: GEMM{Alpha: -1.5, ActivationArgs: [2]float64{-0.75, 1.25}}}
-	w.typ.StridedBatched, w.typ.UseBias, w.typ.UseAlphaVector = true, host.AlongM, host.AlongM
+	w.typ.StridedBatched, w.typ.UseBias, w.typ.UseAlphaVector = t.StridedBatched || !s.asksForArrays(), host.AlongM, host.AlongM
+	if t.Compute.Parts() > 1 {
+		w.gemm.Imaginary.Alpha = 0.5
+	}
 	if t.Compute.Format().Integer {
 		w.gemm.Alpha, w.gemm.ActivationArgs = -2, [2]float64{-20, 90}
 	}
+	if p := s.promise("AlphaValue"); p != nil {
+		w.gemm.Alpha, w.gemm.Imaginary.Alpha = p.Unit(), 0
+	}
+	if p := s.promise("BetaValue"); p != nil {
+		w.gemm.Beta = p.Unit()
+	}
+	w.gemm.InPlace = s.promise("CEqualsD") != nil
 	if t.AmaxD {
 		w.gemm.Amax = wanted
 	}
@@ -61,12 +72,25 @@ func plainest(t ProblemType) wish {
 	return w
 }
 
+// promise returns the solution's predicate of a type, unless it admits any value.
+func (s *Solution) promise(name string) *host.Predicate {
+	if p := s.record.ProblemPredicate.Find(name); p != nil && !slices.Contains(p.Values, "Any") {
+		return p
+	}
+	return nil
+}
+
+// asksForArrays reports whether the host's API has calls for solutions that are not strided-batched.
+func (s *Solution) asksForArrays() bool { return s.record.Release().OffsetsArrays }
+
 // features lists what the solution offers, and one of each kind that it does not, which the host must keep from it.
 func (s *Solution) features() []feature {
 	t := &s.record.Type
 	alongM := func(option int) bool { return option&host.AlongM != 0 }
 	list := []feature{
-		{"beta", "beta", t.UseBeta, func(w *wish) { w.gemm.Beta = 2 }},
+		{"beta", "beta", t.UseBeta && s.promise("BetaValue") == nil && s.promise("BetaZero") == nil, func(w *wish) {
+			w.gemm.Beta, w.gemm.Imaginary.Beta = 2, float64(1-t.Compute.Parts())
+		}},
 		{"alpha vector", "alpha", alongM(t.UseAlphaVector), func(w *wish) { w.gemm.AlphaVector = wanted }},
 		{"scales of C and D", "CD", t.UseScaleCD, func(w *wish) { w.gemm.ScaleC, w.gemm.ScaleD = wanted, wanted }},
 	}
@@ -121,12 +145,13 @@ func (s *Solution) activations() (names []host.Activation) {
 	return names
 }
 
-// unaskable names what a problem type offers that no Request can say.
-func unaskable(t *ProblemType) (names []string) {
+// unaskable names what the solution offers that no Request can say.
+func (s *Solution) unaskable() (names []string) {
+	t := &s.record.Type
 	if (t.UseBias|t.UseAlphaVector)&host.AlongN != 0 {
 		names = append(names, "vectors along N")
 	}
-	if !t.StridedBatched {
+	if !t.StridedBatched && !s.asksForArrays() {
 		names = append(names, "batches behind pointers")
 	}
 	return names
@@ -155,6 +180,9 @@ func (w wish) request(sizes []Size, gap int) Request {
 		}
 		g.A, g.B = layout(g.M, g.K, w.typ.TransA, 1), layout(g.K, g.N, w.typ.TransB, 2)
 		g.C, g.D, g.E = layout(g.M, g.N, false, 3), layout(g.M, g.N, false, 4), layout(g.M, g.N, false, 5)
+		if g.InPlace {
+			g.C = g.D
+		}
 		w.typ.Swizzle(&g)
 		r.GEMMs = append(r.GEMMs, g)
 	}

@@ -30,7 +30,8 @@ const (
 	SourceD = host.SourceD
 )
 
-// A Request is a call as a user would make it. Its batches are strided, and its vectors run along M.
+// A Request is a call as a user would make it. Its vectors run along M. Its batches lie at even strides,
+// even where its type asks for arrays of pointers to them.
 type Request struct {
 	Type  ProblemType
 	GEMMs []GEMM
@@ -41,6 +42,23 @@ type Request struct {
 	// UserArguments passes a group's arguments in device memory.
 	UserArguments bool
 	NoWorkspace   bool
+}
+
+// An Identity is what an install and its device say of themselves.
+type Identity struct {
+	// File is the shared library, and Version its own, such as "1.2.2".
+	File    string `json:"file"`
+	Version string `json:"version"`
+	// ROCm names the releases that have this version.
+	ROCm string `json:"rocm"`
+	// Host is the value of the rules' host attribute to build with. It is empty if there is none.
+	Host string `json:"host"`
+
+	Device       string `json:"device"`
+	Target       string `json:"target"`
+	ComputeUnits int    `json:"compute_units"`
+	// Simulated is set unless the device is a GPU.
+	Simulated bool `json:"simulated"`
 }
 
 // A Host is a library, such as hipBLASLt, that is set up to load the folder under check.

@@ -30,6 +30,18 @@ type Solution struct {
 // ComputeUnits returns the size of the only devices that may use the solution, or 0 if any may.
 func (s *Solution) ComputeUnits() int { return bound(&s.record.HardwarePredicate, "CUCount", 0) }
 
+// Host returns the host that the solution's catalog is for, such as "rocblas".
+func (s *Solution) Host() string { return s.record.Release().Name }
+
+// Position returns its place in its logic file, by which rocBLAS names its first choice.
+func (s *Solution) Position() int { return s.record.Position }
+
+// IsStreamK reports whether its workgroups share out the steps of all tiles.
+func (s *Solution) IsStreamK() bool { return s.record.Mapping.StreamK != 0 }
+
+// Request returns the plainest request of a size that is meant for the solution.
+func (s *Solution) Request(size Size) Request { return plainest(s).request([]Size{size}, 0) }
+
 // Open returns the solutions that a library folder has for a processor, by index. Of an overlay it returns
 // only the overlay's own, unless withBase is set, and counts the base's catalogs that it left out.
 func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut int, err error) {
@@ -62,8 +74,11 @@ func Open(dir, processor string, withBase bool) (solutions []*Solution, leftOut 
 // A node is a part of a catalog's tree, as far as it leads to size tables.
 type node struct {
 	Rows []struct {
-		Library node `msgpack:"library"`
+		Predicate host.Predicate `msgpack:"predicate"`
+		Library   node           `msgpack:"library"`
 	} `msgpack:"rows"`
+	// Index is that of a node with a single solution.
+	Index *int `msgpack:"index"`
 	// Table is a list of rows or, for a model of speeds, of indices.
 	Table []msgpack.RawMessage `msgpack:"table"`
 }
@@ -80,14 +95,18 @@ func readCatalog(folder host.Folder, prefix string) ([]*Solution, error) {
 	if err := folder.Decode(prefix+".dat", &catalog); err != nil {
 		return nil, err
 	}
-	rows := map[int][]Size{}
-	catalog.Library.collect(rows)
+	rows, ranges := map[int][]Size{}, map[int][]Size{}
+	catalog.Library.collect(rows, ranges)
 	var solutions []*Solution
 	for i, record := range records {
 		if i > 0 && rows[record.Index] == nil && repeats(record, records[i-1]) {
 			continue
 		}
-		solutions = append(solutions, &Solution{record.Index, record.KernelName, path, rows[record.Index], record, folder, prefix})
+		s := &Solution{record.Index, record.KernelName, path, rows[record.Index], record, folder, prefix}
+		for _, least := range ranges[s.Index] {
+			s.Rows = append(s.Rows, s.fit(least, 0))
+		}
+		solutions = append(solutions, s)
 	}
 	return solutions, nil
 }
@@ -99,9 +118,12 @@ func repeats(record, previous *host.Solution) bool {
 	return reflect.DeepEqual(&renumbered, previous)
 }
 
-func (n node) collect(rows map[int][]Size) {
+// collect adds, by solution, the sizes of tables, and the starts of the ranges that predicates spell out.
+func (n node) collect(rows, ranges map[int][]Size) {
 	for _, row := range n.Rows {
-		row.Library.collect(rows)
+		if row.Library.collect(rows, ranges); row.Library.Index != nil && row.Predicate.Find("SizeGreaterThan") != nil {
+			ranges[*row.Library.Index] = append(ranges[*row.Library.Index], leastSize(&row.Predicate))
+		}
 	}
 	for _, raw := range n.Table {
 		var row struct {
@@ -115,6 +137,16 @@ func (n node) collect(rows map[int][]Size) {
 		size := func(i int) int { return max(1, row.Key[i*len(row.Key)/4]) }
 		rows[row.Index] = append(rows[row.Index], Size{M: size(0), N: size(1), Batch: size(2), K: size(3)})
 	}
+}
+
+func leastSize(p *host.Predicate) Size {
+	size := Size{M: 1, N: 1, K: 1, Batch: 1}
+	for _, child := range p.Children {
+		if n := size.Dimension(child.Index); n != nil && child.Type == "SizeGreaterThan" {
+			*n = bound(&child, child.Type, 0) + 1
+		}
+	}
+	return size
 }
 
 // Sample returns count of the solutions, chosen by the seed and in their order. A count of 0 keeps all.
@@ -149,6 +181,6 @@ func (s *Solution) fit(size Size, splitK int) Size {
 		size.N = grow(size.N, bound(p, "LeadingFree1SizesGreaterOrEqual", 0), "Free1SizeMultiple")
 	}
 	size.M = grow(size.M, bound(p, "LeadingFree0SizesGreaterOrEqual", 0), "Free0SizeMultiple")
-	size.K = grow(size.K, bound(p, "GlobalSplitUCheckMinK", 0)*cmp.Or(splitK, s.record.Mapping.GSU), "BoundSizeMultiple")
+	size.K = grow(size.K, s.record.LeastK(cmp.Or(splitK, s.record.Mapping.GSU)), "BoundSizeMultiple")
 	return size
 }

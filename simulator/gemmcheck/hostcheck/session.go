@@ -62,7 +62,9 @@ func (s *session) allOffers(r Request, count int) ([]int, error) {
 // run makes a call on random data, and checks its launches and its results.
 func (s *session) run(solution *Solution, r Request, target string, seed uint64) error {
 	asked := *solution.record
+	// A client makes any arrays of pointers from the strides.
 	asked.Type = r.Type
+	asked.Type.StridedBatched = true
 	processor, _, _ := strings.Cut(target, ":")
 	unstaged := r.GEMMs
 	staged := slices.Clone(unstaged)

@@ -57,7 +57,7 @@ func Compare(ours, installed Host, solutions []*Solution, options hipruntime.Opt
 	seen := map[string]bool{}
 	for _, s := range solutions {
 		for _, size := range s.Rows {
-			r := plainest(s.record.Type).request([]Size{size}, 0)
+			r := plainest(s).request([]Size{size}, 0)
 			key := fmt.Sprint(problemName(&r), size, s.ComputeUnits())
 			if seen[key] {
 				continue

@@ -47,7 +47,7 @@ type plan struct {
 }
 
 func newPlan(h Host, s *Solution) plan {
-	p := plan{plain: plainest(s.record.Type), unasked: unaskable(&s.record.Type)}
+	p := plan{plain: plainest(s), unasked: s.unaskable()}
 	var kinds []string
 	offered, rounds := map[string][]feature{}, 1
 	for _, f := range s.features() {

@@ -22,7 +22,7 @@ var callerSource string
 const (
 	libraryVariable = "RULES_ROCM_REMOTE_LIBRARY"
 	arenaSize       = 64 << 20
-	maxArgs         = 16
+	maxArgs         = 32
 )
 
 // Build writes the program that makes the calls into dir, and returns its path. It runs with any C library.

@@ -123,7 +123,7 @@ func boundPredicates(e *host.Entry) (all []any, _ error) {
 			return nil, fmt.Errorf("no predicate bounds %s", b.Quantity)
 		}
 	}
-	if e.Slices > 1 {
+	if e.Slices > 1 && e.Solution.KernelLanguage != "Source" { // fallback tables name splits for a K as short as 1
 		all = append(all, is("GlobalSplitUCheckMinK", minKPerSplit*e.Slices))
 	}
 	return append(all, is("BufferLoadOffsetLimitCheck", loads)), nil

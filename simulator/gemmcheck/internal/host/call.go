@@ -19,12 +19,15 @@ type GEMM struct {
 	Size
 	A, B, C, D, E Matrix
 	Alpha, Beta   float64
+	// Imaginary has the other parts of a complex GEMM's alpha and beta.
+	Imaginary struct{ Alpha, Beta float64 }
 	// InPlace says that C and D are one buffer.
 	InPlace bool
 	// PointerArrays says that the addresses of A to D are those of arrays of pointers, though the solution is
 	// strided-batched. Each batch then starts some bytes from its pointer, and the batch strides mean nothing.
 	PointerArrays bool
-	Offsets       struct{ A, B, C, D int64 }
+	// Offsets count bytes. A release with OffsetsArrays has them for solutions that are not strided-batched.
+	Offsets struct{ A, B, C, D int64 }
 
 	ScaleA, ScaleB, ScaleC, ScaleD, AlphaVector, Amax uint64
 
@@ -37,6 +40,22 @@ type GEMM struct {
 
 	Activation     Activation
 	ActivationArgs [2]float64
+}
+
+// ComplexAlpha returns alpha with its imaginary part.
+func (g *GEMM) ComplexAlpha() complex128 { return complex(g.Alpha, g.Imaginary.Alpha) }
+
+// ComplexBeta returns beta with its imaginary part.
+func (g *GEMM) ComplexBeta() complex128 { return complex(g.Beta, g.Imaginary.Beta) }
+
+// asked returns the GEMM as the host puts it to predicates and kernels.
+func (s *Solution) asked(g *GEMM) *GEMM {
+	if !s.Release().DropsSum || g.ComplexAlpha() != 0 {
+		return g
+	}
+	empty := *g
+	empty.K = 0
+	return &empty
 }
 
 // An Activation is a function by its name in catalogs. Empty means None.
@@ -58,6 +77,8 @@ type Call struct {
 	StreamKGrid int
 	// StreamKParallel selects the path that splits every tile evenly and sums in a second kernel.
 	StreamKParallel bool
+	// StreamKRemainderOnly has rocBLAS share out only the tiles that are left over, and not a further one for each workgroup.
+	StreamKRemainderOnly bool
 }
 
 // The synchronizer has room for maxGroup GEMMs, each with its own counters.
@@ -102,12 +123,16 @@ func (s *Solution) counterRoom() int {
 }
 
 // UsesSynchronizer reports whether the solution's kernel has a use for the synchronizer.
-func (s *Solution) UsesSynchronizer() bool {
+func (s *Solution) UsesSynchronizer() bool { return s.Release().launcher.usesSynchronizer(s) }
+
+func (liteLauncher) usesSynchronizer(s *Solution) bool {
 	return s.Mapping.Accumulation == SingleKernel || s.Type.AmaxD || s.Mapping.StreamK > 0
 }
 
 // WorkspaceSize returns the bytes of workspace that the host asks its caller for.
-func (s *Solution) WorkspaceSize(c *Call) int {
+func (s *Solution) WorkspaceSize(c *Call) int { return s.Release().launcher.workspaceSize(s, c) }
+
+func (liteLauncher) workspaceSize(s *Solution, c *Call) int {
 	size := s.groupBlockSize(c)
 	for i := range c.GEMMs {
 		size += s.gemmWorkspaceSize(c, &c.GEMMs[i])

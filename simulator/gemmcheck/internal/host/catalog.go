@@ -1,4 +1,4 @@
-// Package host models the host side of hipBLASLt's releases: it reads catalogs, evaluates a solution's
+// Package host models the host side of hipBLASLt's releases and of rocBLAS: it reads catalogs, evaluates a solution's
 // predicates, and turns a call into kernel launches with packed arguments.
 package host
 
@@ -16,6 +16,7 @@ import (
 
 // A Solution is a catalog's record of one kernel with its launch settings.
 type Solution struct {
+	Position          int         `msgpack:"libraryLogicIndex"`
 	Index             int         `msgpack:"index"`
 	KernelName        string      `msgpack:"kernelName"`
 	HardwarePredicate Predicate   `msgpack:"hardwarePredicate"`
@@ -42,6 +43,8 @@ type ProblemType struct {
 	Operation string `msgpack:"operationIdentifier"`
 	TransA    bool   `msgpack:"transA"`
 	TransB    bool   `msgpack:"transB"`
+	// ConjugateA and ConjugateB are set from Operation.
+	ConjugateA, ConjugateB bool `msgpack:"-"`
 
 	A            number.Type `msgpack:"aType"`
 	B            number.Type `msgpack:"bType"`
@@ -57,6 +60,10 @@ type ProblemType struct {
 
 	UseBeta                 bool `msgpack:"useBeta"`
 	HighPrecisionAccumulate bool `msgpack:"highPrecisionAccumulate"`
+
+	// AltHalf cuts f16 inputs to bf16, and AltRounds rounds them first.
+	AltHalf   bool `msgpack:"fp16AltImpl"`
+	AltRounds bool `msgpack:"fp16AltImplRound"`
 
 	// UseBias and UseAlphaVector are 0, AlongM, AlongN or AlongEither.
 	UseBias        int           `msgpack:"useBias"`
@@ -135,6 +142,14 @@ type SizeMapping struct {
 	StreamKAtomic       int    `msgpack:"streamKAtomic"`
 	CustomKernelName    string `msgpack:"CustomKernelName"`
 
+	// Only rocBLAS reads these.
+	SourceKernel      bool `msgpack:"sourceKernel"`
+	Persistent        int  `msgpack:"persistentKernel"`
+	PersistentBatches bool `msgpack:"persistentKernelAlongBatch"`
+	PreloadsArguments int  `msgpack:"preloadKernargs"`
+	PackedBatches     int  `msgpack:"packBatchDims"`
+	PackedSums        int  `msgpack:"packSummationDims"`
+
 	// Strategy and Assignment are the newer form of StreamK, which is set from them.
 	Strategy             string `msgpack:"tileProcessingStrategy"`
 	Assignment           string `msgpack:"workAssignment"`
@@ -204,6 +219,11 @@ func (t *ProblemType) DecodeMsgpack(dec *msgpack.Decoder) error {
 	return err
 }
 
+func (t *ProblemType) isPlainComplex() bool {
+	return t.A == t.Compute && t.B == t.A && t.C == t.A && t.D == t.A && t.Activation == "None" &&
+		t.UseBias|t.UseAlphaVector == 0 && t.UseScaleAB == "" && !t.UseScaleCD && !t.UseE && !t.AmaxD
+}
+
 // Validate refuses what the rest of the package could not launch.
 func (s *Solution) Validate() error {
 	t, m := &s.Type, &s.Mapping
@@ -218,6 +238,10 @@ func (s *Solution) Validate() error {
 		return errors.New("macroTile, depthU and workGroup must be positive")
 	case m.GSU == -1 && m.CountersPerTile < 1:
 		return errors.New("globalSplitU -1 needs a positive synchronizerSizePerWG, which the host divides by")
+	case t.Compute.Parts() > 1 && s.release != nil && !s.release.hasComplex:
+		return fmt.Errorf("unsupported data type %q", t.Compute)
+	case t.Compute.Parts() > 1 && !t.isPlainComplex() || t.Compute.Parts() == 1 && t.A.Parts()*t.B.Parts()*t.C.Parts()*t.D.Parts() > 1:
+		return errors.New("a complex GEMM must have one type throughout, and no epilogue")
 	case t.Sparse != 0 || t.InitialStridesAB || t.InitialStridesCD:
 		return errors.New("sparse tensors and initial strides are not supported")
 	case t.SwizzleA && !t.TransA || t.SwizzleB && t.TransB:

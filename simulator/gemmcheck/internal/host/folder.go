@@ -196,6 +196,9 @@ func readRecord(raw []byte, oldest *Release) (record, error) {
 			r.keys[name+"."+field] = true
 		}
 	}
+	if r.isRocBLAS() {
+		return r, r.completeForRocBLAS(raw)
+	}
 	for _, release := range Releases[slices.Index(Releases, oldest):] {
 		if r.keys[release.mark] {
 			r.release = release
@@ -216,6 +219,9 @@ func (f Folder) objections(release *Release, prefix string, r record) []string {
 // ReadSolutions returns the solutions of a placeholder's catalog. It fails if this package could not launch one.
 func (f Folder) ReadSolutions(prefix string) (solutions []*Solution, err error) {
 	err = f.eachRecord(prefix, func(r record) error {
+		if r.isNeverAskedFor() {
+			return nil
+		}
 		list := f.objections(r.release, prefix, r)
 		if name := f.mapping(r.release); len(solutions) == 0 && !f.has(name) {
 			list = append(list, "needs "+name)

@@ -142,7 +142,7 @@ func (s *Solution) conversion(c *Call, g *GEMM) Launch {
 	}
 	if s.Release().pointerArrays {
 		p.words(bit(g.PointerArrays), padding)
-		p = append(p, make([]byte, -len(p)&7)...)
+		p.align(8)
 		p.offsets(g.Offsets.D, g.Offsets.C)
 	}
 	launch.Args = p

@@ -49,7 +49,19 @@ const (
 )
 
 // Plan returns the launches for a call.
-func (s *Solution) Plan(c *Call) Plan {
+func (s *Solution) Plan(c *Call) Plan { return s.Release().launcher.plan(s, c) }
+
+// A launcher is the part of a host that turns a call into launches.
+type launcher interface {
+	plan(*Solution, *Call) Plan
+	workspaceSize(*Solution, *Call) int
+	usesSynchronizer(*Solution) bool
+}
+
+// liteLauncher launches as hipBLASLt does.
+type liteLauncher struct{}
+
+func (liteLauncher) plan(s *Solution, c *Call) Plan {
 	if s.Type.Grouped {
 		return s.planGroup(c)
 	}
@@ -205,13 +217,15 @@ func (s *Solution) packGEMM(p *packer, c *Call, g *GEMM, workspace, synchronizer
 	}
 }
 
-// alpha returns the value that kernels receive, which is 0 when there is nothing to sum.
-func (g *GEMM) alpha() float64 {
+// complexAlpha returns the value that kernels receive, which is 0 when there is nothing to sum.
+func (g *GEMM) complexAlpha() complex128 {
 	if g.K == 0 {
 		return 0
 	}
-	return g.Alpha
+	return g.ComplexAlpha()
 }
+
+func (g *GEMM) alpha() float64 { return real(g.complexAlpha()) }
 
 // kernelDAndC returns what the GEMM kernel is told of D and C. The host decides on the
 // pointers and on the strides separately, so some modes get a mix of real and workspace values.
@@ -249,6 +263,11 @@ func (s *Solution) HasOwnStreamKWords() bool {
 	return s.Mapping.CustomKernelName != "" && s.Release().streamKTotal
 }
 
+// HasParallelPath reports whether the host may split a Stream-K solution's tiles evenly, and sum them in a second kernel.
+func (s *Solution) HasParallelPath() bool {
+	return s.Release().parallelPath && s.Mapping.StreamK >= 2 && s.Mapping.StreamKAtomic == 0 && !s.HasOwnStreamKWords()
+}
+
 func (s *Solution) packStreamK(p *packer, c *Call, g *GEMM) {
 	tiles, grid := s.Tiles(g.Size), c.StreamKGrid
 	perTile, shared := s.stepsPerTile(g.Size), streamedTiles(tiles, grid)
@@ -257,8 +276,8 @@ func (s *Solution) packStreamK(p *packer, c *Call, g *GEMM) {
 		p.words(perTile, total, shared*perTile/grid, grid<<16|shared, shared*perTile%grid)
 		return
 	}
-	multiplier, shift := magicDivisor(uint32(perTile))
-	p.words(perTile, int(multiplier), int(shift))
+	p.words(perTile)
+	p.divisor(perTile)
 	if s.Release().streamKTotal {
 		p.words(total)
 	}

@@ -33,6 +33,18 @@ func (p *packer) strides(matrices ...Matrix) {
 	}
 }
 
+// divisor appends the multiplier and the shift that divide by d. Nothing divides by 0.
+func (p *packer) divisor(d int) {
+	var multiplier, shift uint32
+	if d > 0 {
+		multiplier, shift = magicDivisor(uint32(d))
+	}
+	p.words(int(multiplier), int(shift))
+}
+
+// align pads to a multiple of a power of two.
+func (p *packer) align(bytes int) { *p = append(*p, make([]byte, -len(*p)&(bytes-1))...) }
+
 // value appends x in a field of the given width.
 func (p *packer) value(t number.Type, x float64, width int) {
 	field := make([]byte, width)

@@ -102,11 +102,24 @@ func (p *Predicate) Find(typ string) *Predicate {
 	return nil
 }
 
+// IsAboutK reports whether the predicate reads the length of the sum.
+func (p *Predicate) IsAboutK() bool {
+	return p.Type == "GlobalSplitUCheckMinK" || p.Type == "BoundSizeMultiple" || sizeRules[p.Type].indices == 4 && p.Index == 3
+}
+
+// Unit returns the 1 or -1 that an AlphaValue or a BetaValue wants.
+func (p *Predicate) Unit() float64 {
+	if slices.Contains(p.Values, "-1") {
+		return -1
+	}
+	return 1
+}
+
 // Refusal returns the first of the solution's predicates that keeps it from a GEMM of the call,
 // with that GEMM's position, or nil if the host may pick it.
 func (s *Solution) Refusal(c *Call) (*Predicate, int, error) {
 	for i := range c.GEMMs {
-		if p, err := (question{s, c, &c.GEMMs[i]}).refusal(&s.ProblemPredicate); p != nil || err != nil {
+		if p, err := (question{s, c, s.asked(&c.GEMMs[i])}).refusal(&s.ProblemPredicate); p != nil || err != nil {
 			return p, i, err
 		}
 	}
@@ -156,7 +169,10 @@ func (q question) refusal(p *Predicate) (*Predicate, error) {
 }
 
 func (q question) sizePasses(p *Predicate) (bool, error) {
-	rule, ok := sizeRules[p.Type]
+	rule, ok := q.Release().ownRules[p.Type]
+	if !ok {
+		rule, ok = sizeRules[p.Type]
+	}
 	if !ok {
 		return false, fmt.Errorf("unknown predicate %q", p.Type)
 	}
@@ -178,21 +194,23 @@ func (q question) sizePasses(p *Predicate) (bool, error) {
 func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	t, g := &q.Type, q.g
 	is := func(values ...any) bool { return slices.Equal(p.Values, values) }
+	isUnit := func(x complex128) bool { return (x == 1 || x == -1) && is(fmt.Sprint(real(x))) }
 	lists := func(value any) bool { return slices.Contains(p.Values, value) }
 	switch p.Type {
 	case "TruePred", "KernelLanguageCompatible", "SupportDeviceUserArguments", "EqualityMatching", "FreeSizeMatching", "RangeMatching",
-		"GridBasedMatching", "PredictionMatching", "DataTypeMXSA", "DataTypeMXSB", "GateResidualDataTypeWhiteList", "FusedA2ATileDivisible":
+		"GridBasedMatching", "PredictionMatching", "DataTypeMXSA", "DataTypeMXSB", "GateResidualDataTypeWhiteList", "FusedA2ATileDivisible",
+		"ArithmeticUnitCompatible", "PersistentKernelCheck":
 		return true, true
 	case "FalsePred":
 		return false, true
 	case "BetaZero":
-		return g.Beta == 0, true
+		return g.ComplexBeta() == 0, true
 	case "BetaOne":
-		return g.Beta == 1, true
+		return g.ComplexBeta() == 1, true
 	case "AlphaValue":
-		return is("Any") || math.Abs(g.alpha()) == 1 && is(fmt.Sprint(g.alpha())), true
+		return is("Any") || isUnit(g.complexAlpha()), true
 	case "BetaValue":
-		return is("Any") || math.Abs(g.Beta) == 1 && is(fmt.Sprint(g.Beta)), true
+		return is("Any") || isUnit(g.ComplexBeta()), true
 	case "CEqualsD":
 		return g.InPlace, true
 	case "AIGreaterThanEqual", "AILessThanEqual":
@@ -201,10 +219,12 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	case "OperationIdentifierEqual":
 		return is(t.Operation), true
 	case "TypesEqual":
-		if q.Release().inputTypes == 2 {
-			return is(string(t.A), string(t.B), string(t.C), string(t.D), string(t.InputA), string(t.InputB)), true
-		}
-		return is(string(t.A), string(t.B), string(t.C), string(t.D), string(t.ComputeInput)), true
+		inputs := [][]any{nil, {string(t.ComputeInput)}, {string(t.InputA), string(t.InputB)}}[q.Release().inputTypes]
+		return is(append([]any{string(t.A), string(t.B), string(t.C), string(t.D)}, inputs...)...), true
+	case "Fp16AltImpl":
+		return t.AltHalf, true
+	case "Fp16AltImplRound":
+		return t.AltRounds, true
 	case "HighPrecisionAccumulate":
 		return is(t.HighPrecisionAccumulate), true
 	case "F32XdlMathOp":
@@ -247,7 +267,7 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 		return is(t.SwizzleA), true
 	case "SwizzleTensorB":
 		return is(t.SwizzleB), true
-	case "UseGateResidual", "FusedGemmA2A":
+	case "UseGateResidual", "FusedGemmA2A", "StochasticRounding":
 		return is(false), true
 	case "Sparse", "MXBlockA", "MXBlockB":
 		return is(0), true

@@ -36,6 +36,19 @@ func (q question) tilesTimes(mt0, mt1 int, factors ...int) float32 {
 	return product
 }
 
+// LeastK returns the shortest sum that the solution takes when it is cut into so many slices.
+func (s *Solution) LeastK(slices int) int {
+	p := s.ProblemPredicate.Find("GlobalSplitUCheckMinK")
+	if p == nil || len(p.Values) == 0 {
+		return 0
+	}
+	least, _ := p.Values[0].(int)
+	if len(p.Values) == 1 { // rocBLAS's counts all slices.
+		return least
+	}
+	return least * slices
+}
+
 func multiple(n, of int) bool { return of > 0 && n%of == 0 }
 
 const (

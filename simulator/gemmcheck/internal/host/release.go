@@ -8,10 +8,11 @@ import (
 	"strings"
 )
 
-// A Release is what sets one line of hipBLASLt apart from the others. docs/testing.md names the sources.
+// A Release is what sets one line of a host apart from the others. docs/testing.md names the sources.
 type Release struct {
 	// Name is the value of the rules' host attribute that builds for it.
-	Name string
+	Name     string
+	launcher launcher
 	// fromSource is set if no binary is at hand to load a folder, so that this model must refuse what the loader would.
 	fromSource bool
 
@@ -22,7 +23,7 @@ type Release struct {
 	mapping string
 	// packedCatalogs is set if it reads compressed and indexed catalogs.
 	packedCatalogs bool
-	// inputTypes is how many types to multiply in a TypesEqual lists: one for both A and B, or one for each.
+	// inputTypes is how many types to multiply in a TypesEqual lists: none, one for both A and B, or one for each.
 	inputTypes int
 	// streamKModes are those that it loads, of the ones that this model can launch.
 	streamKModes []int
@@ -30,6 +31,16 @@ type Release struct {
 	activations map[Activation]uint32
 	// pointerArrays is set if any strided solution may be given arrays of batch pointers, with an offset for each array.
 	pointerArrays bool
+	// hasComplex is set if the model can pass its complex scalars.
+	hasComplex bool
+	// OffsetsArrays is set if a solution that is not strided-batched has such offsets.
+	OffsetsArrays bool
+	// DropsSum is set if an alpha of 0 is passed on as a K of 0.
+	DropsSum bool
+	// FixesSettings is set if no call can change a solution's split or its order of work, so that a kernel may have them built in.
+	FixesSettings bool
+	// parallelPath is set if Stream-K has one.
+	parallelPath bool
 	// streamKTotal is set if a Stream-K kernel is told the steps of all tiles.
 	streamKTotal bool
 	// parallelStrides is set if Stream-K's parallel path passes the workspace's strides, not those of D and C.
@@ -50,13 +61,16 @@ type Release struct {
 	reach func(tile, matrix int) int
 	// storeLimit bounds the bytes of those columns of D.
 	storeLimit uint64
+	// ownRules replace the usual meaning of predicates.
+	ownRules map[string]sizeRule
 }
 
-// Releases lists those that are modelled, oldest first.
+// Releases lists those of hipBLASLt that are modelled, oldest first.
 var Releases = []*Release{release71, release72, release101}
 
 var release71 = &Release{
-	Name: "hipblaslt-7.1",
+	Name:     "hipblaslt-7.1",
+	launcher: liteLauncher{},
 	required: slices.Concat(
 		keys("", "name kernelName index debugKernel hardwarePredicate problemPredicate taskPredicate"),
 		keys("problemType.", "operationIdentifier transA transB aType bType cType dType computeInputType computeType useBeta highPrecisionAccumulate"),
@@ -70,6 +84,7 @@ var release71 = &Release{
 	streamKModes:    []int{0, 1, 2, 3},
 	activations:     enumerate("None Abs Clippedrelu Gelu Leakyrelu Relu Sigmoid Tanh Dgelu Geluscaling Silu Swish Clamp"),
 	streamKTotal:    true,
+	parallelPath:    true,
 	spareDirection:  true,
 	narrowReduction: func(columns int) int { return max(1, columns&^1) },
 	loneCounters:    countersPerGEMM,
@@ -91,6 +106,7 @@ var release72 = func() *Release {
 
 var release101 = &Release{
 	Name:       "hipblaslt-10.1",
+	launcher:   liteLauncher{},
 	fromSource: true,
 	mark:       "problemType.computeInputTypeA",
 	required: slices.Concat(
@@ -105,6 +121,7 @@ var release101 = &Release{
 	streamKModes:     []int{0, 3},
 	activations:      enumerate("None Abs Clippedrelu Gelu Leakyrelu Relu Sigmoid Tanh Dgelu Drelu Geluscaling Silu Swish Clamp"),
 	pointerArrays:    true,
+	parallelPath:     true,
 	parallelStrides:  true,
 	StreamKFlagBytes: 4 * 2048,
 	choosesOrder:     true,

@@ -1,4 +1,4 @@
-package hipblaslt
+package stock
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// libraryPatterns are where an install has libhipblaslt, below the folder that a user would name.
+// libraryPatterns are where an install has its shared libraries, below the folder that a user would name.
 var libraryPatterns = []string{
 	"",                         // a library folder itself, such as a wheel's torch/lib
 	"lib",                      // /opt/rocm, TheRock's tarballs and wheels, a wheel's torch
@@ -20,19 +20,20 @@ var libraryPatterns = []string{
 	"_rocm_sdk_libraries*/lib", // site-packages with TheRock's wheels
 }
 
-// Find returns the install that has its library at a path, or in a usual place below it. Its Release is not yet known.
-func Find(path string) (Install, error) {
+// Find returns the shared library of a product, such as "hipBLASLt", that is at a path or in a usual place below it.
+func Find(path, product string) (string, error) {
+	file := "lib" + strings.ToLower(product) + ".so"
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return Install{}, err
+		return "", err
 	}
 	if info, err := os.Stat(path); err != nil {
-		return Install{}, err
+		return "", err
 	} else if !info.IsDir() {
-		return Install{object: path}, nil
+		return path, nil
 	}
 	for _, pattern := range libraryPatterns {
-		names, _ := fs.Glob(os.DirFS(path), filepath.Join(pattern, "libhipblaslt.so*")) // The patterns are well formed.
+		names, _ := fs.Glob(os.DirFS(path), filepath.Join(pattern, file+"*")) // The patterns are well formed.
 		var found []string
 		var files []fs.FileInfo
 		for _, name := range names {
@@ -43,10 +44,10 @@ func Find(path string) (Install, error) {
 			}
 		}
 		if len(found) > 1 {
-			return Install{}, fmt.Errorf("%s holds several builds of hipBLASLt, so name one: %s", path, strings.Join(found, ", "))
+			return "", fmt.Errorf("%s holds several builds of %s, so name one: %s", path, product, strings.Join(found, ", "))
 		} else if len(found) == 1 {
-			return Install{object: found[0]}, nil
+			return found[0], nil
 		}
 	}
-	return Install{}, fmt.Errorf("%s has no libhipblaslt.so, nor have its folders %s", path, strings.Join(libraryPatterns[1:], ", "))
+	return "", fmt.Errorf("%s has no %s, nor have its folders %s", path, file, strings.Join(libraryPatterns[1:], ", "))
 }

@@ -1,0 +1,214 @@
+package rocblas
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rules_rocm/simulator"
+	"rules_rocm/simulator/gemmcheck/hostcheck"
+	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/simulator/internal/remote"
+	"rules_rocm/simulator/stock"
+)
+
+// HostName is the value of the rules' host attribute that builds for rocBLAS.
+const HostName = "rocblas"
+
+// A Judge is rocBLAS as a hostcheck.Host, once With has given it a library.
+type Judge struct {
+	Identity hostcheck.Identity
+
+	host      Host
+	line      line
+	program   string
+	solutions []*hostcheck.Solution
+}
+
+// A line is the versions of rocBLAS from one on.
+type line struct {
+	major, minor int
+	rocm, host   string
+	// The API calls the solution with index i first + i step.
+	first, step int
+}
+
+var lines = []line{
+	{0, 0, "6.3 or older", "", 1, 1},
+	{4, 4, "6.4", HostName, 1, 1},
+	{5, 0, "7.0 or 7.1", HostName, 1, 1},
+	{5, 2, "7.2 or later", HostName, -11, -1},
+}
+
+// NewJudge asks the install what it is. It builds a small program in dir, which must outlast the check.
+func NewJudge(h Host, dir string) (j Judge, err error) {
+	if h.Options.DryRun {
+		return j, errors.New("--dry-run would pass solutions without judging them")
+	}
+	j.host = h
+	if j.program, err = remote.Build(h.LLVM, dir); err != nil {
+		return j, err
+	}
+	err = j.identify()
+	return j, err
+}
+
+// identify asks a process that has only loaded the library, so that no catalog can spoil the answer.
+func (j *Judge) identify() error {
+	p, err := j.load(j.host.Options)
+	if err != nil {
+		return err
+	}
+	text := p.Alloc(256)
+	p.Queue("rocblas_get_version_string", text, len(text.Bytes))
+	device := p.Device()
+	var major, minor, patch int
+	_, err = fmt.Fscanf(bytes.NewReader(text.Bytes), "%d.%d.%d", &major, &minor, &patch)
+	if err := errors.Join(p.Err(), p.Close(), err); err != nil {
+		return fmt.Errorf("cannot ask %s for its version and its device: %w", j.host.Install.object, err)
+	}
+	for _, l := range lines {
+		if slices.Compare([]int{major, minor}, []int{l.major, l.minor}) >= 0 {
+			j.line = l
+		}
+	}
+	j.Identity = hostcheck.Identity{
+		File: j.host.Install.object, Version: fmt.Sprintf("%d.%d.%d", major, minor, patch), ROCm: j.line.rocm, Host: j.line.host,
+		Device: device.Name, Target: device.Target, ComputeUnits: device.ComputeUnits, Simulated: j.Simulated(),
+	}
+	return nil
+}
+
+// With returns the host for a library folder. It needs the folder's solutions, since rocBLAS names its first choice by kernel.
+func (j Judge) With(library string, solutions []*hostcheck.Solution) hostcheck.Host {
+	j.host.Library, j.solutions = library, solutions
+	return j
+}
+
+// Simulated reports whether the device is the simulator.
+func (j Judge) Simulated() bool { return j.host.Runtime != nil }
+
+// Express returns why rocBLAS's API cannot make a request, or nil.
+func (Judge) Express(r hostcheck.Request) error {
+	t, g := &r.Type, &r.GEMMs[0]
+	if g.Bias|g.AlphaVector|g.ScaleA|g.ScaleB|g.ScaleC|g.ScaleD|g.Amax != 0 || g.Activation != "" || t.UseE || t.Grouped || r.SplitK != 0 {
+		return errors.New("rocBLAS has no epilogue, no groups and no way to split K")
+	}
+	if _, ok := typesOf(t); !ok {
+		return fmt.Errorf("rocBLAS does not multiply %s by %s to %s in %s", t.A, t.B, t.D, t.Compute)
+	}
+	return nil
+}
+
+// Start starts a process with a handle.
+func (j Judge) Start(options hipruntime.Options, streamKGrid int) (hostcheck.Client, error) {
+	p, err := j.start(options, fmt.Sprint("TENSILE_STREAMK_FIXED_GRID=", streamKGrid))
+	return &client{process: p, judge: j, options: options}, err
+}
+
+// A process has rocBLAS loaded.
+type process struct {
+	*remote.Process
+	handle uint64
+	// output is a file, so that all that a call printed can be read when it returns.
+	output *os.File
+	// failed is set once the host has failed a call that it admitted.
+	failed bool
+}
+
+// load starts a process that has made no call.
+func (j Judge) load(options hipruntime.Options, settings ...string) (*process, error) {
+	written, err := os.CreateTemp("", "rocblas")
+	if err != nil {
+		return nil, err
+	}
+	p := &process{}
+	if p.output, err = os.Open(written.Name()); err != nil {
+		return nil, err
+	}
+	defer func() { _, _ = written.Close(), os.Remove(written.Name()) }()
+	j.host.Options = options
+	cmd := j.host.Command(j.program)
+	// Some builds would give a call to hipBLASLt, and not to the library.
+	cmd.Env = slices.Concat(cmd.Env, []string{"ROCBLAS_USE_HIPBLASLT=0", "ROCBLAS_VERBOSE_TENSILE_ERROR=1"}, settings)
+	cmd.Stdout, cmd.Stderr = written, written
+	if p.Process, err = remote.Start(cmd, j.host.Run, j.host.Install.object); err != nil {
+		return nil, errors.Join(err, p.output.Close())
+	}
+	return p, nil
+}
+
+func (j Judge) start(options hipruntime.Options, settings ...string) (*process, error) {
+	p, err := j.load(options, settings...)
+	if err != nil {
+		return nil, err
+	}
+	handle := p.Alloc(8)
+	p.Queue("rocblas_create_handle", handle)
+	if p.Release(); p.Err() != nil {
+		return nil, errors.Join(p.Err(), p.Close())
+	}
+	p.handle = handle.Word(0)
+	return p, nil
+}
+
+// printed returns what the process has written since it was last asked.
+func (p *process) printed() string {
+	text, _ := io.ReadAll(p.output) // It only ever adds to an answer.
+	return string(text)
+}
+
+func (p *process) Close() error {
+	err := p.Process.Close()
+	if last := stock.LastLines(p.printed(), 2); (err != nil || p.failed) && !errors.As(err, new(simulator.Findings)) && last != "" {
+		err = errors.Join(err, fmt.Errorf("rocBLAS's last output was:\n%s", last))
+	}
+	return errors.Join(err, p.output.Close())
+}
+
+// unmetPredicate matches an innermost predicate that the host has printed with the value 0.
+var unmetPredicate = regexp.MustCompile(`(\w+(?:\([^()]*\))?): (?:\([^()]*\) == )?0\b`)
+
+// Explain has the host print its predicates.
+func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index int) []string {
+	return j.ask(options, "TENSILE_DB=0x10", unmetPredicate, func(c *client) {
+		// The first call loads the catalog, and tries every solution in it. The check has met any error already.
+		_, _ = c.Admits(r, index), c.printed()
+		_ = c.Admits(r, index)
+	})
+}
+
+// loadError matches what the host's loader says of a catalog, without the list of the keys that it found.
+var loadError = regexp.MustCompile(`(?m)^(Unknown key [^\n(]*[^\n( ]|Invalid subclass type \w+)`)
+
+// ExplainLoad has the host's loader say what it rejects. Without that setting it fails, or crashes, in silence.
+func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) []string {
+	reasons := j.ask(options, "TENSILE_DB=0x1000", loadError, func(c *client) {
+		_, _ = c.allOffers(r) // The check has met any error already.
+	})
+	for i := range reasons { // It calls a key that it misses unknown.
+		reasons[i] = strings.Replace(reasons[i], "Unknown key", "a catalog lacks the key", 1)
+	}
+	return reasons
+}
+
+// ask runs an action under a setting that makes the host talk, and returns the first group of each match in what it says.
+func (j Judge) ask(options hipruntime.Options, setting string, pattern *regexp.Regexp, action func(*client)) (answers []string) {
+	p, err := j.start(options, setting)
+	if err != nil {
+		return nil
+	}
+	action(&client{process: p, judge: j})
+	for _, match := range pattern.FindAllStringSubmatch(p.printed(), -1) {
+		if !slices.Contains(answers, match[1]) {
+			answers = append(answers, match[1])
+		}
+	}
+	_ = p.Close()
+	return answers
+}
