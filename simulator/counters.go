@@ -4,6 +4,8 @@ package simulator
 type Counters struct {
 	Instructions, MFMAs int64
 	LDSReads, LDSWrites Banking
+	// CacheLines sums, over a wave's vector loads, stores and atomics, the 128-byte lines that each one touches.
+	CacheLines int64
 	// GlobalLoads and LDSLoads say how far loads were from the first wait that covered them.
 	GlobalLoads, LDSLoads Distances
 	// Executed counts the runs of each instruction that ran, by its Offset.
@@ -21,7 +23,7 @@ type Distances struct{ Loads, Instructions, MFMAs int64 }
 func (d *Device) Measure(k *Kernel, dispatch Dispatch) (Counters, error) {
 	c, err := d.run(k, dispatch, true)
 	return Counters{
-		Instructions: c.Instructions, MFMAs: c.MFMAs, Executed: c.Executed,
+		Instructions: c.Instructions, MFMAs: c.MFMAs, Executed: c.Executed, CacheLines: c.CacheLines,
 		LDSReads: Banking(c.LDSReads), LDSWrites: Banking(c.LDSWrites),
 		GlobalLoads: Distances(c.GlobalLoads), LDSLoads: Distances(c.LDSLoads),
 	}, err

@@ -81,7 +81,9 @@ func TestCounters(t *testing.T) {
 		"v_lshlrev_b32 v3, 3, v0; ds_read_b64 v[4:5], v3",
 		"v_lshlrev_b32 v3, 4, v0; ds_read_b128 v[4:7], v3",
 		"v_lshlrev_b32 v3, 6, v0; ds_read_b128 v[4:7], v3",
-		loadV2+mfma+loadV3+"s_waitcnt vmcnt(1);"+mfma+mfma+"s_waitcnt vmcnt(0)")
+		loadV2+mfma+loadV3+"s_waitcnt vmcnt(1);"+mfma+mfma+"s_waitcnt vmcnt(0)",
+		"v_mov_b32 v3, 0; buffer_load_dword v2, v3, s[4:7], 0 offen offset:126",
+		"v_lshlrev_b32 v3, 9, v0; buffer_store_dword v0, v3, s[4:7], 0 offen; buffer_store_dword v0, v3, s[4:7], 0 offen")
 	measure := func(k *simulator.Kernel) simulator.Counters {
 		d, dispatch, _ := trial{target: "gfx942"}.prepare()
 		return must(d.Measure(k, dispatch))
@@ -93,5 +95,31 @@ func TestCounters(t *testing.T) {
 	}
 	if got, want := measure(kernels[6]).GlobalLoads, (simulator.Distances{Loads: 2, Instructions: 2 + 3, MFMAs: 1 + 2}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+	// One word lies across two lines, and half the lanes of each store are out of range.
+	if got, want := [2]int64{measure(kernels[7]).CacheLines, measure(kernels[8]).CacheLines}, [2]int64{2, 2 * 32}; got != want {
+		t.Errorf("got %v cache lines, want %v", got, want)
+	}
+}
+
+// LDS holds a 16 x 16 matrix whose elements are their own indices. Each 16 lanes read four of its rows, and get the columns.
+func TestTransposingLDSRead(t *testing.T) {
+	const fill = "v_lshlrev_b32 v3, 3, v0; buffer_load_dwordx2 v[4:5], v3, s[4:7], 0 offen; s_waitcnt vmcnt(0); ds_write_b64 v3, v[4:5] offset:64;"
+	const read = "ds_read_b64_tr_b16 v[6:7], v3 offset:64; s_waitcnt lgkmcnt(0); buffer_store_dwordx2 v[6:7], v3, s[4:7], 0 offen"
+	kernels := assemble(t, "gfx950", fill+read, fill+"s_mov_b64 exec, 15;"+read)
+	tr := trial{target: "gfx950"}
+	for i := range uint32(128) {
+		tr.input = append(tr.input, (2*i+1)<<16|2*i)
+	}
+	words := must(tr.run(kernels[0]))
+	for i := range 256 {
+		lane, n := i/4, i%4
+		row, column := lane/16*4+n, lane%16
+		if got := int(words[i/2] >> (i % 2 * 16) & 0xffff); got != 16*row+column {
+			t.Fatalf("element %d of lane %d is from row %d and column %d, want %d and %d", n, lane, got/16, got%16, row, column)
+		}
+	}
+	if _, err := tr.run(kernels[1]); !breaks(err, "whole-wave") {
+		t.Errorf("with four lanes on: got %v, want a whole-wave finding", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 type Counters struct {
 	Instructions, MFMAs int64
 	LDSReads, LDSWrites Banking
+	CacheLines          int64
 	// GlobalLoads and LDSLoads are the distances from loads to the waits that cover them.
 	GlobalLoads, LDSLoads Distances
 	// Executed counts the runs of each instruction, by its distance from the entry point.
@@ -57,4 +58,17 @@ func (w *wave) measureBanks(a *lds.Access) {
 	cycles, conflicts := a.BankCycles(w.target.LDSBanks)
 	b.Cycles += int64(cycles)
 	b.Conflicts += int64(conflicts)
+}
+
+// measureLines counts the distinct cache lines that one instruction touches.
+func (w *wave) measureLines(r *request) {
+	const lineBytes = 128
+	lines := make([]uint64, 0, 2*len(r.addr))
+	for lane := range each(r.lanes) {
+		if size := uint64(r.size[lane]); size != 0 {
+			lines = append(lines, r.addr[lane]/lineBytes, (r.addr[lane]+size-1)/lineBytes)
+		}
+	}
+	slices.Sort(lines)
+	w.counters.CacheLines += int64(len(slices.Compact(lines)))
 }

@@ -10,6 +10,7 @@ import (
 func (d *decoder) dataShare() func(*wave) {
 	d.Unit, d.queue = isa.LDS, ldsQueue
 	verb, rest, _ := strings.Cut(strings.TrimPrefix(d.name, "ds_"), "_")
+	rest, transposes := strings.CutSuffix(rest, "_tr_b16")
 	var parts []transfer
 	var address isa.Span
 	switch verb {
@@ -58,6 +59,9 @@ func (d *decoder) dataShare() func(*wave) {
 				a.Addr[lane] = addr + offsets[i]
 			}
 			w.accessShared(&parts[i], a)
+		}
+		if transposes {
+			w.transposeHalves(dst)
 		}
 		w.timeLoad(ticket, dst.Count > 0)
 	}

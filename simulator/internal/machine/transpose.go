@@ -1,12 +1,44 @@
 package machine
 
+import "rules_rocm/simulator/internal/isa"
+
+// requireWholeWave reports whether any lane is on.
+func (w *wave) requireWholeWave() bool {
+	lanes := w.exec()
+	if lanes != w.allLanes && lanes != 0 {
+		w.report(WholeWave, "a transposing load needs every lane, and EXEC is %#x", lanes)
+	}
+	return lanes != 0
+}
+
+// transposeHalves completes ds_read_b64_tr_b16. Sixteen lanes have read four rows of sixteen
+// 16-bit elements, four lanes to a row, and each of them gets one column.
+func (w *wave) transposeHalves(dst isa.Span) {
+	if !w.requireWholeWave() {
+		return
+	}
+	var moved, undefined [2]vec
+	for lane := range w.target.Lanes {
+		register, half := dst.First+isa.Reg(lane%4/2), lane%2
+		for row := range 4 {
+			from := lane&^15 + 4*row + lane%16/4
+			moved[row/2][lane] |= w.vector(register)[from] >> (16 * half) & 0xffff << (row % 2 * 16)
+			undefined[row/2][lane] |= w.undefinedBytes(register, from) >> (2 * half) & 3 << (row % 2 * 2)
+		}
+	}
+	for i := range moved {
+		register := dst.First + isa.Reg(i)
+		w.setLanes(register, &moved[i], w.allLanes)
+		for lane := range w.target.Lanes {
+			w.setUndefinedBytes(register, lane, undefined[i][lane])
+		}
+	}
+}
+
 // runTransposing is global_load_tr. Each lane loads eight elements, and sets of eight lanes then
 // exchange them: the nth lane of eight gets the nth element from each of its set.
 func (m *memoryInst) runTransposing(w *wave) {
-	if lanes := w.exec(); lanes != w.allLanes && lanes != 0 {
-		w.report(WholeWave, "a transposing load needs every lane, and EXEC is %#x", lanes)
-	}
-	if m.runGlobal(w); w.exec() == 0 {
+	if m.runGlobal(w); !w.requireWholeWave() {
 		return
 	}
 	const elements = 8

@@ -113,6 +113,9 @@ func (m *memoryInst) begin(w *wave) *request {
 
 func (m *memoryInst) finish(w *wave, r *request) {
 	ticket := w.issue(m.queue, m.dst)
+	if w.Measure {
+		w.measureLines(r)
+	}
 	if m.toLDS {
 		w.loadIntoLDS(&m.transfer, r, ticket, uint32(m.offset))
 	} else {
