@@ -17,6 +17,11 @@ check() {
 
 # hipblaslt_all is a value of the input's ActivationType.
 # shellcheck disable=SC2329 # check calls it.
+families_name_no_target() {
+  ! git grep -niP '"gfx\d|__gfx\d' -- generator/internal/family ':!*_test.go' ':!*/testdata/*'
+}
+
+# shellcheck disable=SC2329 # check calls it.
 lower_layers_name_no_host() {
   ! git grep -niP 'hipblaslt(?!_all)|rocblas|rocm \d|\b[67]\.\d\.\d\b' -- generator/internal/{logic,amdgpu,family} ':!*_test.go' ':!*/testdata/*'
 }
@@ -28,6 +33,7 @@ if (($# == 0)); then
   check "$linters/buildifier" -mode=check -lint=warn "${starlark[@]}"
   check "$linters/shellcheck" --external-sources "${shell[@]}"
   check lower_layers_name_no_host
+  check families_name_no_target
   set -- ./...
 fi
 check go vet "$@"

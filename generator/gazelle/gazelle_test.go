@@ -129,6 +129,10 @@ tensile_library(
 )
 `},
 }, {
+	name:  "a sibling keeps the logic that it borrows",
+	files: map[string]string{"a.yaml": gfx90a, "BUILD.bazel": load + borrower},
+	want:  map[string]string{"BUILD.bazel": load + borrower},
+}, {
 	name: "rocBLAS and its fallback logic",
 	files: map[string]string{
 		"BUILD.bazel": "# gazelle:rocm_host rocblas\n", "tuned/a.yaml": medium, "tuned/any.yaml": fallback, "hip/any.yaml": fallback,
@@ -195,3 +199,11 @@ func TestBuildFiles(t *testing.T) {
 		})
 	}
 }
+
+const borrower = `tensile_library(
+    name = "gfx942",
+    srcs = ["a.yaml"],
+    logic_from = {"gfx942": "gfx90a"},
+    targets = ["gfx942"],
+)
+`

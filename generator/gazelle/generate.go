@@ -1,6 +1,7 @@
 package gazelle
 
 import (
+	"cmp"
 	"log"
 	"maps"
 	"path/filepath"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
+	"github.com/bazelbuild/buildtools/build"
 
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/target"
 )
 
 // A logicFile is what a BUILD file needs to know of one file.
@@ -31,8 +34,23 @@ type library struct {
 func (l *library) hasArchitecture(architecture string) bool {
 	return slices.ContainsFunc(l.targets, func(id string) bool {
 		processor, _, _ := strings.Cut(id, ":")
-		return processor == architecture
+		return processor == architecture || cmp.Or(l.logicFrom(processor), target.ID{Arch: processor}.Processor().Sibling()) == architecture
 	})
+}
+
+// logicFrom is the sibling that the rule's attribute names for a processor, if any.
+func (l *library) logicFrom(processor string) string {
+	if l.existing == nil {
+		return ""
+	}
+	siblings, _ := l.existing.Attr("logic_from").(*build.DictExpr)
+	for _, entry := range cmp.Or(siblings, &build.DictExpr{}).List {
+		key, isText := entry.Key.(*build.StringExpr)
+		if sibling, ok := entry.Value.(*build.StringExpr); ok && isText && key.Value == processor {
+			return sibling.Value
+		}
+	}
+	return ""
 }
 
 // GenerateRules leaves each logic file in the libraries that list it, and puts the others in one library per architecture.

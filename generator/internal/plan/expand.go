@@ -48,10 +48,7 @@ func (o Options) Reading(t target.ID) logic.Options {
 }
 
 func (o Options) sibling(t target.ID) string {
-	if p := t.Processor(); p.IsGeneric() {
-		return cmp.Or(o.LogicFrom[t.Arch], p.Members[0])
-	}
-	return o.LogicFrom[t.Arch]
+	return cmp.Or(o.LogicFrom[t.Arch], t.Processor().Sibling())
 }
 
 // Plan is one logic file, expanded for one target.

@@ -9,7 +9,7 @@ import (
 // Processor holds the facts about an architecture that the front end needs.
 type Processor struct {
 	Arch string
-	// Members lists the devices on which the code of a generic architecture runs. It builds the logic of the first.
+	// Members lists the devices on which the code of a generic architecture runs.
 	Members []string
 
 	WavefrontSize int
@@ -61,6 +61,14 @@ var processors = []Processor{
 
 // IsGeneric reports whether the architecture stands for several devices.
 func (p Processor) IsGeneric() bool { return len(p.Members) > 0 }
+
+// Sibling is the architecture whose logic a generic one builds by default. Any other has none.
+func (p Processor) Sibling() string {
+	if !p.IsGeneric() {
+		return ""
+	}
+	return p.Members[0]
+}
 
 // SIMDsPerUnit is how many SIMDs share a workgroup and its LDS.
 const SIMDsPerUnit = 4

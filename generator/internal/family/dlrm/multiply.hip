@@ -2,9 +2,9 @@ namespace dlrm {
 
 // Multiplier<T, Tile> says how a wave multiplies two Tile x Tile tiles. A lane supplies every Side-th row of A, or column of B.
 // The lanes form Groups, each of which holds Held consecutive k of those. rowOf and columnOf place a lane's results.
-#if defined(__GFX9__)
+constexpr u32 Wave = WAVE_SIZE;
 
-constexpr u32 Wave = 64;
+#if WAVE_SIZE == 64
 
 template <class T, u32 Tile> struct Multiplier {
   static constexpr u32 Side = Tile, Groups = Wave / Side, Held = Tile / Groups;
@@ -44,8 +44,6 @@ template <class T, u32 Tile> struct Multiplier {
 
 #else
 
-constexpr u32 Wave = 32;
-
 // The sum over a half-wave's k for each of 16 rows. Every lane of the half sees lane Row's values of A.
 template <u32 Row = 0> DEVICE void sumRows(Vec<float, 8> a, Vec<float, 8> b, float (&sums)[16]) {
   constexpr u32 RowShare = 0x150, All = 15;
@@ -55,7 +53,7 @@ template <u32 Row = 0> DEVICE void sumRows(Vec<float, 8> a, Vec<float, 8> b, flo
   if constexpr (Row < 15) sumRows<Row + 1>(a, b, sums);
 }
 
-// This stands in for gfx12's matrix instruction, with the same lanes.
+// This stands in for a matrix instruction of two groups.
 DEVICE Vec<float, 8> multiplyByLanes(Vec<float, 8> a, Vec<float, 8> b, Vec<float, 8> sums) {
   constexpr u32 SwapHalves = 0x401f;
   float rows[16];
@@ -69,11 +67,7 @@ DEVICE Vec<float, 8> multiplyByLanes(Vec<float, 8> a, Vec<float, 8> b, Vec<float
 }
 
 template <class T, u32 Tile> struct Multiplier {
-#if defined(__GFX11__)
-  static constexpr u32 Groups = sizeof(T) == 2 ? 1 : 2;
-#else
-  static constexpr u32 Groups = 2;
-#endif
+  static constexpr u32 Groups = sizeof(T) == 2 && MATRIX_GROUPS == 1 ? 1 : 2;
   static constexpr u32 Side = 16, Held = Tile / Groups, Across = Tile / Side, Depth = Side / Groups;
   using Fragment = Vec<T, Across * Held>;
   using Sums = Vec<float, Across * Across * 8>;
@@ -85,11 +79,11 @@ template <class T, u32 Tile> struct Multiplier {
 
   DEVICE static Vec<float, 8> multiplySquare(Vec<T, Depth> a, Vec<T, Depth> b, Vec<float, 8> sums) {
     using Bits = Vec<short, Depth>;
-#if defined(__GFX11__)
+#if MATRIX_GROUPS == 1
     if constexpr (__is_same(T, _Float16)) return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, sums);
     else if constexpr (sizeof(T) == 2) return __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(__builtin_bit_cast(Bits, a), __builtin_bit_cast(Bits, b), sums);
     else
-#elif defined(__GFX12__)
+#elif MATRIX_GROUPS == 2
     if constexpr (__is_same(T, _Float16)) return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(a, b, sums);
     else if constexpr (sizeof(T) == 2) return __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32_gfx12(__builtin_bit_cast(Bits, a), __builtin_bit_cast(Bits, b), sums);
     else

@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/kernellib"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/target"
@@ -39,7 +40,12 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 		return nil
 	}
 	doc.Allow(fields, "types", "tiles", "lds", "blocks")
-	r := reader{doc, entry, fields, id.Processor().WavefrontSize}
+	arch, err := amdgpu.LookupArch(id.Arch)
+	if err != nil {
+		doc.Errorf(entry, "%v", err)
+		return nil
+	}
+	r := reader{doc, entry, fields, machineOf(arch)}
 	types := r.choices("types", slices.Sorted(maps.Keys(dataTypes)))
 	tiles := r.tiles()
 	stagings := r.choices("lds", []string{noLDS, registerFile, rowMajor})
@@ -52,7 +58,7 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 		for _, tile := range tiles {
 			for _, lds := range stagings {
 				for _, b := range blocks {
-					v := variant{dataType, tile, lds, b.x, b.y, r.waveSize}
+					v := variant{dataType, tile, lds, b.x, b.y, r.machine}
 					if bytes, limit := v.ldsBytes(), id.Processor().LDSBytes; bytes > limit {
 						doc.Errorf(b.node, "block [%d, %d] needs %d bytes of LDS for %s tiles of %d, and %s has %d", b.x, b.y, bytes, dataType, tile, id.Arch, limit)
 					}
@@ -66,9 +72,9 @@ func Read(doc *yamldoc.Doc, entry *yaml.Node, id target.ID) []kernellib.Solution
 
 type reader struct {
 	*yamldoc.Doc
-	entry    *yaml.Node
-	fields   yamldoc.Fields
-	waveSize int
+	entry  *yaml.Node
+	fields yamldoc.Fields
+	machine
 }
 
 func (r reader) list(key string) []*yaml.Node {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/hip"
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/kernellib"
@@ -24,7 +26,25 @@ type variant struct {
 	tile           int
 	lds            string
 	blockX, blockY int
-	waveSize       int
+	machine
+}
+
+// machine is what multiply.hip needs to know of the target.
+type machine struct {
+	waveSize     int
+	matrixGroups int // of lanes that share out the K of its f16 matrix instruction; 0 if it has none
+}
+
+func machineOf(arch *amdgpu.Arch) machine {
+	m := machine{waveSize: arch.WavefrontSize}
+	if matrix, err := arch.Matrix(element.F16, element.F16, 16, 16, 1); err == nil {
+		m.matrixGroups = matrix.Layout.KGroups
+	}
+	return m
+}
+
+func (m machine) macros() string {
+	return fmt.Sprintf("#define WAVE_SIZE %d\n#define MATRIX_GROUPS %d\n", m.waveSize, m.matrixGroups)
 }
 
 var stagingNames = map[string]struct{ short, hip string }{
@@ -136,12 +156,12 @@ func (v variant) kernel(name string, blockX, blockY int, pointers []launch.Argum
 
 // define writes the entry point from the manifest's own arguments, so that the two cannot differ.
 func (v variant) define(k launch.Kernel, body string) kernellib.Kernel {
-	element, _ := hip.TypeName(dataTypes[v.dataType]) // all of dataTypes have one
-	spelling := map[launch.Type]string{launch.Pointer: element + " *", launch.ConstPointer: "const " + element + " *", launch.U32: "u32 "}
+	typeName, _ := hip.TypeName(dataTypes[v.dataType]) // all of dataTypes have one
+	spelling := map[launch.Type]string{launch.Pointer: typeName + " *", launch.ConstPointer: "const " + typeName + " *", launch.U32: "u32 "}
 	parameters := make([]string, len(k.Arguments))
 	for i, a := range k.Arguments {
 		parameters[i] = spelling[a.Type] + a.Name
 	}
-	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, multiply, support, fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
-		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), element, body)}}}
+	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, v.macros(), multiply, support, fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
+		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), typeName, body)}}}
 }

@@ -67,7 +67,7 @@ func (r recipe) build(t *testing.T) listing {
 	return list(t, choice.Spec)
 }
 
-var product = regexp.MustCompile(`v_mfma|v_dot4|v_mad_i32_i24|v_fmac_f32`)
+var product = regexp.MustCompile(`v_mfma|v_wmma|v_dot4|v_mad_i32_i24|v_fmac_f32`)
 
 func list(t *testing.T, spec Spec) listing {
 	t.Helper()
