@@ -54,11 +54,11 @@ template <u32 Row = 0> DEVICE void sumRows(Vec<float, 8> a, Vec<float, 8> b, flo
 }
 
 // This stands in for a matrix instruction of two groups.
-DEVICE Vec<float, 8> multiplyByLanes(Vec<float, 8> a, Vec<float, 8> b, Vec<float, 8> sums) {
+OUTLINED Vec<float, 8> multiplyByLanes(Vec<float, 8> a, Vec<float, 8> b, Vec<float, 8> sums) {
   constexpr u32 SwapHalves = 0x401f;
   float rows[16];
   sumRows(a, b, rows);
-  bool isUpper = threadX() / 16 % 2;
+  bool isUpper = __builtin_amdgcn_mbcnt_lo(~0u, 0) >= 16;
   UNROLL for (u32 e = 0; e < 8; e++) {
     float kept = isUpper ? rows[e + 8] : rows[e], given = isUpper ? rows[e] : rows[e + 8];
     sums[e] += kept + __builtin_bit_cast(float, __builtin_amdgcn_ds_swizzle(__builtin_bit_cast(int, given), SwapHalves));
