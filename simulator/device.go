@@ -40,7 +40,7 @@ type Device struct {
 
 // NewDevice returns a device for a target such as "gfx942" or "gfx942:xnack-". With xnack+,
 // kernels must also be safe to replay after a page fault. A device also runs code for its generic target, under its
-// own rules. A generic target as a device is the member that asks the most of a kernel.
+// own rules. A generic target as a device has the strictest of its members' rules.
 func NewDevice(target string, options Options) (*Device, error) {
 	t, err := isa.Lookup(target)
 	if err != nil {

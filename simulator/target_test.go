@@ -56,10 +56,15 @@ var members = map[string][]string{
 }
 
 func TestGenericCodeKeepsItsDevicesRules(t *testing.T) {
-	k := assemble(t, "gfx11-generic", "v_rcp_f32 v2, v8; v_mov_b32 v3, v2")[0]
-	for device, want := range map[string]bool{"gfx1100": true, "gfx1151": false, "gfx11-generic": true} {
-		if _, err := (trial{target: device}).run(k); breaks(err, "wait-states") != want {
-			t.Errorf("%s: got %v", device, err)
+	for _, c := range []struct{ generic, strict, lenient, body string }{
+		{"gfx11-generic", "gfx1100", "gfx1151", "v_rcp_f32 v2, v8; v_mov_b32 v3, v2"},
+		{"gfx9-4-generic", "gfx950", "gfx942", "v_mfma_f32_16x16x16_f16 v[12:15], v[8:9], v[10:11], 0; s_nop 6; v_mov_b32 v2, v12"},
+	} {
+		k := assemble(t, c.generic, c.body)[0]
+		for _, device := range []string{c.generic, c.strict, c.lenient} {
+			if _, err := (trial{target: device}).run(k); breaks(err, "wait-states") != (device != c.lenient) {
+				t.Errorf("%s on %s: got %v", c.generic, device, err)
+			}
 		}
 	}
 }

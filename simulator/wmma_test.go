@@ -1,14 +1,21 @@
 package simulator_test
 
 import (
+	"bytes"
 	"cmp"
+	"debug/elf"
 	_ "embed"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"rules_rocm/simulator"
 )
 
 // A wmmaShape is one WMMA. The types name D, A and B, and high is the half that a 16-bit D takes on gfx11.
@@ -179,6 +186,36 @@ func TestWMMAGEMM(t *testing.T) {
 				t.Errorf("%s on %s: %d WMMAs, %d passes, %d loads and error %v", code, device, c.MFMAs, c.Executed[f.Loop.Offset], c.GlobalLoads.Loads, err)
 			}
 			p.verify(t)
+		}
+	}
+}
+
+// TestWMMAGEMMNeedsItsWaits turns each wait and barrier of clang's main loop into a no-op.
+func TestWMMAGEMMNeedsItsWaits(t *testing.T) {
+	const noOp = 0xbf800000
+	waitOrBarrier := regexp.MustCompile(`^s_(barrier|waitcnt |wait_\w+cnt)`)
+	for _, target := range wmmaTargets {
+		object := link(t, target, "k.hip", wmmaSource)
+		k := load(t, object).Kernel("gemm")
+		// The kernel is all of the code.
+		loop, entry := must(k.Figures()).Loop, int(must(elf.NewFile(bytes.NewReader(object))).Section(".text").Offset)
+		instructions := must(k.Instructions())
+		first := slices.IndexFunc(instructions, func(in simulator.Instruction) bool { return in.Offset == loop.Offset })
+		tried := 0
+		for i, in := range instructions[first:][:loop.Total] {
+			// Before a signal clang waits for its last global_inv, which no load of this kernel needs.
+			spare := strings.HasPrefix(in.Text, "s_wait_loadcnt ") && strings.HasPrefix(instructions[first+i+1].Text, "s_barrier_signal")
+			if spare || !waitOrBarrier.MatchString(in.Text) {
+				continue
+			}
+			mutant, p := bytes.Clone(object), newProduct(target, 64, 1)
+			binary.LittleEndian.PutUint32(mutant[entry+in.Offset:], noOp)
+			if tried++; !errors.As(p.device.Launch(load(t, mutant).Kernel("gemm"), p.dispatch), new(simulator.Findings)) {
+				t.Errorf("%s: no finding without %s at %#x", target, in.Text, in.Offset)
+			}
+		}
+		if tried < 8 {
+			t.Errorf("%s: the loop has only %d waits and barriers", target, tried)
 		}
 	}
 }

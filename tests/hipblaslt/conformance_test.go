@@ -69,6 +69,37 @@ func TestAMDsKernelsPass(t *testing.T) {
 	})
 }
 
+// AMD's kernels for RDNA 3 and 4 raise only the findings that have been traced.
+func TestAMDsRDNAKernelsPass(t *testing.T) {
+	for _, test := range []struct {
+		version, target, group string
+		causes                 int
+	}{
+		{"7.1.1", "gfx1100", "matmul_small", 2},
+		{"7.1.1", "gfx1201", "matmul_small", 2},
+		// Some of these load their operands transposed.
+		{"7.2.4", "gfx1201", "matmul_f8_bf8_dst_fp32_gfx12", 2},
+	} {
+		t.Run(test.target+"/"+test.group, func(t *testing.T) {
+			const sample = 20
+			host := simulated(t, test.version, test.target, "")
+			result, err := host.Test(selectCases(t, host, hipblaslt.Selection{Groups: []string{test.group}, Sample: sample, Seed: 1})[0])
+			if err != nil || result.Passed != sample || len(result.KnownFaults) != test.causes {
+				t.Errorf("%d cases passed, with the known faults %v and error %v", result.Passed, result.KnownFaults, err)
+			}
+		})
+	}
+	t.Run("the faults fail any other library", func(t *testing.T) {
+		alias := filepath.Join(t.TempDir(), "library")
+		testenv.Must(t, os.Symlink(installed(t, "7.1.1").ShippedLibrary(), alias))
+		host := simulated(t, "7.1.1", "gfx1100", alias)
+		_, err := host.Test(selectCases(t, host, hipblaslt.Selection{Groups: []string{"matmul_one"}, Sample: 1, Seed: 1})[0])
+		if !errors.As(err, new(simulator.Findings)) {
+			t.Errorf("got %v, want findings", err)
+		}
+	})
+}
+
 func TestQuickCasesPass(t *testing.T) {
 	for _, test := range []struct {
 		target       string

@@ -77,13 +77,14 @@ var Targets = []*Target{
 	rdna4.product("gfx1200", 0x48, 32, 4096, 0x7590),
 	rdna4.product("gfx1201", 0x4e, 64, 8192, 0x7550),
 
-	// Where no member is named, generic code is judged as on the member that asks the most of it.
-	gfx942.product("gfx9-4-generic", 0x5f, 304, 4096, 0x74a1),
+	// Where no member is named, generic code is judged by the strictest of their rules.
+	gfx942.with(longerMatrixWaits).product("gfx9-4-generic", 0x5f, 304, 4096, 0x74a1),
 	rdna2.product("gfx10-3-generic", 0x53, 80, 4096, 0x73bf),
 	rdna3.with(fewInitialScalars).product("gfx11-generic", 0x54, 32, 2048, 0x7480),
 	rdna4.product("gfx12-generic", 0x59, 32, 4096, 0x7590),
 }
 
+func longerMatrixWaits(t *Target) { t.CDNA = 4 }
 func moreRegisters(t *Target)     { t.VGPRs, t.VGPRGranule = 1536, 24 }
 func fewInitialScalars(t *Target) { t.Bugs |= FewInitialScalars }
 

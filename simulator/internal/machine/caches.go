@@ -16,7 +16,7 @@ const (
 	deviceScope
 )
 
-var namedScopes = map[string]scope{"SCOPE_SE": groupScope, "SCOPE_DEV": deviceScope, "SCOPE_SYS": deviceScope}
+var namedScopes = map[string]scope{"": unitScope, "SCOPE_SE": groupScope, "SCOPE_DEV": deviceScope, "SCOPE_SYS": deviceScope}
 
 // A policy is what a memory instruction's cache modifiers ask for.
 type policy struct {

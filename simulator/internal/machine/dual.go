@@ -32,8 +32,8 @@ func (d *decoder) dual(firstText, secondText string) func(*wave) {
 }
 
 func (d *decoder) halfOfDual(text string) func(*wave) {
-	d.Syntax = isa.Parse(strings.Replace(text, "v_dual_", "v_", 1))
-	if d.name = olderName(d.Syntax.Name); d.name == "v_cndmask_b32" {
+	syntax := isa.Parse(strings.Replace(text, "v_dual_", "v_", 1))
+	if d.Syntax, d.name = syntax, olderName(syntax.Name); d.name == "v_cndmask_b32" {
 		d.Operands = append(d.Operands, isa.Operand{Kind: isa.Register, Span: d.laneMask(isa.VCC)})
 	}
 	run := d.vector()
