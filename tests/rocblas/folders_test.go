@@ -77,7 +77,7 @@ func TestAMDsFolders(t *testing.T) {
 // unpackLogic keeps, without -full, two small files of each folder.
 func unpackLogic(t *testing.T, into string, folders []string) {
 	t.Helper()
-	const smallFile = 150 << 10
+	const smallFile = 400 << 10
 	testenv.Must(t, os.MkdirAll(into, 0o777))
 	archive := testenv.Data(t, "corpus/trees/rocblas-logic.tar.xz")
 	if output, err := exec.Command("tar", append([]string{"-C", into, "-xf", archive}, folders...)...).CombinedOutput(); err != nil {

@@ -131,7 +131,7 @@ func launchRows(t *testing.T, target, library string, files []builtFile, count i
 			t.Error(text, unmet)
 		}
 	}
-	if t.Logf("tried %d of %d rows", tried, len(rows)); tried < count {
+	if t.Logf("tried %d of %d rows", tried, len(rows)); tried == 0 || *full && tried < count { // Small files may have fewer.
 		t.Errorf("want %d rows", count)
 	}
 }
