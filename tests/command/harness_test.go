@@ -2,7 +2,6 @@
 package command_test
 
 import (
-	"bytes"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -19,6 +18,7 @@ import (
 	"rules_rocm/launch"
 	"rules_rocm/launch/simulated"
 	"rules_rocm/simulator"
+	"rules_rocm/simulator/manifestcheck"
 )
 
 func read(t *testing.T, path ...string) []byte {
@@ -45,10 +45,13 @@ func kernelgen(t *testing.T, text []byte, verbs ...[]string) string {
 	return dir
 }
 
+type command = manifestcheck.Command
+
+var uniform = manifestcheck.Uniform
+
 // library is a manifest and its code, on a device.
 type library struct {
-	*launch.Library
-	device *simulator.Device
+	manifestcheck.Library
 	module *simulator.Module
 }
 
@@ -57,9 +60,9 @@ func load(t *testing.T, manifest, code []byte) *library {
 	m, err := launch.ParseManifest(manifest)
 	testenv.Must(t, err)
 	l := &library{}
-	l.device, err = simulator.NewDevice(m.Target, simulator.Options{Seed: 1})
+	l.Device, err = simulator.NewDevice(m.Target, simulator.Options{Seed: 1})
 	testenv.Must(t, err)
-	l.Library, err = launch.Load(simulated.Device{Device: l.device, LLVM: testenv.LLVM(t)}, m, code)
+	l.Library.Library, err = launch.Load(simulated.Device{Device: l.Device, LLVM: testenv.LLVM(t)}, m, code)
 	testenv.Must(t, err)
 	l.module, err = simulator.Load(testenv.LLVM(t), code)
 	testenv.Must(t, err)
@@ -84,52 +87,16 @@ func parse(t *testing.T, text string) (c command) {
 	return c
 }
 
-// tensor is memory on the device, and what it should hold.
-type tensor struct {
-	format   *number.Format
-	sizes    []string
-	strides  []int
-	device   []byte
-	expected []float64 // gaps too
-}
-
-func (x *tensor) offset(index map[string]int) (offset int) {
-	for i, size := range x.sizes {
-		offset += index[size] * x.strides[i]
-	}
-	return offset
-}
-
-func (x *tensor) at(index map[string]int) float64            { return x.expected[x.offset(index)] }
-func (x *tensor) expect(index map[string]int, value float64) { x.expected[x.offset(index)] = value }
-func (x *tensor) got(offset int) float64                     { return x.format.Get(x.device[offset*x.format.Size:]) }
-
 // problem is one launch's arguments.
 type problem struct {
 	*testing.T
-	*library
-	arch    string
-	plan    *launch.Plan
+	*manifestcheck.Problem
+	library *library
 	command command
-	args    launch.Args
-	sizes   map[string]int
-	scalars map[string]float64
-	tensors map[string]*tensor
-	zeroed  []byte
-}
-
-// A source draws the value of a scalar or of a tensor's element, before it is rounded to its type.
-type source func(random *rand.Rand, name string, f *number.Format) float64
-
-func uniform(random *rand.Rand, _ string, f *number.Format) float64 {
-	if f.Integer {
-		return float64(random.IntN(256) - 128)
-	}
-	return 2*random.Float64() - 1
 }
 
 // exactProducts gives A and B eighths, whose products have one sum in any order.
-func exactProducts(others source) source {
+func exactProducts(others manifestcheck.Source) manifestcheck.Source {
 	return func(random *rand.Rand, name string, f *number.Format) float64 {
 		if (name == "A" || name == "B") && !f.Integer {
 			return float64(random.IntN(33)-16) / 8
@@ -139,97 +106,12 @@ func exactProducts(others source) source {
 }
 
 // newProblem fills a command's tensors and scalars. The sizes may include other whole-number parameters.
-func (l *library) newProblem(t *testing.T, c command, sizes map[string]int, draw source) *problem {
+func (l *library) newProblem(t *testing.T, c command, sizes map[string]int, draw manifestcheck.Source) *problem {
 	t.Helper()
-	p := &problem{
-		T: t, library: l, arch: l.Target, command: c, args: launch.Args{},
-		sizes: sizes, scalars: map[string]float64{}, tensors: map[string]*tensor{},
-	}
-	var err error
-	p.plan, err = l.Plan(c.Name)
+	p, err := l.CommandProblem(c, sizes, draw, rand.New(rand.NewPCG(1, 2)))
 	testenv.Must(t, err)
-	for name, size := range sizes {
-		p.args[name] = size
-	}
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, k := range c.kernels() {
-		for _, name := range sorted(k.Scalars) {
-			f := format(p.arch, k.Scalars[name])
-			p.setScalar(name, f, draw(random, name, f))
-		}
-		for _, name := range sorted(k.Tensors) {
-			if p.tensors[name] == nil {
-				p.addTensor(name, k.Tensors[name], random, draw)
-			}
-		}
-	}
-	scratch, err := p.plan.Scratch(p.args)
-	testenv.Must(t, err)
-	p.allocate(launch.ScratchParameter, int(scratch.Bytes))
-	p.zeroed = p.allocate(launch.ZeroedScratchParameter, int(scratch.ZeroedBytes))
-	clear(p.zeroed)
-	return p
-}
-
-func (p *problem) setScalar(name string, f *number.Format, x float64) {
-	p.scalars[name], p.args[name] = f.Round(x), f.Round(x)
-	if f.Integer {
-		p.scalars[name], p.args[name] = float64(int(f.Round(x))), int(f.Round(x))
-	}
-}
-
-func (p *problem) allocate(name string, size int) []byte {
-	if p.args[name] = 0; size == 0 {
-		return nil
-	}
-	address := p.device.Alloc(size)
-	p.Cleanup(func() { testenv.Must(p.T, p.device.Free(address)) })
-	p.args[name] = address
-	data, err := p.device.Bytes(address, size)
-	testenv.Must(p.T, err)
-	return data
-}
-
-// addTensor allocates no more than the tensor spans, and leaves NaNs in the gaps of a strided one.
-func (p *problem) addTensor(name string, d declaration, random *rand.Rand, draw source) {
-	x := &tensor{format: format(p.arch, d.Type), sizes: d.Sizes}
-	stride, span := 1, 1
-	for i, size := range d.Sizes {
-		if d.Strided && i > 0 {
-			stride += random.IntN(4)
-			p.args[name+"_stride"+size] = stride
-		}
-		x.strides = append(x.strides, stride)
-		span += (p.sizes[size] - 1) * stride
-		stride *= p.sizes[size]
-	}
-	if slices.ContainsFunc(d.Sizes, func(size string) bool { return p.sizes[size] == 0 }) {
-		span = 0
-	}
-	x.device = p.allocate(name, span*x.format.Size)
-	for offset := range span {
-		x.format.Put(x.device[offset*x.format.Size:], math.NaN())
-	}
-	p.each(d.Sizes, func(index map[string]int) {
-		x.format.Put(x.device[x.offset(index)*x.format.Size:], draw(random, name, x.format))
-	})
-	for offset := range span {
-		x.expected = append(x.expected, x.got(offset))
-	}
-	p.tensors[name] = x
-}
-
-func (p *problem) each(sizes []string, visit func(index map[string]int)) {
-	count, index := 1, map[string]int{}
-	for _, size := range sizes {
-		count *= p.sizes[size]
-	}
-	for n := range count {
-		for _, size := range sizes {
-			index[size], n = n%p.sizes[size], n/p.sizes[size]
-		}
-		visit(index)
-	}
+	t.Cleanup(func() { testenv.Must(t, p.Free()) })
+	return &problem{t, p, l, c}
 }
 
 // A tolerance gives the error allowed in a value of a format.
@@ -251,31 +133,10 @@ func oneStep(f *number.Format, x float64) float64 {
 // check launches the solution, and compares all of every tensor with the interpreter's.
 func (p *problem) check(allowed tolerance) {
 	p.Helper()
-	testenv.Must(p.T, p.Launch(0, p.plan, p.args))
-	for _, k := range p.command.kernels() {
-		p.interpret(k)
-		for name := range k.Stores {
-			p.compare(name, allowed)
-		}
-	}
-	for name := range p.tensors {
-		p.compare(name, exact)
-	}
-	if !bytes.Equal(p.zeroed, make([]byte, len(p.zeroed))) {
-		p.Errorf("zeroedScratch is left as %v", p.zeroed)
-	}
-}
-
-// compare then takes the device's values as the right ones, so that errors do not add up along a sequence.
-func (p *problem) compare(name string, allowed tolerance) {
-	p.Helper()
-	x := p.tensors[name]
-	for offset, want := range x.expected {
-		got := x.got(offset)
-		if got != want && (!math.IsNaN(got) || !math.IsNaN(want)) && !(math.Abs(got-want) <= allowed(x.format, want)) {
-			text, _ := yaml.Marshal(p.command)
-			p.Fatalf("%s[%d] is %v, want %v, with %v for\n%s", name, offset, got, want, p.args, text)
-		}
-		x.expected[offset] = got
+	if err := p.Check(func(f *number.Format, got float64, want manifestcheck.Value) bool {
+		return got == want.X || math.IsNaN(got) && math.IsNaN(want.X) || math.Abs(got-want.X) <= allowed(f, want.X)
+	}); err != nil {
+		text, _ := yaml.Marshal(p.command)
+		p.Fatalf("%v, with %v for\n%s", err, p.Args, text)
 	}
 }

@@ -10,39 +10,21 @@ import (
 	"strings"
 	"testing"
 
-	"gopkg.in/yaml.v3"
-
 	"rules_rocm/internal/hipprogram"
 	"rules_rocm/internal/number"
 	"rules_rocm/internal/testenv"
 	"rules_rocm/launch"
+	"rules_rocm/simulator/manifestcheck"
 )
-
-// What kernels/commands/gemm_nt_f16.yaml stands for.
-const shorthandMeaning = `
-name: gemm_nt_f16
-tensors:
-  A: {type: f16, sizes: [M, K], strided: true}
-  B: {type: f16, sizes: [N, K], strided: true}
-  C: {type: f16, sizes: [M, N], strided: true}
-  D: {type: f16, sizes: [M, N], strided: true}
-scalars: {alpha: f32, beta: f32}
-stores: {D: "f16(alpha * contract(A, B) + beta * C)"}`
 
 // shipped loads //kernels:commands_gfx942, and reads its sources.
 func shipped(t *testing.T) (*library, map[string]command) {
 	t.Helper()
 	manifest := testenv.Built(t, "COMMANDS_GFX942")
-	commands := map[string]command{"gemm_nt_f16": parse(t, shorthandMeaning)}
 	paths, err := filepath.Glob(filepath.Join(filepath.Dir(testenv.Built(t, "COMMANDS_SOURCE")), "*.yaml"))
 	testenv.Must(t, err)
-	for _, path := range paths {
-		var file struct{ Commands []command }
-		testenv.Must(t, yaml.Unmarshal(read(t, path), &file))
-		for _, c := range file.Commands {
-			commands[c.Name] = c
-		}
-	}
+	commands, err := manifestcheck.ReadCommands(paths...)
+	testenv.Must(t, err)
 	return load(t, read(t, manifest), read(t, strings.TrimSuffix(manifest, ".json")+".co")), commands
 }
 
@@ -57,8 +39,8 @@ func TestShippedCommands(t *testing.T) {
 			t.Run(fmt.Sprintf("%s/%dx%dx%d", name, m, n, k), func(t *testing.T) {
 				sizes := map[string]int{"M": m, "N": n, "K": k, "heads": 2, "length": m * n, "features": k, "width": m, "samples": n, "WGM": 2, "numWGs": 4}
 				p := l.newProblem(t, commands[name], sizes, uniform)
-				if _, ok := p.scalars["keep"]; ok {
-					p.setScalar("keep", number.Float.Format(), 0.7)
+				if _, ok := p.Args["keep"]; ok {
+					p.SetScalar("keep", number.Float.Format(), 0.7)
 				}
 				p.check(oneStep)
 			})
@@ -81,9 +63,9 @@ func TestPredicatesGiveTheirReasons(t *testing.T) {
 		{"linear_relu_f16", "N", 1<<30 + 1, "N must be at most 1073741824"},
 	} {
 		p := l.newProblem(t, commands[c.command], map[string]int{"M": 8, "N": 8, "K": 8, "WGM": 1, "numWGs": 1}, uniform)
-		p.args[c.parameter] = c.value
+		p.Args[c.parameter] = c.value
 		var refusal *launch.Refusal
-		if err := p.Launch(0, p.plan, p.args); !errors.As(err, &refusal) || len(refusal.Failed) != 1 || !strings.Contains(err.Error(), c.reason) {
+		if err := p.Launch(0, p.Plan, p.Args); !errors.As(err, &refusal) || len(refusal.Failed) != 1 || !strings.Contains(err.Error(), c.reason) {
 			t.Errorf("with %s = %d: got %v, want only %q", c.parameter, c.value, err, c.reason)
 		}
 	}
@@ -120,15 +102,15 @@ tensors: {input: {type: f32, sizes: [n]}, four: {type: fp8, sizes: [n]}, five: {
 scalars: {seed: i32}
 stores: {four: "fp8(input, random(seed))", five: "bf8(input, random(seed + 1))"}`)
 	p := build(t, "gfx942", c).newProblem(t, c, map[string]int{"n": count}, func(*rand.Rand, string, *number.Format) float64 { return x })
-	testenv.Must(t, p.Launch(0, p.plan, p.args))
+	testenv.Must(t, p.Launch(0, p.Plan, p.Args))
 	for name := range c.Stores {
-		result, sum := p.tensors[name], 0.0
-		below, above := result.format.Neighbours(x)
+		result, sum := p.Tensors[name], 0.0
+		below, above := result.Format.Neighbours(x)
 		for i := range count {
-			if got := result.got(i); got != below && got != above {
+			if got := result.Get(i); got != below && got != above {
 				t.Fatalf("%s[%d] is %v, want %v or %v", name, i, got, below, above)
 			}
-			sum += result.got(i)
+			sum += result.Get(i)
 		}
 		if deviation := math.Sqrt((x - below) * (above - x) / count); math.Abs(sum/count-x) > 4*deviation {
 			t.Errorf("%s has the mean %v, want %v within 4 x %.2g", name, sum/count, x, deviation)

@@ -53,7 +53,7 @@ func mnk(m, n, k int) map[string]int {
 }
 
 func (v variant) invocation() launch.Invocation {
-	invocations, err := v.plan.Invocations(v.args)
+	invocations, err := v.Plan.Invocations(v.Args)
 	testenv.Must(v.T, err)
 	return invocations[0]
 }
@@ -64,7 +64,7 @@ func (v variant) measure(workgroups int) simulator.Counters {
 	if workgroups == 0 {
 		workgroups = i.Workgroups[0]
 	}
-	counters, err := v.device.Measure(v.kernel, simulator.Dispatch{Grid: [3]int{workgroups * i.WorkgroupSize[0], 1, 1}, Block: i.WorkgroupSize, Args: i.Arguments})
+	counters, err := v.Device.Measure(v.kernel, simulator.Dispatch{Grid: [3]int{workgroups * i.WorkgroupSize[0], 1, 1}, Block: i.WorkgroupSize, Args: i.Arguments})
 	testenv.Must(v.T, err)
 	return counters
 }
@@ -143,9 +143,9 @@ func TestTailLoops(t *testing.T) {
 	if with, without := v[0].count(clearsBeyondK), v[1].count(clearsBeyondK); with == 0 || without != 0 {
 		t.Errorf("%d instructions clear a tail with tailLoops, and %d without", with, without)
 	}
-	v[0].newProblem(t, v[0].command, mnk(64, 64, 96), uniform).check(oneStep)
-	v[1].args["K"] = 96
-	if err := v[1].plan.Check(v[1].args); err == nil || !strings.Contains(err.Error(), "K must be a multiple of 64, as tailLoops is false (K = 96)") {
+	v[0].library.newProblem(t, v[0].command, mnk(64, 64, 96), uniform).check(oneStep)
+	v[1].Args["K"] = 96
+	if err := v[1].Plan.Check(v[1].Args); err == nil || !strings.Contains(err.Error(), "K must be a multiple of 64, as tailLoops is false (K = 96)") {
 		t.Errorf("K = 96 gives %v", err)
 	}
 }
@@ -165,12 +165,12 @@ func TestLDSPadding(t *testing.T) {
 
 // tilesWritten runs the first workgroups alone, and lists the tiles of D that they write, as row and column.
 func (v variant) tilesWritten(workgroups, extent int) (tiles []string) {
-	d := v.tensors["D"]
-	clear(d.device)
+	d := v.Tensors["D"]
+	clear(d.Memory)
 	v.measure(workgroups)
-	for column := 0; column < v.sizes["N"]; column += extent {
-		for row := 0; row < v.sizes["M"]; row += extent {
-			if d.got(d.offset(map[string]int{"M": row, "N": column})) != 0 {
+	for column := 0; column < v.Sizes["N"]; column += extent {
+		for row := 0; row < v.Sizes["M"]; row += extent {
+			if d.Get(column*v.Sizes["M"]+row) != 0 {
 				tiles = append(tiles, fmt.Sprint(row/extent, ",", column/extent))
 			}
 		}
@@ -206,7 +206,7 @@ func TestStreamK(t *testing.T) {
 	}
 	for key, want := range cases {
 		v := variants(t, mnk(160, 16, 32), "{"+smallTile+", "+key+"}")[0]
-		scratch, err := v.plan.Scratch(v.args)
+		scratch, err := v.Plan.Scratch(v.Args)
 		testenv.Must(t, err)
 		if grid := v.invocation().Workgroups[0]; grid != 4 || scratch != (launch.Scratch{Bytes: 4 * 16 * 16 * 4, ZeroedBytes: 4 * 4}) {
 			t.Errorf("%s launches %d workgroups with %+v", key, grid, scratch)

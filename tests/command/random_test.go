@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rules_rocm/internal/number"
+	"rules_rocm/simulator/manifestcheck"
 )
 
 var (
@@ -46,6 +47,19 @@ func (g *grower) elementType(wide string) string {
 	return pick(g, types...)
 }
 
+func (g *grower) declare(t string, sizes ...string) manifestcheck.Declaration {
+	return manifestcheck.Declaration{Type: manifestcheck.Word(t), Sizes: sizes, Strided: g.IntN(2) == 0}
+}
+
+func wide(t string) string {
+	for wide, types := range tensorTypes {
+		if slices.Contains(types, t) {
+			return wide
+		}
+	}
+	return ""
+}
+
 func (g *grower) leaf(t string) string {
 	const manyTensors = 16
 	switch choice := g.IntN(10); {
@@ -53,7 +67,7 @@ func (g *grower) leaf(t string) string {
 		return pick(g, g.named[t]...)
 	case choice == 4:
 		name := g.newName("s", t)
-		g.Scalars[name] = t
+		g.Scalars[name] = manifestcheck.Word(t)
 		return name
 	case choice == 5 && t == "i32":
 		return fmt.Sprintf(pick(g, "index(%s)", "%s", "random(%s)"), pick(g, g.shape...))
@@ -63,7 +77,7 @@ func (g *grower) leaf(t string) string {
 		sizes = slices.DeleteFunc(sizes, func(string) bool { return g.IntN(2) == 0 })
 	}
 	name := g.newName("t", t)
-	g.Tensors[name] = declaration{g.elementType(t), sizes, g.IntN(2) == 0}
+	g.Tensors[name] = g.declare(g.elementType(t), sizes...)
 	return name
 }
 
@@ -134,13 +148,13 @@ func (g *grower) contraction() string {
 	t := pick(g, "f16", "f16", "bf16", "f32", "f64", "i8", g.elementType("f32"))
 	operands := []string{"A", "B"}
 	for side, name := range operands {
-		d := declaration{t, []string{g.shape[side], "K"}, g.IntN(2) == 0}
+		d := g.declare(t, g.shape[side], "K")
 		g.Shuffle(2, func(i, j int) { d.Sizes[i], d.Sizes[j] = d.Sizes[j], d.Sizes[i] })
 		if len(g.shape) == 3 && g.IntN(3) > 0 {
 			d.Sizes = append(d.Sizes, g.shape[2])
 		}
 		if wide(t) == "f32" && g.IntN(5) == 0 {
-			d.Type, operands[side] = g.elementType("f32"), t+"("+name+")"
+			d.Type, operands[side] = manifestcheck.Word(g.elementType("f32")), t+"("+name+")"
 		}
 		g.Tensors[name] = d
 	}
@@ -149,7 +163,7 @@ func (g *grower) contraction() string {
 	}
 	g.Values["product"] = "contract(" + strings.Join(operands, ", ") + ")"
 	instructions := map[int][][]int{8: {{16, 16, 4}}, 4: {{16, 16, 4}, {32, 32, 2}}, 2: {{16, 16, 16}, {32, 32, 8}}, 1: {{16, 16, 32}, {32, 32, 16}}}
-	instruction := pick(g, instructions[format(g.arch, t).Size]...)
+	instruction := pick(g, instructions[manifestcheck.Format(g.arch, manifestcheck.Word(t)).Size]...)
 	if t == "i8" && g.arch == "gfx90a" {
 		instruction = []int{16, 16, 16}
 	}
@@ -180,7 +194,7 @@ func (g *grower) elementwiseTile() {
 func grow(arch string, seed uint64) (command, map[string]int) {
 	g := &grower{Rand: rand.New(rand.NewPCG(seed, 0)), arch: arch, named: map[string][]string{}, command: command{
 		Name:    fmt.Sprint("graph", seed),
-		Tensors: map[string]declaration{}, Scalars: map[string]string{}, Values: map[string]string{}, Stores: map[string]string{},
+		Tensors: map[string]manifestcheck.Declaration{}, Scalars: map[string]manifestcheck.Word{}, Values: map[string]string{}, Stores: map[string]string{},
 	}}
 	all, t, given := []string{"M", "N", "L"}, pick(g, "f32", "f64", "i32"), ""
 	if g.IntN(4) == 0 {
@@ -197,7 +211,7 @@ func grow(arch string, seed uint64) (command, map[string]int) {
 		if g.IntN(5) == 0 {
 			text = fmt.Sprintf("(%s + %s(%s))", text, t, name)
 		}
-		g.Tensors[name], g.Stores[name] = declaration{element, g.shape, g.IntN(2) == 0}, element+"("+text+")"
+		g.Tensors[name], g.Stores[name] = g.declare(element, g.shape...), element+"("+text+")"
 	}
 	return g.command, map[string]int{
 		"M": pick(g, 2+g.IntN(90), 8+8*g.IntN(10)), "N": 2 + g.IntN(50), "L": 1 + g.IntN(2), "K": g.IntN(50), "WGM": 1 + g.IntN(3), "numWGs": 1 + g.IntN(7),
@@ -235,7 +249,7 @@ func TestManyTensors(t *testing.T) {
 	c.Stores["D"] += " + f32(index(M) * index(N))"
 	for i := range 60 {
 		name := fmt.Sprint("t", i)
-		c.Tensors[name] = declaration{"f32", [][]string{{"M"}, {"N"}, {"N"}, {"M", "N"}, {}}[i%5], false}
+		c.Tensors[name] = manifestcheck.Declaration{Type: "f32", Sizes: [][]string{{"M"}, {"N"}, {"N"}, {"M", "N"}, {}}[i%5]}
 		c.Stores["D"] += " + choose(" + name + " < 0.25, " + name + ", 0.125)"
 	}
 	build(t, "gfx942", c).newProblem(t, c, map[string]int{"M": 70, "N": 9, "K": 70, "numWGs": 3}, exactProducts(uniform)).check(exact)
@@ -252,7 +266,7 @@ func TestDivisionIsCorrectlyRounded(t *testing.T) {
 			return math.Ldexp(uniform(random, name, number.Float.Format()), exponent)
 		}
 		l := build(t, "gfx942", c)
-		for _, draw := range []source{anyMagnitude, awkward} {
+		for _, draw := range []manifestcheck.Source{anyMagnitude, awkward} {
 			l.newProblem(t, c, map[string]int{"n": 8192}, draw).check(exact)
 		}
 	}

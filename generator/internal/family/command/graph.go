@@ -89,6 +89,12 @@ const (
 	opMax      operator = "max"
 	opFma      operator = "fma"
 	opChoose   operator = "choose"
+
+	// The hardware's approximations, which take a subnormal number for zero.
+	opSqrt       operator = "sqrt"
+	opRsqrt      operator = "rsqrt"
+	opLog2       operator = "log2"
+	opReciprocal operator = "reciprocal"
 )
 
 // A node is one step of a command. Equal steps are one node.

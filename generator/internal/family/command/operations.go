@@ -25,6 +25,11 @@ var direct = map[operator]map[dataType]*amdgpu.Op{
 	"&&":  {condition: amdgpu.MaskAnd},
 	"||":  {condition: amdgpu.MaskOr},
 	"!":   {condition: amdgpu.MaskNot},
+
+	opSqrt:       {f32: amdgpu.VSqrt},
+	opRsqrt:      {f32: amdgpu.VRecipSqrt},
+	opLog2:       {f32: amdgpu.VLog2},
+	opReciprocal: {f32: amdgpu.VRecip},
 }
 
 // operate emits one step on the operands x.

@@ -69,6 +69,8 @@ var rules = func() map[string][]rule {
 		}}},
 		"abs": {same(opAbs, 1, numbers)}, "min": {same(opMin, 2, numbers)}, "max": {same(opMax, 2, numbers)},
 		"exp": {same(opExp, 1, []dataType{f32})}, "fma": {same(opFma, 3, []dataType{f32, f64})},
+		"sqrt": elementary(formula.sqrt), "rsqrt": elementary(formula.rsqrt), "log": elementary(formula.log),
+		"tanh": elementary(formula.tanh), "erf": elementary(formula.erf),
 		"choose":   {{3, nil, (*checker).choose}},
 		"contract": {{2, nil, (*checker).contract}},
 		"index":    {{1, nil, (*checker).index}},
