@@ -77,7 +77,8 @@ void interaction(const std::string &folder) {
   constexpr unsigned m = 32, k = 64, samples = 3, outputs = k + m * (m - 1) / 2;
   Tensor<float> input(samples * m * k), output(samples * outputs);
 
-  dlrm_gfx942::dlrm_forward_f32_t16_rf_128x1 forward{input.device(), output.device(), m, k, samples};
+  dlrm_gfx942::dlrm_forward_f32_t16_rf_128x1 forward;
+  forward.input = input.device(), forward.output = output.device(), forward.m = m, forward.k = k, forward.b = samples;
   require(module.launch(plan(forward)));
 
   output.download();

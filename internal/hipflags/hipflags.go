@@ -42,8 +42,13 @@ func (f *Flags) Use(run func(*hipruntime.Runtime, hipruntime.Options) error) (er
 	if err != nil {
 		return err
 	}
+	return f.WithOptions(func(options hipruntime.Options) error { return run(runtime, options) })
+}
+
+// WithOptions calls run with the options, which write the trace if one is asked for.
+func (f *Flags) WithOptions(run func(hipruntime.Options) error) error {
 	if f.trace == "" {
-		return run(runtime, f.Options)
+		return run(f.Options)
 	}
 
 	file, err := os.Create(f.trace)
@@ -60,7 +65,7 @@ func (f *Flags) Use(run func(*hipruntime.Runtime, hipruntime.Options) error) (er
 			traceErr = lines.Encode(launch)
 		}
 	}
-	err = run(runtime, options)
+	err = run(options)
 	return errors.Join(err, traceErr, file.Close())
 }
 

@@ -1,6 +1,8 @@
-"""The Go modules that the rules' programs need, for WORKSPACE builds. A test compares them with go.sum."""
+"""The Go that the rules' programs are built with, and the modules that they need. A test compares those with go.sum."""
 
-visibility("//rules/...")
+visibility(["//rules/...", "//tools/go"])
+
+GO_VERSION = "1.26.8"
 
 # By repository name, the module's line of go.sum.
 GO_MODULES = {

@@ -7,52 +7,116 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE", "rocm_tools")
 
 visibility("//rules/...")
 
-def _run(ctx, tool, args, output, inputs, mnemonic, message):
+COMPILE_ATTRS = {"_compile": attr.label(default = ":compile.sh", allow_single_file = True)}
+BUNDLE_ATTRS = {"_bundle": attr.label(default = ":bundle.sh", allow_single_file = True)}
+
+def _action(ctx, tool, inputs, mnemonic, message):
+    """Returns what the actions that run LLVM have in common."""
     tools = rocm_tools(ctx)
-    action = dict(
+    return dict(
         inputs = inputs,
-        outputs = [output],
         tools = depset([tool], transitive = [tools.shared_libraries]),
         env = tools.env,
         mnemonic = mnemonic,
         progress_message = message + " %{output}",
         toolchain = TOOLCHAIN_TYPE,
     )
+
+def _run(ctx, tool, args, output, inputs, mnemonic, message):
+    action = _action(ctx, tool, inputs, mnemonic, message)
     if "%" in output.path:
         # LLVM replaces each % in an output's path with a random digit, so the shell opens the file.
-        ctx.actions.run_shell(command = '"${@:2}" -o - >"$1"', arguments = [output.path, tool.path, args], **action)
+        ctx.actions.run_shell(command = '"${@:2}" -o - >"$1"', arguments = [output.path, tool.path, args], outputs = [output], **action)
     else:
-        ctx.actions.run(executable = tool, arguments = [args.add("-o", output)], **action)
+        ctx.actions.run(executable = tool, arguments = [args.add("-o", output)], outputs = [output], **action)
+    return output
+
+def _path_unless_folder(file):
+    return None if file.is_directory else file.path
+
+def _compile(ctx, unit, args, name, mnemonic, inputs = []):
+    """Runs clang on a unit. The action depends on only those of its headers that it includes."""
+    compiler, output = rocm_tools(ctx).compiler, ctx.actions.declare_file(name)
+    args.add(_operand(unit.source))
+    inputs = depset([unit.source] + inputs, transitive = [unit.inputs, unit.headers])
+    if not unit.headers:
+        return _run(ctx, compiler, args, output, inputs, mnemonic, "Compiling")
+
+    headers = ctx.actions.args().use_param_file("%s", use_always = True).set_param_file_format("multiline")
+    headers.add_all(unit.headers, map_each = _path_unless_folder, expand_directories = False)
+    unread = ctx.actions.declare_file(name + ".unread")
+    ctx.actions.run(
+        executable = ctx.file._compile,
+        arguments = [output.path, headers, unread.path, compiler.path, args],
+        outputs = [output, unread],
+        unused_inputs_list = unread,
+        **_action(ctx, compiler, inputs, mnemonic, "Compiling")
+    )
     return output
 
 def _operand(file):
     """Spells a path so that it is not taken for a flag or for a file of arguments."""
     return "./" + file.path if file.path[0] in "-@" else file
 
-def compile_hip(ctx, target, source, name, unit_id, flags, headers = depset()):
-    """Compiles HIP to assembly, which unlike clang's device-only object can be linked with others.
+def hip_unit(source, id, inputs = depset(), headers = depset()):
+    """Describes a HIP file to compile.
 
     Args:
-        ctx: The rule's context.
-        target: A parsed target ID.
-        source: The HIP file.
-        name: The name of the output.
-        unit_id: Text that no other file of the same code object has. Clang's default holds the path.
-        flags: More flags for clang.
-        headers: A depset of the files that the source may include.
+        source: The file.
+        id: Text that no other file of the same code object or program has. Clang's default holds the absolute path.
+        inputs: A depset of the toolchain's files that clang reads.
+        headers: A depset of the files that the source may include. With any, the rule needs COMPILE_ATTRS.
 
     Returns:
-        The assembly file.
+        A struct of the same.
     """
-    args = ctx.actions.args()
-    args.add_all(["-x", "hip", "--offload-arch=" + target.id, "--offload-device-only", "--no-gpu-bundle-output"])
-    args.add_all(["--no-default-config", "-no-canonical-prefixes", "-std=c++17", "-O3", "-S"])
-    args.add(target.code_object_version, format = "-mcode-object-version=%s")
-    args.add(unit_id, format = "-cuid=%s")
-    args.add_all(flags)
-    args.add(_operand(source))
-    inputs = depset([source], transitive = [headers])
-    return _run(ctx, rocm_tools(ctx).compiler, args, ctx.actions.declare_file(name), inputs, "RocmCompile", "Compiling")
+    return struct(source = source, id = id, inputs = inputs, headers = headers)
+
+def _hip_args(ctx, unit, targets):
+    args = ctx.actions.args().add("-x", "hip")
+    args.add_all([target.id for target in targets], format_each = "--offload-arch=%s")
+    args.add_all(["--no-default-config", "-no-canonical-prefixes"])
+    args.add(max([target.code_object_version for target in targets]), format = "-mcode-object-version=%s")
+    return args.add(unit.id, format = "-cuid=%s")
+
+_DEVICE_ONLY = ["--offload-device-only", "--no-gpu-bundle-output", "-O3"]
+
+# The bundle is ours to make, and debug information must not hold the folder of the build.
+_LIBRARY_FLAGS = ["--no-offload-new-driver", "-ffile-compilation-dir=.", "-c"]
+
+# The host's checks call into libraries that a GPU lacks.
+_NO_HOST_CHECKS = ["-U_FORTIFY_SOURCE", "-fno-sanitize=all"]
+
+def compile_hip(ctx, target, unit, name, flags):
+    """Compiles a hip_unit to assembly, which unlike clang's device-only object can be linked with others."""
+    args = _hip_args(ctx, unit, [target]).add_all(_DEVICE_ONLY + ["-std=c++17", "-S"] + flags)
+    return _compile(ctx, unit, args, name, "RocmCompile")
+
+def compile_device(ctx, target, unit, name, flags):
+    """Compiles the device code of a hip_unit into a whole code object."""
+    lld = rocm_tools(ctx).lld
+    args = _hip_args(ctx, unit, [target]).add_all(_DEVICE_ONLY + _LIBRARY_FLAGS).add("-B", lld.dirname).add_all(flags + _NO_HOST_CHECKS)
+    return _compile(ctx, unit, args, name, "RocmCompileDevice", inputs = [lld])
+
+def compile_host(ctx, targets, unit, device_code, name, flags):
+    """Compiles the host code of a hip_unit into an object that holds and registers the bundle `device_code`."""
+    args = _hip_args(ctx, unit, targets).add_all(["--offload-host-only"] + _LIBRARY_FLAGS + flags)
+    args.add_all(["-fcuda-include-gpubinary", device_code], before_each = "-Xclang")
+    return _compile(ctx, unit, args, name, "RocmCompileHost", inputs = [device_code])
+
+def bundle(ctx, code_objects, name):
+    """Puts code objects, given by target ID, into one file for the HIP runtime. The rule needs BUNDLE_ATTRS."""
+    output = ctx.actions.declare_file(name)
+    ctx.actions.run(
+        executable = ctx.file._bundle,
+        arguments = [ctx.actions.args().add(output).add_all([each for pair in code_objects.items() for each in pair])],
+        inputs = code_objects.values(),
+        outputs = [output],
+        mnemonic = "RocmBundle",
+        progress_message = "Bundling %{output}",
+        toolchain = None,
+    )
+    return output
 
 def assemble(ctx, target, source, name, flags = [], headers = depset()):
     """Assembles one file.
@@ -92,7 +156,7 @@ def build_generated_hip(ctx, target, source, folder):
     """
     unit = source.basename.removesuffix(".hip")
     stem = folder + "/" + unit
-    assembly = compile_hip(ctx, target, source, stem + ".s", unit, ["-nogpuinc", "-nogpulib", "-nostdinc"])
+    assembly = compile_hip(ctx, target, hip_unit(source, unit), stem + ".s", ["-nogpuinc", "-nogpulib", "-nostdinc"])
     return assemble(ctx, target, assembly, stem + ".o")
 
 def link(ctx, objects, name, on_demand = ()):

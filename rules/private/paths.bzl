@@ -1,6 +1,15 @@
 """Names for the files that a rule makes on the way to its result."""
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
+
 visibility("//rules/...")
+
+# Takes the place of a GPU target for the files of host code.
+HOST = struct(file_name = "host")
+
+def repository_roots(ctx):
+    """Returns the folders at which the source and the generated files of a rule's repository start."""
+    return [paths.normalize(paths.join(root, ctx.label.workspace_root)) for root in [".", ctx.bin_dir.path]]
 
 def work_folder(ctx, target):
     """Returns the folder of a rule's intermediate files for one GPU target."""

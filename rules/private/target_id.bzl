@@ -3,8 +3,8 @@
 visibility(["//rules/...", "//tests/..."])
 
 TargetsInfo = provider(
-    "The GPU targets that the command line asks for.",
-    fields = {"targets": "List of parsed target IDs."},
+    "What `@rules_rocm//rules:targets` gives: the GPU targets that the command line asks for.",
+    fields = {"targets": "List of structs, each with `id`, such as `gfx942:xnack-`, and `processor`."},
 )
 
 # Those for which kernelgen builds. A test holds this list to its table.
@@ -32,6 +32,9 @@ SUPPORTED_PROCESSORS = [
     "gfx11-generic",
     "gfx12-generic",
 ]
+
+# Those that have a setting for `select`. HIP of your own builds for any that clang knows.
+KNOWN_PROCESSORS = SUPPORTED_PROCESSORS + ["gfx900", "gfx906", "gfx908"]
 
 _FEATURES = ["sramecc", "xnack"]
 

@@ -79,6 +79,7 @@ var functions = map[string]function{
 	"__hipRegisterVar":           {call: succeed},
 	"__hipPushCallConfiguration": {call: (*session).pushConfiguration},
 	"__hipPopCallConfiguration":  {call: (*session).popConfiguration},
+	"hipExtLaunchKernel":         {call: (*session).launchBetweenEvents},
 	"hipLaunchKernel":            {call: (*session).launchRegistered},
 
 	// hipBLASLt's clients link ROCm SMI to read clock rates, which a simulator does not have.

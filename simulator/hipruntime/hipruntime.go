@@ -77,7 +77,7 @@ func build(llvm, dir string, im imports) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := buildShim(llvm, dir, im); err != nil {
+	if err := buildShim(llvm, dir, im, ""); err != nil {
 		return nil, err
 	}
 	return &Runtime{llvm: llvm, dir: dir, preload: strings.Join(im.names, " "), lacking: im.lacking()}, nil
@@ -89,11 +89,19 @@ func (r *Runtime) LLVM() string { return r.llvm }
 // Run runs cmd to its end on a new device, with the stand-in first on its LD_LIBRARY_PATH. The error
 // joins cmd's own with each simulator finding, so a finding fails a program that ignores HIP's statuses.
 func (r *Runtime) Run(cmd *exec.Cmd, options Options) error {
-	s, err := newSession(r, options)
+	memory, err := unix.MemfdCreate("hipruntime", unix.MFD_CLOEXEC)
+	if err != nil {
+		return fmt.Errorf("memfd_create: %w", err)
+	}
+	shared, err := mapSharedMemory(memory)
 	if err != nil {
 		return err
 	}
-	defer s.shared.close()
+	defer shared.close()
+	s, err := newSession(r, options, shared)
+	if err != nil {
+		return err
+	}
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return fmt.Errorf("socketpair: %w", err)
@@ -113,7 +121,7 @@ func (r *Runtime) Run(cmd *exec.Cmd, options Options) error {
 		return err
 	}
 	s.client, s.directory = newClient(ours), cmd.Dir
-	s.serve(socketFD + 1)
+	s.serve()
 	_ = ours.Close()
 	return errors.Join(append(s.failures, cmd.Wait())...)
 }

@@ -70,6 +70,12 @@ func (s *session) launchRegistered(a args) status {
 	return s.launch(k, inWorkgroups(dim3(a[1], a[2]), dim3(a[3], a[4]), a[6]), a[5], 0)
 }
 
+func (s *session) launchBetweenEvents(a args) status {
+	s.recordEvent(args{a[8]})
+	defer s.recordEvent(args{a[9]})
+	return s.launchRegistered(a)
+}
+
 func (s *session) launchInWorkgroups(a args) status {
 	d := inWorkgroups(dimensions(a[1], a[2], a[3]), dimensions(a[4], a[5], a[6]), a[7])
 	return s.launch(s.kernels[a[0]], d, a[9], a[10])

@@ -24,12 +24,10 @@ type sharedMemory struct {
 	base, used uint64
 }
 
-func newSharedMemory() (*sharedMemory, error) {
-	fd, err := unix.MemfdCreate("hipruntime", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, fmt.Errorf("memfd_create: %w", err)
-	}
+// mapSharedMemory takes over the descriptor of an empty file in memory.
+func mapSharedMemory(fd int) (*sharedMemory, error) {
 	m := &sharedMemory{file: os.NewFile(uintptr(fd), "shared memory")}
+	var err error
 	if err = m.file.Truncate(sharedSize); err == nil {
 		m.data, err = unix.Mmap(fd, 0, sharedSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	}

@@ -1,6 +1,7 @@
 package hipruntime
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -44,7 +45,7 @@ type thread struct {
 	configurations []configuration
 }
 
-func newSession(r *Runtime, options Options) (*session, error) {
+func newSession(r *Runtime, options Options, shared *sharedMemory) (*session, error) {
 	target, err := isa.Lookup(options.Target)
 	if err != nil {
 		return nil, fmt.Errorf("cannot pose as %q: %w", options.Target, err)
@@ -70,10 +71,6 @@ func newSession(r *Runtime, options Options) (*session, error) {
 	if options.KnownFault != nil {
 		device.Tolerate(options.KnownFault)
 	}
-	shared, err := newSharedMemory()
-	if err != nil {
-		return nil, err
-	}
 	return &session{
 		runtime: r, options: options, target: target, device: device, shared: shared,
 		threads:     map[uint64]*thread{},
@@ -87,12 +84,12 @@ func newSession(r *Runtime, options Options) (*session, error) {
 	}, nil
 }
 
-// serve answers calls until the client has gone. The client holds the shared memory as sharedFD.
-func (s *session) serve(sharedFD int) {
+// serve answers calls until the client has gone.
+func (s *session) serve() {
 	var r request
 	for s.client.next(&r) {
 		if s.shared.base == 0 {
-			s.shared.base = s.client.ask(orderMap, uint64(sharedFD), sharedSize)
+			s.shared.base = s.client.ask(orderMap, 0, sharedSize)
 		}
 		if int64(s.shared.base) == -1 || r.Function >= uint64(len(functionNames)+len(s.runtime.lacking)) {
 			s.fail(errors.New("the program cannot map shared memory, or has loaded another build of the stand-in"))
@@ -129,5 +126,6 @@ func (s *session) clientPath(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(s.directory, path)
+	// Not filepath.Join, which would take a .. in the path for the parent of a link's name.
+	return cmp.Or(s.directory, ".") + "/" + path
 }

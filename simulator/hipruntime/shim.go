@@ -22,7 +22,7 @@ const (
 var aliases = []string{"libamdhip64.so", "libamdhip64.so.7", "librocm_smi64.so.1", "librocm_smi64.so.7"}
 
 // buildShim writes the shared library into dir, under each name that a linker or loader asks for.
-func buildShim(llvm, dir string, im imports) error {
+func buildShim(llvm, dir string, im imports, start string) error {
 	work, err := os.MkdirTemp("", "hipruntime")
 	if err != nil {
 		return err
@@ -30,7 +30,11 @@ func buildShim(llvm, dir string, im imports) error {
 	defer func() { _ = os.RemoveAll(work) }()
 
 	var source strings.Builder
-	fmt.Fprintf(&source, "#define SOCKET_VARIABLE %q\n%s", socketVariable, shimSource)
+	source.WriteString(`#define START_COMMAND ""`)
+	for _, b := range []byte(start) {
+		fmt.Fprintf(&source, ` "\%o"`, b)
+	}
+	fmt.Fprintf(&source, "\n#define SOCKET_VARIABLE %q\n%s", socketVariable, shimSource)
 	for number, name := range slices.Concat(functionNames, im.lacking()) {
 		fmt.Fprintf(&source, "FORWARD(%d, %s)\n", number, name)
 	}

@@ -17,21 +17,12 @@ import (
 	"rules_rocm/tests/internal/workspace"
 )
 
-const (
-	oldBazel = "7.7.1"
-	// It lets the tool and the test configurations share one build of Go's standard library.
-	bazelrc = "common --incompatible_strict_action_env --experimental_output_paths=strip\ntest --test_output=errors\n"
-)
-
-func checkout(t *testing.T) string {
-	bazelw, err := filepath.EvalSymlinks(testenv.Built(t, "BAZELW"))
-	testenv.Must(t, err)
-	return filepath.Dir(bazelw)
-}
+// It lets the tool and the test configurations share one build of Go's standard library.
+const bazelrc = "common --incompatible_strict_action_env --experimental_output_paths=strip\ntest --test_output=errors\n"
 
 // release returns the attributes that name a fresh release archive.
 func release(t *testing.T) string {
-	printed := workspace.Output(t, exec.Command(filepath.Join(checkout(t), "tools/release.sh"), t.TempDir()))
+	printed := workspace.Output(t, exec.Command(filepath.Join(workspace.Checkout(t), "tools/release.sh"), t.TempDir()))
 	_, archive, _ := strings.Cut(strings.TrimSpace(printed), "  ")
 	data, err := os.ReadFile(archive)
 	testenv.Must(t, err)
@@ -50,7 +41,7 @@ var localOverride = regexp.MustCompile(`local_path_override\([^)]*\)`)
 // example copies the committed files of an example, and makes it take the rules from the given override.
 func example(t *testing.T, name, override string) *workspace.Workspace {
 	w := workspace.Empty(t)
-	workspace.Output(t, exec.Command("sh", "-c", `git -C "$0" archive "HEAD:examples/$1" | tar -x -C "$2"`, checkout(t), name, w.Dir))
+	workspace.Output(t, exec.Command("sh", "-c", `git -C "$0" archive "HEAD:examples/$1" | tar -x -C "$2"`, workspace.Checkout(t), name, w.Dir))
 	w.Write(t, "MODULE.bazel", localOverride.ReplaceAllLiteralString(w.Read(t, "MODULE.bazel"), override))
 	w.Write(t, ".bazelrc", bazelrc)
 	return w
@@ -73,22 +64,22 @@ func TestReleaseArchive(t *testing.T) {
 }
 
 func TestGitURL(t *testing.T) {
-	commit := strings.TrimSpace(workspace.Output(t, exec.Command("git", "-C", checkout(t), "rev-parse", "HEAD")))
-	override := fmt.Sprintf(`git_override(module_name = "rules_rocm", remote = %q, commit = %q)`, "file://"+checkout(t), commit)
+	commit := strings.TrimSpace(workspace.Output(t, exec.Command("git", "-C", workspace.Checkout(t), "rev-parse", "HEAD")))
+	override := fmt.Sprintf(`git_override(module_name = "rules_rocm", remote = %q, commit = %q)`, "file://"+workspace.Checkout(t), commit)
 	checkMinimal(t, example(t, "minimal", override))
 }
 
 func TestBazel7Module(t *testing.T) {
 	w := example(t, "minimal", archiveOverride(t))
-	w.BazelVersion = oldBazel
+	w.BazelVersion = workspace.OldBazel
 	checkMinimal(t, w)
 }
 
 func TestBazel7Workspace(t *testing.T) {
 	w := example(t, "minimal", "")
-	w.BazelVersion = oldBazel
+	w.BazelVersion = workspace.OldBazel
 	testenv.Must(t, os.Remove(w.Path("MODULE.bazel")))
-	w.Copy(t, "WORKSPACE", filepath.Join(checkout(t), "WORKSPACE"))
+	w.Copy(t, "WORKSPACE", filepath.Join(workspace.Checkout(t), "WORKSPACE"))
 	w.Write(t, "WORKSPACE", strings.Replace(w.Read(t, "WORKSPACE"), `workspace(name = "rules_rocm")`,
 		`load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")`+"\n"+`http_archive(name = "rules_rocm", `+release(t)+")", 1))
 	checkMinimal(t, w, "--config=workspace")

@@ -1,4 +1,4 @@
-// Package gomodules_test checks that WORKSPACE builds get the Go modules that go.mod asks for.
+// Package gomodules_test checks that versions which stand in two files are the same.
 package gomodules_test
 
 import (
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rules_rocm/internal/testenv"
+	"rules_rocm/internal/version"
 )
 
 func read(t *testing.T, name string) string {
@@ -26,6 +27,15 @@ func TestTableMatchesGoMod(t *testing.T) {
 	for _, row := range rows {
 		if !strings.Contains(read(t, "GO_SUM"), row[1]) || !strings.Contains(read(t, "GO_MOD"), row[2]) {
 			t.Errorf("go_modules.bzl has %q, and go.mod or go.sum differs", row[1])
+		}
+	}
+}
+
+func TestVersionsMatchTheModule(t *testing.T) {
+	goVersion := regexp.MustCompile(`GO_VERSION = (".*")`).FindStringSubmatch(read(t, "GO_MODULES"))
+	for _, line := range []string{`    version = "` + version.Release + `",`, "go_sdk.download(version = " + goVersion[1] + ")"} {
+		if !strings.Contains(read(t, "MODULE"), "\n"+line+"\n") {
+			t.Errorf("MODULE.bazel lacks the line %s", line)
 		}
 	}
 }

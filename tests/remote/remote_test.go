@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"rules_rocm/internal/testenv"
+	"rules_rocm/tests/internal/servers"
 	"rules_rocm/tests/internal/workspace"
 )
 
@@ -95,7 +96,7 @@ func interrupt(t *testing.T, w *workspace.Workspace, cache cache, strike func())
 	testenv.Must(t, build.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- build.Wait() }()
-	waitUntil(t, "the cache holds 5 results", func() bool { return cache.results() >= 5 || len(ended) > 0 })
+	servers.WaitUntil(t, "the cache holds 5 results", func() bool { return cache.results() >= 5 || len(ended) > 0 })
 	if len(ended) > 0 {
 		t.Fatalf("the build ended before the interruption: %v", <-ended)
 	}

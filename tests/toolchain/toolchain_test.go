@@ -38,6 +38,18 @@ genrule(name = "other", outs = ["other.txt"], cmd = "touch $@")
 	llvm, rocm := filepath.Dir(filepath.Dir(clang)), filepath.Join(t.TempDir(), "rocm")
 	fromROCmPath := []string{"--repo_env=RULES_ROCM_LLVM=", "--repo_env=ROCM_PATH=" + rocm}
 
+	t.Run("no C++ rules", func(t *testing.T) {
+		w.Write(t, "MODULE.bazel", workspace.Module+`bazel_dep(name = "rules_cc", version = "0.1.5")`)
+		w.Write(t, "cc/BUILD.bazel", `load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load("@rules_rocm//rules:defs.bzl", "rocm_library")
+cc_binary(name = "binary")
+cc_library(name = "library")
+cc_test(name = "test")
+rocm_library(name = "hip")`)
+		for _, target := range []string{"binary", "library", "test", "hip"} {
+			w.Fail(t, []string{"build", "//cc:" + target}, "USE_BAZEL_VERSION="+workspace.OldBazel)
+		}
+	})
 	t.Run("none", func(t *testing.T) {
 		w.Run(t, append([]string{"build", "//:other"}, fromROCmPath...)...)
 		w.Fail(t, append([]string{"build", "//:fill"}, fromROCmPath...), "no ROCm toolchain", rocm, "Install ROCm, or LLVM")

@@ -1,6 +1,6 @@
-"""An optional repository of outside data: AMD's logic files, and what AMD's tools made of them."""
+"""An optional repository of outside data: AMD's logic files, what AMD's tools made of them, and rocWMMA."""
 
-_FOLDERS = ["conformance", "corpus", "expected"]
+_FOLDERS = ["conformance", "corpus", "expected", "rocwmma"]
 
 _BUILD = """\
 package(default_visibility = ["//visibility:public"])

@@ -9,8 +9,8 @@ trap 'rm "$page"' EXIT
 printf '# Rule reference\n\nGenerated from the doc strings; [development.md](development.md) says how. [rules.md](rules.md) is the guide.\n'
 for file in "${@:3}"; do
   printf '\n## %s\n' "\`@rules_rocm//rules:$(basename "$file" _doc.binaryproto).bzl\`"
-  "$renderer" --input="$file" --output="$page" --{rule,module_extension}_template="$template" \
-    --{aspect,func,header,macro,provider,repository_rule}_template=/dev/null
+  "$renderer" --input="$file" --output="$page" --{rule,module_extension,provider}_template="$template" \
+    --{aspect,func,header,macro,repository_rule}_template=/dev/null
   echo
   sed '/./,$!d' "$page"
 done | cat -s | sed '${/^$/d}'

@@ -10,6 +10,16 @@ here=$(cd "$(dirname "$0")" && pwd)
 readonly root_module=$here/../../MODULE.bazel
 readonly install_base=$1
 readonly bazel_module=$install_base/embedded_tools/MODULE.bazel
+readonly go_scripts=("$here"/../setup/{go,lib}.sh)
+
+is_bazel_7() { [[ $(<"$install_base/build-label.txt") == 7.* ]]; }
+
+# fill_in TEMPLATE REGISTRY
+fill_in() {
+  local text
+  text=$(<"$here/$1")
+  echo "${text//@REGISTRY@/"$2"}"
+}
 
 # Prints "name version" for each bazel_dep of the given module files, but for their development dependencies.
 dependencies() {
@@ -29,7 +39,7 @@ copy_go_module() {
 }
 
 collect_sources() {
-  local sources=$1 debian module file
+  local sources=$1/sources debian module file
   need go "build the generator"
   debian=$(install_once starlark-debian debian_unpack sid \
     bazel-platforms bazel-skylib bazel-features bazel-rules-shell bazel-rules-license)
@@ -39,27 +49,35 @@ collect_sources() {
   done
 
   copy_go_module "$sources" rules_go github.com/bazelbuild/rules_go
-  sed -i 's/^def _download_sdk(/def _unused_download_sdk(/' "$sources/rules_go/go/private/extensions.bzl"
-  cat "$here/host_go_sdk.bzl.in" >>"$sources/rules_go/go/private/extensions.bzl"
+  sed -i 's/sdks = get_sdks_by_version(version)/pass/' "$sources/rules_go/go/private/extensions.bzl"
+  sed -i 's/implementation = _go_download_sdk_impl/implementation = lambda ctx: _installed_sdk_impl(ctx)/' "$sources/rules_go/go/private/sdk.bzl"
+  fill_in installed_go_sdk.bzl.in "$1" >>"$sources/rules_go/go/private/sdk.bzl"
+  cp "${go_scripts[@]}" "$1"
 
   copy_go_module "$sources" gazelle github.com/bazelbuild/bazel-gazelle
   # Go's module archives leave out vendor/, from which Gazelle builds its own tools.
   (cd "$sources/gazelle" && rm -rf tests vendor && go mod vendor)
 
   cp -rL "$here"/stand_ins/* "$sources"
+  # Debian's C++ and Python rules pass on to those built into Bazel, which later releases lack.
+  if is_bazel_7; then
+    debian=$(install_once starlark-debian-bazel-7 debian_unpack sid bazel-rules-cc bazel-rules-python)
+    rm -r "$sources/rules_cc"
+    cp -rL "$debian/usr/share/bazel/rules/cc" "$sources/rules_cc"
+    cp -rL "$debian/usr/share/bazel/rules/python" "$sources/rules_python"
+    cp "$here/rules_python.MODULE.in" "$sources/rules_python/MODULE.bazel"
+  fi
   find "$sources" -name BUILD.in | while read -r file; do mv "$file" "${file%.in}.bazel"; done
 }
 
 # Every version of a module is an alias of the one local copy. A module with no copy is empty, as nothing loads it.
 assemble() {
   local registry=$1 name version source entry
-  collect_sources "$registry/sources"
+  collect_sources "$registry"
   echo '{}' >"$registry/bazel_registry.json"
   cp "$here/downloader.cfg" "$registry"
-  local bazelrc
-  bazelrc=$(<"$here/bazelrc.in")
-  [[ $(<"$install_base/build-label.txt") != 7.* ]] || bazelrc=${bazelrc/--downloader_config/--experimental_downloader_config}
-  echo "${bazelrc//@REGISTRY@/"$registry"}" >"$registry/bazelrc"
+  fill_in bazelrc.in "$registry" >"$registry/bazelrc"
+  ! is_bazel_7 || sed -i 's/--downloader_config/--experimental_downloader_config/' "$registry/bazelrc"
   {
     dependencies "$root_module" "$bazel_module" "$registry"/sources/*/MODULE.bazel
     echo platforms 0.0.7 # Bazel 7's host platform module asks for it.
@@ -76,6 +94,7 @@ assemble() {
 
 digest=$({
   grep bazel_dep "$root_module" "$bazel_module" --no-filename
+  cat "${go_scripts[0]}"
   find -L "$here" -type f -print0 | LC_ALL=C sort -z | xargs -0 cat
 } | sha256sum)
 install_once "registry-${digest:0:12}" assemble

@@ -13,6 +13,11 @@ need() {
   command -v "$1" >/dev/null || die "$1 is not on PATH; it is needed to $2"
 }
 
+# shellcheck source=/dev/null
+is_debian_12() (
+  . "${RULES_ROCM_OS_RELEASE:-/etc/os-release}" 2>/dev/null && [[ $ID:${VERSION_ID:-}:$(uname -m) == debian:12:x86_64 ]]
+)
+
 # install_once NAME FUNCTION ARG... runs FUNCTION FOLDER ARG... unless it has succeeded before, and prints FOLDER.
 install_once() {
   local folder=$RULES_ROCM_CACHE/$1

@@ -29,11 +29,11 @@ func kernelLibrary(flags *flag.FlagSet) action {
 	id := targetFlag(flags, targetUsage)
 	name := flags.String("name", "", "the library's `name`; its code object is name.co")
 	manifestPath := flags.String("manifest", "", "the manifest `file` to write")
-	headerPath := flags.String("header", "", "the C++ header `file` to write")
+	headerPath := flags.String("header", "", "a C++ header `file` to write, for this target alone")
 	sources := repeated(flags, "hip", "a HIP `file` to write; may be repeated")
 	assemblyPaths := repeated(flags, "assembly", "an assembly `file` to write; may be repeated")
 	return func(_ context.Context, con console, files []string) error {
-		if err := require(flags, "target", "name", "manifest", "header", "hip"); err != nil {
+		if err := require(flags, "target", "name", "manifest", "hip"); err != nil {
 			return err
 		}
 		library, err := kernellib.Read(files, *id, kernelFamilies, rocRollerSolution)
@@ -44,9 +44,10 @@ func kernelLibrary(flags *flag.FlagSet) action {
 			fmt.Fprintln(con.err, warning)
 		}
 		manifest := library.Manifest(*name + ".co")
-		header, err := cppheader.Write(*name, manifest)
-		if err != nil {
-			return err
+		if *headerPath != "" {
+			if err := writeHeader(*headerPath, *name, manifest); err != nil {
+				return err
+			}
 		}
 		var text bytes.Buffer
 		encoder := json.NewEncoder(&text)
@@ -58,7 +59,32 @@ func kernelLibrary(flags *flag.FlagSet) action {
 		if err := library.WriteSources(*assemblyPaths, *sources); err != nil {
 			return err
 		}
-		return errors.Join(os.WriteFile(*manifestPath, text.Bytes(), 0o666), os.WriteFile(*headerPath, []byte(header), 0o666))
+		return os.WriteFile(*manifestPath, text.Bytes(), 0o666)
+	}
+}
+
+func writeHeader(path, name string, manifests ...*launch.Manifest) error {
+	header, err := cppheader.Write(name, manifests...)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(header), 0o666)
+}
+
+func kernelHeader(flags *flag.FlagSet) action {
+	name := flags.String("name", "", "the library's `name`")
+	path := flags.String("header", "", "the C++ header `file` to write")
+	return func(_ context.Context, _ console, files []string) (err error) {
+		if err := require(flags, "name", "header"); err != nil {
+			return err
+		}
+		manifests := make([]*launch.Manifest, len(files))
+		for i, file := range files {
+			if manifests[i], err = launch.ReadManifest(file); err != nil {
+				return err
+			}
+		}
+		return writeHeader(*path, *name, manifests...)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/yamldoc"
+	"rules_rocm/internal/version"
 )
 
 // A verb declares its flags and returns the function that does its work.
@@ -50,6 +51,7 @@ var steps = []verb{
 	{"parameters", "", "print docs/parameters.md", parameters},
 	{"report", "RECORD CODE_OBJECT...", "write the build report", writeReport},
 	{"kernel-library", "FILE...", "write a rocm_kernel_library HIP, manifest and header", kernelLibrary},
+	{"kernel-header", "MANIFEST...", "write the header of a rocm_kernel_library for all its targets", kernelHeader},
 	{"verify-manifest", "MANIFEST CODE_OBJECT", "check a manifest against its code object", verifyManifest},
 }
 
@@ -81,6 +83,10 @@ func run(ctx context.Context, con console, args []string) int {
 		printVerbs(con.out)
 		return 0
 	}
+	if slices.Contains([]string{"version", "-version", "--version"}, args[0]) {
+		fmt.Fprintln(con.out, "kernelgen", version.Release)
+		return 0
+	}
 	var known []string
 	for _, v := range slices.Concat(verbs, steps) {
 		if v.name == args[0] {
@@ -97,7 +103,7 @@ func printVerbs(w io.Writer) {
 	for _, v := range verbs {
 		fmt.Fprintf(w, "  %-15s %s\n", v.name, v.summary)
 	}
-	fmt.Fprintln(w, "\nkernelgen VERB --help lists a verb's flags.")
+	fmt.Fprintln(w, "\nkernelgen VERB --help lists a verb's flags, and kernelgen --version gives the release.")
 }
 
 func (v verb) run(ctx context.Context, con console, args []string) int {

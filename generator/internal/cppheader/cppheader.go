@@ -2,6 +2,7 @@
 package cppheader
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
@@ -26,18 +27,17 @@ var typeNames = map[launch.Type]string{
 	launch.F64:          "double ",
 }
 
-// Write returns the header. In the given namespace it has a struct of parameters for each solution,
-// and the functions scratchSize and plan for each struct.
-func Write(namespace string, m *launch.Manifest) (string, error) {
-	if err := m.Validate(); err != nil {
+// Write returns the header for the manifests of a library's GPU targets. In the given namespace it has a struct of
+// parameters for each solution, and the functions scratchSize and plan for each struct.
+func Write(namespace string, manifests ...*launch.Manifest) (string, error) {
+	variants, err := variantsOf(manifests)
+	if err != nil {
 		return "", err
 	}
-	w := &writer{kernels: map[string]launch.Kernel{}}
-	for _, k := range m.Kernels {
-		if k.CodeObject != "" {
-			return "", fmt.Errorf("kernel %s is in a second code object, and a header loads one", k.Name)
-		}
-		w.kernels[k.Name] = k
+	w, m := &writer{variants: variants}, manifests[0]
+	var targets []string
+	for _, m := range manifests {
+		targets = append(targets, m.Target)
 	}
 	var names []string
 	for _, s := range m.Solutions {
@@ -46,7 +46,7 @@ func Write(namespace string, m *launch.Manifest) (string, error) {
 	structs := w.declare(names)
 	w.identifiers = append(w.identifiers, namespaceName(namespace))
 	w.line("namespace %s {\n", namespaceName(namespace))
-	w.line("inline constexpr char target[] = %s;", quote(m.Target))
+	w.line("inline constexpr char target[] = %s;", quote(strings.Join(targets, ",")))
 	w.line("inline constexpr char codeObject[] = %s;", quote(m.CodeObject))
 	for _, s := range m.Solutions {
 		plan, err := m.Plan(s.Name)
@@ -60,8 +60,9 @@ func Write(namespace string, m *launch.Manifest) (string, error) {
 }
 
 type writer struct {
-	text        strings.Builder
-	kernels     map[string]launch.Kernel
+	text        bytes.Buffer
+	variants    []variant
+	kernels     map[string]launch.Kernel // of the variant being written
 	parameters  map[string]launch.Type // of the solution being written
 	members     map[string]string      // their identifiers
 	identifiers []string               // all that come from the user's names
@@ -94,6 +95,15 @@ func (w *writer) solution(name string, s launch.Solution, parameters []launch.Pa
 
 	const start = "\ninline rules_rocm::%s([[maybe_unused]] const %s &a) {\n  rules_rocm::detail::Planner p(%s);"
 	w.line(start, "Scratch scratchSize", name, quote(s.Name))
+	w.onEachTarget(s.Name, w.reserve)
+	w.line("  return p.scratch();\n}")
+
+	w.line(start, "Plan plan", name, quote(s.Name))
+	w.onEachTarget(s.Name, w.plan)
+	w.line("  return p.plan();\n}")
+}
+
+func (w *writer) reserve(s launch.Solution) {
 	for _, kernel := range s.Kernels {
 		if size := w.kernels[kernel].Scratch; size != "" {
 			w.line("  p.reserve(%s);", w.expression(size))
@@ -102,16 +112,15 @@ func (w *writer) solution(name string, s launch.Solution, parameters []launch.Pa
 			w.line("  p.reserveZeroed(%s);", w.expression(size))
 		}
 	}
-	w.line("  return p.scratch();\n}")
+}
 
-	w.line(start, "Plan plan", name, quote(s.Name))
+func (w *writer) plan(s launch.Solution) {
 	w.predicates(s)
 	w.line("  if (!p.ok()) return p.plan();")
 	w.line("  p.supply(scratchSize(a), %s, %s);", w.scratch(launch.ScratchParameter), w.scratch(launch.ZeroedScratchParameter))
 	for _, kernel := range s.Kernels {
 		w.invocation(w.kernels[kernel])
 	}
-	w.line("  return p.plan();\n}")
 }
 
 func (w *writer) scratch(parameter string) string {
@@ -144,11 +153,11 @@ func (w *writer) predicates(s launch.Solution) {
 }
 
 func (w *writer) invocation(k launch.Kernel) {
-	bytes := 0
+	size := 0
 	for _, a := range k.Arguments {
-		bytes = a.Offset + a.Type.Size()
+		size = a.Offset + a.Type.Size()
 	}
-	w.line("  p.begin(%s, %d, %d, %d, %d);", quote(cmp.Or(k.Symbol, k.Name)), k.WorkgroupSize[0], k.WorkgroupSize[1], k.WorkgroupSize[2], bytes)
+	w.line("  p.begin(%s, %d, %d, %d, %d);", quote(cmp.Or(k.Symbol, k.Name)), k.WorkgroupSize[0], k.WorkgroupSize[1], k.WorkgroupSize[2], size)
 	for axis, workgroups := range k.Workgroups {
 		w.line("  p.workgroups(%d, %s);", axis, w.expression(workgroups))
 	}

@@ -122,3 +122,38 @@ func TestHeaderPlansAsPackageLaunchDoes(t *testing.T) {
 		}
 	}
 }
+
+// The stand-in runtime poses as a gfx942 that reports no xnack+.
+func TestPlansFollowTheDevice(t *testing.T) {
+	on := func(target string, threads int) *launch.Manifest {
+		k := launch.Kernel{Name: "k", WorkgroupSize: [3]int{threads, 1, 1}, Workgroups: [3]launch.Expression{"1", "1", "1"}}
+		solutions := []launch.Solution{{Name: "k", Kernels: []string{"k"}}}
+		return &launch.Manifest{Version: launch.Version, Target: target, CodeObject: "k.co", Kernels: []launch.Kernel{k}, Solutions: solutions}
+	}
+	text := "#include <cstdio>\n"
+	for name, manifests := range map[string][]*launch.Manifest{
+		"own":     {on("gfx9-4-generic", 1), on("gfx90a", 2), on("gfx942", 3)},
+		"generic": {on("gfx942:xnack+", 4), on("gfx9-4-generic", 5), on("gfx1100", 6)},
+		"other":   {on("gfx90a", 7), on("gfx950", 8)},
+	} {
+		header, err := cppheader.Write(name, manifests...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text += strings.Replace(header, "#pragma once", "", 1)
+	}
+	text += `int main() {
+  std::printf("%u %u %s", plan(own::k{}).invocations[0].workgroupSize[0], plan(generic::k{}).invocations[0].workgroupSize[0],
+              plan(other::k{}).status.message.c_str());
+}`
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.cpp"), []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := hipprogram.Run(t, filepath.Join(dir, "main.cpp"), dir); !strings.HasPrefix(got, "3 5 k: the library was not built for gfx942") {
+		t.Errorf("got %q", got)
+	}
+	if _, err := cppheader.Write("k", on("gfx90a", 1), manifest()); err == nil || !strings.Contains(err.Error(), "separate libraries") {
+		t.Errorf("targets with different solutions give %v", err)
+	}
+}

@@ -158,7 +158,7 @@ func (d *Doc) parseRun(r run) []*yaml.Node {
 	if err == nil && len(parsed.Root.Content) != r.items {
 		err = Diagnostic{File: d.Path, Pos: Pos{1, 1}, Text: "not valid YAML: a value from here on continues on a line that is not indented under it"}
 	}
-	if fault, failed := errors.AsType[Diagnostic](err); failed {
+	if fault := (Diagnostic{}); errors.As(err, &fault) {
 		if fault.Pos.Line > 0 {
 			fault.Pos.Line += r.linesBefore
 		}

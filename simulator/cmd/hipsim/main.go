@@ -13,12 +13,16 @@ import (
 	"syscall"
 
 	"rules_rocm/internal/hipflags"
+	"rules_rocm/internal/version"
 	"rules_rocm/simulator/hipruntime"
 )
 
 func main() {
 	flags := hipflags.Add(flag.CommandLine)
 	library := flag.String("write-library", "", "only write libamdhip64.so into this `folder`, to link a program against")
+	start := flag.String("start", "", "with --write-library, a shell `command` that ends in hipsim --serve; the library runs it for a program that hipsim did not start")
+	serve := flag.Bool("serve", false, "serve the program whose library ran the command of --start")
+	version.AddFlag(flag.CommandLine, "hipsim")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: hipsim [flags] PROGRAM [ARGUMENT...]\n       hipsim --write-library=FOLDER")
 		flag.PrintDefaults()
@@ -27,9 +31,13 @@ func main() {
 
 	var err error
 	switch {
+	case *serve && flag.NArg() == 0:
+		err = flags.WithOptions(func(options hipruntime.Options) error { return hipruntime.Serve(flags.LLVM, options) })
+	case *library != "" && flags.LLVM == "":
+		err = hipflags.ErrNoLLVM
 	case *library != "" && flag.NArg() == 0:
 		if err = os.MkdirAll(*library, 0o755); err == nil {
-			_, err = flags.Build(*library)
+			err = hipruntime.WriteSelfStarting(flags.LLVM, *library, *start)
 		}
 	case *library == "" && flag.NArg() > 0:
 		interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -8,10 +8,13 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"rules_rocm/internal/version"
 )
 
 type config struct {
 	dir, llvm            string
+	manifests, sources   []string
 	kernels, cases       *regexp.Regexp
 	quick, list, corners bool
 	size                 []int
@@ -35,6 +38,10 @@ func parse(args []string) (*config, error) {
 	flags.StringVar(&c.llvm, "llvm", os.Getenv("RULES_ROCM_LLVM"), "`prefix` of an LLVM install, with llvm-objdump in bin/; RULES_ROCM_LLVM sets the default")
 	flags.Func("kernel", "run only the kernels whose names match this `regexp`", pattern(&c.kernels))
 	flags.Func("case", "run only the cases whose names match this `regexp`", pattern(&c.cases))
+	flags.Func("source", "a kernel `file` of a rocm_kernel_library; may be repeated. The operands are then its manifests", func(path string) error {
+		c.sources = append(c.sources, path)
+		return nil
+	})
 	flags.BoolVar(&c.withBase, "with-base", false, "of an overlay, also run the base library's kernels for the overlay's targets")
 	flags.BoolVar(&c.quick, "quick", false, "run one ragged case for each kernel")
 	flags.Func("size", "run only D = A B at this size: `MxNxK` or MxNxKxBATCH", c.parseSize)
@@ -47,6 +54,7 @@ func parse(args []string) (*config, error) {
 	flags.BoolVar(&c.unchecked, "unchecked", false, "do not check the hardware's rules")
 	flags.BoolVar(&c.list, "list", false, "print the kernels and their cases without running them")
 	flags.BoolVar(&c.verbose, "v", false, "print every case, with the sizes that predicates exclude")
+	version.AddFlag(flags, "kernelcheck")
 	if total := os.Getenv("TEST_TOTAL_SHARDS"); total != "" {
 		if err := c.parseShard(os.Getenv("TEST_SHARD_INDEX") + "/" + total); err != nil {
 			return nil, fmt.Errorf("TEST_SHARD_INDEX and TEST_TOTAL_SHARDS: %w", err)
@@ -55,8 +63,13 @@ func parse(args []string) (*config, error) {
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
+	if c.sources != nil && flags.NArg() > 0 {
+		c.manifests = flags.Args()
+	}
 	switch {
-	case flags.NArg() != 1:
+	case c.manifests != nil && (c.size != nil || c.withBase):
+		return nil, errors.New("-size and -with-base do not apply to a rocm_kernel_library")
+	case c.manifests == nil && flags.NArg() != 1:
 		return nil, errors.New("give one library folder, after any flags; -help lists them")
 	case c.llvm == "":
 		return nil, errors.New("set -llvm or RULES_ROCM_LLVM to an LLVM install")

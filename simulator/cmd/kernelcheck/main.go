@@ -4,7 +4,9 @@
 // Usage:
 //
 //	kernelcheck [flags] LIBRARY_DIR
+//	kernelcheck [flags] -source=KERNEL_FILE... MANIFEST...
 //
+// The second form checks the commands and DLRM kernels of a rocm_kernel_library.
 // It exits with status 1 if a case fails, and 2 if it could not run.
 package main
 
@@ -76,6 +78,9 @@ func run(args []string, out io.Writer) error {
 		if err := os.WriteFile(path, nil, 0o666); err != nil {
 			return err
 		}
+	}
+	if c.manifests != nil {
+		return c.checkManifests(out)
 	}
 	kernels, leftOut, err := gemmcheck.OpenOwn(c.llvm, c.dir, c.withBase)
 	if err != nil {

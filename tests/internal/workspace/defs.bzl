@@ -17,7 +17,7 @@ def workspace_test(name, built = {}, data = [], tags = [], **attributes):
         built = built | _PROGRAMS,
         data = data + ["//:setup_files", "//rules:files"],
         # The inner bazelw shares the outer one's cache folder, and installs there what it lacks.
-        env_inherit = ["HOME", "PATH", "RULES_ROCM_CACHE", "RULES_ROCM_LLVM"] + _NETWORK_SETTINGS,
+        env_inherit = ["HOME", "PATH", "RULES_ROCM_CACHE", "RULES_ROCM_HIP", "RULES_ROCM_LLVM"] + _NETWORK_SETTINGS,
         tags = tags + ["no-remote", "no-sandbox"],
         **attributes
     )

@@ -49,7 +49,7 @@ func New(tb testing.TB) *Workspace {
 	w := Empty(tb)
 	w.uncached = true
 	w.Write(tb, "MODULE.bazel", Module)
-	w.Write(tb, ".bazelrc", "common --noshow_progress --incompatible_strict_action_env\n")
+	w.Write(tb, ".bazelrc", bazelrc)
 	w.Write(tb, ".bazelignore", RulesDir+"\n")
 	w.Write(tb, RulesDir+"/MODULE.bazel", prebuiltModule)
 	w.Copy(tb, RulesDir+"/rules", filepath.Join(Source(tb), "rules"))
@@ -67,6 +67,8 @@ func (w *Workspace) AddPrebuilt(tb testing.TB, name, pkg string) {
 		`filegroup(name = "`+filepath.Base(pkg)+`", srcs = ["prebuilt"], visibility = ["//visibility:public"])`)
 }
 
+const bazelrc = "common --noshow_progress --incompatible_strict_action_env\n"
+
 // RulesDir is where New puts the module rules_rocm.
 const RulesDir = "third_party/rules_rocm"
 
@@ -78,6 +80,7 @@ local_path_override(module_name = "rules_rocm", path = "` + RulesDir + `")
 const prebuiltModule = `module(name = "rules_rocm")
 bazel_dep(name = "bazel_skylib", version = "1.8.2")
 bazel_dep(name = "platforms", version = "1.0.0")
+bazel_dep(name = "rules_cc", version = "0.1.5")
 use_repo(use_extension("//rules:extensions.bzl", "rocm"), "rocm_sdk")
 register_toolchains("//rules/private:sdk_toolchain")
 `
@@ -86,6 +89,16 @@ register_toolchains("//rules/private:sdk_toolchain")
 func Source(tb testing.TB) string {
 	tb.Helper()
 	return filepath.Dir(testenv.Built(tb, "BAZELW"))
+}
+
+// Install runs a script of tools/setup, and returns the path that it prints.
+func Install(tb testing.TB, script string, args ...string) string {
+	tb.Helper()
+	cmd := exec.Command(filepath.Join(Source(tb), "tools/setup", script), args...)
+	cmd.Stderr = os.Stderr
+	path, err := cmd.Output()
+	testenv.Must(tb, err)
+	return string(bytes.TrimSpace(path))
 }
 
 // Path returns the absolute path of a file of the workspace.
@@ -141,7 +154,7 @@ func (w *Workspace) Command(tb testing.TB, args ...string) *exec.Cmd {
 	}
 	cmd := exec.Command(testenv.Built(tb, "BAZELW"), append(startup, args...)...)
 	cmd.Dir = w.Dir
-	cmd.Env = append(os.Environ(), "USE_BAZEL_VERSION="+w.BazelVersion, "RULES_ROCM_HIPBLASLT=")
+	cmd.Env = append(os.Environ(), "USE_BAZEL_VERSION="+w.BazelVersion, "RULES_ROCM_HIPBLASLT=", "RULES_ROCM_REGISTRY=local")
 	return cmd
 }
 

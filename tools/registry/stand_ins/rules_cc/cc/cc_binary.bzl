@@ -1,4 +1,5 @@
-"""Lets packages that declare a cc_binary load. It builds nothing."""
+"""Lets packages that declare a cc_binary load. Building one fails."""
 
-def cc_binary(name, visibility = None, **_kwargs):
-    native.filegroup(name = name, visibility = visibility)
+load(":unbuildable.bzl", "unbuildable")
+
+cc_binary = unbuildable

@@ -1,4 +1,5 @@
-"""Lets packages that declare a cc_library load. It builds nothing."""
+"""Lets packages that declare a cc_library load. Building one fails."""
 
-def cc_library(name, visibility = None, **_kwargs):
-    native.filegroup(name = name, visibility = visibility)
+load(":unbuildable.bzl", "unbuildable")
+
+cc_library = unbuildable

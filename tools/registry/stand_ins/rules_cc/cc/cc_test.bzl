@@ -1,4 +1,5 @@
-"""Lets packages that declare a cc_test load. It builds nothing."""
+"""Lets packages that declare a cc_test load. Building one fails."""
 
-def cc_test(name, visibility = None, **_kwargs):
-    native.filegroup(name = name, visibility = visibility)
+load(":unbuildable.bzl", "unbuildable_test")
+
+cc_test = unbuildable_test

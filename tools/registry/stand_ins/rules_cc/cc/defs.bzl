@@ -1,5 +1,7 @@
-"""What Bazel 7's built-in Java rules load in WORKSPACE builds."""
+"""The C++ rules, which fail if they are built."""
 
-load(":cc_library.bzl", _cc_library = "cc_library")
+load(":unbuildable.bzl", "unbuildable", "unbuildable_test")
 
-cc_library = _cc_library
+cc_binary = unbuildable
+cc_library = unbuildable
+cc_test = unbuildable_test

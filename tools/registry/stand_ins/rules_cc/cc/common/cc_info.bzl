@@ -1,3 +1,3 @@
-"""Stands in for the provider that rules_go names for cgo."""
+"""Stands in for the provider of C++ libraries. No rule here compiles what it holds."""
 
-CcInfo = provider("Never provided.", fields = [])
+CcInfo = provider("What a C++ library gives.", fields = ["compilation_context", "linking_context"])

@@ -1,0 +1,66 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rules_rocm/internal/testenv"
+)
+
+// OldBazel is the oldest release that the rules support, and the one for which bazelw has C++ and Python rules.
+const OldBazel = "7.7.1"
+
+// Checkout returns the folder of the project's sources. Bazel does not track what a test reads there, so tag it "external".
+func Checkout(tb testing.TB) string {
+	tb.Helper()
+	bazelw, err := filepath.EvalSymlinks(testenv.Built(tb, "BAZELW"))
+	testenv.Must(tb, err)
+	return filepath.Dir(bazelw)
+}
+
+// NewForHIP is New on OldBazel, with the program behind the stand-in HIP runtime, which the test must list as HIPSIM.
+func NewForHIP(tb testing.TB) *Workspace {
+	tb.Helper()
+	w := New(tb)
+	w.BazelVersion = OldBazel
+	w.AddPrebuilt(tb, "HIPSIM", "simulator/cmd/hipsim")
+	return w
+}
+
+// CopyExample puts the files of an example into a workspace that New made, in place of any with the same names.
+func (w *Workspace) CopyExample(tb testing.TB, name string) {
+	tb.Helper()
+	folder := filepath.Join(Checkout(tb), "examples", name)
+	entries, err := os.ReadDir(folder)
+	testenv.Must(tb, err)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "bazel-") {
+			w.Copy(tb, entry.Name(), filepath.Join(folder, entry.Name()))
+		}
+	}
+	w.Replace(tb, "MODULE.bazel", `"../.."`, `"`+RulesDir+`"`)
+	w.Write(tb, ".bazelrc", bazelrc+w.Read(tb, ".bazelrc"))
+}
+
+// Replace changes the first occurrence of a text in a file, which must have one.
+func (w *Workspace) Replace(tb testing.TB, name, old, replacement string) {
+	tb.Helper()
+	text := w.Read(tb, name)
+	if !strings.Contains(text, old) {
+		tb.Fatalf("%s lacks %q", name, old)
+	}
+	w.Write(tb, name, strings.Replace(text, old, replacement, 1))
+}
+
+// Expect runs a Bazel command that must succeed and print each of the messages.
+func (w *Workspace) Expect(tb testing.TB, args []string, messages ...string) {
+	tb.Helper()
+	output := w.Run(tb, args...)
+	for _, message := range messages {
+		if !strings.Contains(output, message) {
+			tb.Errorf("bazel %q did not say %q:\n%s", args, message, output)
+		}
+	}
+}

@@ -1,0 +1,3 @@
+"""Stands in for the names that nothing uses without a C++ toolchain."""
+
+ACTION_NAMES = struct()
