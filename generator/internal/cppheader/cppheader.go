@@ -63,9 +63,9 @@ type writer struct {
 	text        bytes.Buffer
 	variants    []variant
 	kernels     map[string]launch.Kernel // of the variant being written
-	parameters  map[string]launch.Type // of the solution being written
-	members     map[string]string      // their identifiers
-	identifiers []string               // all that come from the user's names
+	parameters  map[string]launch.Type   // of the solution being written
+	members     map[string]string        // their identifiers
+	identifiers []string                 // all that come from the user's names
 	err         error
 }
 
