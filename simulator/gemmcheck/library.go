@@ -119,6 +119,13 @@ func (k *Kernel) device() string {
 	return k.Target
 }
 
+// call describes a case to the host, on the kernel's device.
+func (k *Kernel) call(c *Case) *host.Call {
+	call := c.call(k.computeUnits(c))
+	call.KeepsAxes = k.processor != nil && k.processor.Generation == 12
+	return call
+}
+
 // computeUnits returns the size of the device on which to run a case: that which its solution names, or the
 // target's usual one. The dies must share the units evenly, so where the choice is free it takes a smaller device.
 func (k *Kernel) computeUnits(c *Case) int {

@@ -47,7 +47,7 @@ func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 		}
 	default:
 		if result.Exclusions, result.Err = result.Case.admit(computeUnits); result.Err == nil {
-			result.Err = k.run(module, &result.Case, result.Case.call(computeUnits), options)
+			result.Err = k.run(module, &result.Case, k.call(&result.Case), options)
 		}
 	}
 	return result

@@ -29,7 +29,7 @@ func (k *Kernel) runLarge(module *simulator.Module, c *Case, options Options) er
 		}
 	}
 	computeUnits, seed := k.computeUnits(c), options.Seed^hash(c.Name)
-	call := c.call(computeUnits)
+	call := k.call(c)
 	cover, err := c.solution.Cover(call, window, c.large.StreamKDies)
 	if err != nil {
 		return err

@@ -55,6 +55,8 @@ const (
 	HalfAccess
 	// OperandStreaming marks those on which a solution may send a plain operand past LDS, straight to the registers.
 	OperandStreaming
+	// GridOfAnyShape marks those on which a host may launch a header's workgroups on three axes, and not on one.
+	GridOfAnyShape
 
 	accumulatorFile
 	scalarOffsetChecked // the range check of a buffer access counts its scalar offset

@@ -75,9 +75,9 @@ func rdna2() *Arch {
 }
 
 // The assembler takes gfx9's names for the instructions that later generations only renamed.
-func rdna3(bugs Feature) *Arch {
+func rdna3(more Feature) *Arch {
 	a := rdna2()
-	a.Features = SharedMemoryModel | Dot4 | HalfAccess | OperandStreaming | scalarOffsetChecked | bugs
+	a.Features = SharedMemoryModel | Dot4 | HalfAccess | OperandStreaming | scalarOffsetChecked | more
 	a.matrices, a.bufferFormat, a.padding = gfx11Matrices(), 0x31004000, ".fill 96, 4, 0xbf9f0000"
 	a.userScalars = 15 // gfx1100 and gfx1102 start a wave wrongly unless they fill 16 registers
 	a.counters = []counter{
@@ -96,7 +96,7 @@ func rdna3(bugs Feature) *Arch {
 }
 
 func rdna4() *Arch {
-	a := rdna3(missesScalarResults)
+	a := rdna3(GridOfAnyShape | missesScalarResults)
 	a.matrices, a.bufferFormat, a.cachePolicy, a.longestWords = gfx12Matrices(), 0x30020000, scopeAndHint, 3
 	a.userScalars, a.workgroupID, a.noScalarOffset = 0, inTrapRegisters, null
 	maps.Copy(a.specialNames, map[int32]string{nullIndex: "null", ttmp7Index: "ttmp7", ttmp9Index: "ttmp9"})

@@ -52,7 +52,8 @@ func (t *Tiler) NewGrid(header, sizes value) *Grid {
 // Assign turns the workgroup's number into its work.
 func (t *Tiler) Assign() *Work {
 	var gridRow, matrix value // in a grid of three axes, id counts within one matrix
-	if t.Args.ABI.Header.Bytes == 0 {
+	hasHeader := t.Args.ABI.Header.Bytes > 0
+	if !hasHeader || t.B.Arch().Has(amdgpu.GridOfAnyShape) && !t.Grouped {
 		gridRow, matrix = t.B.OuterWorkgroups()
 	}
 	header := t.Args.Header()
@@ -71,8 +72,12 @@ func (t *Tiler) Assign() *Work {
 		w.Grid = t.NewGrid(header, sizes)
 	}
 	if matrix.Valid() {
+		if hasHeader { // the same number as on one axis, where the other two are 0
+			gridRow = t.B.Value(amdgpu.SAdd, gridRow, t.B.Value(amdgpu.SMul, matrix, t.B.Value(amdgpu.SMul, w.Grid.tiles[1], w.Slices)))
+		}
 		t.B.Do(amdgpu.SAdd, id, id, t.B.Value(amdgpu.SMul, gridRow, w.Grid.tiles[0]))
-	} else {
+	}
+	if hasHeader {
 		t.spreadOverDies(w, id)
 	}
 	w.Serial, w.Steps = id, t.B.DivideUp(w.Grid.K, t.Depth)
@@ -81,7 +86,7 @@ func (t *Tiler) Assign() *Work {
 		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.TakeSlice(w) })
 	}
 	t.Locate(w)
-	if matrix.Valid() {
+	if !hasHeader {
 		w.Batch = matrix
 	}
 	return w

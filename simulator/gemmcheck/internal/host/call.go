@@ -67,6 +67,8 @@ type Call struct {
 	// Settings are the solution's own, or what overrides them.
 	Settings     Settings
 	ComputeUnits int
+	// KeepsAxes is set on gfx12, where hipBLASLt does not put the whole grid on its first axis.
+	KeepsAxes bool
 
 	Workspace, Synchronizer uint64
 	// UserArguments, if set, is where the caller keeps UserArguments for a grouped solution.

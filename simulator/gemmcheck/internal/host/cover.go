@@ -167,7 +167,8 @@ func (c *Cover) Workgroups(launch Launch) [][3]int {
 	}
 	workgroups := make([][3]int, len(ids))
 	for i, id := range ids {
-		workgroups[i][0] = id
+		x, y := launch.Workgroups[0], launch.Workgroups[1]
+		workgroups[i] = [3]int{id % x, id / x % y, id / x / y}
 	}
 	return workgroups
 }

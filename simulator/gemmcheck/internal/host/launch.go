@@ -97,7 +97,7 @@ func (s *Solution) gemmLaunch(c *Call, g *GEMM) Launch {
 	switch {
 	case m.StreamK > 0:
 		grid = [3]int{c.StreamKGrid, 1, 1}
-	case s.Support.Version >= 1:
+	case s.Support.Version >= 1 && !c.KeepsAxes:
 		grid = [3]int{grid[0] * grid[1] * grid[2], 1, 1}
 	}
 	var p packer
