@@ -66,6 +66,9 @@ func (d *Device) Map(addr uint64, data []byte) error {
 // Free releases what Alloc or Map put at addr.
 func (d *Device) Free(addr uint64) error { return d.memory.Free(addr) }
 
+// Holds reports whether the size bytes at addr lie in one allocation.
+func (d *Device) Holds(addr uint64, size int) bool { return d.memory.Find(addr, uint64(size)) != nil }
+
 // Bytes returns the size bytes at addr, which must lie in one allocation. They are the
 // device's own, not a copy, so the whole allocation is committed. Read and Write do not do that.
 func (d *Device) Bytes(addr uint64, size int) ([]byte, error) {

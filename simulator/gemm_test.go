@@ -5,9 +5,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"sync"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/x448/float16"
 
@@ -93,20 +91,4 @@ func TestGEMM(t *testing.T) {
 			t.Errorf("%d MFMAs, %d passes and %d loads", c.MFMAs, c.Executed[f.Loop.Offset], c.GlobalLoads.Loads)
 		}
 	})
-}
-
-// BenchmarkGEMM512 runs a 512 x 512 x 512 f16 GEMM with every check on.
-func BenchmarkGEMM512(b *testing.B) {
-	cpuTime := func() time.Duration {
-		var usage syscall.Rusage
-		check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	k, p := load(b, link(b, "gfx942", "k.hip", gemmSource)).Kernel("gemm"), newProduct("gfx942", 512, 1)
-	start := cpuTime()
-	for b.Loop() {
-		check(p.device.Launch(k, p.dispatch))
-	}
-	b.ReportMetric((cpuTime()-start).Seconds()/float64(b.N), "cpu-s/op")
-	p.verify(b)
 }

@@ -13,6 +13,8 @@ const (
 	// pages take room.
 	sharedSize = 1 << 40
 	pageSize   = 4096
+	// pieceSize is how much is copied at a time, so that reading a huge buffer takes no memory.
+	pieceSize = 1 << 20
 )
 
 // sharedMemory is mapped by both processes. It holds pinned and managed allocations, which the client
@@ -119,12 +121,14 @@ func (s *session) memset(a args) status {
 	if size == 0 {
 		return success
 	}
-	data, ok := s.deviceBytes(addr, size)
-	if data == nil || !ok {
+	if onDevice, ok := s.locate(addr, size); !onDevice || !ok {
 		return errInvalidValue
 	}
-	for pattern := bytes.Repeat([]byte{value}, pageSize); len(data) > 0; {
-		data = data[copy(data, pattern):]
+	pattern := bytes.Repeat([]byte{value}, int(min(size, pieceSize)))
+	for at := uint64(0); at < size; at += pieceSize {
+		if s.device.Write(addr+at, pattern[:min(size-at, pieceSize)]) != nil {
+			return errInvalidValue
+		}
 	}
 	return success
 }
@@ -135,21 +139,27 @@ func (s *session) memcpy(a args) status {
 	if size == 0 {
 		return success
 	}
-	destination, toOK := s.deviceBytes(to, size)
-	source, fromOK := s.deviceBytes(from, size)
-	switch {
-	case !toOK || !fromOK:
+	toDevice, toOK := s.locate(to, size)
+	fromDevice, fromOK := s.locate(from, size)
+	if !toOK || !fromOK {
 		return errInvalidValue
-	case destination != nil && source != nil:
-		copy(destination, source)
-	case destination != nil:
-		s.client.read(from, destination)
-	case source != nil:
-		s.client.write(to, source)
-	default:
-		data := make([]byte, size)
-		s.client.read(from, data)
-		s.client.write(to, data)
+	}
+	buffer := make([]byte, min(size, pieceSize))
+	for done := uint64(0); done < size; done += pieceSize {
+		piece, at := buffer[:min(size-done, pieceSize)], done
+		if to-from < size { // The end goes first where the copy would overwrite its source.
+			at = size - done - uint64(len(piece))
+		}
+		if !fromDevice {
+			s.client.read(from+at, piece)
+		} else if s.device.Read(from+at, piece) != nil {
+			return errInvalidValue
+		}
+		if !toDevice {
+			s.client.write(to+at, piece)
+		} else if s.device.Write(to+at, piece) != nil {
+			return errInvalidValue
+		}
 	}
 	return success
 }
@@ -175,15 +185,12 @@ func (s *session) defaultPool(a args) status {
 	return s.client.store(a[0], uint64(handle))
 }
 
-// deviceBytes returns memory that the device can reach, or nil for the client's private memory.
+// locate tells memory that the device can reach from the client's private memory.
 // It fails for a null pointer and for a range that runs off the end of an allocation.
-func (s *session) deviceBytes(addr, size uint64) (data []byte, ok bool) {
+func (s *session) locate(addr, size uint64) (onDevice, ok bool) {
 	if addr == 0 || size > deviceMemory {
-		return nil, false
+		return false, false
 	}
-	if _, err := s.device.Bytes(addr, 1); err != nil {
-		return nil, true
-	}
-	data, err := s.device.Bytes(addr, int(size))
-	return data, err == nil
+	onDevice = s.device.Holds(addr, 1)
+	return onDevice, !onDevice || s.device.Holds(addr, int(size))
 }

@@ -8,6 +8,8 @@
 // barrier, and the load must bypass that cache or follow its invalidation.
 package coherence
 
+import "slices"
+
 // An Access is one memory instruction of one wave.
 type Access struct {
 	Wave *Wave
@@ -103,6 +105,9 @@ func (h *History) add(a *Access) {
 	number := w.own.issued + 1
 	w.noteChange()
 	w.waiting = append(w.waiting, operation{ticket: a.Ticket, store: number})
+	if len(h.stores) == cap(h.stores) {
+		h.stores = slices.Grow(h.stores, len(h.stores)) // append would copy a long history five times over.
+	}
 	h.stores = append(h.stores, store{
 		Site: a.Site, Coherent: a.Coherent, Narrow: a.Narrow, Atomic: a.Atomic, Single: a.Single, Returns: a.Returns,
 		group: w.groupIndex, barriers: w.nextBarrier(), number: number, own: w.own, known: w.known,

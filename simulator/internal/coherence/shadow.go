@@ -48,6 +48,18 @@ func (s *Shadow) read(at, end uint64) []uint32 {
 	return p.cells[at%pageSize>>p.shift : last%pageSize>>p.shift+1]
 }
 
+// Unwritten reports whether none of size bytes has been stored to.
+func (s *Shadow) Unwritten(offset, size uint64) bool {
+	for at, end := offset, offset+size; at < end; at = nextPage(at) {
+		for _, id := range s.read(at, end) {
+			if id != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // write is read for cells that stand for no other bytes.
 func (s *Shadow) write(at, end uint64) []uint32 {
 	p := s.find(at)

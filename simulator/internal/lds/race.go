@@ -1,6 +1,11 @@
 package lds
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+
+	"rules_rocm/simulator/internal/simd"
+)
 
 // An Access is one LDS instruction of one wave.
 type Access struct {
@@ -31,6 +36,12 @@ func (a *Access) Overlap(b *Access) (uint32, bool) {
 	return 0, false
 }
 
+// extent returns a range that holds all that the access touches. Idle lanes may widen it.
+func (a *Access) extent() (start, end uint64) {
+	first, last := simd.Bounds(&a.Addr)
+	return uint64(first), uint64(last) + uint64(a.Size)
+}
+
 // A Race is two accesses by different waves that nothing orders.
 type Race struct {
 	Access, Write *Access
@@ -44,6 +55,8 @@ type Log struct {
 	// own[w] is what wave w wrote, some what any wave wrote, and several what more than one did.
 	own           [32]bitmap
 	some, several bitmap
+	// All writes lie between start and end.
+	start, end uint64
 }
 
 // Reset empties the log.
@@ -80,12 +93,14 @@ func (l *Log) markWrites(size, waves int, report func(Race)) (found bool) {
 			continue
 		}
 		if !found {
-			found = true
+			found, l.start, l.end = true, math.MaxUint64, 0
 			l.some, l.several = l.some.reset(size), l.several.reset(size)
 			for w := range waves {
 				l.own[w] = l.own[w].reset(size)
 			}
 		}
+		start, end := a.extent()
+		l.start, l.end = min(l.start, start), max(l.end, end)
 		own, all, clash := l.own[a.Wave], uint32(1)<<a.Size-1, false
 		for lanes := a.Lanes; lanes != 0; lanes &= lanes - 1 {
 			lane := bits.TrailingZeros64(lanes)
@@ -114,6 +129,9 @@ func (l *Log) others(own bitmap, addr, size uint32) uint32 {
 }
 
 func (l *Log) meetsOthers(a *Access) bool {
+	if start, end := a.extent(); end <= l.start || start >= l.end {
+		return false
+	}
 	own := l.own[a.Wave]
 	for lanes := a.Lanes; lanes != 0; lanes &= lanes - 1 {
 		if l.others(own, a.Addr[bits.TrailingZeros64(lanes)], a.Size) != 0 {

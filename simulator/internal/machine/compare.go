@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/simd"
 )
 
 // An ordering is a set of the ways in which two values can compare.
@@ -66,6 +67,16 @@ func (c comparison) inClass(a, classes uint64) ordering {
 	return equal * ordering(classes>>class&1)
 }
 
+// compareIntegers returns the lanes whose order is accepted, for the types of 32 and 64 bits.
+func compareIntegers(typeName string, a, b simd.Pair, accepted ordering) uint64 {
+	below, same := simd.Order(a.Low, b.Low, uint32(bit(typeName == "i32"))<<31)
+	if typeName == "u64" || typeName == "i64" {
+		highBelow, highSame := simd.Order(a.High, b.High, uint32(bit(typeName == "i64"))<<31)
+		below, same = highBelow|highSame&below, highSame&same
+	}
+	return below*bit(accepted&less != 0) | same*bit(accepted&equal != 0) | ^(below|same)*bit(accepted&greater != 0)
+}
+
 func (d *decoder) vectorCompare(name string, setsExec bool) func(*wave) {
 	predicate, typeName, _ := strings.Cut(name, "_")
 	c := comparisons[typeName]
@@ -93,11 +104,16 @@ func (d *decoder) vectorCompare(name string, setsExec bool) func(*wave) {
 	if !c.t.isNarrow() && d.Suffix != "sdwa" {
 		d.Traits |= isa.Compares
 	}
+	whole := c.exponentBits == 0 && !c.t.isNarrow()
 	return func(w *wave) {
 		x, y := w.fetchWide(&a, &w.wideTmp[0]), w.fetchWide(&b, &w.wideTmp[1])
 		var mask uint64
-		for lane := range each(w.exec()) {
-			mask |= bit(order(x[lane], y[lane])&accepted != 0) << lane
+		if whole {
+			mask = compareIntegers(typeName, x, y, accepted) & w.exec()
+		} else {
+			for lane := range each(w.exec()) {
+				mask |= bit(order(x.At(lane), y.At(lane))&accepted != 0) << lane
+			}
 		}
 		w.setScalar(dst, mask)
 		w.setScalar(exec, mask)

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -140,22 +141,97 @@ func (w *wave) accessGlobal(t *transfer, r *request, ticket ticket) {
 	a := w.newOrderedAccess(t, ticket, single)
 	if t.data.Count > 0 {
 		w.storeGlobal(t, r, &a)
-	} else {
-		dst := w.vectors(t.dst)
-		for lane := range each(r.lanes) {
-			var bytes []byte
-			if size := r.size[lane]; size != 0 {
-				if bytes = w.read(&a, r.addr[lane], uint64(size)); bytes == nil {
-					return
-				}
-			}
-			w.receive(t, dst, lane, bytes)
-		}
+	} else if !w.loadGlobal(t, r, &a) {
+		return
 	}
 	w.defineLoaded(t, r.lanes)
 	if a.Single && a.Coherent && a.Returns {
 		w.polled(addr)
 	}
+}
+
+// loadGlobal reports whether the launch goes on.
+func (w *wave) loadGlobal(t *transfer, r *request, a *coherence.Access) bool {
+	dst := w.vectors(t.dst)
+	for lanes := r.lanes; lanes != 0; {
+		lane := bits.TrailingZeros64(lanes)
+		lanes &= lanes - 1
+		addr, size := r.addr[lane], uint64(r.size[lane])
+		if size == 0 {
+			w.receive(t, dst, lane, nil)
+			continue
+		}
+		bytes := w.read(a, addr, size)
+		if bytes == nil {
+			return false
+		}
+		if w.receive(t, dst, lane, bytes); w.region.shadow == nil {
+			lanes &^= w.loadNear(t, r, lanes, addr)
+		}
+	}
+	return true
+}
+
+// loadNear follows a load from addr, in an allocation that has no stores to be judged against. It serves
+// the next lanes for as long as they lie in the same piece of it, and returns those.
+func (w *wave) loadNear(t *transfer, r *request, lanes, addr uint64) (served uint64) {
+	base, piece := w.region.Around(addr)
+	offsets, size := &w.tmp[0], uint64(t.size)
+	if uint64(len(piece)) < size {
+		return 0
+	}
+	last := min(uint64(len(piece))-size, math.MaxUint32)
+	for lane := range each(lanes) {
+		offset := r.addr[lane] - base
+		if offset > last || uint64(r.size[lane]) != size {
+			break
+		}
+		offsets[lane], served = uint32(offset), served|1<<lane
+	}
+	w.receiveAll(t, served, piece, offsets)
+	return served
+}
+
+// adjacent returns how many lanes, from first on, each access all of their size right after the one before.
+func (r *request) adjacent(first int, size uint64) int {
+	lane, end := first, first+bits.TrailingZeros64(^(r.lanes>>first))
+	for next := r.addr[first]; lane < end && r.addr[lane] == next && uint64(r.size[lane]) == size; next += size {
+		lane++
+	}
+	return lane - first
+}
+
+// isUntouched reports whether the bytes lie in one allocation, with no earlier store of the launch to be judged against.
+func (w *wave) isUntouched(addr, size uint64) bool {
+	r := w.region
+	if !r.Holds(addr, size) {
+		block := w.memory.Find(addr, size)
+		if r = w.regions[block]; r == nil {
+			return block != nil
+		}
+	}
+	return r.shadow == nil || r.shadow.Unwritten(addr-r.Base, size)
+}
+
+// storeRuns stores each run of adjacent lanes as one access, up to the first that could raise a finding.
+// It returns the lanes that are left.
+func (w *wave) storeRuns(t *transfer, r *request, a *coherence.Access) uint64 {
+	lanes := r.lanes
+	for lanes != 0 {
+		first := bits.TrailingZeros64(lanes)
+		count := r.adjacent(first, uint64(t.size))
+		addr, size := r.addr[first], uint64(count)*uint64(t.size)
+		if count < 2 || !w.isUntouched(addr, size) {
+			break
+		}
+		bytes := w.writable(addr, size)
+		if bytes == nil {
+			return 0
+		}
+		w.wrote(a, addr, size, w.sendAll(t, w.vectors(t.data), first, bytes))
+		lanes &^= 1<<(first+count) - 1
+	}
+	return lanes
 }
 
 func (w *wave) storeGlobal(t *transfer, r *request, a *coherence.Access) {
@@ -166,7 +242,11 @@ func (w *wave) storeGlobal(t *transfer, r *request, a *coherence.Access) {
 		}
 		w.requireDefined(t.compare, 1<<lane, "global memory")
 	}
-	for lane := range each(r.lanes) {
+	lanes := r.lanes
+	if t.atomic == nil {
+		lanes = w.storeRuns(t, r, a)
+	}
+	for lane := range each(lanes) {
 		var old [8]byte
 		if addr, size := r.addr[lane], uint64(r.size[lane]); size != 0 {
 			bytes, changed := w.writable(addr, size), false

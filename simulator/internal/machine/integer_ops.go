@@ -51,12 +51,8 @@ func countBelow(first int) laneOp {
 // integerOps also holds, under "name clamp", the saturating form of an operation.
 var integerOps = func() map[string]laneOp {
 	ops := map[string]laneOp{
-		"mov_b32": {signature: "ii", do: func(d, a, _, _ *vec) { *d = *a }},
-		"add_u32": {signature: "iii", do: func(d, a, b, _ *vec) {
-			for i := range d {
-				d[i] = a[i] + b[i]
-			}
-		}},
+		"mov_b32":          {signature: "ii", do: func(d, a, _, _ *vec) { *d = *a }},
+		"add_u32":          perLane("iii", func(a, b, _ uint32) uint32 { return a + b }),
 		"add_i32":          perLane("iii", func(a, b, _ uint32) uint32 { return a + b }),
 		"sub_u32":          perLane("iii", func(a, b, _ uint32) uint32 { return a - b }),
 		"sub_i32":          perLane("iii", func(a, b, _ uint32) uint32 { return a - b }),

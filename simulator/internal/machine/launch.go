@@ -75,13 +75,13 @@ type launch struct {
 // A workspace is what instructions need only while they run.
 type workspace struct {
 	tmp           [5]vec
-	wideTmp       [3][64]uint64
+	wideTmp       [4][2]vec
 	constantSums  [32]vec
 	matrixScratch matrix.Scratch
 	matrixMasks   [32]uint64
 	request       request
 	// staged is the bytes of one access to a paged allocation.
-	staged           [64]byte
+	staged           [64 * 16]byte
 	access           lds.Access
 	before, outcomes []snapshot
 }

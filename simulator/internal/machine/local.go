@@ -5,6 +5,7 @@ import (
 
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/lds"
+	"rules_rocm/simulator/internal/simd"
 )
 
 func (d *decoder) dataShare() func(*wave) {
@@ -55,9 +56,8 @@ func (d *decoder) dataShare() func(*wave) {
 		*base = *w.vector(address.First)
 		for i := range parts {
 			a := w.newAccess(ticket, lanes)
-			for lane, addr := range base {
-				a.Addr[lane] = addr + offsets[i]
-			}
+			simd.Fill(&a.Addr, offsets[i])
+			addWords(&a.Addr, &a.Addr, base, &zeros)
 			w.accessShared(&parts[i], a)
 		}
 		if transposes {
@@ -112,6 +112,9 @@ func (w *wave) accessShared(t *transfer, a *lds.Access) {
 
 // dropOutsideLDS does as the hardware does beyond the allocation: it ignores writes and reads zeros.
 func (w *wave) dropOutsideLDS(t *transfer, a *lds.Access) {
+	if _, last := simd.Bounds(&a.Addr); w.group.shared.Holds(last, a.Size) {
+		return
+	}
 	for lane := range each(a.Lanes) {
 		if w.group.shared.Holds(a.Addr[lane], a.Size) {
 			continue
@@ -172,12 +175,9 @@ func (w *wave) accessLocal(m *lds.Memory, t *transfer, a *lds.Access) {
 		}
 	default:
 		w.defineLoaded(t, a.Lanes)
-		for lane := range each(a.Lanes) {
-			addr := a.Addr[lane]
-			w.receive(t, dst, lane, m.Data[addr:addr+t.size])
-			if undefined := m.Undefined(addr, t.size); undefined != 0 {
-				w.undefineLoaded(t, lane, undefined)
-			}
+		w.receiveAll(t, a.Lanes, m.Data, &a.Addr)
+		for lane := range each(m.UndefinedLanes(a.Lanes, &a.Addr, t.size)) {
+			w.undefineLoaded(t, lane, m.Undefined(a.Addr[lane], t.size))
 		}
 	}
 }
@@ -222,7 +222,9 @@ func (d *decoder) permuteThroughLDS(verb string) func(*wave) {
 		lanes, values := w.exec(), w.vector(data.First)
 		w.issue(ldsQueue, dst)
 		w.requireDefined(address, lanes, "an address")
-		var moved, undefined vec
+		var undefined vec
+		moved := &w.tmp[0]
+		clear(moved[:])
 		for lane := range each(lanes) {
 			from, to := partner(w, lane), lane
 			if verb == "permute" {
@@ -232,7 +234,7 @@ func (d *decoder) permuteThroughLDS(verb string) func(*wave) {
 				moved[to], undefined[to] = values[from], w.undefinedBytes(data.First, from)
 			}
 		}
-		w.setLanes(dst.First, &moved, lanes)
+		w.setLanes(dst.First, moved, lanes)
 		for lane := range each(lanes) {
 			w.setUndefinedBytes(dst.First, lane, undefined[lane])
 		}

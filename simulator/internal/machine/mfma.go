@@ -3,6 +3,7 @@ package machine
 import (
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/matrix"
+	"rules_rocm/simulator/internal/simd"
 )
 
 func (d *decoder) matrixMultiply() func(*wave) {
@@ -40,7 +41,7 @@ func matrixRun(op matrixOp, dst, a, b, addend isa.Span, constants [2]uint32) fun
 		if addend.Count == 0 {
 			sums = w.constantSums[:dst.Count]
 			for r := range sums {
-				fill(&sums[r], constants[r%2])
+				simd.Fill(&sums[r], constants[r%2])
 			}
 		}
 		op.Multiply(w.vectors(dst), w.vectors(a), w.vectors(b), sums, &w.matrixScratch)

@@ -5,11 +5,11 @@ import (
 	"math/bits"
 
 	"rules_rocm/simulator/internal/isa"
-	"rules_rocm/simulator/internal/matrix"
 	"rules_rocm/simulator/internal/number"
+	"rules_rocm/simulator/internal/simd"
 )
 
-type vec = matrix.Vector
+type vec = simd.Vector
 
 // A field is some bits of a word. The zero value is the whole word.
 type field struct{ shift, width uint8 }
@@ -95,7 +95,7 @@ func (w *wave) fetch(s *source, tmp *vec) *vec {
 		if s.Count > 0 {
 			x = w.s[s.First]
 		}
-		fill(tmp, s.modify(x, s.flushes && w.flushesSingles()))
+		simd.Fill(tmp, s.modify(x, s.flushes && w.flushesSingles()))
 		return tmp
 	}
 	return w.modified(s, w.vector(s.First), tmp)
@@ -112,13 +112,6 @@ func (w *wave) modified(s *source, values, tmp *vec) *vec {
 	return tmp
 }
 
-func fill(v *vec, x uint32) {
-	eight := [8]uint32{x, x, x, x, x, x, x, x}
-	for i := 0; i < len(v); i += len(eight) {
-		*(*[8]uint32)(v[i:]) = eight
-	}
-}
-
 // A wideSource is an operand of any width, read as 64 bits.
 type wideSource struct{ low, high source }
 
@@ -130,24 +123,17 @@ func (d *decoder) wideSource(t valueType) (s wideSource) {
 	return s
 }
 
-func (w *wave) fetchWide(s *wideSource, out *[64]uint64) *[64]uint64 {
-	low, high := w.fetch(&s.low, &w.tmp[0]), w.fetch(&s.high, &w.tmp[1])
-	for lane := range out {
-		out[lane] = uint64(low[lane]) | uint64(high[lane])<<32
+func (w *wave) fetchWide(s *wideSource, tmp *[2]vec) simd.Pair {
+	if s.high == (source{}) {
+		return simd.Pair{Low: w.fetch(&s.low, &tmp[0]), High: &zeros}
 	}
-	return out
+	return simd.Pair{Low: w.fetch(&s.low, &tmp[0]), High: w.fetch(&s.high, &tmp[1])}
 }
 
 // setLanes copies the given lanes of values to a register.
 func (w *wave) setLanes(r isa.Reg, values *vec, lanes uint64) {
 	dst := w.vector(r)
-	if lanes == w.allLanes {
-		*dst = *values
-		return
-	}
-	for lane := range each(lanes) {
-		dst[lane] = values[lane]
-	}
+	simd.Select(dst, dst, values, lanes)
 }
 
 // each yields the lanes of a mask.

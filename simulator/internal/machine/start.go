@@ -5,6 +5,7 @@ import (
 
 	"rules_rocm/simulator/internal/hazard"
 	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/simd"
 )
 
 // scratchBase is the address in the descriptor through which a kernel reaches scratch memory where that is not architected.
@@ -24,7 +25,7 @@ func (w *wave) start(size [3]int) {
 	if bug := hazard.CheckStart(w.target, k.InitialScalars()); bug != "" {
 		w.reportProblem(HardwareBug, bug)
 	}
-	w.waitCounters = waitCounters{timed: w.timed[:0]}
+	w.waitCounters.reset()
 	w.private.Reset(k.ScratchBytes * w.target.Lanes)
 	w.scramble()
 	w.startScalars()
@@ -38,14 +39,17 @@ func (w *wave) start(size [3]int) {
 	}
 	clear(w.vectors(ids))
 	w.define([]isa.Span{ids}, w.allLanes)
+	id := unflatten(first, size)
 	for lane := range each(lanes) {
-		id := unflatten(first+lane, size)
 		for axis, value := range id[:min(k.ItemIDs, 3)] {
 			if w.target.PackedItemIDs {
 				w.v[0][lane] |= uint32(value) << (10 * axis)
 			} else {
 				w.v[axis][lane] = uint32(value)
 			}
+		}
+		if id[0]++; id[0] == size[0] {
+			id = unflatten(first+lane+1, size)
 		}
 	}
 }
@@ -61,7 +65,7 @@ func (w *wave) scramble() {
 		w.s[r], w.undefined[r] = garbage, garbage
 	}
 	w.s[isa.SCC], w.undefined[isa.SCC] = 1, 1
-	fill(&w.v[0], garbage)
+	simd.Fill(&w.v[0], garbage)
 	for _, file := range []isa.Span{{First: isa.V0, Count: uint16(w.registers.vector)}, {First: isa.A0, Count: uint16(min(w.registers.accumulation, 256))}} {
 		for r := file.First; r < file.End(); r++ {
 			*w.vector(r) = w.v[0]

@@ -93,6 +93,34 @@ func (w *wave) receive(t *transfer, dst []vec, lane int, bytes []byte) {
 	dst[0][lane] = value
 }
 
+// receiveAll is receive for each of the lanes, from its offset in memory.
+func (w *wave) receiveAll(t *transfer, lanes uint64, memory []byte, offsets *vec) {
+	switch dst := w.vectors(t.dst); t.size {
+	case 16:
+		v := (*[4]vec)(dst)
+		for lane := range each(lanes) {
+			b := (*[16]byte)(memory[offsets[lane]:])
+			v[0][lane], v[1][lane] = binary.LittleEndian.Uint32(b[:]), binary.LittleEndian.Uint32(b[4:])
+			v[2][lane], v[3][lane] = binary.LittleEndian.Uint32(b[8:]), binary.LittleEndian.Uint32(b[12:])
+		}
+	case 8:
+		v := (*[2]vec)(dst)
+		for lane := range each(lanes) {
+			x := binary.LittleEndian.Uint64(memory[offsets[lane]:])
+			v[0][lane], v[1][lane] = uint32(x), uint32(x>>32)
+		}
+	case 4:
+		v := &dst[0]
+		for lane := range each(lanes) {
+			v[lane] = binary.LittleEndian.Uint32(memory[offsets[lane]:])
+		}
+	default:
+		for lane := range each(lanes) {
+			w.receive(t, dst, lane, memory[offsets[lane]:][:t.size])
+		}
+	}
+}
+
 // defineLoaded marks what a load has written as defined.
 func (w *wave) defineLoaded(t *transfer, lanes uint64) {
 	if t.keeps && t.dst.Count > 0 {
@@ -135,6 +163,24 @@ func (w *wave) send(t *transfer, data []vec, lane int, bytes []byte) (changed bo
 		binary.LittleEndian.PutUint32(bytes, word)
 	}
 	return difference != 0
+}
+
+// sendAll is send for the lanes from first on, side by side until bytes is full.
+func (w *wave) sendAll(t *transfer, data []vec, first int, bytes []byte) (changed bool) {
+	if t.size == 2 {
+		var difference uint16
+		shift := 16 * bit(t.high)
+		for i, x := range data[0][first:][:len(bytes)/2] {
+			value, at := uint16(x>>shift), bytes[2*i:2*i+2]
+			difference |= value ^ binary.LittleEndian.Uint16(at)
+			binary.LittleEndian.PutUint16(at, value)
+		}
+		return difference != 0
+	}
+	for lane := first; len(bytes) > 0; lane, bytes = lane+1, bytes[t.size:] {
+		changed = w.send(t, data, lane, bytes[:t.size]) || changed
+	}
+	return changed
 }
 
 // undefinedSent returns a bit for each undefined byte that a lane stores.

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/simd"
 )
 
 // undefinedValues tracks which parts of the registers come from something never written.
@@ -173,23 +174,34 @@ func (w *wave) probe(in *inst, written uint64) {
 	results := len(outcomes) / len(trials)
 	for i := range results {
 		r := outcomes[i].reg
-		var differences vec
-		for t := range trials {
-			outcome := &outcomes[t*results+i].values
-			for lane, value := range w.storage(r) {
-				differences[lane] |= value ^ outcome[lane]
-			}
-		}
 		if !r.IsVector() {
-			w.undefined[r] = uint64(differences[0])
+			w.undefined[r] = 0
+			for t := range trials {
+				w.undefined[r] |= uint64(w.s[r] ^ outcomes[t*results+i].values[0])
+			}
 			continue
 		}
-		for lane := range each(written) {
-			x := differences[lane]
-			w.setUndefinedBytes(r, lane, uint32(bit(x&0xff != 0)|bit(x&0xff00 != 0)<<1|bit(x&0xff0000 != 0)<<2|bit(x>>24 != 0)<<3))
+		differences := &w.tmp[0]
+		clear(differences[:])
+		for t := range trials {
+			outcome := &outcomes[t*results+i].values
+			xorWords(outcome, outcome, w.vector(r), &zeros)
+			orWords(differences, differences, outcome, &zeros)
 		}
+		w.undefineDiffering(r, differences, written)
 	}
 	w.before, w.outcomes = before, outcomes
+}
+
+// undefineDiffering makes undefined, in the given lanes, exactly the bytes in which differences is not zero.
+func (u *undefinedValues) undefineDiffering(r isa.Reg, differences *vec, lanes uint64) {
+	_, same := simd.Order(differences, &zeros, 0)
+	u.undefined[r] = u.undefined[r]&^lanes | lanes&^same
+	defined := &u.definedBytes[r-isa.V0]
+	for lane := range each(lanes &^ same) {
+		x := differences[lane]
+		defined[lane] = uint8(bit(x&0xff == 0) | bit(x&0xff00 == 0)<<1 | bit(x&0xff0000 == 0)<<2 | bit(x>>24 == 0)<<3)
+	}
 }
 
 // substitute replaces the undefined bits of a register with those of value.
@@ -199,6 +211,13 @@ func (w *wave) substitute(r isa.Reg, value uint32) {
 		return
 	}
 	values := w.vector(r)
+	if w.undefined[r] == 0 {
+		return
+	} else if w.definedBytes[r-isa.V0] == [64]uint8{} {
+		simd.Fill(&w.tmp[0], value)
+		w.setLanes(r, &w.tmp[0], w.undefined[r])
+		return
+	}
 	for lane := range each(w.undefined[r]) {
 		// The product spreads the four flags to the low bit of their bytes.
 		mask := w.undefinedBytes(r, lane) * 0x204081 & 0x01010101 * 0xff

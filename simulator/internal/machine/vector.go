@@ -9,6 +9,7 @@ import (
 
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/number"
+	"rules_rocm/simulator/internal/simd"
 )
 
 // A laneOp computes each lane from the same lane of up to three words.
@@ -56,7 +57,7 @@ func (d *decoder) vector() func(*wave) {
 		return d.laneWise(name, op).run
 	}
 	if op, ok := wideOps[name]; ok {
-		return d.wide(op)
+		return d.wide(op, wholeWideOps[name])
 	}
 	if op, ok := carryOps[name]; ok {
 		return d.carry(op)
@@ -88,13 +89,25 @@ func (d *decoder) vector() func(*wave) {
 	return d.acrossLanes(name)
 }
 
+// findLaneOp prefers the host's vector code to the tables' plain Go.
 func findLaneOp(name string) (laneOp, bool) {
-	if op, ok := integerOps[name]; ok {
-		return op, true
+	op, ok := integerOps[name]
+	if !ok {
+		op, ok = floatOps[name]
 	}
-	op, ok := floatOps[name]
+	if fast := simd.Instructions[name]; fast != nil {
+		op.do = fast
+	}
 	return op, ok
 }
+
+// wholeWave returns the function of an instruction, for use as a step of another.
+func wholeWave(name string) func(d, a, b, c *vec) {
+	op, _ := findLaneOp(name)
+	return op.do
+}
+
+var addWords, andWords, orWords, xorWords = wholeWave("add_u32"), wholeWave("and_b32"), wholeWave("or_b32"), wholeWave("xor_b32")
 
 // A laneInst is a laneOp with its operands and modifiers.
 type laneInst struct {
@@ -282,11 +295,7 @@ func (d *decoder) selectByMask(typeName string) func(*wave) {
 		} else {
 			a = w.fetch(&in.sources[0], &w.tmp[0])
 		}
-		chosen := w.scalar(mask)
-		for i := range out {
-			out[i] = a[i] ^ (a[i]^b[i])&-uint32(chosen&1)
-			chosen >>= 1
-		}
+		simd.Select(out, a, b, w.scalar(mask))
 		w.place(&in.result, out, lanes)
 	}
 }

@@ -194,6 +194,7 @@ func (m *memoryInst) runBuffer(w *wave) {
 	m.finish(w, r)
 }
 
+// zeros is never written.
 var zeros vec
 
 func (m *memoryInst) flatRequest(w *wave) *request {

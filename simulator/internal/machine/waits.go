@@ -58,12 +58,22 @@ type waitCounters struct {
 	// arriving is the last load into each register. If that fills only half of it, otherHalf is the last into the rest.
 	arriving  [isa.Regs]arrival
 	otherHalf [isa.A0 - isa.V0]arrival
+	// loadedEnd is above every register that has an arrival.
+	loadedEnd isa.Reg
 	// inbound is the loads straight into LDS that may be unfinished.
 	inbound []lds.Access
 	// scratchStore is the last store to scratch memory.
 	scratchStore ticket
 	// timed is the loads whose distance to their wait is being measured.
 	timed []timedLoad
+}
+
+// reset clears only the arrivals that were used, since a short wave would spend much of its time on the rest.
+func (c *waitCounters) reset() {
+	clear(c.arriving[:c.loadedEnd])
+	clear(c.otherHalf[:min(max(c.loadedEnd, isa.V0), isa.A0)-isa.V0])
+	c.issued, c.finished, c.loadedEnd = [8]uint64{}, [8]uint64{}, 0
+	c.inbound, c.scratchStore, c.timed = nil, 0, c.timed[:0]
 }
 
 // An arrival is a load on its way into a register.
@@ -88,6 +98,7 @@ func (w *wave) issue(q queue, dst isa.Span) ticket {
 	if dst.Skips != 0 && w.arriving[dst.First].skips != dst.Skips {
 		w.otherHalf[dst.First-isa.V0] = w.arriving[dst.First]
 	}
+	w.loadedEnd = max(w.loadedEnd, dst.End())
 	for r := dst.First; r < dst.End(); r++ {
 		w.arriving[r] = arrival{t, uint32(w.site), dst.Skips}
 	}
@@ -114,6 +125,9 @@ func (w *wave) wait(l *limits) {
 }
 
 func (w *wave) checkWaits(in *inst) {
+	if w.issued == w.finished {
+		return
+	}
 	for _, span := range in.Reads {
 		for r := span.First; r < span.End(); r++ {
 			if !w.isFinished(w.arriving[r].ticket) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"rules_rocm/simulator/internal/isa"
+	"rules_rocm/simulator/internal/simd"
 )
 
 // A wideOp has a 64-bit operand, or a lane mask beside its result.
@@ -69,7 +70,49 @@ var wideOps = func() map[string]wideOp {
 	return ops
 }()
 
-func (d *decoder) wide(op wideOp) func(*wave) {
+// A wholeWideOp computes all lanes of a wideOp into d, which is none of the sources, and returns its lane mask.
+type wholeWideOp func(d, a, b, c simd.Pair) uint64
+
+// wholeWideOps are faster forms of those that addresses are made with.
+var wholeWideOps = func() map[string]wholeWideOp {
+	multiplyLow, multiplyHigh := wholeWave("mul_lo_u32"), wholeWave("mul_hi_u32")
+	addTo := func(d, c simd.Pair) uint64 {
+		return simd.Add(d.High, d.High, c.High, simd.Add(d.Low, d.Low, c.Low, 0, 0), 0)
+	}
+	return map[string]wholeWideOp{
+		"mov_b64":     func(d, a, _, _ simd.Pair) uint64 { *d.Low, *d.High = *a.Low, *a.High; return 0 },
+		"lshlrev_b64": func(d, a, b, _ simd.Pair) uint64 { simd.ShiftLeft(d, b, a.Low); return 0 },
+		"lshrrev_b64": func(d, a, b, _ simd.Pair) uint64 { simd.ShiftRight(d, b, a.Low); return 0 },
+		"lshl_add_u64": func(d, a, b, c simd.Pair) uint64 {
+			simd.Fill(d.Low, 7)
+			andWords(d.Low, d.Low, b.Low, &zeros)
+			simd.ShiftLeft(d, a, d.Low)
+			addTo(d, c)
+			return 0
+		},
+		"mad_u64_u32": func(d, a, b, c simd.Pair) uint64 {
+			multiplyLow(d.Low, a.Low, b.Low, &zeros)
+			multiplyHigh(d.High, a.Low, b.Low, &zeros)
+			return addTo(d, c)
+		},
+	}
+}()
+
+// byLane computes the given lanes of d, and returns the lane mask.
+func (op *wideOp) byLane(d, a, b, c simd.Pair, lanes, vcc uint64) (mask uint64) {
+	for lane := range each(lanes) {
+		if op.do != nil {
+			d.Set(lane, op.do(a.At(lane), b.At(lane), c.At(lane)))
+			continue
+		}
+		r, flag := op.flagged(a.At(lane), b.At(lane), c.At(lane), vcc>>lane&1 != 0)
+		d.Set(lane, r)
+		mask |= bit(flag) << lane
+	}
+	return mask
+}
+
+func (d *decoder) wide(op wideOp, whole wholeWideOp) func(*wave) {
 	d.Traits |= op.traits
 	dst := d.destination()
 	var maskOut isa.Span
@@ -93,27 +136,21 @@ func (d *decoder) wide(op wideOp) func(*wave) {
 	for i := range sources {
 		sources[i] = d.wideSource(valueType(op.signature[i+1]))
 	}
-	do, flagged := op.do, op.flagged
 	return func(w *wave) {
+		none := simd.Pair{Low: &zeros, High: &zeros}
+		in, lanes := [3]simd.Pair{none, none, none}, w.exec()
 		for i := range sources {
-			w.fetchWide(&sources[i], &w.wideTmp[i])
+			in[i] = w.fetchWide(&sources[i], &w.wideTmp[i])
 		}
-		a, b, c := &w.wideTmp[0], &w.wideTmp[1], &w.wideTmp[2]
-		low, high, vcc := w.vector(dst.First), w.vector(dst.End()-1), w.scalar(maskIn)
-		var mask uint64
-		for lane := range each(w.exec()) {
-			var r uint64
-			if do != nil {
-				r = do(a[lane], b[lane], c[lane])
-			} else {
-				var flag bool
-				r, flag = flagged(a[lane], b[lane], c[lane], vcc>>lane&1 != 0)
-				mask |= bit(flag) << lane
-			}
-			high[lane] = uint32(r >> 32)
-			low[lane] = uint32(r)
+		if whole == nil {
+			out := simd.Pair{Low: w.vector(dst.First), High: w.vector(dst.End() - 1)}
+			w.setScalar(maskOut, op.byLane(out, in[0], in[1], in[2], lanes, w.scalar(maskIn)))
+			return
 		}
-		w.setScalar(maskOut, mask)
+		out := simd.Pair{Low: &w.wideTmp[3][0], High: &w.wideTmp[3][1]}
+		w.setScalar(maskOut, whole(out, in[0], in[1], in[2])&lanes)
+		w.setLanes(dst.End()-1, out.High, lanes)
+		w.setLanes(dst.First, out.Low, lanes)
 	}
 }
 
@@ -144,16 +181,11 @@ func (d *decoder) carry(op carryOp) func(*wave) {
 	if op.carriesIn {
 		carryIn = d.laneMaskSource()
 	}
-	sign := 1 - 2*bit(op.subtracts)
+	// To subtract is to add the complement, with a borrow as the complement of a carry.
+	flip := -bit(op.subtracts)
 	return func(w *wave) {
 		a, b, sums := w.fetch(&sources[0], &w.tmp[0]), w.fetch(&sources[1], &w.tmp[1]), &w.tmp[3]
-		in, lanes := w.scalar(carryIn), w.exec()
-		var carries uint64
-		for i := range sums {
-			sum := uint64(a[i]) + sign*(uint64(b[i])+in>>i&1)
-			sums[i] = uint32(sum)
-			carries |= sum >> 32 & 1 << i
-		}
+		lanes, carries := w.exec(), simd.Add(sums, a, b, w.scalar(carryIn)^flip, uint32(flip))^flip
 		w.place(&out, sums, lanes)
 		w.setScalar(carryOut, carries&lanes)
 	}

@@ -21,7 +21,8 @@ type Scratch struct {
 // the hardware's.
 func (op *Op) Multiply(d, a, b, c []Vector, s *Scratch) {
 	if op.Traits == isa.DGEMM {
-		op.multiplyDoubles(d, a, b, c, s)
+		op.multiplyDoubles(s.sums[:len(d)], a, b, c)
+		copy(d, s.sums[:])
 		return
 	}
 	if op.lanePattern != 0 {
@@ -89,7 +90,8 @@ func addTile(d *[4]Vector, lane, width int, a, b []float32, k, stride int) {
 	}
 }
 
-func (op *Op) multiplyDoubles(d, a, b, c []Vector, s *Scratch) {
+// multiplyDoublesPortable needs a d that overlaps no source.
+func (op *Op) multiplyDoublesPortable(d, a, b, c []Vector) {
 	double := func(pair []Vector, lane int) float64 {
 		return math.Float64frombits(uint64(pair[0][lane]) | uint64(pair[1][lane])<<32)
 	}
@@ -106,11 +108,10 @@ func (op *Op) multiplyDoubles(d, a, b, c []Vector, s *Scratch) {
 					sum = math.FMA(x[at+row], y[at+column+j], sum)
 				}
 				bits := math.Float64bits(sum)
-				s.sums[r][first+j], s.sums[r+1][first+j] = uint32(bits), uint32(bits>>32)
+				d[r][first+j], d[r+1][first+j] = uint32(bits), uint32(bits>>32)
 			}
 		}
 	}
-	copy(d, s.sums[:])
 }
 
 func fusedMultiplyAddPortable(d, a, b, c *Vector) {

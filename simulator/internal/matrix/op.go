@@ -79,11 +79,11 @@ func New(t *isa.Target, name string, outputRegisters, cbsz, abid, blgp int) (*Op
 			return nil, fmt.Errorf("the simulator supports only the 8-bit formats of %s", name)
 		}
 		formats := [2]*number.Float8{number.FP8, number.BF8}
-		op.unpackA, op.unpackB = unpackBytes(&formats[cbsz].Values), unpackBytes(&formats[blgp].Values)
+		op.unpackA, op.unpackB = unpackFloat8(formats[cbsz]), unpackFloat8(formats[blgp])
 		op.broadcastSize, op.lanePattern = 0, 0
 	default:
-		op.unpackA = unpackBytes(&number.Float8Named(input, t.OCP).Values)
-		op.unpackB = unpackBytes(&number.Float8Named(parts[4], t.OCP).Values)
+		op.unpackA = unpackFloat8(number.Float8Named(input, t.OCP))
+		op.unpackB = unpackFloat8(number.Float8Named(parts[4], t.OCP))
 	}
 	if op.unpackB == nil {
 		op.unpackB = op.unpackA

@@ -67,10 +67,15 @@ func flushing(unpack unpacker, smallestNormal float32) unpacker {
 	limit := math.Float32bits(smallestNormal)
 	return func(values []float32, registers []Vector) {
 		unpack(values, registers)
-		for i, v := range values[:128*len(registers)] {
-			if math.Float32bits(v)&(1<<31-1)-1 < limit-1 {
-				values[i] = 0
-			}
+		flushBelow(values[:128*len(registers)], limit)
+	}
+}
+
+// flushBelowPortable clears the values whose magnitude has bits between 0 and limit.
+func flushBelowPortable(values []float32, limit uint32) {
+	for i, v := range values {
+		if math.Float32bits(v)&(1<<31-1)-1 < limit-1 {
+			values[i] = 0
 		}
 	}
 }

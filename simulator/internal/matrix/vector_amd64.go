@@ -1,6 +1,12 @@
 package matrix
 
-import "golang.org/x/sys/cpu"
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+
+	"rules_rocm/simulator/internal/number"
+)
 
 // Every processor with these two also has F16C.
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
@@ -53,4 +59,62 @@ func FusedMultiplyAdd(d, a, b, c *Vector) {
 		return
 	}
 	fusedMultiplyAddAVX2(d, a, b, c)
+}
+
+// An asHalf says how to read an 8-bit float as an f16: move its magnitude up by shift, and multiply by scale.
+// That fails for magnitudes above largest, and for the encoding nan.
+type asHalf struct {
+	shift        uint64
+	scale        float32
+	largest, nan uint8
+}
+
+//go:noescape
+func unpackFloat8AVX2(values *[256]float32, register *Vector, format *asHalf) (ok bool)
+
+func unpackFloat8(format *number.Float8) unpacker {
+	plain := unpackBytes(&format.Values)
+	if !hasAVX2 {
+		return plain
+	}
+	const halfMantissaBits = 10
+	shift := halfMantissaBits - format.MantissaBits()
+	h := &asHalf{shift: uint64(shift), scale: format.Values[1] / number.FromHalf(1<<shift), largest: 0x7f, nan: 0xff}
+	for format.Values[h.largest] != h.scale*number.FromHalf(uint32(h.largest)<<shift) || format.Values[h.largest] > math.MaxFloat32 {
+		h.largest--
+	}
+	if format.Values[0x80] != 0 {
+		h.nan = 0x80
+	}
+	return func(values []float32, registers []Vector) {
+		for r := range registers {
+			if !unpackFloat8AVX2((*[256]float32)(values[r*256:]), &registers[r], h) {
+				plain(values[r*256:], registers[r:r+1])
+			}
+		}
+	}
+}
+
+//go:noescape
+func flushBelowAVX2(values *[128]float32, limit uint32)
+
+func flushBelow(values []float32, limit uint32) {
+	if !hasAVX2 {
+		flushBelowPortable(values, limit)
+		return
+	}
+	for ; len(values) > 0; values = values[128:] {
+		flushBelowAVX2((*[128]float32)(values), limit)
+	}
+}
+
+//go:noescape
+func multiplyDoublesAVX2(d *[8]Vector, a, b *[2]Vector, c *[8]Vector)
+
+func (op *Op) multiplyDoubles(d, a, b, c []Vector) {
+	if !hasAVX2 || op.size != 16 {
+		op.multiplyDoublesPortable(d, a, b, c)
+		return
+	}
+	multiplyDoublesAVX2((*[8]Vector)(d), (*[2]Vector)(a), (*[2]Vector)(b), (*[8]Vector)(c))
 }

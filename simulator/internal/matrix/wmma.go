@@ -55,8 +55,8 @@ func NewWMMA(t *isa.Target, name string, options WMMAOptions) (*WMMA, error) {
 		tables := map[bool]*[256]float32{false: &unsignedBytes, true: &signedBytes}
 		op.unpackA, op.unpackB, op.integer = unpackBytes(tables[op.Signed[0]]), unpackBytes(tables[op.Signed[1]]), true
 	default:
-		op.unpackA = unpackBytes(&number.Float8Named(input, t.OCP).Values)
-		op.unpackB = unpackBytes(&number.Float8Named(parts[3], t.OCP).Values)
+		op.unpackA = unpackFloat8(number.Float8Named(input, t.OCP))
+		op.unpackB = unpackFloat8(number.Float8Named(parts[3], t.OCP))
 	}
 	switch parts[1] {
 	case "f16":

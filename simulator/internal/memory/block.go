@@ -25,6 +25,9 @@ type Block struct {
 	Data []byte
 	// pages holds what has been written of a paged block, by offset.
 	pages map[uint64][]byte
+	// last is the page last used.
+	last      []byte
+	lastStart uint64
 }
 
 func newBlock(size uint64) *Block {
@@ -43,6 +46,26 @@ func (b *Block) Holds(addr, n uint64) bool {
 	return offset <= b.Size && n <= b.Size-offset
 }
 
+// Around returns, for reading, the piece of the block that holds addr and lies in one slice, and where it starts.
+func (b *Block) Around(addr uint64) (base uint64, piece []byte) {
+	if !b.Paged() {
+		return b.Base, b.Data
+	}
+	start := (addr - b.Base) &^ (pageSize - 1)
+	if piece = b.page(start); piece == nil {
+		piece = blankPage[:min(pageSize, b.Size-start)]
+	}
+	return b.Base + start, piece
+}
+
+// page returns the page at an offset, or nil if it was never written.
+func (b *Block) page(start uint64) []byte {
+	if b.last == nil || b.lastStart != start {
+		b.last, b.lastStart = b.pages[start], start
+	}
+	return b.last
+}
+
 // Read fills p from addr, which the block must hold.
 func (b *Block) Read(addr uint64, p []byte) {
 	if !b.Paged() {
@@ -50,7 +73,7 @@ func (b *Block) Read(addr uint64, p []byte) {
 		return
 	}
 	for at := addr - b.Base; len(p) > 0; {
-		page := b.pages[at&^(pageSize-1)]
+		page := b.page(at &^ (pageSize - 1))
 		if page == nil {
 			page = blankPage
 		}
@@ -67,7 +90,7 @@ func (b *Block) Write(addr uint64, p []byte) {
 	}
 	for at := addr - b.Base; len(p) > 0; {
 		start := at &^ (pageSize - 1)
-		page := b.pages[start]
+		page := b.page(start)
 		if page == nil {
 			page = bytes.Clone(blankPage[:min(pageSize, b.Size-start)])
 			b.pages[start] = page

@@ -35,6 +35,9 @@ func Float8Named(name string, ocp bool) *Float8 {
 	return BF8FNUZ
 }
 
+// MantissaBits is the width of the fraction.
+func (f *Float8) MantissaBits() int { return f.mantissaBits }
+
 func tabulate(f Float8) *Float8 {
 	for code := range uint32(128) {
 		exponent, mantissa := int(code>>f.mantissaBits), float64(code&(1<<f.mantissaBits-1))
