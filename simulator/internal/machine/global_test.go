@@ -55,8 +55,12 @@ func accessAtRandom(seed uint64, allocation, lanesAtOnce int) (o outcome) {
 	for step := 0; step < 8 && !l.stopped; step++ {
 		w, size, stores := &waves[random.IntN(2)], []int{1, 2, 4, 8, 12, 16}[random.IntN(6)], step > 1 && random.IntN(3) > 0
 		t, registers := &transfer{size: uint32(size)}, isa.Span{First: isa.V0, Count: uint16(size+3) / 4}
+		if size < 4 {
+			t.signed, t.half = random.IntN(3) == 0, random.IntN(2) == 0
+			t.high, t.keeps = t.half && random.IntN(2) == 0, t.half && random.IntN(2) == 0
+		}
 		if t.dst = registers; stores {
-			t.dst, t.data, t.high = isa.Span{}, registers, size < 4 && random.IntN(2) == 0
+			t.dst, t.data = isa.Span{}, registers
 		}
 		for n := range 4 * 64 {
 			w.v[n/64][n%64] = random.Uint32()

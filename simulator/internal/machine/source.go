@@ -106,6 +106,14 @@ func (w *wave) modified(s *source, values, tmp *vec) *vec {
 	if s.field.width == 0 && s.clear|s.flip == 0 && !flush {
 		return values
 	}
+	if !flush && !s.widen && !s.sext {
+		unused := (32 - s.field.width) % 32
+		shift, keep, flip := s.field.shift%32, math.MaxUint32>>unused&^s.clear, s.flip
+		for lane, x := range values {
+			tmp[lane] = x>>shift&keep ^ flip
+		}
+		return tmp
+	}
 	for lane, x := range values {
 		tmp[lane] = s.modify(x, flush)
 	}
@@ -113,18 +121,21 @@ func (w *wave) modified(s *source, values, tmp *vec) *vec {
 }
 
 // A wideSource is an operand of any width, read as 64 bits.
-type wideSource struct{ low, high source }
+type wideSource struct {
+	low, high source
+	narrow    bool
+}
 
 func (d *decoder) wideSource(t valueType) (s wideSource) {
 	o := d.next()
-	if s.low = d.source(o, t, 0); t.isWide() {
+	if s.low, s.narrow = d.source(o, t, 0), !t.isWide(); !s.narrow {
 		s.high = d.source(o, t, 1)
 	}
 	return s
 }
 
 func (w *wave) fetchWide(s *wideSource, tmp *[2]vec) simd.Pair {
-	if s.high == (source{}) {
+	if s.narrow {
 		return simd.Pair{Low: w.fetch(&s.low, &tmp[0]), High: &zeros}
 	}
 	return simd.Pair{Low: w.fetch(&s.low, &tmp[0]), High: w.fetch(&s.high, &tmp[1])}

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"rules_rocm/simulator/internal/hazard"
 	"rules_rocm/simulator/internal/isa"
@@ -39,18 +40,20 @@ func (w *wave) start(size [3]int) {
 	}
 	clear(w.vectors(ids))
 	w.define([]isa.Span{ids}, w.allLanes)
-	id := unflatten(first, size)
-	for lane := range each(lanes) {
+	// Along a row of the workgroup, only x changes.
+	for lane, count := 0, bits.Len64(lanes); lane < count; {
+		id := unflatten(first+lane, size)
+		end := min(count, lane+size[0]-id[0])
 		for axis, value := range id[:min(k.ItemIDs, 3)] {
+			row, shift := w.v[axis][lane:end], 0
 			if w.target.PackedItemIDs {
-				w.v[0][lane] |= uint32(value) << (10 * axis)
-			} else {
-				w.v[axis][lane] = uint32(value)
+				row, shift = w.v[0][lane:end], 10*axis
+			}
+			for i, step := 0, int(bit(axis == 0)); i < len(row); i++ {
+				row[i] |= uint32(value<<shift + i*step)
 			}
 		}
-		if id[0]++; id[0] == size[0] {
-			id = unflatten(first+lane+1, size)
-		}
+		lane = end
 	}
 }
 
@@ -68,7 +71,7 @@ func (w *wave) scramble() {
 	simd.Fill(&w.v[0], garbage)
 	for _, file := range []isa.Span{{First: isa.V0, Count: uint16(w.registers.vector)}, {First: isa.A0, Count: uint16(min(w.registers.accumulation, 256))}} {
 		for r := file.First; r < file.End(); r++ {
-			*w.vector(r) = w.v[0]
+			simd.Fill(w.vector(r), garbage)
 			w.setUndefined(r, 1<<64-1)
 		}
 	}

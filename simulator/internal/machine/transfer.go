@@ -95,24 +95,30 @@ func (w *wave) receive(t *transfer, dst []vec, lane int, bytes []byte) {
 
 // receiveAll is receive for each of the lanes, from its offset in memory.
 func (w *wave) receiveAll(t *transfer, lanes uint64, memory []byte, offsets *vec) {
-	switch dst := w.vectors(t.dst); t.size {
-	case 16:
+	switch dst := w.vectors(t.dst); {
+	case t.size == 16:
 		v := (*[4]vec)(dst)
 		for lane := range each(lanes) {
 			b := (*[16]byte)(memory[offsets[lane]:])
 			v[0][lane], v[1][lane] = binary.LittleEndian.Uint32(b[:]), binary.LittleEndian.Uint32(b[4:])
 			v[2][lane], v[3][lane] = binary.LittleEndian.Uint32(b[8:]), binary.LittleEndian.Uint32(b[12:])
 		}
-	case 8:
+	case t.size == 8:
 		v := (*[2]vec)(dst)
 		for lane := range each(lanes) {
 			x := binary.LittleEndian.Uint64(memory[offsets[lane]:])
 			v[0][lane], v[1][lane] = uint32(x), uint32(x>>32)
 		}
-	case 4:
+	case t.size == 4:
 		v := &dst[0]
 		for lane := range each(lanes) {
 			v[lane] = binary.LittleEndian.Uint32(memory[offsets[lane]:])
+		}
+	case t.size < 4 && !t.signed && !t.keeps:
+		v, last, shift := &dst[0], int(t.size-1), 16*bit(t.half && t.high)
+		for lane := range each(lanes) {
+			at := int(offsets[lane])
+			v[lane] = (uint32(memory[at]) | uint32(memory[at+last])<<(8*last&8)) << shift
 		}
 	default:
 		for lane := range each(lanes) {
@@ -154,6 +160,14 @@ func (w *wave) send(t *transfer, data []vec, lane int, bytes []byte) (changed bo
 			bytes[i] = byte(value >> (8 * i))
 			changed = changed || bytes[i] != old
 		}
+		return changed
+	}
+	if len(bytes) == 16 {
+		v, lane, le := (*[4]vec)(data), lane&63, binary.LittleEndian
+		low, high := uint64(v[0][lane])|uint64(v[1][lane])<<32, uint64(v[2][lane])|uint64(v[3][lane])<<32
+		changed = low^le.Uint64(bytes)|(high^le.Uint64(bytes[8:])) != 0
+		le.PutUint64(bytes, low)
+		le.PutUint64(bytes[8:], high)
 		return changed
 	}
 	var difference uint32

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"math/bits"
+	"slices"
 
 	"rules_rocm/simulator/internal/isa"
 	"rules_rocm/simulator/internal/simd"
@@ -50,21 +51,22 @@ func (u *undefinedValues) undefinedIn(r isa.Reg, lanes uint64) uint64 {
 	return u.undefined[r]
 }
 
+// partOf returns the mask that picks the given lanes of a span's registers, or all bits of scalar ones.
+func partOf(s isa.Span, lanes uint64) uint64 { return lanes | -bit(!s.First.IsVector()) }
+
 func (u *undefinedValues) anyUndefined(spans []isa.Span, lanes uint64) bool {
+	var found uint64
 	for _, s := range spans {
-		for r := s.First; r < s.End(); r++ {
-			if u.undefinedIn(r, lanes) != 0 {
-				return true
-			}
-		}
+		found |= u.undefinedLanes(s) & partOf(s, lanes)
 	}
-	return false
+	return found != 0
 }
 
 func (u *undefinedValues) define(spans []isa.Span, lanes uint64) {
 	for _, s := range spans {
-		for r := s.First; r < s.End(); r++ {
-			u.undefined[r] &^= u.undefinedIn(r, lanes)
+		registers, part := u.undefined[s.First:s.End()], partOf(s, lanes)
+		for i := range registers {
+			registers[i] &^= part
 		}
 	}
 }
@@ -81,7 +83,8 @@ func (w *wave) requireDefined(s isa.Span, lanes uint64, use string) {
 
 // runTracked runs an arithmetic instruction and works out what it leaves undefined.
 func (w *wave) runTracked(in *inst) {
-	read, written := w.exec(), w.exec()
+	read := w.exec()
+	written := read
 	if in.Is(isa.DPP | isa.ReadsLane | isa.WritesLane | isa.SwapsLanes) {
 		read = w.allLanes
 	}
@@ -137,11 +140,18 @@ func (w *wave) storage(r isa.Reg) []uint32 {
 	return w.s[r : r+1]
 }
 
+func (w *wave) snapshot(into []snapshot, r isa.Reg) []snapshot {
+	into = slices.Grow(into, 1)[:len(into)+1]
+	s := &into[len(into)-1]
+	s.reg = r
+	copy(s.values[:], w.storage(r))
+	return into
+}
+
 func (w *wave) snapshots(into []snapshot, spans []isa.Span) []snapshot {
 	for _, s := range spans {
 		for r := s.First; r < s.End(); r++ {
-			into = append(into, snapshot{reg: r})
-			copy(into[len(into)-1].values[:], w.storage(r))
+			into = w.snapshot(into, r)
 		}
 	}
 	return into
@@ -155,14 +165,22 @@ var trials = [...]uint32{0, 1<<32 - 1, 0x3d5b3a95, 0xc0a4c16a}
 // differs between the results is undefined. That is exact for selections, masks, shifts and byte
 // moves with no rule for each of them.
 func (w *wave) probe(in *inst, written uint64) {
-	before := w.snapshots(w.snapshots(w.before[:0], in.Reads), in.Writes)
+	before := w.before[:0]
+	for _, s := range in.Reads {
+		for r := s.First; r < s.End(); r++ {
+			if w.undefined[r] != 0 {
+				before = w.snapshot(before, r)
+			}
+		}
+	}
+	inputs := len(before)
+	before = w.snapshots(before, in.Writes)
 	outcomes := w.outcomes[:0]
 	for t, trial := range trials {
-		for _, s := range in.Reads {
-			for r := s.First; r < s.End(); r++ {
-				// Two registers get different mixtures, or their difference would look defined.
-				w.substitute(r, trial^uint32(t/2)*uint32(r%16)*0x01010101)
-			}
+		for i := range inputs {
+			// Two registers get different mixtures, or their difference would look defined.
+			r := before[i].reg
+			w.substitute(r, trial^uint32(t/2)*uint32(r%16)*0x01010101)
 		}
 		in.run(w)
 		outcomes = w.snapshots(outcomes, in.Writes)
@@ -211,9 +229,7 @@ func (w *wave) substitute(r isa.Reg, value uint32) {
 		return
 	}
 	values := w.vector(r)
-	if w.undefined[r] == 0 {
-		return
-	} else if w.definedBytes[r-isa.V0] == [64]uint8{} {
+	if w.definedBytes[r-isa.V0] == [64]uint8{} {
 		simd.Fill(&w.tmp[0], value)
 		w.setLanes(r, &w.tmp[0], w.undefined[r])
 		return

@@ -64,3 +64,19 @@ func TestWholeWaves(t *testing.T) {
 		}
 	}
 }
+
+func TestModifiersOfWholeWaves(t *testing.T) {
+	random, w := rand.New(rand.NewPCG(1, 2)), &wave{}
+	for _, f := range []field{{}, lowHalf, highHalf, {0, 8}, {8, 8}, {16, 8}, {24, 8}} {
+		for range 20 {
+			a, _, _ := randomPairs(random)
+			sign := uint32(1) << (15 + 16*random.IntN(2))
+			s := &source{field: f, sext: random.IntN(2) == 0, clear: sign * random.Uint32N(2), flip: sign * random.Uint32N(2)}
+			for lane, got := range w.modified(s, a.Low, &vec{}) {
+				if want := s.modify(a.Low[lane], false); got != want {
+					t.Fatalf("%+v makes %#x of %#x, want %#x", s, got, a.Low[lane], want)
+				}
+			}
+		}
+	}
+}

@@ -136,10 +136,9 @@ lanes:
 	VZEROUPPER
 	RET
 
-// SHIFT moves bits out of the word at from and into the word at to, leaving them at DI and DX.
+// SHIFT moves bits out of the word at from and into the word at to, by the amounts at CX, leaving them at DI and DX.
 // The host makes zero of a shift by more than 31, as a negative one is too.
 #define SHIFT(forward, back, from, to) \
-	MOVQ     amounts+32(FP), CX  \
 	VPCMPEQD Y13, Y13, Y13       \
 	VPSRLD   $26, Y13, Y14       \
 	VPSRLD   $31, Y13, Y13       \
@@ -167,6 +166,7 @@ TEXT ·shiftLeftAVX2(SB), NOSPLIT, $0-40
 	MOVQ d_High+8(FP), DX
 	MOVQ a_Low+16(FP), SI
 	MOVQ a_High+24(FP), BX
+	MOVQ amounts+32(FP), CX
 	SHIFT(VPSLLVD, VPSRLVD, SI, BX)
 	RET
 
@@ -175,5 +175,6 @@ TEXT ·shiftRightAVX2(SB), NOSPLIT, $0-40
 	MOVQ d_High+8(FP), DI
 	MOVQ a_Low+16(FP), SI
 	MOVQ a_High+24(FP), BX
+	MOVQ amounts+32(FP), CX
 	SHIFT(VPSRLVD, VPSLLVD, BX, SI)
 	RET
