@@ -26,7 +26,7 @@ func (w *wave) start(size [3]int) {
 	if bug := hazard.CheckStart(w.target, k.InitialScalars()); bug != "" {
 		w.reportProblem(HardwareBug, bug)
 	}
-	w.waitCounters.reset()
+	w.resetWaits()
 	w.private.Reset(k.ScratchBytes * w.target.Lanes)
 	w.scramble()
 	w.startScalars()

@@ -68,8 +68,8 @@ type waitCounters struct {
 	timed []timedLoad
 }
 
-// reset clears only the arrivals that were used, since a short wave would spend much of its time on the rest.
-func (c *waitCounters) reset() {
+// resetWaits clears only the arrivals that were used, since a short wave would spend much of its time on the rest.
+func (c *waitCounters) resetWaits() {
 	clear(c.arriving[:c.loadedEnd])
 	clear(c.otherHalf[:min(max(c.loadedEnd, isa.V0), isa.A0)-isa.V0])
 	c.issued, c.finished, c.loadedEnd = [8]uint64{}, [8]uint64{}, 0
