@@ -5,7 +5,7 @@ set -euo pipefail
 folder=$(realpath -m "${1:?usage: tools/release.sh FOLDER}")
 cd "$(dirname "$0")/.."
 
-version=$(git show HEAD:MODULE.bazel | sed -nE 's/^    version = "(.*)",$/\1/p')
+version=$(git show HEAD:MODULE.bazel | sed -nE '/^module\(/,/^\)/s/^    version = "(.*)",$/\1/p')
 archive=$folder/rules_rocm-v$version.tar.gz
 mkdir -p "$folder"
 git archive --format=tar.gz --prefix="rules_rocm-$version/" --output="$archive" HEAD
