@@ -97,7 +97,7 @@ type step struct {
 
 // newProblem takes sizes that may include other whole-number parameters.
 func (l *Library) newProblem(solution string, sizes map[string]int, draw Source, random *rand.Rand) (*Problem, error) {
-	plan, err := l.Library.Plan(solution)
+	plan, err := l.Plan(solution)
 	if err != nil {
 		return nil, err
 	}

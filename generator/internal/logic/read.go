@@ -303,7 +303,8 @@ func (r *reader) readArchitecture(n, cuCount *yaml.Node) {
 			cuCount = fields.Get("CUCount")
 		}
 		if given := fields.Get("IsAPU"); !yamldoc.IsNull(given) {
-			r.file.IsAPU = new(!yamldoc.IsOff(given))
+			isAPU := !yamldoc.IsOff(given)
+			r.file.IsAPU = &isAPU
 		}
 	}
 	if !yamldoc.IsNull(cuCount) {
