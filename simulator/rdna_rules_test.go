@@ -106,6 +106,7 @@ func TestRDNAHazards(t *testing.T) {
 			ruleCase{name: "WMMA of a WMMA", body: wmma12 + "v_wmma_f32_16x16x16_f16 v[40:47], {v[8:11]|v[36:39]}, v[8:11], v[32:39]"},
 			ruleCase{name: "scalar write", body: readS8 + writeS9 + "{s_wait_alu depctr_sa_sdst(0)|s_nop 15}" + useS9},
 			ruleCase{name: "scalar write for the vector unit", body: readS8 + writeS9 + "s_wait_alu {depctr_sa_sdst|depctr_va_sdst}(0); v_mov_b32 v2, s9"},
+			ruleCase{name: "a return address", body: readS8 + "s_getpc_b64 s[12:13]; s_add_co_u32 s12, s12, 8; {s_swappc_b64 s[8:9], s[12:13]|s_mov_b32 s9, 1}" + useS9},
 			ruleCase{name: "a pair that was never read", body: "s_mov_b64 s[8:9], 0; v_mov_b32 v2, {s4|s8};" + writeS9 + useS9},
 			ruleCase{name: "a buffer load between", body: readS8 + writeS9 + "{buffer_load_b32 v3, v1, s[4:7], null offen;|" + globalLoadV3 + "}" + useS9},
 			ruleCase{name: "a scalar load between", body: readS8 + writeS9 + "{s_load_b32 s12, s[0:1], 0|ds_load_b32 v3, v1}" + useS9},

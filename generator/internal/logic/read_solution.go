@@ -40,11 +40,13 @@ func (r *reader) defaultSolution() solutionDraft {
 }
 
 // NewSolution completes a solution that a program states, as if a file had set the same keys.
-// set gets the defaults, and must give MatrixInstruction with MIWaveTile and MIWaveGroup.
+// set gets the defaults, and must give MatrixInstruction with MIWaveTile and MIWaveGroup, or else WorkGroup and ThreadTile.
 func NewSolution(p *ProblemType, wavefrontSize int, set func(*Solution)) (Solution, error) {
 	d := (&reader{Doc: &yamldoc.Doc{}, file: &File{}}).defaultSolution()
 	set(&d.Solution)
-	d.MatrixInstruction = d.Solution.MatrixInstruction[:]
+	if d.UsesMatrixInstruction() {
+		d.MatrixInstruction = d.Solution.MatrixInstruction[:]
+	}
 	s, fault := d.derive(p, wavefrontSize)
 	if fault != nil {
 		return s, refusal.Unsupported("%s", fault.text)

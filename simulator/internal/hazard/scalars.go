@@ -58,6 +58,10 @@ func (s *scalarWrites) issue(in *isa.Inst) (problem string) {
 			problem = fmt.Sprintf("reading %v needs s_wait_alu %s(0): it was written after the vector unit had read its pair", span.First, missing)
 		}
 	}
+	// LLVM lets a function read its return address with no wait.
+	if in.Name == "s_swappc_b64" {
+		return problem
+	}
 	for _, span := range in.Writes {
 		if span.First < isa.M0 && s.readPairs>>(span.First/2)&1 != 0 {
 			s.write(setOf(span), isVector(in))
