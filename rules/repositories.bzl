@@ -4,11 +4,11 @@ load("@bazel_gazelle//:deps.bzl", "go_repository")
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
 load("//rules/private:go_modules.bzl", "GO_MODULES")
 load("//rules/private:sdk_repository.bzl", "rocm_archives_repository", "rocm_local_repository")
-load("//tools/go:repositories.bzl", "declare_sdks")
+load("//tools/go:repositories.bzl", "use_registered_sdk")
 
 def rules_rocm_dependencies():
-    """Declares the rules' own Go SDK, and the Go modules that they need unless those are declared. Call it before `go_rules_dependencies`."""
-    declare_sdks()
+    """Declares the Go modules that the rules need, unless they are declared. Call it before `go_rules_dependencies`."""
+    use_registered_sdk()
     for name, line in GO_MODULES.items():
         importpath, version, sum = line.split(" ")
         maybe(go_repository, name = name, importpath = importpath, sum = sum, version = version)

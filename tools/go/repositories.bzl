@@ -16,14 +16,18 @@ SDKS = {
     "rules_rocm_go": {},
 }
 
+_no_toolchains = repository_rule(implementation = lambda ctx: ctx.file("BUILD.bazel", 'filegroup(name = "none")'))
+
 # buildifier: disable=unnamed-macro
-def declare_sdks():
-    """Declares each SDK and `<name>_toolchains`, which go_tool uses. Only the one that builds is downloaded."""
-    for name, platform in SDKS.items():
-        go_download_sdk(name = name, version = GO_VERSION, register_toolchains = False, **platform)
+def use_registered_sdk():
+    """Leaves go_tool to the SDK that a WORKSPACE registers, since go_register_toolchains refuses to follow another."""
+    for name in SDKS:
+        _no_toolchains(name = name + "_toolchains")
 
 def _go_tools_impl(ctx):
-    declare_sdks()
+    # Each comes with `<name>_toolchains`, which go_tool uses. Only the one that builds is downloaded.
+    for name, platform in SDKS.items():
+        go_download_sdk(name = name, version = GO_VERSION, register_toolchains = False, **platform)
     repositories = {line.partition(" ")[0]: name for name, line in GO_MODULES.items()}
     for name, line in GO_MODULES.items():
         go_module(name = name, go = "@rules_rocm_go//:bin/go", line = line, repositories = repositories)

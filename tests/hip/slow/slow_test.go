@@ -31,7 +31,8 @@ func TestTwoCheckoutsAndRemoteExecutionGiveTheSameBytes(t *testing.T) {
 		}
 		w.Expect(t, append([]string{"test", "--test_output=all"}, flags...), "softmax and gelu are right")
 		results = append(results, t.TempDir())
-		workspace.Output(t, exec.Command("sh", "-c", `cd "$0" && find -L _rows librows*.a rows_test -type f ! -name '*.params' -exec cp -L --parents {} "$1" \;`,
+		// Under remote execution, Bazel keeps its lists of arguments and of unread headers in memory.
+		workspace.Output(t, exec.Command("sh", "-c", `cd "$0" && find -L _rows librows*.a rows_test -type f ! -name '*.params' ! -name '*.unread' -exec cp -L --parents {} "$1" \;`,
 			w.Path("bazel-bin"), results[len(results)-1]))
 	}
 	workspace.SameFiles(t, results[0], results[1])
