@@ -18,8 +18,10 @@ const extension = workspace.Module + `rocm = use_extension("@rules_rocm//rules:e
 func TestWaysToAToolchain(t *testing.T) {
 	w := workspace.New(t)
 	w.Write(t, "fill.hip", "#include <stdint.h>\nextern \"C\" __global__ void fill(uint32_t *x) { x[threadIdx.x] = 1; }\n")
+	w.Write(t, "sine.hip", "__global__ void sine(float *x) { *x = sinf(*x); }\n")
 	w.Write(t, "BUILD.bazel", workspace.Load+`
 rocm_code_object(name = "fill", srcs = ["fill.hip"], targets = ["gfx942"])
+rocm_code_object(name = "sine", srcs = ["sine.hip"], hip_headers = True, targets = ["gfx942"])
 genrule(name = "other", outs = ["other.txt"], cmd = "touch $@")
 `)
 	w.Build(t, "//:fill")
@@ -71,27 +73,28 @@ rocm_library(name = "hip")`)
 		for name, digest := range workspace.Digests(t, archives) {
 			fmt.Fprintf(&entries, "%q: %q, ", "file://"+filepath.Join(archives, name), digest)
 		}
-		module := extension + "rocm.archives(archives = {" + entries.String() + `}, prefix = "usr/lib/llvm")`
+		module := extension + "rocm.archives(archives = {" + entries.String() + `}, prefix = "usr/lib/llvm", hip_prefix = "usr")`
 		noCache := "--repository_cache="
 		w.Write(t, "MODULE.bazel", strings.Replace(module, workspace.Digests(t, archives)["tools.tar"], strings.Repeat("0", 64), 1))
 		w.Fail(t, []string{"build", noCache, "//:fill"}, "Checksum was")
 		w.Write(t, "MODULE.bazel", module)
-		buildsTheSame(t, noCache, "--repo_env=RULES_ROCM_LLVM=/absent", "--sandbox_block_path="+llvm)
+		buildsTheSame(t, noCache, "--repo_env=RULES_ROCM_LLVM=/absent", "--repo_env=RULES_ROCM_HIP=", "--sandbox_block_path="+llvm, "//:sine")
 	})
 }
 
-// packArchives packs the tools as a tar file and, as Debian does, their shared libraries as a package with another folder.
+// packArchives packs the tools and HIP as a tar file and, as Debian does, their shared libraries as a package with another folder.
 func packArchives(t *testing.T, llvm string) string {
 	archives := t.TempDir()
 	pack := exec.Command("bash", "-euc", `
 		mkdir -p tools/usr/lib/llvm/{bin,lib} package/{DEBIAN,usr/lib/x86_64-linux-gnu}
 		cp "$1"/bin/* tools/usr/lib/llvm/bin
 		cp -rL "$2"/lib/clang tools/usr/lib/llvm/lib
+		cp -rL "$4"/{amdgcn,include} tools/usr
 		tar -cf "$3/tools.tar" -C tools .
 		cp "$1"/lib/* package/usr/lib/x86_64-linux-gnu
 		printf 'Package: llvm\nVersion: 1\nArchitecture: all\n' >package/DEBIAN/control
 		dpkg-deb -Zzstd -z1 --build package "$3/libraries.deb"`,
-		"pack", testenv.LLVM(t), llvm, archives)
+		"pack", testenv.LLVM(t), llvm, archives, workspace.Install(t, "hip.sh"))
 	pack.Dir = t.TempDir()
 	workspace.Output(t, pack)
 	return archives
