@@ -229,13 +229,13 @@ const loggedCall = "hipblaslt-bench --api_method c -m %d -n %d -k %d --lda 8 --l
 	"--alpha %d.000000 --beta 0.000000 --transA %c --transB %c --batch_count 1 --scaleA 0 --scaleB 0 --bias_vector --bias_source d --a_type %s --b_type %[7]s " +
 	"--c_type f32_r --d_type f32_r --scale_type f32_r --bias_type f32_r --compute_type f32_r --algo_method index --solution_index 6 --activation_type none\n"
 
-// Every line differs, in its alpha, so that none is remembered.
+// A program repeats its calls, but here every tenth has an alpha of its own, so the distinct lines grow with the log.
 func BenchmarkProposeLongLog(b *testing.B) {
 	for _, megabytes := range []int{10, 1000} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
 			benchmarkPropose(b, func(log *bufio.Writer) {
 				for line, size := 0, 0; size < megabytes*1e6; line++ {
-					written, _ := fmt.Fprintf(log, loggedCall+"step %[4]d is done\n", 4096, 1+line%20, 4096, line, 'T', 'N', "bf16_r")
+					written, _ := fmt.Fprintf(log, loggedCall+"step %[8]d is done\n", 4096, 1+line%20, 4096, line*(line%10/9), 'T', 'N', "bf16_r", line)
 					size += written
 				}
 			})

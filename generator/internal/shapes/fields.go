@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/logic"
@@ -46,15 +46,15 @@ var typeNames = map[logic.DataType]string{
 	logic.Float8BFloat8: "f8bf8 f8bf8_fnuz", logic.BFloat8Float8: "bf8f8 bf8f8_fnuz",
 }
 
-func lookUpType(written string) (logic.DataType, bool) {
-	name := strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(written), "_r"), "torch.")
+var typesByName = sync.OnceValue(func() map[string]logic.DataType {
+	types := map[string]logic.DataType{}
 	for t, names := range typeNames {
-		if slices.Contains(strings.Fields(names), name) {
-			return t, true
+		for name := range strings.FieldsSeq(names) {
+			types[name] = t
 		}
 	}
-	return 0, false
-}
+	return types
+})
 
 var activationNames = map[string]abi.Activation{
 	"": "", "none": "", "relu": abi.Relu, "gelu": abi.Gelu, "swish": abi.Silu, "silu": abi.Silu, "clamp": abi.Clamp, "sigmoid": abi.Sigmoid,
@@ -72,16 +72,14 @@ func (d *decoder) failf(format string, args ...any) {
 	}
 }
 
-// A spreadsheet may write 64.0 or 64.00. Three zeros could be thousands.
-var wholeNumber = regexp.MustCompile(`^\+?(\d+)(\.00?)?$`)
-
 func (d *decoder) number(name, fallback string, most uint64) int {
 	text := cmp.Or(d.fields[name], fallback)
 	if text == "" {
 		d.failf("it gives no %s", strings.ToUpper(name))
 		return 0
 	}
-	value, err := strconv.ParseUint(wholeNumber.ReplaceAllString(text, "$1"), 10, 64)
+	// A spreadsheet may write 64.0 or 64.00. Three zeros could be thousands.
+	value, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(text, ".00"), ".0"), "+"), 10, 64)
 	if err != nil || value > most {
 		d.failf("%s must be a whole number from 0 to %d, in plain digits, not %q", name, most, text)
 	}
@@ -104,7 +102,7 @@ func (d *decoder) dataType(name string, fallback logic.DataType) logic.DataType 
 	if text == "" || text == "default" {
 		return fallback
 	}
-	t, ok := lookUpType(text)
+	t, ok := typesByName()[strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(text), "_r"), "torch.")]
 	if !ok {
 		d.failf("%s %q is not a type that can be built, such as f16_r, bf16_r, f8_r or f32_r", name, text)
 	}

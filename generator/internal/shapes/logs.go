@@ -25,11 +25,14 @@ var logFormats = []logFormat{
 	{"function:matmul", readHipBLASLtProfile},
 }
 
+// usualFields is room for all that a host logs of a call.
+const usualFields = 48
+
 var errCutShort = errors.New("the line is cut short")
 
 // commandLine reads flags. One without a value is true.
 func commandLine(text string) fields {
-	f, name := fields{}, ""
+	f, name := make(fields, usualFields), ""
 	for word := range strings.FieldsSeq(text) {
 		if flag := strings.TrimLeft(word, "-"); flag != word && flag != "" && (flag[0] < '0' || flag[0] > '9') {
 			f.add(name, "true")
@@ -92,7 +95,7 @@ func rocBLASCall(f fields) (fields, error) {
 // flowMapping reads "a: 1, b: 2 }". It is no YAML parser, since hosts write empty keys, and a group's sizes as "grouped_gemm: m: 1".
 func flowMapping(text string) (f fields, isWhole bool) {
 	text, _, isWhole = strings.Cut(text, "}")
-	f = fields{}
+	f = make(fields, usualFields)
 	for pair := range strings.SplitSeq(text, ",") {
 		name, value, _ := strings.Cut(pair, ":")
 		if inner, innerValue, isNested := strings.Cut(value, ":"); isNested {

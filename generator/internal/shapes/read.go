@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"rules_rocm/generator/internal/yamldoc"
 )
@@ -151,6 +152,8 @@ func (r *Reader) recall(format logFormat, text []byte) logged {
 	return l
 }
 
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+
 // eachLine numbers the lines of a text file, which may end in LF, CRLF or CR.
 func eachLine(path string, each func(line []byte, number int)) error {
 	file, err := os.Open(path)
@@ -163,6 +166,9 @@ func eachLine(path string, each func(line []byte, number int)) error {
 		line, err := reader.ReadSlice('\n')
 		if number == 1 && (bytes.HasPrefix(line, []byte{0xff, 0xfe}) || bytes.HasPrefix(line, []byte{0xfe, 0xff})) {
 			return fmt.Errorf("%s is in UTF-16; save it as UTF-8", path)
+		}
+		if bytes.IndexByte(line, '\x1b') >= 0 {
+			line = colour.ReplaceAll(line, nil)
 		}
 		for part := range bytes.SplitSeq(bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\ufeff")), []byte("\r")) {
 			each(part, number)

@@ -72,7 +72,7 @@ ScaledGemmTunableOp_Float8_e4m3fn_Float8_e4m3fn_Float8_e4m3fn_TN,tn_32_16_64_ld_
 const benchLine = "hipblaslt-bench --api_method c -m 8 -n 4 -k 2 --lda 8 --alpha -1.000000 --transA N --transB T --a_type f32_r --b_type f32_r --d_type f32_r --compute_type f32_r "
 
 func TestLogsAsTheyCome(t *testing.T) {
-	r := wantCalls(t, fileOf(t, "\ufeff1 2 3\r\nrunning hipblaslt-bench now\r\n[rank 0] "+benchLine+"\r\n 50%|#  |\r"+benchLine+benchLine+"\n12 13 14\n"+
+	r := wantCalls(t, fileOf(t, "\ufeff1 2 3\r\nrunning hipblaslt-bench now\r\n\x1b[36m[rank 0] "+strings.TrimSpace(benchLine)+"\x1b[0m\r\n 50%|#  |\r"+benchLine+benchLine+"\n12 13 14\n"+
 		strings.Repeat("x", 3*longestLine)+"\n./rocblas-bench -f gemv -m 3 -n 3\n"+
 		"- { function: matmul, M: 5, N: 6, K: 7, : , : , transA: T, transB: N, a_type: bf16_r, b_type: bf16_r, d_type: bf16_r, : , call_count: 40 }"),
 		"8x4x1x2 NT f32", "5x6x1x7 TN bf16")
@@ -84,7 +84,7 @@ func TestLogsAsTheyCome(t *testing.T) {
 func TestTables(t *testing.T) {
 	for _, text := range []string{
 		"64 32 16\n8 1 4\n", "64,32,16\r\n\r\n8, 1, 4", "64x32x16\r8x1x1x4\r", "# sizes as M N K\n[64, 32, 16]  # first\n- [8, 1, 4]\n", "64;32;16;;\n;;;;\n8;1;4;;\n",
-		"Llama 3 70B, 8 GPUs, 2 nodes\n\nlayer;K;M;N\nqkv 1;16;64;32\n\"up; 2\";4;8;1.0\nTotal;;;\n", "| M | N | K |\n|---|--:|---|\n| 64 | 32 | 16 |\n| 8 | 1 | 4 |\n",
+		"Llama 3 70B, 8 GPUs, 2 nodes\n\nlayer;K;M;N\nqkv 1;16;64;32\n\"up; 2\";4;8;1.0\nTotal;20;72;33\n", "| M | N | K |\n|---|--:|---|\n| 64 | 32 | 16 |\n| 8 | 1 | 4 |\n",
 		"m\tn\tk\tbatch\n64\t32\t16\t\nm\tn\tk\tbatch\n8\t1\t4\t1\nExported in 2026\n", "# N M K\n32 64 16\n1 8 4\n",
 	} {
 		t.Run("", func(t *testing.T) { wantCalls(t, fileOf(t, text), "64x32x1x16 TN bf16", "8x1x1x4 TN bf16") })
@@ -106,6 +106,7 @@ func TestUnreadableLinesGetTheirPlaceAndCause(t *testing.T) {
 		"1 2 3\n4 5 6 7":       "without a header",
 		"1 2 3\n4 5":           "without a header",
 		"m,n,k\n\"4,096\",1,1": "m must be a whole number",
+		"m,n,k\n#REF!,1,1":     "m must be a whole number",
 		"m;n;k\n4.000;1;1":     "m must be a whole number",
 		"m,n,k\n4,096,1,1":     "the row has 4 cells, and the header 3",
 		"ok\nhipblaslt-bench -m 4 -n 4 -k 4 --activation_type softplus": `the activation "softplus" is not known`,

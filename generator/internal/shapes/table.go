@@ -53,6 +53,8 @@ func isProse(names []string, separator rune) bool {
 }
 
 var (
+	faultyCell    = regexp.MustCompile(`#(N/A|[A-Z/0]+[!?])`) // as spreadsheets write it; no comment
+	total         = regexp.MustCompile(`(?i)^\W*(total|sum)\b`)
 	digit         = regexp.MustCompile(`\d`)
 	bareSeparator = regexp.MustCompile(`[\s,;|:x×X()\[\]"']+`)
 	sizeSyntax    = regexp.MustCompile(`^\s*\d+(x\d+){3}\s*$`)
@@ -60,7 +62,12 @@ var (
 
 // readRow gives nil for a line that is no row, such as a title.
 func (t *table) readRow(line string) (fields, error) {
-	line, _, _ = strings.Cut(line, "#")
+	if !faultyCell.MatchString(line) {
+		line, _, _ = strings.Cut(line, "#")
+	}
+	if total.MatchString(line) {
+		return nil, nil
+	}
 	f := fields{}
 	if t.columns == nil {
 		if isRow, err := readBareRow(line, f); !isRow || err != nil {
