@@ -6,10 +6,12 @@ load("//rules/private:kernel_library.bzl", _rocm_kernel_library = "rocm_kernel_l
 load("//rules/private:kernel_test.bzl", _rocm_kernel_test = "rocm_kernel_test")
 load("//rules/private:library.bzl", _rocm_library = "rocm_library")
 load("//rules/private:tensile_library.bzl", _tensile_library = "tensile_library")
+load("//rules/private:tuning.bzl", _rocm_tuning = "rocm_tuning")
 
 rocm_code_object = _rocm_code_object
 rocm_host_test = _rocm_host_test
 rocm_kernel_library = _rocm_kernel_library
 rocm_kernel_test = _rocm_kernel_test
 rocm_library = _rocm_library
+rocm_tuning = _rocm_tuning
 tensile_library = _tensile_library

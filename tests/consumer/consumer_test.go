@@ -97,3 +97,8 @@ func TestHIPExample(t *testing.T) {
 		t.Errorf("ran %v, want a link for each of two targets", counts)
 	}
 }
+
+func TestTuningExample(t *testing.T) {
+	w := example(t, "tuning", archiveOverride(t))
+	w.Run(t, "test", "//...")
+}
