@@ -1,6 +1,9 @@
 package hipblaslt_test
 
 import (
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -100,4 +103,24 @@ func TestTuningFromTheHostsOwnLog(t *testing.T) {
 	agree(estimated, linear+"-m 96 -n 81 -k 64", "no row has the size; the nearest is 96x80x1x64")
 	agree(estimated, deep, "")
 	agree(estimated, deep, "bytes of workspace", "--workspace=1024")
+}
+
+func TestExplainFollowsTheHostThroughAGeneratedGrid(t *testing.T) {
+	host := simulated(t, "7.2.4", "gfx942", createLibrary(t, "gfx942", []string{"../../kernels/logic/gfx942/f16_bf16_tn.yaml"}))
+	random, table := rand.New(rand.NewPCG(1, 1)), "M N batch K\n"
+	extent := func(bits float64) int { return int(math.Pow(2, bits*random.Float64())) }
+	var problems []string
+	for i := range 400 {
+		size := fmt.Sprint(extent(15), extent(15), extent(float64(i%2*6)), i+extent(15))
+		problems, table = append(problems, "14 1 0 0 "+size), table+size+"\n"
+	}
+	path := filepath.Join(t.TempDir(), "sizes")
+	testenv.Must(t, os.WriteFile(path, []byte(table), 0o666))
+	said := strings.Split(string(output(t, testenv.Built(t, "KERNELGEN"), "explain", filepath.Dir(host.Library), "--calls="+path)), "\n")
+	indices, _ := probe(t, host, buildProbe(t, host.Install), problems, nil)
+	for i, index := range indices {
+		if !strings.Contains(said[i], fmt.Sprintf("ours: solution %d at", index)) {
+			t.Errorf("the host chose solution %d, and explain says %s", index, said[i])
+		}
+	}
 }

@@ -63,8 +63,13 @@ func machineOf(t *testing.T, arch string, cuCount int) Machine {
 	return m
 }
 
+var tablesRead []table
+
 // readTables gives the f16, bf16 and fp8 Equality files of ROCm 6.4 that have 30 tiles or more, sorted by path.
 func readTables(t *testing.T) (tables []table) {
+	if tablesRead != nil {
+		return tablesRead
+	}
 	archive := tar.NewReader(bytes.NewReader(decompress(t, "corpus/trees/hipblaslt-6.4-logic.tar.xz")))
 	for header, err := archive.Next(); err != io.EOF; header, err = archive.Next() {
 		testenv.Must(t, err)
@@ -89,6 +94,7 @@ func readTables(t *testing.T) (tables []table) {
 		}
 	}
 	slices.SortFunc(tables, func(a, b table) int { return strings.Compare(a.Name, b.Name) })
+	tablesRead = tables
 	return tables
 }
 

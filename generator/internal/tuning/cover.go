@@ -264,7 +264,7 @@ func (c *cover) check(o *offer) error {
 
 // table gives each point its best solution, or a neighbour's if that is nearly as good, which lets rows merge.
 func (c *cover) table() (logic.Draft, []logic.Row) {
-	const nearly = 0.03
+	const nearly = 0.05
 	type solution struct {
 		*offer
 		split int

@@ -1,25 +1,48 @@
-# f16 and bf16 inputs, with results of the same type or f32.
+# The rest of f16 and bf16: the transposes TT, and results in f32.
 ArchitectureName: gfx1201
 LibraryType: GridBased
 ProblemType:
-  - &f16
-    DataType: H
-    DestDataType: [H, S]
+  - &tt
+    DataType: [H, B]
     ComputeDataType: S
-    TransposeA: [false, true]
-    TransposeB: [false, true]
+    TransposeA: true
+    TransposeB: true
     UseBias: 1
     UseScaleAlphaVec: 1
     Activation: true
-  - {<<: *f16, DataType: B, DestDataType: [B, S]}
-DefaultSolution: {MatrixInstruction: [16, 16, 16, 1], MIWaveGroup: [2, 2], DepthU: 32, PrefetchGlobalRead: 2, SourceSwap: true}
+  - {<<: *tt, DestDataType: S, TransposeA: [false, true], TransposeB: [false, true]}
+# kernelgen cover: 3 kernels
+DefaultSolution: {MatrixInstruction: [16, 16, 16, 1], MIWaveGroup: [2, 2], PrefetchGlobalRead: 2, 1LDSBuffer: -1, SourceSwap: true}
 Solutions:
-  - &small {MIWaveTile: [1, 1]}    # 0: 32 x 32
-  - {MIWaveTile: [4, 2]}           # 1: 128 x 64
-  - {<<: *small, GlobalSplitU: 4}  # 2
-ExactLogic:
-  - [[128, 128, 1, 512], 0]
-  - [[128, 128, 1, 4096], 2]
-  - [[128, 1024, 1, 512], 0]
-  - [[1024, 128, 1, 512], 0]
-  - [[1024, 1024, 1, 512], 1]
+  - {MIWaveTile: [3, 1], MIWaveGroup: [1, 1], LocalSplitU: 4, DepthU: 128}  # 0: 48 x 16
+  - {MIWaveTile: [3, 1], MIWaveGroup: [1, 1], LocalSplitU: 4, DepthU: 128, GlobalSplitU: 4}  # 1: 48 x 16, K in 4
+  - {MIWaveTile: [2, 2], DepthU: 64}  # 2: 64 x 64
+  - {MIWaveTile: [2, 2], DepthU: 64, GlobalSplitU: 4}  # 3: 64 x 64, K in 4
+  - {MIWaveTile: [4, 4], DepthU: 32}  # 4: 128 x 128
+ExactLogic: [
+  [[16, 1, 32, 256], 0], [[16, 1, 32, 4096], 1],
+  [[16, 16, 1, 256], 0], [[16, 16, 1, 4096], 1], [[16, 16, 32, 4096], 0],
+  [[16, 256, 1, 256], 0], [[16, 256, 1, 4096], 1], [[16, 256, 32, 4096], 2],
+  [[16, 1024, 1, 256], 0], [[16, 1024, 1, 4096], 3], [[16, 1024, 32, 4096], 2],
+  [[16, 16384, 32, 4096], 2],
+  [[64, 16, 1, 256], 0], [[64, 16, 1, 4096], 1], [[64, 16, 32, 4096], 0],
+  [[64, 256, 1, 256], 0], [[64, 256, 1, 4096], 1], [[64, 256, 32, 4096], 2],
+  [[64, 16384, 32, 4096], 2],
+  [[256, 1, 1, 256], 0], [[256, 1, 1, 4096], 1], [[256, 1, 32, 4096], 0],
+  [[256, 16, 1, 256], 0], [[256, 16, 1, 4096], 1], [[256, 16, 32, 256], 0], [[256, 16, 32, 4096], 2],
+  [[256, 64, 1, 256], 0], [[256, 64, 1, 4096], 1], [[256, 64, 32, 4096], 2],
+  [[256, 256, 1, 4096], 0], [[256, 256, 32, 4096], 4],
+  [[256, 1024, 1, 4096], 2], [[256, 1024, 32, 4096], 4],
+  [[256, 16384, 32, 4096], 4],
+  [[1024, 1, 1, 256], 0], [[1024, 1, 1, 4096], 1], [[1024, 1, 32, 4096], 2],
+  [[1024, 64, 1, 4096], 0], [[1024, 64, 32, 4096], 2],
+  [[1024, 256, 1, 4096], 2], [[1024, 256, 32, 4096], 4],
+  [[1024, 16384, 32, 4096], 4],
+  [[4096, 1, 1, 4096], 0], [[4096, 1, 32, 256], 0], [[4096, 1, 32, 4096], 2],
+  [[4096, 16, 1, 4096], 0], [[4096, 16, 32, 4096], 2],
+  [[4096, 64, 32, 4096], 2],
+  [[4096, 16384, 32, 4096], 4],
+  [[16384, 1, 1, 4096], 2], [[16384, 1, 32, 256], 0], [[16384, 1, 32, 4096], 2],
+  [[16384, 64, 32, 4096], 2],
+  [[16384, 16384, 32, 4096], 4],
+  ]

@@ -1,9 +1,9 @@
-# 8-bit floats (OCP) in each mix, with scalar scales.
+# The rest of the 8-bit floats (OCP), in each mix, with scalar scales.
 ArchitectureName: gfx1201
 LibraryType: GridBased
 ProblemType:
   - &wide
-    DataType: [F8, B8, F8B8, B8F8]
+    DataType: [B8, F8B8, B8F8]
     DestDataType: [S, H, B]
     ComputeDataType: S
     TransposeA: [false, true]
@@ -13,16 +13,44 @@ ProblemType:
     UseScaleAB: Scalar
     UseScaleAlphaVec: 1
     Activation: true
-  - {<<: *wide, DestDataType: [F8, B8], UseScaleCD: true}
-DefaultSolution: {MatrixInstruction: [16, 16, 16, 1], MIWaveGroup: [2, 2], DepthU: 64, PrefetchGlobalRead: 2, SourceSwap: true}
+  - &narrow {<<: *wide, DestDataType: [F8, B8], UseScaleCD: true}
+  - {<<: *wide, DataType: F8, DestDataType: S}
+  - {<<: *narrow, DataType: F8, DestDataType: B8}
+  - {<<: *wide, DataType: F8, DestDataType: [H, B], TransposeB: true}
+  - {<<: *narrow, DataType: F8, DestDataType: F8, TransposeB: true}
+  - {<<: *wide, DataType: F8, DestDataType: [H, B], TransposeA: false, TransposeB: false}
+  - {<<: *narrow, DataType: F8, DestDataType: F8, TransposeA: false, TransposeB: false}
+# kernelgen cover: 2 kernels
+DefaultSolution: {MatrixInstruction: [16, 16, 16, 1], PrefetchGlobalRead: 2, 1LDSBuffer: -1, SourceSwap: true}
 Solutions:
-  # Wider loads of 1-byte elements would exclude an M or N of 1.
-  - &small {MIWaveTile: [1, 1], GlobalReadVectorWidth: 2}  # 0: 32 x 32
-  - {MIWaveTile: [4, 2]}                                   # 1: 128 x 64
-  - {<<: *small, GlobalSplitU: 4}                          # 2
-ExactLogic:
-  - [[128, 128, 1, 512], 0]
-  - [[128, 128, 1, 4096], 2]
-  - [[128, 1024, 1, 512], 0]
-  - [[1024, 128, 1, 512], 0]
-  - [[1024, 1024, 1, 512], 1]
+  - {MIWaveTile: [3, 1], MIWaveGroup: [1, 1], LocalSplitU: 4, DepthU: 128, GlobalReadVectorWidthA: 2, GlobalReadVectorWidthB: 2}  # 0: 48 x 16
+  - {MIWaveTile: [3, 1], MIWaveGroup: [1, 1], LocalSplitU: 4, DepthU: 128, GlobalReadVectorWidthA: 2, GlobalReadVectorWidthB: 2, GlobalSplitU: 4}  # 1: 48 x 16, K in 4
+  - {MIWaveTile: [4, 4], MIWaveGroup: [2, 2], DepthU: 128}  # 2: 128 x 128
+  - {MIWaveTile: [4, 4], MIWaveGroup: [2, 2], DepthU: 128, GlobalSplitU: 4}  # 3: 128 x 128, K in 4
+ExactLogic: [
+  [[1, 16, 32, 256], 0], [[1, 16, 32, 4096], 1],
+  [[1, 256, 1, 256], 0], [[1, 256, 1, 4096], 1], [[1, 256, 32, 4096], 0],
+  [[1, 16384, 32, 4096], 0],
+  [[16, 1, 32, 256], 0], [[16, 1, 32, 4096], 1],
+  [[16, 16, 1, 256], 0], [[16, 16, 1, 4096], 1], [[16, 16, 32, 4096], 0],
+  [[16, 64, 1, 256], 0], [[16, 64, 1, 4096], 1], [[16, 64, 32, 256], 0], [[16, 64, 32, 4096], 2],
+  [[16, 256, 1, 256], 0], [[16, 256, 1, 4096], 1], [[16, 256, 32, 4096], 2],
+  [[16, 1024, 1, 256], 0], [[16, 1024, 1, 4096], 3], [[16, 1024, 32, 4096], 2],
+  [[16, 16384, 32, 4096], 2],
+  [[64, 16, 1, 256], 0], [[64, 16, 1, 4096], 1], [[64, 16, 32, 4096], 0],
+  [[64, 256, 1, 256], 0], [[64, 256, 1, 4096], 1], [[64, 256, 32, 4096], 2],
+  [[64, 1024, 1, 256], 0], [[64, 1024, 1, 4096], 3], [[64, 1024, 32, 4096], 2],
+  [[64, 16384, 32, 4096], 2],
+  [[256, 1, 1, 256], 0], [[256, 1, 1, 4096], 1], [[256, 1, 32, 4096], 0],
+  [[256, 16, 1, 256], 0], [[256, 16, 1, 4096], 1], [[256, 16, 32, 256], 0], [[256, 16, 32, 4096], 2],
+  [[256, 64, 1, 256], 0], [[256, 64, 1, 4096], 1], [[256, 64, 32, 4096], 2],
+  [[256, 256, 1, 4096], 0], [[256, 256, 32, 4096], 2],
+  [[256, 16384, 32, 4096], 2],
+  [[1024, 1, 1, 256], 0], [[1024, 1, 1, 4096], 1], [[1024, 1, 32, 4096], 0],
+  [[1024, 16, 1, 4096], 0], [[1024, 16, 32, 256], 0], [[1024, 16, 32, 4096], 2],
+  [[1024, 64, 1, 4096], 0], [[1024, 64, 32, 4096], 2],
+  [[1024, 16384, 32, 4096], 2],
+  [[16384, 1, 32, 4096], 0],
+  [[16384, 16, 32, 256], 0], [[16384, 16, 32, 4096], 2],
+  [[16384, 16384, 32, 4096], 2],
+  ]

@@ -1,11 +1,11 @@
-# One operand is an 8-bit float, which is widened to meet an f16 one. One tile serves every size.
+# The rest of the types in which one operand is fp8, and is widened to meet f16. One tile serves every size.
 ArchitectureName: gfx942
 LibraryType: FreeSize
 ProblemType:
   - &a
     <<: &common
       DataType: H
-      DestDataType: [S, H]
+      DestDataType: S
       ComputeDataType: S
       TransposeA: [false, true]
       TransposeB: [false, true]
@@ -16,6 +16,8 @@ ProblemType:
       Activation: true
     DataTypeA: F8N
   - &b {<<: *common, DataTypeB: F8N}
+  - {<<: *a, DestDataType: H, TransposeB: true}
+  - {<<: *b, DestDataType: H, TransposeB: true}
   - {<<: *a, DestDataType: F8N, UseScaleCD: true}
   - {<<: *b, DestDataType: F8N, UseScaleCD: true}
 Solutions:

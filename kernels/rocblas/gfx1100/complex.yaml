@@ -1,4 +1,4 @@
-# rocBLAS's complex GEMMs, in every transposition and conjugation, strided and by arrays of pointers. The tiles are not tuned.
+# rocBLAS's complex GEMMs, in every transposition and conjugation, strided and by arrays of pointers.
 ArchitectureName: gfx1100
 LibraryType: Euclidean
 ProblemType:
@@ -6,13 +6,36 @@ ProblemType:
   - &a {<<: *plain, TransposeA: true, ComplexConjugateA: [false, true]}
   - {<<: *plain, TransposeB: true, ComplexConjugateB: [false, true]}
   - {<<: *a, TransposeB: true, ComplexConjugateB: [false, true]}
-DefaultSolution: {WorkGroup: [16, 16, 1], DepthU: 8}
+# kernelgen cover: 3 kernels for rocblas
+DefaultSolution: {WorkGroup: [16, 16, 1], PrefetchGlobalRead: 2, 1LDSBuffer: -1}
 Solutions:
-  - {ThreadTile: [2, 2], GlobalReadVectorWidthA: 1, GlobalReadVectorWidthB: 1}  # takes any size
-  - {ThreadTile: [4, 4]}
-  - {ThreadTile: [2, 2], GlobalSplitU: 8}
-ExactLogic:
-  - [[32, 32, 1, 32], 0]
-  - [[32, 32, 1, 1024], 2]
-  - [[128, 128, 1, 128], 1]
-  - [[512, 512, 1, 1024], 1]
+  - {ThreadTile: [1, 1], DepthU: 16}  # 0: 16 x 16
+  - {ThreadTile: [2, 2], DepthU: 32, GlobalSplitU: 8}  # 1: 32 x 32, K in 8
+  - {ThreadTile: [4, 8], DepthU: 8}  # 2: 64 x 128
+ExactLogic: [
+  [[16, 16, 1, 256], 0], [[16, 16, 1, 4096], 1],
+  [[16, 64, 1, 256], 0], [[16, 64, 1, 4096], 1],
+  [[16, 256, 1, 256], 0], [[16, 256, 1, 4096], 1],
+  [[16, 1024, 1, 256], 0], [[16, 1024, 1, 4096], 1],
+  [[16, 4096, 1, 256], 0], [[16, 4096, 1, 4096], 0],
+  [[64, 16, 1, 256], 0], [[64, 16, 1, 4096], 1],
+  [[64, 64, 1, 256], 0], [[64, 64, 1, 4096], 1],
+  [[64, 256, 1, 256], 0], [[64, 256, 1, 4096], 1],
+  [[64, 1024, 1, 256], 0], [[64, 1024, 1, 4096], 0],
+  [[64, 4096, 1, 256], 2], [[64, 4096, 1, 4096], 2],
+  [[256, 16, 1, 256], 0], [[256, 16, 1, 4096], 1],
+  [[256, 64, 1, 256], 0], [[256, 64, 1, 4096], 1],
+  [[256, 256, 1, 256], 0], [[256, 256, 1, 4096], 0],
+  [[256, 1024, 1, 256], 2], [[256, 1024, 1, 4096], 2],
+  [[256, 4096, 1, 256], 2], [[256, 4096, 1, 4096], 2],
+  [[1024, 16, 1, 256], 0], [[1024, 16, 1, 4096], 1],
+  [[1024, 64, 1, 256], 0], [[1024, 64, 1, 4096], 0],
+  [[1024, 256, 1, 256], 2], [[1024, 256, 1, 4096], 2],
+  [[1024, 1024, 1, 256], 2], [[1024, 1024, 1, 4096], 2],
+  [[1024, 4096, 1, 256], 2], [[1024, 4096, 1, 4096], 2],
+  [[4096, 16, 1, 256], 0], [[4096, 16, 1, 4096], 0],
+  [[4096, 64, 1, 256], 2], [[4096, 64, 1, 4096], 2],
+  [[4096, 256, 1, 256], 2], [[4096, 256, 1, 4096], 2],
+  [[4096, 1024, 1, 256], 2], [[4096, 1024, 1, 4096], 2],
+  [[4096, 4096, 1, 256], 2], [[4096, 4096, 1, 4096], 2],
+  ]

@@ -1,4 +1,4 @@
-# rocBLAS's f64 GEMMs, in every transposition, strided and by arrays of pointers. The tiles are not tuned.
+# rocBLAS's f64 GEMMs, in every transposition, strided and by arrays of pointers.
 ArchitectureName: gfx90a
 LibraryType: Euclidean
 ProblemType:
@@ -6,15 +6,37 @@ ProblemType:
   TransposeA: [false, true]
   TransposeB: [false, true]
   StridedBatched: [true, false]
-DefaultSolution: {MatrixInstruction: [16, 16, 4, 1], MIWaveGroup: [2, 2], DepthU: 8}
+# kernelgen cover: 4 kernels for rocblas
+DefaultSolution: {MatrixInstruction: [16, 16, 4, 1], MIWaveGroup: [1, 1], PrefetchGlobalRead: 2, 1LDSBuffer: -1, SourceSwap: true}
 Solutions:
-  - {MIWaveTile: [1, 1], GlobalReadVectorWidthA: 1, GlobalReadVectorWidthB: 1}  # takes any size
-  - {MIWaveTile: [2, 2]}
-  - {MIWaveTile: [4, 2], PrefetchGlobalRead: 2}
-  - {MIWaveTile: [1, 1], GlobalSplitU: 8}
-ExactLogic:
-  - [[32, 32, 1, 32], 0]
-  - [[32, 32, 1, 1024], 3]
-  - [[128, 128, 1, 128], 1]
-  - [[512, 512, 1, 1024], 1]
-  - [[2048, 2048, 1, 1024], 2]
+  - {MIWaveTile: [1, 1], LocalSplitU: 4, DepthU: 64}  # 0: 16 x 16
+  - {MIWaveTile: [1, 1], LocalSplitU: 4, DepthU: 64, GlobalSplitU: 8}  # 1: 16 x 16, K in 8
+  - {MIWaveTile: [3, 3], LocalSplitU: 4, DepthU: 32}  # 2: 48 x 48
+  - {MIWaveTile: [4, 3], MIWaveGroup: [2, 2], DepthU: 16}  # 3: 128 x 96
+ExactLogic: [
+  [[16, 16, 1, 256], 0], [[16, 16, 1, 4096], 1],
+  [[16, 64, 1, 256], 0], [[16, 64, 1, 4096], 1],
+  [[16, 256, 1, 256], 0], [[16, 256, 1, 4096], 1],
+  [[16, 1024, 1, 256], 0], [[16, 1024, 1, 4096], 1],
+  [[16, 4096, 1, 256], 0], [[16, 4096, 1, 4096], 0],
+  [[64, 16, 1, 256], 0], [[64, 16, 1, 4096], 1],
+  [[64, 64, 1, 256], 0], [[64, 64, 1, 4096], 1],
+  [[64, 256, 1, 256], 0], [[64, 256, 1, 4096], 1],
+  [[64, 1024, 1, 256], 0], [[64, 1024, 1, 4096], 0],
+  [[64, 4096, 1, 256], 2], [[64, 4096, 1, 4096], 2],
+  [[256, 16, 1, 256], 0], [[256, 16, 1, 4096], 1],
+  [[256, 64, 1, 256], 0], [[256, 64, 1, 4096], 1],
+  [[256, 256, 1, 256], 0], [[256, 256, 1, 4096], 0],
+  [[256, 1024, 1, 256], 2], [[256, 1024, 1, 4096], 2],
+  [[256, 4096, 1, 256], 3], [[256, 4096, 1, 4096], 3],
+  [[1024, 16, 1, 256], 0], [[1024, 16, 1, 4096], 1],
+  [[1024, 64, 1, 256], 0], [[1024, 64, 1, 4096], 0],
+  [[1024, 256, 1, 256], 2], [[1024, 256, 1, 4096], 2],
+  [[1024, 1024, 1, 256], 3], [[1024, 1024, 1, 4096], 3],
+  [[1024, 4096, 1, 256], 3], [[1024, 4096, 1, 4096], 3],
+  [[4096, 16, 1, 256], 0], [[4096, 16, 1, 4096], 0],
+  [[4096, 64, 1, 256], 2], [[4096, 64, 1, 4096], 2],
+  [[4096, 256, 1, 256], 3], [[4096, 256, 1, 4096], 3],
+  [[4096, 1024, 1, 256], 3], [[4096, 1024, 1, 4096], 3],
+  [[4096, 4096, 1, 256], 3], [[4096, 4096, 1, 4096], 3],
+  ]
