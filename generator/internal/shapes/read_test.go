@@ -24,7 +24,7 @@ func read(t *testing.T, path string) (calls []string, r *Reader) {
 	testenv.Must(t, err)
 	testenv.Must(t, r.ReadFile(path))
 	for _, s := range r.Shapes {
-		calls = append(calls, s.Call.String())
+		calls = append(calls, s.String())
 	}
 	return calls, r
 }
