@@ -1,7 +1,10 @@
 package consumer_test
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"rules_rocm/tests/internal/workspace"
@@ -52,7 +55,11 @@ bazel_dep(name = "rules_go", version = "0.59.0")
 			w.Run(t, "build", "//:gfx942")
 			workspace.Digests(t, w.Path("bazel-bin/gfx942"))
 			w.Expect(t, []string{"run", "//theirs"}, "built with go1.23.")
-			w.Expect(t, []string{"mod", "show_repo", "@org_golang_x_sys"}, `version = "v0.35.0"`)
+			// Our release of the module asks for a later Go.
+			goMod, err := os.ReadFile(filepath.Join(w.OutputBase, "external/gazelle++go_deps+org_golang_x_sys/go.mod"))
+			if err != nil || !strings.Contains(string(goMod), "\ngo 1.23") {
+				t.Errorf("their golang.org/x/sys has the go.mod %q (%v)", goMod, err)
+			}
 		})
 	}
 
