@@ -68,13 +68,14 @@ func checkMFMAs(t *testing.T, kernels []*gemmcheck.Kernel) map[string]int {
 	figures, perStep := kerneltest.Figures(t, kernels), map[string]int{}
 	for _, k := range kernels {
 		got, want := figures[k.Name].Loop.MFMA, kerneltest.MFMAsPerStep(k)
-		if got != want {
+		// A loop that swaps the order of its loads holds two steps. TestLoadOrderSwaps sees that no other does.
+		if got != want && got != 2*want {
 			t.Errorf("%s has %d MFMAs in its main loop, and its tile needs %d a step", k.Name, got, want)
 		}
 		if scratch := figures[k.Name].ScratchBytes; scratch != 0 {
 			t.Errorf("%s uses %d bytes of scratch", k.Name, scratch)
 		}
-		perStep[k.Name] = got
+		perStep[k.Name] = want
 	}
 	return perStep
 }

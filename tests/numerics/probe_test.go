@@ -26,16 +26,19 @@ type probe struct {
 
 // withProbe stops D = A B before its launch. The case's verdict is on data that use may replace, so it is dropped.
 func withProbe(t *testing.T, k *gemmcheck.Kernel, m, n, depth int, use func(probe)) {
+	withProbeOf(t, k, k.PlainCase(m, n, depth, 1, 1), gemmcheck.Options{}, use)
+}
+
+func withProbeOf(t *testing.T, k *gemmcheck.Kernel, c gemmcheck.Case, options gemmcheck.Options, use func(probe)) {
 	module, err := k.Load()
 	testenv.Must(t, err)
 	used := false
-	result := k.Run(module, k.PlainCase(m, n, depth, 1, 1), gemmcheck.Options{
-		Launch: func(device *simulator.Device, code *simulator.Kernel, dispatch simulator.Dispatch) error {
-			use(probe{t, device, code, dispatch})
-			used = true
-			return nil
-		},
-	})
+	options.Launch = func(device *simulator.Device, code *simulator.Kernel, dispatch simulator.Dispatch) error {
+		use(probe{t, device, code, dispatch})
+		used = true
+		return nil
+	}
+	result := k.Run(module, c, options)
 	if !used {
 		t.Fatalf("%s was not launched: %v", k.Name, result.Err)
 	}

@@ -2,6 +2,7 @@ package numerics
 
 import (
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
@@ -106,6 +107,7 @@ func randomSolution(rng *rand.Rand, f flavour, problem keys) keys {
 			"WorkGroupMapping":      pick(rng, 1, 4, -3), "WorkGroupMappingXCC": pick(rng, 1, 8), "StaggerU": pick(rng, 0, 8),
 			"MIArchVgpr": rng.IntN(2),
 		}
+		maps.Copy(s, randomAccessOrder(rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE(fmt.Append(nil, s)))))))
 		if problem["StridedBatched"] == false && s["GlobalSplitUAlgorithm"] == "MultipleBufferSingleKernel" {
 			continue // The host gives that mode no array of pointers to D.
 		}
@@ -114,6 +116,16 @@ func randomSolution(rng *rand.Rand, f flavour, problem keys) keys {
 			s["StreamK"], s["GlobalSplitU"], s["StreamKXCCMapping"] = 1+rng.IntN(3), 0, pick(rng, 0, 8)
 		}
 		return s
+	}
+}
+
+// randomAccessOrder returns parameters that any solution may have, since they take no room.
+func randomAccessOrder(rng *rand.Rand) keys {
+	return keys{
+		"WaveSeparateGlobalReadA": rng.IntN(3), "WaveSeparateGlobalReadB": rng.IntN(3),
+		"NumLoadsCoalescedA": pick(rng, 1, 1, 2, -1), "NumLoadsCoalescedB": pick(rng, 1, 1, 2, -1),
+		"GlobalSplitUCoalesced": rng.IntN(2), "GlobalSplitUWorkGroupMappingRoundRobin": rng.IntN(2),
+		"UnrollLoopSwapGlobalReadOrder": pick(rng, 0, 1, 1), "StorePriorityOpt": rng.IntN(2),
 	}
 }
 
@@ -132,6 +144,29 @@ func TestRandomSolutions(t *testing.T) {
 		kerneltest.WriteLogic(t, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), problem, solutions...)
 	}
 	kernels := kerneltest.Build(t, dir, "--shards=1")
+	checkMFMAs(t, kernels)
+	check(t, kernels, shareOfCases(kernels, 6))
+}
+
+func TestRandomTransposingReads(t *testing.T) {
+	rng, dir, count := rand.New(rand.NewPCG(*seed, 7)), t.TempDir(), 4
+	if *full {
+		count = 16
+	}
+	for i := range count {
+		f := flavours[i%2]
+		f.instructions = append([][4]int{{16, 16, 32, 1}, {32, 32, 16, 1}}, f.instructions...)
+		problem := randomProblem(rng, f)
+		problem["TransposeA"], problem["TransposeB"] = i%4 == 2, i%4 != 3
+		var solutions []keys
+		for range 3 {
+			s := randomSolution(rng, f, problem)
+			s["LDSTrInst"], s["DirectToLds"] = true, rng.IntN(2)
+			solutions = append(solutions, s)
+		}
+		kerneltest.WriteLogicFor(t, "gfx950", filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), problem, solutions...)
+	}
+	kernels := kerneltest.BuildFor(t, "gfx950", dir, "--shards=1")
 	checkMFMAs(t, kernels)
 	check(t, kernels, shareOfCases(kernels, 6))
 }

@@ -18,7 +18,7 @@ func perStep(k *gemmcheck.Kernel, f simulator.Figures) float64 {
 func TestWMMAFigures(t *testing.T) {
 	for _, arch := range []string{"gfx1100", "gfx1201"} {
 		t.Run(arch, func(t *testing.T) {
-			sample := sampleTwins(t, arch, kerneltest.Shipped(t, arch), *loops)
+			sample := sampleTwins(t, origin{arch, hipBLASLt}, *loops)
 			var kernels []*gemmcheck.Kernel
 			for _, w := range sample {
 				kernels = append(kernels, w.ours, w.amds)

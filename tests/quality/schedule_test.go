@@ -1,6 +1,7 @@
 package quality
 
 import (
+	"math"
 	"testing"
 
 	"rules_rocm/simulator"
@@ -8,15 +9,16 @@ import (
 	"rules_rocm/tests/internal/kerneltest"
 )
 
+// measurer runs a case of a kernel, and fails the test unless the result is right.
+type measurer func(*gemmcheck.Kernel, gemmcheck.Case) simulator.Counters
+
 // steadyState returns the counters that more steps of the main loop add, and the number of wave-steps in them.
-func steadyState(t *testing.T, k *gemmcheck.Kernel, module *simulator.Module) (added simulator.Counters, waveSteps float64) {
+func (measure measurer) steadyState(k *gemmcheck.Kernel) (added simulator.Counters, waveSteps float64) {
 	const fewer, more = 4, 6
-	tile := k.Tile()
+	tile := tileOf(k)
 	for steps, sign := range map[int]int64{fewer: -1, more: 1} {
-		c, err := kerneltest.Measure(k, module, k.PlainCase(tile.M, tile.N, steps*tile.K, 1, 1), true)
-		if err != nil {
-			t.Fatalf("%s: %v", k.Name, err)
-		}
+		c := measure(k, k.PlainCase(tile.M, tile.N, steps*tile.K, 1, 1))
+		added.CacheLines += sign * c.CacheLines
 		added.LDSReads.Conflicts += sign * c.LDSReads.Conflicts
 		added.LDSWrites.Conflicts += sign * c.LDSWrites.Conflicts
 		for sum, part := range map[*simulator.Distances]simulator.Distances{&added.GlobalLoads: c.GlobalLoads, &added.LDSLoads: c.LDSLoads} {
@@ -26,40 +28,104 @@ func steadyState(t *testing.T, k *gemmcheck.Kernel, module *simulator.Module) (a
 	return added, float64((more - fewer) * tile.Waves)
 }
 
-// scheduleMeasures are per wave and step, or per load.
-var scheduleMeasures = []struct {
-	name, target string
-	meets        func(pair) bool
-	figure       func(c simulator.Counters, waveSteps float64) float64
+// loopMeasures are per wave and step, or per load.
+var loopMeasures = []struct {
+	name   string
+	goal   goal
+	figure func(c simulator.Counters, waveSteps float64) float64
 }{
-	{"LDS bank conflict cycles a step", "each <= AMD's", noMore, func(c simulator.Counters, waveSteps float64) float64 {
+	{"LDS bank conflict cycles a step", atMost(1), func(c simulator.Counters, waveSteps float64) float64 {
 		return float64(c.LDSReads.Conflicts+c.LDSWrites.Conflicts) / waveSteps
 	}},
-	{"MFMAs from a global load to its wait", "each >= AMD's", noFewer, func(c simulator.Counters, _ float64) float64 {
+	{"Cache lines a step", atMost(1), func(c simulator.Counters, waveSteps float64) float64 { return float64(c.CacheLines) / waveSteps }},
+	{"MFMAs from a global load to its wait", atLeast(1), func(c simulator.Counters, _ float64) float64 {
 		return float64(c.GlobalLoads.MFMAs) / float64(c.GlobalLoads.Loads)
 	}},
-	{"MFMAs from an LDS read to its wait", "each >= AMD's", noFewer, func(c simulator.Counters, _ float64) float64 {
+	{"MFMAs from an LDS read to its wait", atLeast(1), func(c simulator.Counters, _ float64) float64 {
 		return float64(c.LDSLoads.MFMAs) / float64(c.LDSLoads.Loads)
 	}},
 }
 
-// TestScheduleFigures builds the recipes of a sample of AMD's shipped gfx90a kernels, runs both
-// versions, and prints their bank conflicts and load-to-wait distances in the main loop.
-func TestScheduleFigures(t *testing.T) {
-	sample := sampleTwins(t, "gfx90a", kerneltest.Shipped(t, "gfx90a"), *tiles)
-	pairs := make([][]pair, len(scheduleMeasures))
-	load := kerneltest.Loader(t)
+// launches are of one tile, less some rows and columns, with a K so short that the prologue and the epilogue count.
+var launches = []struct {
+	name    string
+	short   int
+	isFused bool
+}{{"whole tile", 0, false}, {"ragged tile", 3, false}, {"whole tile, bias and GELU", 0, true}, {"ragged tile, bias and GELU", 3, true}}
+
+const launchDepth = 256
+
+// shortfalls are the targets that our kernels are known to miss, each with the ratio beyond which it has got worse.
+// docs/performance.md has their causes.
+var shortfalls = map[string]map[string]float64{
+	"gfx90a": {
+		"Instructions, whole tile, bias and GELU": 0.83,
+		"Cache lines, ragged tile":                1.02,
+		"Cache lines, whole tile, bias and GELU":  1.02,
+		"Cache lines, ragged tile, bias and GELU": 1.02,
+	},
+	"gfx942": {"LDS bank conflict cycles a step": 1.15, "Instructions, whole tile": 1.15, "Instructions, ragged tile": 1},
+}
+
+func (measure measurer) addLoops(report *table, sample []twins) {
+	pairs := make([][]pair, len(loopMeasures))
 	for _, w := range sample {
-		ours, theirs := w.ours, w.amds
-		ourCounters, waveSteps := steadyState(t, ours, load(ours))
-		theirCounters, _ := steadyState(t, theirs, load(theirs))
-		for m, measure := range scheduleMeasures {
-			pairs[m] = append(pairs[m], pair{w.label(), measure.figure(ourCounters, waveSteps), measure.figure(theirCounters, waveSteps)})
+		ours, waveSteps := measure.steadyState(w.ours)
+		amds, _ := measure.steadyState(w.amds)
+		for i, m := range loopMeasures {
+			// A kernel that keeps both operands out of LDS has no distance for its reads.
+			if p := (pair{w.label(), m.figure(ours, waveSteps), m.figure(amds, waveSteps)}); !math.IsNaN(p.amds) {
+				pairs[i] = append(pairs[i], p)
+			}
 		}
 	}
-	var report table
-	for m, measure := range scheduleMeasures {
-		report.addEach(measure.name, measure.target, pairs[m], measure.meets)
+	for i, m := range loopMeasures {
+		report.addMean(m.name, pairs[i], m.goal)
 	}
-	report.print(t)
+}
+
+func (measure measurer) addLaunches(report *table, sample []twins) {
+	for _, launch := range launches {
+		run := func(k *gemmcheck.Kernel) simulator.Counters {
+			c := k.PlainCase(k.Tile().M-launch.short, k.Tile().N-launch.short, launchDepth, 1, 1)
+			if launch.isFused {
+				c = c.WithBiasAndGelu()
+			}
+			return measure(k, c)
+		}
+		var instructions, lines []pair
+		for _, w := range sample {
+			if p := w.amds.Problem(); !launch.isFused || p.HasBias && p.HasActivation {
+				ours, amds := run(w.ours), run(w.amds)
+				instructions = append(instructions, pair{w.label(), float64(ours.Instructions), float64(amds.Instructions)})
+				lines = append(lines, pair{w.label(), float64(ours.CacheLines), float64(amds.CacheLines)})
+			}
+		}
+		if len(instructions) > 0 {
+			report.addMean("Instructions, "+launch.name, instructions, atMost(0.8))
+			report.addMean("Cache lines, "+launch.name, lines, atMost(1))
+		}
+	}
+}
+
+// TestScheduleFigures builds the recipes of a sample of AMD's shipped kernels for the same target and host,
+// runs both versions, and prints what the simulator counts in their main loops and in whole launches.
+func TestScheduleFigures(t *testing.T) {
+	for _, from := range []origin{{"gfx90a", hipBLASLt}, {"gfx942", rocBLAS}} {
+		t.Run(from.arch, func(t *testing.T) {
+			load := kerneltest.Loader(t)
+			var measure measurer = func(k *gemmcheck.Kernel, c gemmcheck.Case) simulator.Counters {
+				counters, err := kerneltest.Measure(k, load(k), c, true)
+				if err != nil {
+					t.Fatalf("%s, %v: %v", k.Name, c, err)
+				}
+				return counters
+			}
+			sample := sampleTwins(t, from, *tiles)
+			report := table{shortfalls: shortfalls[from.arch]}
+			measure.addLoops(&report, sample)
+			measure.addLaunches(&report, sample)
+			report.print(t)
+		})
+	}
 }

@@ -70,7 +70,7 @@ func TestSweepReportsItsRejections(t *testing.T) {
     - ForkParameters:
         - MatrixInstruction: [[16, 16, 4, 1, 1, 1, 1, 1, 1], [16, 16, 4, 1, 1, 1, 1, 8, 8]]
         - DepthU: [16, 4096]
-        - StorePriorityOpt: [0, 1]
+        - ExpandPointerSwap: [0, 1]
 `
 	output := kernelgen(t, 0, "check", folder(t, "sweep.yaml", sweep))
 	wantText(t, output, "1 of 8 combinations are solutions for gfx942; 7 rejected", "     4  the workgroup has 4096 threads", "     1  it builds and launches as an earlier one does")

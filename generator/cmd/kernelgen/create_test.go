@@ -53,7 +53,7 @@ func buildBySteps(t *testing.T, logicFile string) string {
 func TestLayoutsAndStepsGiveTheSameBytes(t *testing.T) {
 	const positional = `[{"MinimumRequiredVersion": "4.33.0"}, "any", "gfx942", [], {"DataType": 0, "TransposeB": 0, "UseBias": 0},
 [{"MatrixInstruction": [16, 16, 4, 1], "MIWaveTile": [1, 1], "MIWaveGroup": [1, 1]},
- {"MatrixInstruction": [16, 16, 4, 1], "MIWaveTile": [2, 1], "MIWaveGroup": [1, 1], "StorePriorityOpt": 1},
+ {"MatrixInstruction": [16, 16, 4, 1], "MIWaveTile": [2, 1], "MIWaveGroup": [1, 1], "ExpandPointerSwap": 1},
  {"MatrixInstruction": [16, 16, 4, 1], "MIWaveTile": [2, 1], "MIWaveGroup": [1, 1], "WorkGroupMapping": 4.0}],
 [2, 3, 0, 1], [[[16, 16, 1, 16], [0, 1.5]], [[64, 64, 1, 64], [1, 2.5]]], null, null, null, "Equality", {"DepthU": 16}]`
 	out := t.TempDir()
@@ -90,7 +90,7 @@ func TestRebuildInspectAndFail(t *testing.T) {
 		"gfx942 NN Float x Float -> Float in Float\n", "+ solution Cijk", "_WGM2_", "- solution Cijk", "_WGM4_", "- Equality [64 64 1 64]", "+ GridBased [64 64 1 64]")
 
 	bySize := kernelgen(t, 0, "explain", after, "17x900x5")
-	wantText(t, bySize, "a.yaml:6: solution 1\n", "the grid's row for this size is [64 64 1 64]", "not followed StorePriorityOpt\n", "64 threads")
+	wantText(t, bySize, "a.yaml:6: solution 1\n", "the grid's row for this size is [64 64 1 64]", "not followed ExpandPointerSwap\n", "64 threads")
 	name := regexp.MustCompile(`kernel +(\S+)`).FindStringSubmatch(bySize)[1]
 	wantText(t, kernelgen(t, 0, "explain", after, name+".kd"), "a.yaml:6: solution 1\n", "a.yaml:7: solution 2\n")
 	wantText(t, kernelgen(t, 0, "explain", after, "0"), "a.yaml:5: solution 0\n")
@@ -136,7 +136,7 @@ amdhsa.kernels:
 `
 
 func TestCustomKernels(t *testing.T) {
-	dir := folder(t, "a.yaml", strings.NewReplacer("StorePriorityOpt: true", "CustomKernelName: Absent", "WorkGroupMapping: 4", "CustomKernelName: Mine").Replace(smallLogic))
+	dir := folder(t, "a.yaml", strings.NewReplacer("ExpandPointerSwap: true", "CustomKernelName: Absent", "WorkGroupMapping: 4", "CustomKernelName: Mine").Replace(smallLogic))
 	custom, out := "--custom-kernel="+folder(t, "Mine.s", handWritten, "Unused.s", strings.ReplaceAll(handWritten, "Mine", "Unused")), t.TempDir()
 	wantText(t, create(t, 1, dir, out, custom), "a.yaml:6:5: solution 1: the custom kernel is missing: supply Absent.s")
 	wantText(t, create(t, 0, dir, out, custom, "--omit-missing-custom-kernels", "--architecture=gfx942:xnack-"), "a.yaml:6:1: solution 1: left out: no Absent.s", "2 solutions, 2 kernels, 1 left out")

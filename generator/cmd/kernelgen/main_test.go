@@ -19,7 +19,7 @@ LibraryType: Equality
 ProblemType: {DataType: S, TransposeB: false}
 Solutions:
   - {MatrixInstruction: [16, 16, 4, 1, 1, 1, 1, 1, 1], DepthU: 16}
-  - {MatrixInstruction: [16, 16, 4, 1, 1, 2, 1, 1, 1], DepthU: 16, StorePriorityOpt: true}
+  - {MatrixInstruction: [16, 16, 4, 1, 1, 2, 1, 1, 1], DepthU: 16, ExpandPointerSwap: true}
   - {MatrixInstruction: [16, 16, 4, 1, 1, 2, 1, 1, 1], DepthU: 16, WorkGroupMapping: 4}
 ExactLogic:
   - [[64, 64, 1, 64], 1]

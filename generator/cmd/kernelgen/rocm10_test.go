@@ -90,7 +90,7 @@ func TestWhatRocm10CannotTakeIsRefusedByName(t *testing.T) {
 		mx:                                 {"a.yaml:5:13: DataType: Float4 is not supported (MX types)", "MXBlockA: 32 is not supported"},
 		strings.ReplaceAll(mx, "21", "15"): {"MXBlockB: 32 is not supported"},
 		classicLogic:                       {"a.yaml: classic logic cannot be in a library for hipblaslt-10.1"},
-		strings.Replace(smallLogic, "StorePriorityOpt: true", "CustomKernelName: mine", 1): {"CustomKernelName is not supported for hipblaslt-10.1"},
+		strings.Replace(smallLogic, "ExpandPointerSwap: true", "CustomKernelName: mine", 1): {"CustomKernelName is not supported for hipblaslt-10.1"},
 	} {
 		wantText(t, kernelgen(t, 1, "check", forRocm10, filepath.Join(folder(t, "a.yaml", logic), "a.yaml")), want...)
 	}

@@ -31,6 +31,9 @@ type Bits struct{ First, Width int }
 // Pack puts a value in the field. A negative one is cut to its width.
 func (b Bits) Pack(value int) int { return value & (1<<b.Width - 1) << b.First }
 
+// Unpack takes the field from a word.
+func (b Bits) Unpack(word int) int { return word >> b.First & (1<<b.Width - 1) }
+
 // Header is the four words that start every launch: the count word, the tuning word, the order word and
 // the number of workgroups.
 type Header struct {
@@ -41,13 +44,21 @@ type Header struct {
 	GemmCount, ArgumentKind Bits // in the count word
 
 	Slices, Stagger, StaggerShift, StaggerMapping Bits // in the tuning word
+	Coalesced, RoundRobin                         Bits // there too: how slices share the steps, and how the grid orders them
 
 	Band, Dies, DieGroup Bits // in the order word; Band is signed
 }
 
 // TuningWord holds a solution's own settings, with K in the given number of slices.
 func (h Header) TuningWord(p *logic.ProblemType, s *logic.Solution, slices int) int {
-	return h.Slices.Pack(slices) | h.Stagger.Pack(s.StaggerU) | h.StaggerShift.Pack(s.StaggerStrideShift(p)) | h.StaggerMapping.Pack(s.StaggerUMapping)
+	word := h.Slices.Pack(slices) | h.Stagger.Pack(s.StaggerU) | h.StaggerShift.Pack(s.StaggerStrideShift(p)) | h.StaggerMapping.Pack(s.StaggerUMapping)
+	if slices > 1 && s.GlobalSplitUCoalesced {
+		word |= h.Coalesced.Pack(1)
+	}
+	if slices > 1 && s.GlobalSplitUWorkGroupMappingRoundRobin {
+		word |= h.RoundRobin.Pack(1)
+	}
+	return word
 }
 
 // OrderWord holds the solution's order of tiles.

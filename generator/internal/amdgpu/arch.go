@@ -55,6 +55,9 @@ const (
 	HalfAccess
 	// OperandStreaming marks those on which a solution may send a plain operand past LDS, straight to the registers.
 	OperandStreaming
+	// FavoursOccupancy marks those on which a kernel takes a second barrier, rather than lose a workgroup to its own padding.
+	FavoursOccupancy
+	TransposingRead // ds_read_b64_tr_b16
 	// GridOfAnyShape marks those on which a host may launch a header's workgroups on three axes, and not on one.
 	GridOfAnyShape
 

@@ -55,7 +55,7 @@ func cdna2() *Arch {
 func cdna4() *Arch {
 	a := cdna3(gfx950Matrices())
 	a.LDSBanks, a.DirectLoadBytes = 64, []int{4, 16}
-	a.Features |= BF16Conversion
+	a.Features |= BF16Conversion | TransposingRead
 	return a
 }
 
@@ -77,7 +77,7 @@ func rdna2() *Arch {
 // The assembler takes gfx9's names for the instructions that later generations only renamed.
 func rdna3(more Feature) *Arch {
 	a := rdna2()
-	a.Features = SharedMemoryModel | Dot4 | HalfAccess | OperandStreaming | scalarOffsetChecked | more
+	a.Features = SharedMemoryModel | Dot4 | HalfAccess | OperandStreaming | FavoursOccupancy | scalarOffsetChecked | more
 	a.matrices, a.bufferFormat, a.padding = gfx11Matrices(), 0x31004000, ".fill 96, 4, 0xbf9f0000"
 	a.userScalars = 15 // gfx1100 and gfx1102 start a wave wrongly unless they fill 16 registers
 	a.counters = []counter{

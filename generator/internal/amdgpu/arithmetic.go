@@ -52,13 +52,18 @@ func (b *Builder) Product(x, y Operand) Operand {
 }
 
 // Add64 adds an unsigned constant, scalar or scalar pair to a scalar pair, in place.
-func (b *Builder) Add64(to, x Operand) {
+func (b *Builder) Add64(to, x Operand) { b.withCarry(SAdd, SAddCarry, to, x) }
+
+// Sub64 subtracts as Add64 adds.
+func (b *Builder) Sub64(from, x Operand) { b.withCarry(SSub, SSubCarry, from, x) }
+
+func (b *Builder) withCarry(first, second *Op, to, x Operand) {
 	low, high := x, Int(0)
 	if x.Len() == 2 {
 		low, high = x.At(0), x.At(1)
 	}
-	carry := b.Flag(SAdd, to.At(0), to.At(0), low)
-	b.Do(SAddCarry, to.At(1), to.At(1), high, carry)
+	carry := b.Flag(first, to.At(0), to.At(0), low)
+	b.Do(second, to.At(1), to.At(1), high, carry)
 }
 
 // Advance moves a pointer on by count elements, a scalar pair that is overwritten, of a power-of-two size.

@@ -235,6 +235,12 @@ func (b *Builder) branch(op *Op, flag Operand, l Label) {
 	b.add(in)
 }
 
+// JumpOn branches if a flag is set.
+func (b *Builder) JumpOn(flag Operand, l Label) { b.branch(opBranchIfSet, flag, l) }
+
+// JumpOnClear branches if a flag is not set.
+func (b *Builder) JumpOnClear(flag Operand, l Label) { b.branch(opBranchIfClear, flag, l) }
+
 // JumpIf branches if a scalar comparison holds.
 func (b *Builder) JumpIf(compare *Op, x, y Operand, l Label) {
 	b.branch(opBranchIfSet, b.Flag(compare, x, y), l)

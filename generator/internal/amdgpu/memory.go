@@ -70,6 +70,7 @@ var (
 	ldsWrites        = bySize(newOp("ds_write_", unitLDS, stores, ldsAddress, stored), map[int]string{1: "b8", 2: "b16", 4: "b32", 8: "b64", 16: "b128"})
 	ldsHighReads     = bySize(newOp("ds_read_", unitLDS, partialWrite, loaded, ldsAddress), map[int]string{1: "u8_d16_hi", 2: "u16_d16_hi"})
 	ldsHighWrites    = bySize(newOp("ds_write_", unitLDS, stores, ldsAddress, stored), map[int]string{1: "b8_d16_hi", 2: "b16_d16_hi"})
+	opReadTransposed = newOp("ds_read_b64_tr_b16", unitLDS, 0, parameter{roleResult, vectors, 2}, ldsAddress)
 	opLanePermute    = newOp("ds_bpermute_b32", unitLDS, 0, wordResult, ldsAddress, wordData)
 )
 
@@ -145,6 +146,18 @@ func (b *Builder) ReadLDS(bytes int, to, address Operand, offset int) {
 // ReadLDSHigh reads 1 or 2 bytes into the upper half of a register. It needs HalfAccess.
 func (b *Builder) ReadLDSHigh(bytes int, to, address Operand, offset int) {
 	b.lds(ldsHighReads[bytes], to, b.reachLDS(address, offset), offset)
+}
+
+// The block of 16-bit elements that TransposedLength lanes transpose together.
+const (
+	TransposedLines  = 4
+	TransposedLength = 16
+)
+
+// ReadLDSTransposed has the lanes of each block read its lines in order, 8 aligned bytes a lane, and gives
+// the i-th of them the i-th element of every line. It needs TransposingRead, and every lane on.
+func (b *Builder) ReadLDSTransposed(to, address Operand, offset int) {
+	b.lds(opReadTransposed, to, b.reachLDS(address, offset), offset)
 }
 
 // WriteLDS writes the first 1, 2, 4, 8 or 16 bytes of from.

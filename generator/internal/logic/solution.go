@@ -80,6 +80,14 @@ type Solution struct {
 	LocalDotLayout     int
 	AggressivePerfMode int
 
+	WaveSeparateGlobalReadA       int
+	WaveSeparateGlobalReadB       int
+	NumLoadsCoalescedA            int // 1 for the fewest, or Auto for the most
+	NumLoadsCoalescedB            int
+	UnrollLoopSwapGlobalReadOrder bool
+	LDSTrInst                     bool
+	StorePriorityOpt              bool
+
 	OneLDSBuffer        int // the key 1LDSBuffer: 0, 1 or Auto
 	TransposeLDS        int // 0, 1 or 2
 	UnrollMajorLDSA     bool

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -71,12 +72,26 @@ func Open(tb testing.TB, dir string) []*gemmcheck.Kernel {
 // Shipped returns the kernels that AMD's generator made for one architecture of stock hipBLASLt.
 func Shipped(tb testing.TB, arch string) []*gemmcheck.Kernel {
 	tb.Helper()
-	// Reading the other targets' catalogs would take several seconds.
-	paths, err := filepath.Glob(filepath.Join(testenv.HipBLASLt(tb), "usr/lib/x86_64-linux-gnu/hipblaslt/library/*"+arch+"*"))
-	testenv.Must(tb, err)
+	return openMatching(tb, filepath.Join(testenv.HipBLASLt(tb), "usr/lib/x86_64-linux-gnu/hipblaslt/library/*"+arch+"*"))
+}
+
+// ShippedWithRocBLAS is Shipped for stock rocBLAS.
+func ShippedWithRocBLAS(tb testing.TB, arch string) []*gemmcheck.Kernel {
+	tb.Helper()
+	library := filepath.Join(testenv.RocBLAS(tb), "usr/lib/x86_64-linux-gnu/rocblas/*/library")
+	return openMatching(tb, filepath.Join(library, "*"+arch+"*"), filepath.Join(library, "*_fallback.dat"))
+}
+
+// openMatching opens some of a library's files, since reading the other targets' catalogs would take several seconds.
+func openMatching(tb testing.TB, patterns ...string) []*gemmcheck.Kernel {
+	tb.Helper()
 	dir := tb.TempDir()
-	for _, path := range paths {
-		testenv.Must(tb, os.Symlink(path, filepath.Join(dir, filepath.Base(path))))
+	for _, pattern := range patterns {
+		paths, err := filepath.Glob(pattern)
+		testenv.Must(tb, err)
+		for _, path := range paths {
+			testenv.Must(tb, os.Symlink(path, filepath.Join(dir, filepath.Base(path))))
+		}
 	}
 	return Open(tb, dir)
 }
@@ -105,6 +120,16 @@ func Figures(tb testing.TB, kernels []*gemmcheck.Kernel) map[string]simulator.Fi
 	return figures
 }
 
+// MainLoop returns the instructions of a kernel's main loop.
+func MainLoop(tb testing.TB, code *simulator.Kernel) []simulator.Instruction {
+	tb.Helper()
+	figures, err := code.Figures()
+	testenv.Must(tb, err)
+	all, err := code.Instructions()
+	testenv.Must(tb, err)
+	return all[slices.IndexFunc(all, func(in simulator.Instruction) bool { return in.Offset == figures.Loop.Offset }):][:figures.Loop.Total]
+}
+
 // MFMAsPerStep returns how many matrix instructions each wave needs for one step of a kernel's tile.
 func MFMAsPerStep(k *gemmcheck.Kernel) int {
 	tile := k.Tile()
@@ -128,10 +153,10 @@ type Place struct {
 }
 
 // KernelNames returns the name of the kernel for each solution in a folder of logic.
-func KernelNames(tb testing.TB, logicDir string) map[Place]string {
+func KernelNames(tb testing.TB, logicDir string, flags ...string) map[Place]string {
 	tb.Helper()
 	names := map[Place]string{}
-	for dec := json.NewDecoder(bytes.NewReader(Kernelgen(tb, "names", "--json", logicDir))); dec.More(); {
+	for dec := json.NewDecoder(bytes.NewReader(Kernelgen(tb, append([]string{"names", "--json", logicDir}, flags...)...))); dec.More(); {
 		var solution struct {
 			Place
 			KernelName string

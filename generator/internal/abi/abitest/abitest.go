@@ -11,7 +11,8 @@ var Layout = &abi.Layout{
 	ID: "test",
 	Header: abi.Header{
 		Bytes: 16, GemmCount: abi.Bits{Width: 8}, ArgumentKind: abi.Bits{First: 8, Width: 2},
-		Slices: abi.Bits{Width: 8}, Stagger: abi.Bits{First: 8, Width: 8}, StaggerShift: abi.Bits{First: 16, Width: 8}, StaggerMapping: abi.Bits{First: 24, Width: 8},
+		Slices: abi.Bits{Width: 8}, Stagger: abi.Bits{First: 8, Width: 8}, StaggerShift: abi.Bits{First: 16, Width: 8}, StaggerMapping: abi.Bits{First: 24, Width: 6},
+		RoundRobin: abi.Bits{First: 30, Width: 1}, Coalesced: abi.Bits{First: 31, Width: 1},
 		Band: abi.Bits{Width: 16}, Dies: abi.Bits{First: 16, Width: 8}, DieGroup: abi.Bits{First: 24, Width: 8},
 	},
 	Record: func(p *logic.ProblemType, a abi.Accumulation, _ int) (r abi.Record) {

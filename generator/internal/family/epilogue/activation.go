@@ -18,11 +18,17 @@ func (f *Finisher) activate() stage {
 	f.p, f.q = f.args.Load(abi.ArgActivationP), f.args.Load(abi.ArgActivationQ)
 	chosen := f.args.Load(abi.ArgActivation)
 	return func() {
+		numbers, done := f.args.ABI.ActivationNumbers, f.b.NewLabel()
+		f.b.JumpIf(amdgpu.SEqual, chosen, number(numbers[abi.None]), done)
 		for _, function := range f.args.ABI.Activations(f.problem) {
 			if function != abi.None {
-				f.b.If(amdgpu.SEqual, chosen, number(f.args.ABI.ActivationNumbers[function]), func() { f.emitActivation(function) })
+				f.b.If(amdgpu.SEqual, chosen, number(numbers[function]), func() {
+					f.emitActivation(function)
+					f.b.Jump(done)
+				})
 			}
 		}
+		f.b.Mark(done)
 	}
 }
 

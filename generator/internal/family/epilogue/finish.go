@@ -3,6 +3,7 @@ package epilogue
 import (
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/element"
 	"rules_rocm/generator/internal/family/numeric"
 	"rules_rocm/generator/internal/family/tiling"
 	"rules_rocm/generator/internal/logic"
@@ -127,7 +128,13 @@ func (f *Finisher) scaleByAlpha() stage {
 	alpha := f.scaled(f.alpha, scales...)
 	return func() {
 		f.patch.Convert.ChangeKind(f.patch.Results, f.problem.DataType.Format().Widened(), f.math.Format)
-		f.math.Scale(f.patch.Results, alpha)
+		scale := func() { f.math.Scale(f.patch.Results, alpha) }
+		// Alpha is most often 1, and the test for that costs two instructions.
+		if len(scales) == 0 && f.math.Format == element.F32 && f.patch.elements() > 2 {
+			f.b.If(amdgpu.SNotEqual, alpha, amdgpu.Float(1), scale)
+		} else {
+			scale()
+		}
 	}
 }
 

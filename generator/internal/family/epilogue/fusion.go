@@ -79,7 +79,7 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 			each := p.newVisit(v.window)
 			matrices = append(matrices, func(width int) {
 				width = min(width, p.runWidth(v.window))
-				each(width, func(first int, at amdgpu.BufferAddress) {
+				each(runs{width: width}, func(first int, at amdgpu.BufferAddress) {
 					decoders = append(decoders, p.loadElements(loaded[i].Slice(first*size, width*size), format, format.Widened(), at))
 				})
 			})
@@ -93,10 +93,10 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 	}
 	others := decoders
 	if len(matrices) > 0 {
-		p.byRuns(p.Shape.Width, func(width int) {
+		p.byRuns(p.Shape.Width, func(r runs) {
 			decoders = nil
 			for _, start := range matrices {
-				start(width)
+				start(r.width)
 			}
 			p.decodeAll(decoders)
 		})

@@ -31,13 +31,14 @@ type Shape struct {
 // Patch is the rectangle of a tile's elements that each thread works on at one time.
 // In registers they lie column by column, in the Widened form of their format.
 type Patch struct {
-	B           *amdgpu.Builder
-	Args        *tiling.Arguments
-	Convert     *numeric.Converter
-	Work        *tiling.Work
-	Shape       Shape
-	Results     value // the sums of a product, if there is one
-	ColumnShift value // zero for the first of the patches that share their rows; optional
+	B            *amdgpu.Builder
+	Args         *tiling.Arguments
+	Convert      *numeric.Converter
+	Work         *tiling.Work
+	Shape        Shape
+	Results      value // the sums of a product, if there is one
+	ColumnShift  value // zero for the first of the patches that share their rows; optional
+	HasIdleLanes bool  // some lanes are given rows past the tile, even if it is whole
 
 	at   [2]value // each lane's first row and column
 	left value    // rows of the matrix from there on

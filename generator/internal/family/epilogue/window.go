@@ -57,9 +57,15 @@ func (p *Patch) runWidth(w Window) int {
 	return min(p.Shape.Width, w.format.Count(amdgpu.MaxAccessBytes))
 }
 
-// visit calls access for each run of width rows in the patch, and passes the index of its first element.
+// runs is a way to go through a patch.
+type runs struct {
+	width    int  // rows in one access
+	isInside bool // the whole tile lies within the matrix, so no lane needs turning off
+}
+
+// visit calls access for each run in the patch, and passes the index of its first element.
 // Lanes whose run lies past the matrix are off.
-type visit func(width int, access func(first int, at amdgpu.BufferAddress))
+type visit func(r runs, access func(first int, at amdgpu.BufferAddress))
 
 func (p *Patch) newVisit(w Window) visit {
 	if w.corner.Valid() {
@@ -89,39 +95,57 @@ func (p *Patch) newUnboundedVisit(w Window) visit {
 // newMaskedVisit turns off the lanes past the last column, as well as those past the last row. A descriptor's limit
 // would not do: hosts keep only the columns that exist within 4 GiB, and the offset of another may wrap round.
 func (p *Patch) newMaskedVisit(w Window, column func(j int) amdgpu.BufferAddress) visit {
-	columnsLeft := p.B.Value(amdgpu.VSub, p.Work.Inside[1], p.at[1])
-	return func(width int, access func(int, amdgpu.BufferAddress)) {
+	return func(r runs, access func(int, amdgpu.BufferAddress)) {
+		keep := func(int, value) {}
+		var columnsLeft value
+		if !r.isInside {
+			columnsLeft = p.B.Value(amdgpu.VSub, p.Work.Inside[1], p.at[1])
+			keep = func(offset int, left value) { p.B.KeepLanes(number(offset), left) }
+		}
 		for j := range p.Shape.Size[1] {
 			at := column(j)
-			p.B.KeepLanes(number(p.offset(1, j)), columnsLeft)
-			for i := 0; i < p.Shape.Size[0]; i += width {
-				p.B.KeepLanes(number(p.offset(0, i)), p.left)
+			keep(p.offset(1, j), columnsLeft)
+			for i := 0; i < p.Shape.Size[0]; i += r.width {
+				keep(p.offset(0, i), p.left)
 				at.Offset, at.Cache = w.format.Bytes(p.offset(0, i)), w.cache
 				access(j*p.Shape.Size[0]+i, at)
 			}
-			p.B.AllLanes()
+			if !r.isInside {
+				p.B.AllLanes()
+			}
 		}
 	}
 }
 
 // byRuns emits the accesses in runs of width, and again row by row for a tile whose rows end within a run.
-func (p *Patch) byRuns(width int, emit func(width int)) {
+func (p *Patch) byRuns(width int, emit func(runs)) {
 	if p.Shape.RowMultiple%width == 0 {
-		emit(width)
+		emit(runs{width: width})
 		return
 	}
 	ragged := p.B.Value(amdgpu.SAnd, p.Work.Inside[0], number(width-1))
-	p.B.IfElse(amdgpu.SNotEqual, ragged, number(0), func() { emit(1) }, func() { emit(width) })
+	p.B.IfElse(amdgpu.SNotEqual, ragged, number(0), func() { emit(runs{width: 1}) }, func() { emit(runs{width: width}) })
+}
+
+// byRunsOrWhole is byRuns with one more path, without masks, for a tile that is wholly inside the matrix.
+func (p *Patch) byRunsOrWhole(width int, emit func(runs)) {
+	if p.HasIdleLanes {
+		p.byRuns(width, emit)
+		return
+	}
+	w := p.Work
+	p.B.IfElse(amdgpu.SLess, p.B.Value(amdgpu.SAdd, w.Inside[0], w.Inside[1]), number(w.Extent[0]+w.Extent[1]),
+		func() { p.byRuns(width, emit) }, func() { emit(runs{width, true}) })
 }
 
 // loadMatrix reads the patch's part of a matrix, as the compute type.
 func (p *Patch) loadMatrix(w Window, compute element.Format) value {
 	size := compute.Words(1)
 	values, each := p.B.Vectors(p.elements()*size), p.newVisit(w)
-	p.byRuns(p.runWidth(w), func(width int) {
+	p.byRuns(p.runWidth(w), func(r runs) {
 		var decoders []func()
-		each(width, func(first int, at amdgpu.BufferAddress) {
-			decoders = append(decoders, p.loadElements(values.Slice(first*size, width*size), w.format, compute, at))
+		each(r, func(first int, at amdgpu.BufferAddress) {
+			decoders = append(decoders, p.loadElements(values.Slice(first*size, r.width*size), w.format, compute, at))
 		})
 		p.decodeAll(decoders)
 	})
@@ -138,8 +162,9 @@ func (p *Patch) StoreMatrix(w Window, values value, encode func(run value) value
 		}
 	}
 	each := p.newVisit(w)
-	p.byRuns(run, func(width int) {
-		each(width, func(first int, at amdgpu.BufferAddress) {
+	p.byRunsOrWhole(run, func(r runs) {
+		width := r.width
+		each(r, func(first int, at amdgpu.BufferAddress) {
 			offset := w.format.Bytes(first % run)
 			data := packed[first/run].Slice(offset/amdgpu.WordBytes, w.format.Words(width))
 			if offset%2 != 0 {
@@ -159,7 +184,7 @@ var atomicAdds = map[element.Format]*amdgpu.Op{element.F32: amdgpu.AtomicAddF32,
 // AddToMatrix adds the results to a matrix of their own format, atomically.
 func (p *Patch) AddToMatrix(w Window) {
 	size := w.format.Words(1)
-	p.newVisit(w)(1, func(first int, at amdgpu.BufferAddress) {
+	p.newVisit(w)(runs{width: 1}, func(first int, at amdgpu.BufferAddress) {
 		p.B.Atomic(atomicAdds[w.format], p.Results.Slice(first*size, size), at)
 	})
 }

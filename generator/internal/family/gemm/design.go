@@ -89,8 +89,8 @@ func draft(r Request) (Spec, []string, error) {
 		MatrixSize: s.MatrixInstruction[0], MatrixDepth: s.MatrixInstruction[2],
 		DepthU: s.DepthU, LocalSplitU: s.LocalSplitU, KMultiple: gcd(s.AssertSummationElementMultiple, s.DepthU),
 		ReadWidth: s.LocalReadVectorWidth, SourceSwap: s.SourceSwap, StoreWidth: s.StoreVectorWidth,
-		Preload: s.PreloadKernArgs,
-		CacheC:  cacheBits(s.NonTemporalC), CacheD: cacheBits(s.NonTemporalD), CacheE: cacheBits(s.NonTemporalE),
+		Preload: s.PreloadKernArgs, LoopPriority: s.StorePriorityOpt,
+		CacheC: cacheBits(s.NonTemporalC), CacheD: cacheBits(s.NonTemporalD), CacheE: cacheBits(s.NonTemporalE),
 		StreamK: s.StreamK,
 		Sides: [2]Side{
 			{
@@ -154,6 +154,9 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	for i, o := range l.operands {
 		o.side.Streamed = []bool{s.DirectToVgprA, s.DirectToVgprB}[i] && o.canStream()
 		o.side.Transposed = s.TransposeLDS == 2 && o.canTranspose()
+		if o.side.TransposingReads = s.LDSTrInst && o.canReadTransposed(); o.side.TransposingReads {
+			o.side.Interleave = 1
+		}
 	}
 	if !l.operands[0].ldsHasRows() && !l.operands[1].ldsHasRows() {
 		steps = 1
@@ -184,6 +187,10 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if err := l.settleLDS(s); err != nil {
 		return nil, err
 	}
+	for _, o := range l.inLDS() {
+		o.settleCoverage([]int{s.NumLoadsCoalescedA, s.NumLoadsCoalescedB}[o.index], WaveLines([]int{s.WaveSeparateGlobalReadA, s.WaveSeparateGlobalReadB}[o.index]))
+	}
+	spec.SwapsLoads = s.UnrollLoopSwapGlobalReadOrder && l.canSwapLoads()
 	if !l.usesMatrixCore() || (!spec.SingleBuffer && !l.loadsDirectly() && !s.ClusterLocalRead) {
 		spec.ReadAhead = min(spec.ReadAhead, 1+ceilDiv(max(s.PrefetchLocalRead, 1), steps))
 	}
@@ -193,6 +200,12 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 
 func (o *operand) canTranspose() bool {
 	return o.layout.arch.Has(amdgpu.HalfAccess) && o.layout.usesMatrixCore() && !o.kMajor
+}
+
+func (o *operand) canReadTransposed() bool {
+	l := o.layout
+	return l.arch.Has(amdgpu.TransposingRead) && !o.kMajor && o.staged.Width() == 16 &&
+		l.spec.MatrixSize%amdgpu.TransposedLength == 0 && l.spec.blocks() == 1 && l.laneDepth%amdgpu.TransposedLines == 0
 }
 
 // settleLoadWidth finds the widest load, up to the solution's, with which the threads cover the tile evenly.
@@ -228,13 +241,20 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"DirectToVgprB", s.DirectToVgprB && !b.isStreamed()},
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
+		{"GlobalSplitUWorkGroupMappingRoundRobin", s.GlobalSplitUWorkGroupMappingRoundRobin && s.StreamK > 0},
+		{"LDSTrInst", s.LDSTrInst && !(a.unitIsRow() && b.unitIsRow())},
 		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth || s.LocalReadVectorWidth < l.swizzledWidth()},
 		{"MIArchVgpr", s.MIArchVgpr && l.accumulatorWords() > 0},
+		{"NumLoadsCoalescedA", s.NumLoadsCoalescedA > 1 && s.NumLoadsCoalescedA != a.loadsPerLine()},
+		{"NumLoadsCoalescedB", s.NumLoadsCoalescedB > 1 && s.NumLoadsCoalescedB != b.loadsPerLine()},
 		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.spec.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
 		{"TransposeLDS", s.UnrollMajorLDSA != a.ldsHasRows() && !a.isStreamed() || s.UnrollMajorLDSB != b.ldsHasRows() && !b.isStreamed()},
+		{"UnrollLoopSwapGlobalReadOrder", s.UnrollLoopSwapGlobalReadOrder != l.spec.SwapsLoads},
 		{"VectorWidthA", s.VectorWidthA != a.side.Interleave},
 		{"VectorWidthB", s.VectorWidthB != b.side.Interleave},
+		{"WaveSeparateGlobalReadA", WaveLines(s.WaveSeparateGlobalReadA) != a.side.WaveLines},
+		{"WaveSeparateGlobalReadB", WaveLines(s.WaveSeparateGlobalReadB) != b.side.WaveLines},
 		{"WavefrontSize", s.WavefrontSize != l.arch.WavefrontSize},
 	} {
 		if parameter.ignored {

@@ -21,25 +21,11 @@ type fetcher struct {
 
 	firstTile   []value // by piece
 	place       value   // of the thread's first element in its line
-	staging     []value // by piece
 	laneOffsets []value
 	waveOffsets []value
 	ldsAddress  value
 	waveAddress value // where the wave's direct loads go in LDS
 	scale       value // applied before a narrowing conversion
-}
-
-// piece is the part of a tile that one load of all the threads brings in. It is named by where thread 0's part starts.
-type piece struct{ line, place int }
-
-func (o *operand) pieces() []piece {
-	var all []piece
-	for line := 0; line < o.lines; line += o.linesPerLoad() {
-		for place := 0; place < o.lineLength; place += o.lanesPerLine() * o.side.LoadWidth {
-			all = append(all, piece{line, place})
-		}
-	}
-	return all
 }
 
 func (o *operand) stagingWords() int {
@@ -64,17 +50,18 @@ func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
 
 func (f *fetcher) aimLanes() {
 	o := f.o
-	line := f.b.OrZero(f.b.ThreadDigit(o.lanesPerLine(), o.linesPerLoad()))
+	line := f.b.OrZero(o.threadLine(f.b))
 	f.place = f.b.OrZero(f.b.Weighted(f.b.ThreadDigit(1, o.lanesPerLine()), o.side.LoadWidth, value{}))
 	f.laneOffsets = []value{f.memoryOffset(line, f.place)}
 	f.waveOffsets = []value{{}}
-	groups := o.loadedLines() / o.linesPerLoad()
+	groups := o.lineGroups()
+	_, _, spacing := o.lineSpacing()
 	perLane := ceilDiv(groups, ceilDiv(groups, maxLineOffsets+1))
 	for g := 1; g < groups; g++ {
 		if g < perLane {
-			f.waveOffsets = append(f.waveOffsets, f.b.Scale(f.lineStride, g*o.linesPerLoad()))
+			f.waveOffsets = append(f.waveOffsets, f.b.Scale(f.lineStride, g*spacing))
 		} else if g%perLane == 0 {
-			f.laneOffsets = append(f.laneOffsets, f.b.Value(amdgpu.VAdd, f.b.Scale(f.lineStride, g*o.linesPerLoad()), f.laneOffsets[0]))
+			f.laneOffsets = append(f.laneOffsets, f.b.Value(amdgpu.VAdd, f.b.Scale(f.lineStride, g*spacing), f.laneOffsets[0]))
 		}
 	}
 	f.ldsAddress = f.writeAddress(line, f.place)
@@ -110,7 +97,7 @@ func (f *fetcher) newStaging() []value {
 }
 
 func (f *fetcher) address(descriptor value, p piece) amdgpu.BufferAddress {
-	group, perLane := p.line/f.o.linesPerLoad(), len(f.waveOffsets)
+	group, perLane := p.group, len(f.waveOffsets)
 	return amdgpu.BufferAddress{
 		Descriptor: descriptor, Lane: f.laneOffsets[group/perLane], Wave: f.waveOffsets[group%perLane],
 		Offset: f.o.stored.Bytes(p.place), Cache: f.o.side.Cache,
@@ -125,14 +112,45 @@ func (f *fetcher) loadFirst() {
 	}
 }
 
-// loadNext loads the n-th piece of the next tile.
-func (f *fetcher) loadNext(n int, p piece) {
-	if !f.o.side.Direct {
-		f.b.Load(f.o.loadBytes(), f.staging[n], f.address(f.steady, p))
-		return
+// transfer is one piece's way from memory to LDS.
+type transfer struct {
+	fetcher *fetcher
+	piece   piece
+	staging value // none for a direct load
+}
+
+func (f *fetcher) newTransfers() []transfer {
+	var all []transfer
+	for _, p := range f.o.pieces() {
+		t := transfer{fetcher: f, piece: p}
+		if !f.o.side.Direct {
+			t.staging = f.b.Vectors(words(f.o.loadBytes()))
+		}
+		all = append(all, t)
 	}
-	f.b.Do(amdgpu.SAdd, amdgpu.M0, f.waveAddress, number(f.o.ldsStart()+f.o.ldsAt(p.line, p.place)))
-	f.b.LoadToLDS(f.o.loadBytes(), f.address(f.steady, p))
+	return all
+}
+
+// aimLoad says where in LDS a direct load goes. The load must not be the next instruction, or it needs a no-op.
+func (t transfer) aimLoad() {
+	if f := t.fetcher; f.o.side.Direct {
+		f.b.Do(amdgpu.SAdd, amdgpu.M0, f.waveAddress, number(f.o.ldsStart()+f.o.ldsAt(t.piece.line, t.piece.place)))
+	}
+}
+
+// load loads the piece of the next tile.
+func (t transfer) load() {
+	if f := t.fetcher; f.o.side.Direct {
+		f.b.LoadToLDS(f.o.loadBytes(), f.address(f.steady, t.piece))
+	} else {
+		f.b.Load(f.o.loadBytes(), t.staging, f.address(f.steady, t.piece))
+	}
+}
+
+func (t transfer) write() {
+	if t.staging.Valid() {
+		t.fetcher.writePiece(t.staging, t.piece)
+	}
 }
 
 // write puts count loaded elements into LDS, converted if LDS holds another type.

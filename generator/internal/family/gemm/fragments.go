@@ -1,16 +1,29 @@
 package gemm
 
 import (
+	"math"
+
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/numeric"
 )
 
 // A chunk of an operand lies in registers as units, each made of segments that are contiguous in LDS.
 // If lines are rows, a unit is one instruction's row: a single segment along K. Otherwise
-// it is Interleave adjacent rows, with a segment for each value of K.
+// it is Interleave adjacent rows, with a segment for each value of K. Transposing reads
+// make it one row again, and each brings a segment of four values of K.
+
+func (o *operand) unitIsRow() bool { return o.ldsHasRows() || o.side.TransposingReads }
+
+// segmentLines is how many lines of LDS a segment comes from.
+func (o *operand) segmentLines() int {
+	if o.side.TransposingReads {
+		return amdgpu.TransposedLines
+	}
+	return 1
+}
 
 func (o *operand) units() int {
-	if o.ldsHasRows() {
+	if o.unitIsRow() {
 		return o.side.Tiles
 	}
 	return o.side.Tiles / o.side.Interleave
@@ -18,12 +31,12 @@ func (o *operand) units() int {
 
 func (o *operand) segments() int {
 	segments, _ := orientLDS(o, 1, o.spec.ReadWidth)
-	return segments
+	return segments / o.segmentLines()
 }
 
 func (o *operand) segmentBytes() int {
 	_, length := orientLDS(o, o.side.Interleave, o.spec.ReadWidth)
-	return o.staged.Bytes(length)
+	return o.staged.Bytes(length * o.segmentLines())
 }
 
 // pairsSegments reports whether two segments share a register, one in each half. That saves most of the gathering.
@@ -43,7 +56,7 @@ func (o *operand) unitWords() int { return words(o.segments() * o.segmentStride(
 
 // locate finds the k-th value of a tile's row: its unit, and its byte offset in the unit's registers.
 func (o *operand) locate(tile, k int) (unit, offset int) {
-	if o.ldsHasRows() {
+	if o.unitIsRow() {
 		return tile, o.staged.Bytes(k)
 	}
 	return tile / o.side.Interleave, k*o.segmentStride() + tile%o.side.Interleave*o.staged.Bytes(1)
@@ -95,9 +108,12 @@ type read struct {
 }
 
 func (r *read) emit() {
-	if r.isHigh {
+	switch r.awaited = false; {
+	case r.reader.o.side.TransposingReads:
+		r.reader.b.ReadLDSTransposed(r.to, r.reader.address, r.offset)
+	case r.isHigh:
 		r.reader.b.ReadLDSHigh(r.bytes, r.to, r.reader.address, r.offset)
-	} else {
+	default:
 		r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.offset)
 	}
 }
@@ -115,13 +131,26 @@ func (e *emitter) newReader(o *operand) *reader {
 	if o.isStreamed() {
 		return r // a streamer fills its registers
 	}
-	k := e.layout.inputK(e.b)
-	line, place := orientLDS(o, o.inputRow(e.b), k)
+	line, place := o.readOrigin(e.b)
 	r.address = o.ldsOffset(e.b, line, place)
 	for chunk := range r.reads {
 		r.reads[chunk] = r.planReads(chunk)
 	}
 	return r
+}
+
+// lanesPerTransposedLine is how many lanes read one line of a transposing read's block.
+const lanesPerTransposedLine = amdgpu.TransposedLength / amdgpu.TransposedLines
+
+// readOrigin is where in LDS each lane's first read of a step starts.
+func (o *operand) readOrigin(b *amdgpu.Builder) (line, place value) {
+	k := o.layout.inputK(b)
+	if !o.side.TransposingReads {
+		return orientLDS(o, o.inputRow(b), k)
+	}
+	block := b.Weighted(b.ThreadDigit(amdgpu.TransposedLength, o.spec.MatrixSize/amdgpu.TransposedLength), amdgpu.TransposedLength, o.waveRow(b))
+	return b.Weighted(b.ThreadDigit(lanesPerTransposedLine, amdgpu.TransposedLines), 1, k),
+		b.Weighted(b.ThreadDigit(1, lanesPerTransposedLine), amdgpu.TransposedLines, block)
 }
 
 // inputK is the first value of K that a lane supplies in a step.
@@ -141,11 +170,11 @@ func (r *reader) planReads(chunk int) []*read {
 	bytes := min(o.segmentBytes(), maxAccessBytes)
 	for u, unit := range r.buffers[chunk%len(r.buffers)] {
 		for segment := range o.segments() {
-			start := o.ldsStart() + o.ldsAt(orientLDS(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment))
+			start := o.ldsStart() + o.ldsAt(orientLDS(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment*o.segmentLines()))
 			for done := 0; done < o.segmentBytes(); done += bytes {
 				at := segment*o.segmentStride() + done
 				to := unit.Slice(at/wordBytes, words(bytes))
-				reads = append(reads, &read{reader: r, chunk: chunk, to: to, isHigh: at%wordBytes != 0, bytes: bytes, offset: start + done, firstNeed: -1})
+				reads = append(reads, &read{reader: r, chunk: chunk, to: to, isHigh: at%wordBytes != 0, bytes: bytes, offset: start + done, firstNeed: math.MaxInt})
 			}
 		}
 	}
@@ -156,7 +185,8 @@ func (r *reader) planReads(chunk int) []*read {
 type fragment struct {
 	reader            *reader
 	chunk, step, tile int
-	firstUse, lastUse int // slots
+	firstUse, lastUse int  // slots
+	isCarried         bool // from the end of one step to the next, so its registers are always the same
 	registers         value
 	negated           [2]value // by part, once a term has needed it
 }
@@ -197,6 +227,7 @@ func (f *fragment) element(k, count int) (value, int) {
 // prepare gathers and converts the fragment's values, if they need it.
 func (f *fragment) prepare() {
 	r, o := f.reader, f.reader.o
+	f.negated = [2]value{}
 	if o.isUnpacked() {
 		word, at := f.element(0, 1)
 		f.registers = r.b.Vectors(1)
@@ -210,7 +241,9 @@ func (f *fragment) prepare() {
 			f.registers = r.b.Value(amdgpu.VShiftR, number(8*at), f.registers)
 		}
 	} else {
-		f.registers = r.b.Vectors(count)
+		if !f.isCarried || !f.registers.Valid() {
+			f.registers = r.b.Vectors(count)
+		}
 		for word := range count {
 			f.gather(f.registers.At(word), o.staged.Count(word*wordBytes))
 		}

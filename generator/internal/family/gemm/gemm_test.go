@@ -119,8 +119,8 @@ func TestParametersShapeTheLoop(t *testing.T) {
 		// A's second tile is 32 rows of 64 bytes on, with a gap of 16 bytes after every two.
 		{medium("VectorWidthA: 1, LdsPadA: 0"), `^ds_read_b64 .* offset:2048$`, 1},
 		{medium("VectorWidthA: 1, LdsPadA: 8, LdsBlockSizePerPadA: 128"), `^ds_read_b64 .* offset:2304$`, 1},
-		// StaggerU: the step order wraps round in both operands.
-		{medium("StaggerU: 8"), `^s_cselect_b64`, 2},
+		// The staggered order wraps round between two stretches of the loop, and costs a pass nothing.
+		{medium("StaggerU: 8"), `^s_c(select|mp)`, 0},
 		{recipe{"gfx942", halfTN, "MatrixInstruction: [32, 32, 8, 1], MIWaveTile: [1, 1], MIWaveGroup: [1, 1], DepthU: 32"}, `^s_barrier`, 0},
 		{recipe{"gfx950", halfTN, mediumTile + ", DirectToLds: 1"}, `^buffer_load_dwordx4 .* lds$`, 4},
 		{recipe{"gfx950", halfTN, mediumTile + ", DirectToLds: 1"}, `^ds_write`, 0},

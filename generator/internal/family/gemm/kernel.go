@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"slices"
+
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/epilogue"
 	"rules_rocm/generator/internal/family/numeric"
@@ -48,8 +50,10 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kernel, use economy, err error) {
 	for _, use.reopensVectors = range []bool{false, true} {
 		for _, use.ring = range l.ringSizes() {
-			if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
-				return kernel, use, err
+			for _, use.gathersAhead = range slices.Compact([]bool{l.canGatherAhead(use.ring), false}) {
+				if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
+					return kernel, use, err
+				}
 			}
 		}
 	}
@@ -96,7 +100,21 @@ func inputRounding(p *logic.ProblemType) numeric.Rounding {
 	return numeric.ToNearest
 }
 
+// loopPriority leaves one level above it, for RaisePriority.
+func (s *Spec) loopPriority() int {
+	if s.LoopPriority {
+		return 2
+	}
+	return 0
+}
+
 func (e *emitter) computeTile(w *tiling.Work) {
+	if e.spec.LoopPriority {
+		e.b.Do(amdgpu.SPriority, number(e.spec.loopPriority()))
+	}
 	e.multiply(w)
+	if e.spec.LoopPriority {
+		e.b.Do(amdgpu.SPriority, number(0))
+	}
 	e.storeResults(w)
 }

@@ -14,6 +14,7 @@ const (
 	halfBytes      = wordBytes / 2
 	maxAccessBytes = amdgpu.MaxAccessBytes
 	maxProducts    = 8192 // refuses, before any code is made, a loop far beyond the reach of its branch
+	longLoop       = 1024 // products, up to which a loop is surely within that reach
 	maxThreads     = 1024
 )
 
@@ -159,10 +160,7 @@ func (l *layout) accumulatorWords() int {
 	return min(l.sumWords(), amdgpu.RegistersPerFile)
 }
 
-func (o *operand) lanesPerLine() int { return gcd(o.lineLength/o.side.LoadWidth, o.layout.threads) }
-func (o *operand) linesPerLoad() int { return o.layout.threads / o.lanesPerLine() }
-func (o *operand) loadedLines() int  { return roundUp(o.lines, o.linesPerLoad()) }
-func (o *operand) loadBytes() int    { return o.stored.Bytes(o.side.LoadWidth) }
+func (o *operand) loadBytes() int { return o.stored.Bytes(o.side.LoadWidth) }
 
 // A granule is the elements that a load's range check accepts or rejects together. The check
 // goes word by word, so that is a word's worth of them, or the whole of a narrower load.

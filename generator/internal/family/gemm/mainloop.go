@@ -21,9 +21,13 @@ type pipeline struct {
 	streamers []*streamer // of the others
 	readers   [2]*reader
 
-	unloaded value // tiles still to load; negative once they have run out
-	wrapAt   value // the value of unloaded at which the staggered order returns to the lowest step
-	toOther  value // distance from the LDS buffer being read to the other
+	transfers []transfer // in the order of the last step's loads
+	reloads   []transfer // and of the next step's
+
+	left    value // steps that are still to be multiplied once the current stretch is through
+	wrapped value // how many steps come after the staggered order returns to the lowest
+	passes  value // of the loop in the current stretch, after this one
+	toOther value // distance from the LDS buffer being read to the other
 }
 
 // multiply leaves the product of the work's steps in the accumulators.
@@ -50,7 +54,7 @@ func (e *emitter) multiply(w *tiling.Work) {
 	}
 	steps := e.b.Choose(amdgpu.SEqual, wanted, number(0), number(0), w.Steps)
 	first := p.firstStep(w, steps)
-	passed := e.b.Scale(e.b.Value(amdgpu.SAdd, w.FirstStep, first), e.spec.DepthU)
+	passed := e.b.Scale(e.b.Value(amdgpu.SAdd, w.FirstStep, w.Spaced(e.b, first)), e.spec.DepthU)
 	depth := e.b.Value(amdgpu.SMin, e.b.Value(amdgpu.SSub, w.Grid.K, passed), number(e.spec.DepthU))
 	for _, s := range p.streamers {
 		s.aim(w, steps, first, depth)
@@ -63,10 +67,13 @@ func (e *emitter) multiply(w *tiling.Work) {
 	e.clearSums()
 	done := e.b.NewLabel()
 	e.b.JumpIf(amdgpu.SEqual, steps, number(0), done)
-	p.unloaded, p.wrapAt = e.b.Value(amdgpu.SSub, steps, number(1)), e.b.Value(amdgpu.SSub, first, number(1))
+	p.left, p.wrapped = steps, first
+	for _, s := range sources {
+		e.b.Sub64(s.start, s.stepStride)
+	}
 	e.b.Pooled(func() {
 		p.fill()
-		p.loop()
+		p.loop(done)
 	})
 	e.b.Mark(done)
 	// Wait here for the loads past the last tile. Left to the epilogue's loop, that wait would also
@@ -116,21 +123,20 @@ func (p *pipeline) fill() {
 	for _, f := range p.fetchers {
 		if f.o.side.Direct {
 			f.aimDirect()
-		} else {
-			f.staging = f.newStaging()
 		}
+		p.transfers = append(p.transfers, f.newTransfers()...)
 	}
 	loadSecond := func() {
 		if p.spec.Prefetch < 2 {
 			return
 		}
-		for _, part := range p.advance() {
-			part()
-		}
+		p.steer(p.fetched(), 1)
 		for _, f := range p.fetchers {
-			for n, piece := range f.o.pieces() {
-				f.loadNext(n, piece)
-			}
+			f.step()
+		}
+		for _, t := range p.transfers {
+			t.aimLoad()
+			t.load()
 		}
 		p.b.AwaitEarlierLoadsToLDS()
 	}
@@ -191,42 +197,6 @@ func (p *pipeline) mendLastWords() {
 	})
 }
 
-// advance aims the descriptors at the next tile, in parts that can be spread between multiplications.
-func (p *pipeline) advance() []func() {
-	parts := []func(){func() {
-		ranOut := p.b.Flag(amdgpu.SSub, p.unloaded, p.unloaded, number(1))
-		for _, f := range p.fetchers {
-			f.stopIf(ranOut)
-		}
-	}}
-	for _, f := range p.fetchers {
-		parts = append(parts, f.step)
-	}
-	if len(p.fetchers) == 0 {
-		return parts
-	}
-	return append(parts, func() {
-		wraps := p.b.Flag(amdgpu.SEqual, p.unloaded, p.wrapAt)
-		for _, f := range p.fetchers {
-			f.wrapIf(wraps)
-		}
-	})
-}
-
-// advanceStreamers aims them at the tile after the one being multiplied. It runs before a pass counts unloaded down,
-// when with a prefetch of 2 that is the tile which the fetchers last loaded, and otherwise the one that they will load next.
-func (p *pipeline) advanceStreamers() {
-	for _, s := range p.streamers {
-		unloaded := p.unloaded
-		if p.spec.Prefetch < 2 {
-			unloaded = p.b.Value(amdgpu.SSub, unloaded, number(1))
-		}
-		s.stopIf(p.b.Flag(amdgpu.SLessSigned, unloaded, number(0)))
-		s.step()
-		s.wrapIf(p.b.Flag(amdgpu.SEqual, unloaded, p.wrapAt))
-	}
-}
-
 func (p *pipeline) swapBuffers() {
 	for _, f := range p.fetchers {
 		address := p.readers[f.o.index].address
@@ -241,22 +211,60 @@ func (p *pipeline) swapBuffers() {
 	p.b.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
 }
 
-func (p *pipeline) loop() {
+// loop emits one step, or two if they differ in the order of their loads.
+func (p *pipeline) loop(done amdgpu.Label) {
 	s := p.newSchedule()
-	for _, r := range s.nextReads {
-		r.emit()
-	}
+	s.start()
 	addBiasSum := p.emitter.biasSummer()
+	step := func() {
+		p.reloads = p.nextOrder()
+		for _, r := range p.readers {
+			clear(r.pairs)
+		}
+		for slot, m := range s.products {
+			s.run(slot)
+			p.emitter.addProduct(m, slot)
+			addBiasSum(m, slot)
+		}
+		s.run(len(s.products))
+		p.transfers = p.reloads
+	}
 	// The loads so far came in another order than the loop's. Left in flight, they would make all its waits stricter.
 	if len(p.streamers) > 0 {
 		p.b.AwaitLoads()
 	}
-	head := p.b.Here()
-	for slot, m := range s.products {
-		s.run(slot)
-		p.emitter.addProduct(m, slot)
-		addBiasSum(m, slot)
+	p.passes = p.b.Scalars(1)
+	p.b.Declare(p.passes)
+	stretch := p.b.Here()
+	p.beginStretch()
+	head, second, between := p.b.Here(), p.b.NewLabel(), p.b.NewLabel()
+	step()
+	if p.spec.SwapsLoads {
+		p.b.JumpOn(p.endsStretch(), between)
+		p.b.Mark(second)
+		step()
 	}
-	s.run(len(s.products))
-	p.b.JumpUnless(amdgpu.SEqual, p.unloaded, number(-max(p.spec.Prefetch, 1)), head)
+	p.b.JumpOnClear(p.endsStretch(), head)
+	p.b.JumpUnless(amdgpu.SEqual, p.left, number(0), stretch)
+	if p.spec.SwapsLoads {
+		p.b.Jump(done)
+		p.b.Mark(between)
+		p.b.If(amdgpu.SNotEqual, p.left, number(0), func() {
+			p.beginStretch()
+			p.b.Jump(second)
+		})
+	}
+}
+
+// nextOrder is that of the next loads. Each takes the registers of the one that has its place in the present order.
+func (p *pipeline) nextOrder() []transfer {
+	if !p.spec.SwapsLoads {
+		return p.transfers
+	}
+	leading := len(p.transfers[0].fetcher.o.pieces())
+	swapped := slices.Concat(p.transfers[leading:], p.transfers[:leading])
+	for i := range swapped {
+		swapped[i].staging = p.transfers[i].staging
+	}
+	return swapped
 }

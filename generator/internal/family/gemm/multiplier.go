@@ -126,9 +126,9 @@ func (e *emitter) addProduct(product [2]*fragment, slot int) {
 	if block := e.layout.productsPerStep() / e.layout.chunks(); e.spec.RaisePriority && block > 1 {
 		switch slot % block {
 		case 0:
-			e.b.Do(amdgpu.SPriority, number(1))
+			e.b.Do(amdgpu.SPriority, number(e.spec.loopPriority()+1))
 		case block - 1:
-			e.b.Do(amdgpu.SPriority, number(0))
+			e.b.Do(amdgpu.SPriority, number(e.spec.loopPriority()))
 		}
 	}
 }

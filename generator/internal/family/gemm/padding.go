@@ -20,13 +20,17 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 	var free []*operand
 	for _, o := range l.inLDS() {
 		i := o.index
-		// A padding meant for the other orientation of the tile is no guide.
-		if pads[i] == logic.Auto || asAsked[i] != o.ldsHasRows() {
+		// A padding meant for the other orientation of the tile is no guide, nor is one for a tile that was to bypass LDS.
+		bypasses := []bool{s.DirectToVgprA, s.DirectToVgprB}[i] && !l.arch.Has(amdgpu.OperandStreaming)
+		if pads[i] == logic.Auto || asAsked[i] != o.ldsHasRows() || bypasses {
 			o.choosePadding()
 			free = append(free, o)
 			continue
 		}
 		o.side.PadBytes = roundUp(pads[i]*o.staged.Bytes(1), wordBytes)
+		if o.side.TransposingReads {
+			o.side.PadBytes = roundUp(o.side.PadBytes, o.segmentBytes())
+		}
 		o.side.PadLines = o.padLinesUpTo(max(blocks[i]/o.lineBytes(), o.leastPadLines()))
 		if blocks[i] == logic.Auto {
 			o.side.PadLines = o.padLinesUpTo(max(ceilDiv(l.arch.LDSBanks*wordBytes, o.lineBytes()), o.leastPadLines()))
@@ -59,7 +63,7 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 func (l *layout) gapsCostWorkgroup() bool {
 	const hidingWaves = 4
 	registers, unpadded := l.loopRegisters(1).PerLane(), 2*l.unpaddedBytes()
-	return l.arch.Occupancy(registers, unpadded, l.threads) >= hidingWaves &&
+	return l.arch.Has(amdgpu.FavoursOccupancy) && l.arch.Occupancy(registers, unpadded, l.threads) >= hidingWaves &&
 		l.arch.Workgroups(registers, 0, l.stagingBytes(), l.threads) < l.arch.Workgroups(registers, 0, unpadded, l.threads)
 }
 
@@ -129,7 +133,11 @@ func (o *operand) readCycles() int {
 			group := lane % o.layout.lanes.Lanes / o.spec.MatrixSize
 			block := lane/o.waveUnit()%o.side.Waves*o.side.Blocks + group/o.blockUnit()%o.side.Blocks
 			row := (block*o.spec.MatrixSize + lane%o.spec.MatrixSize) * o.side.Interleave
-			start := o.ldsAt(orientLDS(o, row, group/o.spec.blocks()%o.layout.lanes.KGroups*o.spec.ReadWidth)) / wordBytes
+			k := group / o.spec.blocks() % o.layout.lanes.KGroups * o.spec.ReadWidth
+			if within := lane % amdgpu.TransposedLength; o.side.TransposingReads {
+				row, k = row-within+within%lanesPerTransposedLine*amdgpu.TransposedLines, k+within/lanesPerTransposedLine
+			}
+			start := o.ldsAt(orientLDS(o, row, k)) / wordBytes
 			for w := range width {
 				wanted = append(wanted, start+w)
 			}

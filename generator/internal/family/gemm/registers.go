@@ -8,6 +8,8 @@ type economy struct {
 	// reopensVectors makes the bias's and the scales' descriptors anew for each patch of the epilogue.
 	// Beside Stream-K's state, the scalar registers cannot keep six of them.
 	reopensVectors bool
+	// gathersAhead keeps the first fragments of a step in registers of their own, so that the step before can gather them.
+	gathersAhead bool
 }
 
 // ringSizes lists how many chunks to hold in registers, best first: as many as
@@ -37,6 +39,22 @@ func (l *layout) expectedWaves(ring int) int {
 	return l.arch.Occupancy(l.loopRegisters(ring).PerLane(), l.stagingBytes(), l.threads)
 }
 
+// canGatherAhead reports whether a long step has 16-bit fragments to permute, and registers to spare for some more.
+func (l *layout) canGatherAhead(ring int) bool {
+	const leastProducts, margin = 32, 32
+	gathered := 0
+	for _, o := range l.operands {
+		if o.isStreamed() || o.staged != o.input || o.input.Width() != 16 {
+			return false
+		}
+		gathered += o.preparedWords()
+	}
+	registers := l.loopRegisters(ring)
+	registers.Vector += prepareLead*gathered + margin
+	return l.usesMatrixCore() && gathered > 0 && ring > 1 && l.spec.Prefetch > 0 && l.productsPerStep() >= leastProducts && !l.spec.VectorSums &&
+		l.arch.CheckFit(registers, l.threads) == nil && l.arch.Occupancy(registers.PerLane(), l.stagingBytes(), l.threads) == l.expectedWaves(ring)
+}
+
 // loopRegisters estimates what the main loop holds, counting all the sums as accumulators.
 func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 	const addressesAndTemporaries = 12
@@ -55,7 +73,7 @@ func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 // mayNotFit is true of every kernel for which Build fails, and of few others.
 func (l *layout) mayNotFit() bool {
 	// The estimate leaves out temporaries and the gaps between aligned runs, so the margin grows with it.
-	const spareRegisters, longLoop = 48, 1024
+	const spareRegisters = 48
 	sizes := l.ringSizes()
 	others := l.loopRegisters(sizes[len(sizes)-1]).Vector
 	registers := amdgpu.Registers{Vector: others + l.sumWords() - l.accumulatorWords(), Accumulator: l.accumulatorWords()}

@@ -41,7 +41,7 @@ func (e *emitter) storeResults(w *tiling.Work) {
 		b: e.b, spec: e.spec, layout: e.layout, args: e.args, emitter: e, work: w, summing: numeric.In(e.b, e.layout.sum),
 		cut: e.layout.cutPatches(), head: e.b.NewLabel(), next: e.b.NewLabel(), done: e.b.NewLabel(),
 	}
-	loop.patch = &epilogue.Patch{B: e.b, Args: e.args, Convert: e.convert, Work: w, Shape: loop.cut.shape}
+	loop.patch = &epilogue.Patch{B: e.b, Args: e.args, Convert: e.convert, Work: w, Shape: loop.cut.shape, HasIdleLanes: e.layout.splitsWave()}
 	loop.storeBiasSums()
 	e.b.Pooled(loop.run)
 }

@@ -15,6 +15,7 @@ type schedule struct {
 	spec      *Spec
 	layout    *layout
 	ring      int
+	early     int            // slots before a step's first at which its fragments may be gathered
 	products  [][2]*fragment // A's and B's input to each instruction
 	fragments []*fragment
 	slots     [][]func()
@@ -36,6 +37,9 @@ func (l *layout) multiplyOrder() (inner, outer *operand) {
 
 func (p *pipeline) newSchedule() *schedule {
 	s := &schedule{pipeline: p, spec: p.spec, layout: p.layout, ring: p.emitter.economy.ring, latency: ceilDiv(p.layout.arch.Latency.LDS, p.layout.productCycles())}
+	if p.emitter.economy.gathersAhead {
+		s.early = prepareLead
+	}
 	s.orderProducts()
 	s.slots = make([][]func(), len(s.products)+1)
 	s.findNeeds()
@@ -52,6 +56,18 @@ func (s *schedule) at(slot int, action func()) { s.slots[slot] = append(s.slots[
 func (s *schedule) run(slot int) {
 	for _, action := range s.slots[slot] {
 		action()
+	}
+}
+
+// start does for the first step what each step does for the next.
+func (s *schedule) start() {
+	for _, r := range s.nextReads {
+		r.emit()
+	}
+	for _, f := range s.fragments {
+		if slot, _ := s.needs(f); slot < 0 {
+			s.ready(f, slot)
+		}
 	}
 }
 
@@ -89,6 +105,9 @@ func (s *schedule) needs(f *fragment) (first, last int) {
 	ringFree := max(0, f.chunk-s.ring+1) * len(s.products) / s.layout.chunks()
 	// With few products, gathering early would only bring the wait for LDS forward.
 	lead := min(prepareLead, s.spec.Sides[0].Tiles*s.spec.Sides[1].Tiles/2)
+	if f.chunk == 0 {
+		ringFree = -s.early
+	}
 	slot := max(f.firstUse-lead, ringFree)
 	return slot, slot
 }
@@ -97,10 +116,7 @@ func (s *schedule) findNeeds() {
 	for _, f := range s.fragments {
 		first, last := s.needs(f)
 		for _, r := range f.sources() {
-			if r.firstNeed < 0 || first < r.firstNeed {
-				r.firstNeed = first
-			}
-			r.lastNeed = max(r.lastNeed, last)
+			r.firstNeed, r.lastNeed = min(r.firstNeed, first), max(r.lastNeed, last)
 		}
 	}
 	for _, r := range s.pipeline.readers {
@@ -143,7 +159,7 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 	for _, r := range s.nextReads {
 		firstFree = min(firstFree, s.freeAt(r))
 	}
-	handover := max(lastRead, firstFree, end/2, end-ceilDiv(len(s.nextReads), perSlot)-s.latency)
+	handover := max(lastRead, firstFree, end/2, end-ceilDiv(len(s.nextReads), perSlot)-s.latency-s.early)
 	if s.spec.Prefetch == 0 {
 		handover = end
 	}
@@ -166,9 +182,10 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 
 // placeTransfers spreads the next tile's loads and LDS writes over the slots up to handover.
 func (s *schedule) placeTransfers(lastRead, handover int) {
-	advance := s.pipeline.advance()
+	p := s.pipeline
+	advance := len(p.fetchers) + 2 // slots
 	overwrites := s.spec.SingleBuffer || s.layout.loadsDirectly()
-	firstWrite := min(len(advance), handover/4)
+	firstWrite := min(advance, handover/4)
 	if overwrites {
 		firstWrite = lastRead + min(s.latency, (handover-lastRead)/3)
 	}
@@ -179,54 +196,62 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	case 0:
 		firstLoad, firstWrite = handover, handover
 	case 1:
-		firstLoad, firstWrite = min(len(advance), handover/8), max(firstWrite, handover*3/4)
+		firstLoad, firstWrite = min(advance, handover/8), max(firstWrite, handover*3/4)
 	}
-	s.at(0, s.pipeline.advanceStreamers)
-	for i, part := range advance {
-		s.at(min(i, firstLoad), part)
+	for _, stream := range p.streamers {
+		s.at(0, stream.step)
 	}
-	spread := func(first, last int, transfer func(f *fetcher, n int, p piece)) {
-		count, done := 0, 0
-		for _, f := range s.pipeline.fetchers {
-			count += len(f.o.pieces())
-		}
-		for _, f := range s.pipeline.fetchers {
-			for n, p := range f.o.pieces() {
-				s.at(first+done*(last-first+1)/count, func() { transfer(f, n, p) })
-				done++
-			}
-		}
+	for i, f := range p.fetchers {
+		s.at(min(i, firstLoad), f.step)
 	}
+	slotOf := func(i, first, last int) int { return first + i*(last-first+1)/len(p.transfers) }
 	if s.spec.Prefetch < 2 {
-		spread(firstLoad, max(firstLoad, handover/4), (*fetcher).loadNext)
-	}
-	if overwrites && len(s.pipeline.fetchers) > 0 {
-		s.at(firstWrite, s.pipeline.b.Sync)
-	}
-	spread(firstWrite, handover-min(s.latency, (handover-firstWrite)/4), func(f *fetcher, n int, p piece) {
-		if !f.o.side.Direct {
-			f.writePiece(f.staging[n], p)
+		for i, t := range p.transfers {
+			s.at(slotOf(i, firstLoad, max(firstLoad, handover/4)), t.load)
 		}
-		if s.spec.Prefetch == 2 {
-			f.loadNext(n, p)
-		}
-	})
+	}
+	if overwrites && len(p.fetchers) > 0 {
+		s.at(firstWrite, p.b.Sync)
+	}
+	previous := 0
+	for i, t := range p.transfers {
+		slot := slotOf(i, firstWrite, handover-min(s.latency, (handover-firstWrite)/4))
+		s.at(max(slot-1, previous), t.aimLoad)
+		s.at(slot, func() {
+			p.transfers[i].write()
+			if s.spec.Prefetch == 2 {
+				p.reloads[i].load()
+			}
+		})
+		previous = slot
+	}
 }
 
-// placeFragments readies each fragment. To save waits, the wait for its reads also covers
-// the chunk's other reads that should have arrived by then and are needed soon.
+// placeFragments readies each fragment. One whose slot is negative is gathered at the end of the step before.
 func (s *schedule) placeFragments() {
+	end := len(s.products)
 	for _, f := range s.fragments {
 		slot, _ := s.needs(f)
-		s.at(slot, func() {
-			for _, needed := range f.sources() {
-				if !needed.awaited {
-					s.awaitChunk(f.chunk, max(needed.issue, slot-s.latency), slot+s.latency)
-				}
+		at := slot
+		if f.isCarried = slot < 0; f.isCarried {
+			for _, r := range f.sources() {
+				at = max(at, r.issue)
 			}
-			f.prepare()
-		})
+			at += end
+		}
+		s.at(at, func() { s.ready(f, slot) })
 	}
+}
+
+// ready prepares a fragment. To save waits, the wait for its reads also covers
+// the chunk's other reads that should have arrived by then and are needed soon.
+func (s *schedule) ready(f *fragment, slot int) {
+	for _, needed := range f.sources() {
+		if !needed.awaited {
+			s.awaitChunk(f.chunk, max(needed.issue, slot-s.latency), slot+s.latency)
+		}
+	}
+	f.prepare()
 }
 
 func (s *schedule) awaitChunk(chunk, issuedBy, neededBy int) {

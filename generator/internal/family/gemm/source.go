@@ -16,8 +16,8 @@ type source struct {
 	o    *operand
 
 	pointer, strides value
-	start            value // address of the workgroup's lowest step
-	stepStride       value
+	start            value // address of the workgroup's lowest step; in the loop, one stride below that
+	stepStride       value // bytes from one of the workgroup's steps to the next
 	first, steady    value // descriptors: of the first tile to be loaded, and of each later one
 
 	lineStride              value // bytes
@@ -57,7 +57,7 @@ func (s *source) aimTile(w *tiling.Work, steps, firstStep, depth value) {
 			wholeRows = s.b.Value(amdgpu.SAnd, s.b.Value(amdgpu.SAdd, rows, number(o.granule()-1)), number(-o.granule()))
 		}
 	}
-	base := s.stepAddress(firstStep)
+	base := s.spaceSteps(w, firstStep)
 	s.firstLines, s.firstLength = orient(o, rows, depth)
 	s.first = s.b.Descriptor(base, s.b.Choose(amdgpu.SEqual, steps, number(0), number(0), s.limit(s.firstLines, s.firstLength)))
 	s.steady = s.b.Descriptor(base, s.limit(orient(o, wholeRows, number(o.spec.DepthU))))
@@ -75,9 +75,13 @@ func (s *source) limit(lines, length value) value {
 	return s.b.Value(amdgpu.SAdd, before, s.b.Scale(length, s.o.stored.Bytes(1)))
 }
 
-func (s *source) stepAddress(step value) value {
-	address := s.b.Product(step, s.stepStride)
+// spaceSteps stretches stepStride, which may then need 64 bits, over the steps of other slices. It returns the first tile's address.
+func (s *source) spaceSteps(w *tiling.Work, firstStep value) value {
+	address := s.b.Product(w.Spaced(s.b, firstStep), s.stepStride)
 	s.b.Add64(address, s.start)
+	if w.Spacing.Valid() {
+		s.stepStride = s.b.Product(w.Spacing, s.stepStride)
+	}
 	return address
 }
 
@@ -89,7 +93,7 @@ func (s *source) stopIf(flag value) {
 
 func (s *source) step() { s.b.Add64(amdgpu.DescriptorBase(s.steady), s.stepStride) }
 
-// wrapIf returns to the lowest step.
+// wrapIf makes the next step the lowest.
 func (s *source) wrapIf(flag value) {
 	base := amdgpu.DescriptorBase(s.steady)
 	s.b.Do(amdgpu.SSelect64, base, s.start, base, flag)

@@ -35,6 +35,8 @@ type Spec struct {
 	VectorSums       bool `json:",omitzero"` // no sum is in an accumulator
 	StoreWidth       int
 	Preload          bool
+	SwapsLoads       bool `json:",omitzero"` // every other step loads B before A
+	LoopPriority     bool `json:",omitzero"` // the loop goes ahead of other waves' epilogues
 
 	CacheC, CacheD, CacheE amdgpu.Cache
 
@@ -58,6 +60,10 @@ type Side struct {
 	Streamed   bool `json:",omitzero"` // loads fill the fragments' registers, though the operand is not swizzled
 	Transposed bool `json:",omitzero"` // K is contiguous in LDS, though it is not in memory
 	Cache      amdgpu.Cache
+
+	TransposingReads bool      `json:",omitzero"` // K is not contiguous in LDS, and each read makes it so
+	LoadsPerLine     int       `json:",omitzero"` // if more than the fewest
+	WaveLines        WaveLines `json:",omitzero"`
 }
 
 func (s *Spec) blocks() int { return s.Sides[0].Blocks * s.Sides[1].Blocks }

@@ -39,7 +39,8 @@ func (s *source) aimSwizzled(w *tiling.Work, steps, firstStep, depth value) {
 	lastBand := s.b.Value(amdgpu.SShiftR, s.b.Value(amdgpu.SSub, w.Inside[o.index], number(1)), number(amdgpu.Log2(swizzledRows)))
 	before := s.b.Value(amdgpu.SMul, lastBand, s.lineStride)
 	firstLimit := s.b.Value(amdgpu.SAdd, before, s.b.Scale(roundedUp(depth, o.runLength()), swizzledRows*bytes))
-	base := s.stepAddress(firstStep)
+	limit := s.b.Value(amdgpu.SAdd, before, s.stepStride)
+	base := s.spaceSteps(w, firstStep)
 	s.first = s.b.Descriptor(base, s.b.Choose(amdgpu.SEqual, steps, number(0), number(0), firstLimit))
-	s.steady = s.b.Descriptor(base, s.b.Value(amdgpu.SAdd, before, s.stepStride))
+	s.steady = s.b.Descriptor(base, limit)
 }

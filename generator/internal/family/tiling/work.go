@@ -24,7 +24,7 @@ type Grid struct {
 	order  value
 }
 
-// Work is a run of steps of one tile.
+// Work is some evenly spaced steps of one tile.
 type Work struct {
 	Grid   *Grid
 	Serial value    // of the tile, among all batches
@@ -32,11 +32,21 @@ type Work struct {
 	Tile   [2]value // index along M and N
 	Origin [2]value // first row and column
 	Inside [2]value // how many of the tile's rows and columns exist
+	Extent [2]int   // and how many it has
 
 	FirstStep, Steps value
 	Slice, Slices    value // of a split K
+	Spacing          value // from one of its steps to the next; no value if that is always 1
 
 	Group *GroupMember // in a grouped kernel
+}
+
+// Spaced turns a count of the work's own steps into one of all the tile's.
+func (w *Work) Spaced(b *amdgpu.Builder, steps value) value {
+	if !w.Spacing.Valid() {
+		return steps
+	}
+	return b.Value(amdgpu.SMul, steps, w.Spacing)
 }
 
 // NewGrid counts the tiles.
@@ -62,7 +72,7 @@ func (t *Tiler) Assign() *Work {
 	if !t.Grouped {
 		sizes = t.Args.Sizes()
 	}
-	if !t.WholeK {
+	if !t.neverSplits() {
 		w.Slices = t.B.Value(amdgpu.SMax, t.Args.headerField(header.At(1), t.Args.ABI.Header.Slices), number(1))
 	}
 	id := t.B.Value(amdgpu.SMov, t.B.Entry.Workgroup)
@@ -82,14 +92,20 @@ func (t *Tiler) Assign() *Work {
 	}
 	w.Serial, w.Steps = id, t.B.DivideUp(w.Grid.K, t.Depth)
 	w.Slice, w.FirstStep = t.B.Value(amdgpu.SMov, number(0)), t.B.Value(amdgpu.SMov, number(0))
-	if !t.WholeK {
-		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.TakeSlice(w) })
+	if !t.neverSplits() {
+		w.Spacing = t.B.Value(amdgpu.SMov, number(1))
+		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.takeTunedSlice(w) })
 	}
 	t.Locate(w)
 	if !hasHeader {
 		w.Batch = matrix
 	}
 	return w
+}
+
+func (t *Tiler) neverSplits() bool {
+	h := t.Args.ABI.Header
+	return t.WholeK || h.Bytes == 0 && h.Slices.Unpack(t.Args.BuiltIn.Tuning) <= 1
 }
 
 // spreadOverDies renumbers the workgroup, if the launch asks for that.
@@ -136,10 +152,29 @@ func (t *Tiler) TakeSlice(w *Work) {
 	t.B.Do(amdgpu.SAddCarry, w.Steps, size, number(0), hasExtra)
 }
 
+// takeTunedSlice is TakeSlice as the tuning word asks. The grid goes through a round of tiles, which is a column
+// of them or a whole matrix, once for each slice. Unless they are coalesced, the slices take the steps in turn.
+func (t *Tiler) takeTunedSlice(w *Work) {
+	h := t.Args.ABI.Header
+	tiles := t.B.Choose(amdgpu.SEqual, t.Args.headerField(w.Grid.tuning, h.RoundRobin), number(0), w.Grid.tiles[0], w.Grid.plane)
+	round, within := t.B.Divide(w.Serial, tiles)
+	t.B.Copy(w.Serial, round)
+	t.TakeSlice(w)
+	t.B.Do(amdgpu.SAdd, w.Serial, t.B.Value(amdgpu.SMul, w.Serial, tiles), within)
+	inTurn := t.B.Flag(amdgpu.SEqual, t.Args.headerField(w.Grid.tuning, h.Coalesced), number(0))
+	t.B.Do(amdgpu.SSelect, w.FirstStep, w.Slice, w.FirstStep, inTurn)
+	t.B.Do(amdgpu.SSelect, w.Spacing, w.Slices, number(1), inTurn)
+}
+
 // Locate orders the tiles in bands, WorkGroupMapping columns wide or, if that is negative, as many rows high.
 func (t *Tiler) Locate(w *Work) {
-	var index value
-	w.Batch, index = t.B.Divide(w.Serial, w.Grid.plane)
+	index := t.B.Value(amdgpu.SMov, w.Serial)
+	w.Batch, w.Extent = t.B.Value(amdgpu.SMov, number(0)), t.Extent
+	t.B.If(amdgpu.SAtLeast, index, w.Grid.plane, func() {
+		batch, within := t.B.Divide(index, w.Grid.plane)
+		t.B.Copy(w.Batch, batch)
+		t.B.Copy(index, within)
+	})
 	mapping := t.B.Value(amdgpu.SExtend16, w.Grid.order)
 	width := t.B.Value(amdgpu.SMax, t.B.Value(amdgpu.SAbs, mapping), number(1))
 	byRows := t.B.Flag(amdgpu.SLessSigned, mapping, number(0))

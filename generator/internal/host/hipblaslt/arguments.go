@@ -18,6 +18,8 @@ var layout7 = &abi.Layout{
 		GemmCount:      abi.Bits{First: 0, Width: 30},
 		ArgumentKind:   abi.Bits{First: 30, Width: 2},
 		Slices:         abi.Bits{First: 0, Width: 14},
+		RoundRobin:     abi.Bits{First: 14, Width: 1},
+		Coalesced:      abi.Bits{First: 15, Width: 1},
 		Stagger:        abi.Bits{First: 16, Width: 8},
 		StaggerShift:   abi.Bits{First: 24, Width: 5},
 		StaggerMapping: abi.Bits{First: 29, Width: 3},

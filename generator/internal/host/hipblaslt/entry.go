@@ -73,8 +73,10 @@ func describeLaunch(e *host.Entry) catalog.SizeMapping {
 		CUOccupancy:        1,
 		PrefetchGlobalRead: s.PrefetchGlobalRead, NonTemporalA: s.NonTemporalA, NonTemporalB: s.NonTemporalB,
 		StreamK: s.StreamK, MagicDivAlg: 2, ActivationFused: true, CustomKernelName: s.CustomKernelName,
-		// The parameters that our kernels never follow keep their plain values.
-		NonTemporalD: s.NonTemporalD, DirectToLdsA: s.DirectToLdsA, DirectToLdsB: s.DirectToLdsB, NumLoadsCoalescedA: 1, NumLoadsCoalescedB: 1,
+		WaveSeparateGlobalReadA: s.WaveSeparateGlobalReadA, WaveSeparateGlobalReadB: s.WaveSeparateGlobalReadB,
+		NumLoadsCoalescedA: max(s.NumLoadsCoalescedA, 1), NumLoadsCoalescedB: max(s.NumLoadsCoalescedB, 1),
+		UnrollLoopSwapGlobalReadOrder: map[bool]int{true: 1}[s.UnrollLoopSwapGlobalReadOrder],
+		NonTemporalD:                  s.NonTemporalD, DirectToLdsA: s.DirectToLdsA, DirectToLdsB: s.DirectToLdsB,
 		VectorWidthA: s.VectorWidthA, VectorWidthB: s.VectorWidthB, WaveGroup: [2]int{max(s.MIWaveGroup[0], 1), max(s.MIWaveGroup[1], 1)}, LocalSplitU: s.LocalSplitU,
 	}
 	if p.Gradient && p.UseBias != 0 {

@@ -13,6 +13,8 @@ var layout = &abi.Layout{
 		Stagger:        abi.Bits{First: 14, Width: 8},
 		StaggerShift:   abi.Bits{First: 22, Width: 5},
 		StaggerMapping: abi.Bits{First: 27, Width: 3},
+		RoundRobin:     abi.Bits{First: 30, Width: 1},
+		Coalesced:      abi.Bits{First: 31, Width: 1},
 		Band:           abi.Bits{First: 0, Width: 16},
 	},
 	Record:            record,

@@ -1,0 +1,58 @@
+package gemm
+
+import "rules_rocm/generator/internal/amdgpu"
+
+// The loads change course at few points: where the staggered order returns to the lowest step, and where the tiles run out.
+// The loop runs in stretches between those points, so that a pass tests for neither.
+
+func (p *pipeline) fetched() (sources []*source) {
+	for _, f := range p.fetchers {
+		sources = append(sources, f.source)
+	}
+	return sources
+}
+
+func (p *pipeline) streamed() (sources []*source) {
+	for _, s := range p.streamers {
+		sources = append(sources, s.source)
+	}
+	return sources
+}
+
+// steer readies sources to load the tile that is lead steps after the one to be multiplied next.
+// It returns the values of left at which they change course.
+func (p *pipeline) steer(sources []*source, lead int) (stop, wrap value) {
+	if len(sources) == 0 {
+		return value{}, value{}
+	}
+	stop, wrap = number(lead), p.b.Value(amdgpu.SAdd, p.wrapped, number(lead))
+	ranOut := p.b.Flag(amdgpu.SAtLeast, stop, p.left)
+	for _, s := range sources {
+		s.stopIf(ranOut)
+	}
+	wraps := p.b.Flag(amdgpu.SEqual, p.left, wrap)
+	for _, s := range sources {
+		s.wrapIf(wraps)
+	}
+	return stop, wrap
+}
+
+// beginStretch steers the loads, and counts the passes up to their next change of course.
+func (p *pipeline) beginStretch() {
+	streamStop, streamWrap := p.steer(p.streamed(), 1)
+	fetchStop, fetchWrap := p.steer(p.fetched(), max(p.spec.Prefetch, 1))
+	end := number(0)
+	// Of the points that are still ahead, the last in this list is the nearest.
+	for _, point := range []value{streamStop, fetchStop, streamWrap, fetchWrap} {
+		if point.Valid() {
+			end = p.b.Choose(amdgpu.SLess, point, p.left, point, end)
+		}
+	}
+	p.b.Do(amdgpu.SSub, p.passes, p.b.Value(amdgpu.SSub, p.left, number(1)), end)
+	p.b.Copy(p.left, end)
+}
+
+// endsStretch counts a pass, and returns a flag that is set if it was the stretch's last.
+func (p *pipeline) endsStretch() value {
+	return p.b.Flag(amdgpu.SSub, p.passes, p.passes, number(1))
+}
