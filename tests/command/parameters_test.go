@@ -111,9 +111,9 @@ func TestTilesWavesAndUnrolling(t *testing.T) {
 }
 
 func TestElementwiseTile(t *testing.T) {
-	for parameters, want := range map[string][3]int{ // threads, workgroups, 16-byte stores in the code
-		"{}": {256, 3, 2},
-		"{tile: [64, 16], workgroupSize: [16, 4]}": {64, 4, 4},
+	for parameters, want := range map[string][3]int{ // threads, workgroups, 16-byte stores in the code, half of them for whole tiles
+		"{}": {256, 3, 4},
+		"{tile: [64, 16], workgroupSize: [16, 4]}": {64, 4, 8},
 		"{tile: [64, 16], workgroupSize: [64, 2]}": {128, 4, 0},
 	} {
 		c := parse(t, "{name: twice, tensors: {x: &t {type: f32, sizes: [M, N]}, D: *t}, stores: {D: x + x}, parameters: "+parameters+"}")
