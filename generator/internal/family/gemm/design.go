@@ -242,7 +242,7 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
 		{"GlobalSplitUWorkGroupMappingRoundRobin", s.GlobalSplitUWorkGroupMappingRoundRobin && s.StreamK > 0},
-		{"LDSTrInst", s.LDSTrInst && !(a.unitIsRow() && b.unitIsRow())},
+		{"LDSTrInst", s.LDSTrInst && (!a.unitIsRow() || !b.unitIsRow())},
 		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth || s.LocalReadVectorWidth < l.swizzledWidth()},
 		{"MIArchVgpr", s.MIArchVgpr && l.accumulatorWords() > 0},
 		{"NumLoadsCoalescedA", s.NumLoadsCoalescedA > 1 && s.NumLoadsCoalescedA != a.loadsPerLine()},

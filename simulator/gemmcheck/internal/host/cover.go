@@ -108,8 +108,13 @@ func (c *Cover) addTile(serial int) {
 		if span < 0 {
 			span = c.call.ComputeUnits
 		}
+		// The grid goes through a round of tiles once for each slice.
+		round := ceilDiv(c.size.M, c.s.Mapping.MacroTile[0])
+		if set.RoundRobin {
+			round = c.plane()
+		}
 		for slice := range slices {
-			turn := serial*slices + slice
+			turn := (serial/round*slices+slice)*round + serial%round
 			first := turn / span * span
 			c.gemm[first+dealt(turn-first, min(span, tiles*slices-first), max(1, set.XCC))] = true
 		}
