@@ -152,6 +152,8 @@ func TestQuantitiesOf64Bits(t *testing.T) {
 		{merged(transposed, withE), tile(2, 2, merged(wideTile, keys{"GlobalSplitU": 2})), append(farE, farBatches)},
 		{merged(halves, withE, keys{"DataTypeE": "S"}), tile(2, 2, merged(wideTile, keys{"SourceSwap": true})), farE},
 		{biasGradient, tile(2, 2, wideTile), farE},
+		// A slice's steps lie more than 4 GiB apart.
+		{halves, tile(2, 2, keys{"GlobalSplitU": 3}), []large{{M: 33, N: 3, K: 250, A: strides{Leading: 1 << 25}}}},
 		// The slices of the workspace together pass 2^32 columns, and the bias's slices 2^32 elements.
 		{halves, tile(1, 2, keys{"MIWaveTile": []int{1, 16}, "GlobalSplitU": 21, "DepthU": 16}), []large{{M: 1, N: 214_748_365, K: 672}}},
 		{merged(halves, keys{"Gradient": true, "UseBias": 1, "BiasSrc": "B"}), tile(1, 2, keys{"MIWaveTile": []int{1, 16}, "GlobalSplitU": 30, "DepthU": 16}),

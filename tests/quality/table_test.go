@@ -44,7 +44,7 @@ func atLeast(limit float64) goal {
 type table struct {
 	lines, offenders strings.Builder
 	missed           []string
-	shortfalls       map[string]float64 // by measure: a mean up to this is shown as missed, and fails no test
+	shortfalls       map[string]goal // by measure: a mean that meets only this is shown as missed, and fails no test
 }
 
 func (t *table) add(measure, target string, met bool, format string, args ...any) {
@@ -92,7 +92,7 @@ func (t *table) addMean(measure string, pairs []pair, g goal) {
 	offenders := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return g.meets(p.ratio()) })
 	target := "geometric mean of ratios " + g.text
 	result := fmt.Sprintf("%.3f; %d of %d miss alone; mean %.1f, AMD's %.1f", mean, len(offenders), len(pairs), ours/count, amds/count)
-	if !g.meets(mean) && mean <= t.shortfalls[measure] {
+	if lesser, isKnown := t.shortfalls[measure]; isKnown && !g.meets(mean) && lesser.meets(mean) {
 		t.addLine(measure, target, result, "MISSED, as known")
 	} else {
 		t.add(measure, target, g.meets(mean), "%s", result)
