@@ -3,6 +3,7 @@ package gemmcheck
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"rules_rocm/internal/number"
 	"rules_rocm/simulator/gemmcheck/internal/host"
@@ -272,4 +273,29 @@ func activate(name host.Activation, v interval, args [2]float64, unit float64) i
 		return bounded(q * math.Tanh(p*x))
 	}
 	return around(math.NaN(), 0)
+}
+
+// A rounding says where a kernel's arithmetic departs from rounding to nearest.
+type rounding struct {
+	// stochastic lets a conversion to an 8-bit float take either neighbour.
+	stochastic bool
+	// xf32 drops the low bits of A and B.
+	xf32 bool
+	// sums, if set, is the type that the kernel adds in, which is wider than its compute type.
+	sums number.Type
+}
+
+func (k *Kernel) rounding() rounding {
+	var sums number.Type
+	// With f16 compute, a lost term would hide in the allowance. Only AMD's kernels, with their mark, really add in f16.
+	if s := k.solutions[0]; s.Release() == host.RocBLAS && s.Type.Compute == number.Half && !strings.Contains(k.Name, "_HB_") {
+		sums = number.Float
+	}
+	return rounding{
+		sums: sums,
+		// Catalogs have no key for it, but AMD's kernel names and ours have a mark.
+		stochastic: strings.Contains(k.Name, "_SR_"),
+		// Only gfx942's matrix instructions drop bits. Everything else multiplies in full.
+		xf32: k.solutions[0].Type.F32MathOp == number.XFloat32 && k.Target == "gfx942" && k.Tile().Instruction[0] > 0,
+	}
 }

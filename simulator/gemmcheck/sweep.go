@@ -2,7 +2,9 @@ package gemmcheck
 
 import (
 	"iter"
+	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 
 	"rules_rocm/simulator"
@@ -90,4 +92,22 @@ func decode(kernels []*Kernel) (*simulator.Module, error) {
 	// A kernel that cannot be decoded fails by itself when it is launched.
 	_ = module.Decode(present...)
 	return module, nil
+}
+
+// Sample returns n of the kernels, chosen by the seed and in their order. It takes one of every
+// problem type first, even if that makes more than n.
+func Sample(kernels []*Kernel, n int, seed uint64) []*Kernel {
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(kernels))
+	chosen, covered := map[*Kernel]bool{}, map[string]bool{}
+	for _, i := range order {
+		if typ := kernels[i].ProblemType(); !covered[typ] {
+			covered[typ], chosen[kernels[i]] = true, true
+		}
+	}
+	for _, i := range order {
+		if len(chosen) < n {
+			chosen[kernels[i]] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(kernels), func(k *Kernel) bool { return !chosen[k] })
 }

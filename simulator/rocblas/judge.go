@@ -4,17 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"rules_rocm/simulator"
 	"rules_rocm/simulator/gemmcheck/hostcheck"
 	"rules_rocm/simulator/hipruntime"
 	"rules_rocm/simulator/internal/remote"
-	"rules_rocm/simulator/stock"
 )
 
 // HostName is the value of the rules' host attribute that builds for rocBLAS.
@@ -109,66 +105,6 @@ func (Judge) Express(r hostcheck.Request) error {
 func (j Judge) Start(options hipruntime.Options, streamKGrid int) (hostcheck.Client, error) {
 	p, err := j.start(options, fmt.Sprint("TENSILE_STREAMK_FIXED_GRID=", streamKGrid))
 	return &client{process: p, judge: j, options: options}, err
-}
-
-// A process has rocBLAS loaded.
-type process struct {
-	*remote.Process
-	handle uint64
-	// output is a file, so that all that a call printed can be read when it returns.
-	output *os.File
-	// failed is set once the host has failed a call that it admitted.
-	failed bool
-}
-
-// load starts a process that has made no call.
-func (j Judge) load(options hipruntime.Options, settings ...string) (*process, error) {
-	written, err := os.CreateTemp("", "rocblas")
-	if err != nil {
-		return nil, err
-	}
-	p := &process{}
-	if p.output, err = os.Open(written.Name()); err != nil {
-		return nil, err
-	}
-	defer func() { _, _ = written.Close(), os.Remove(written.Name()) }()
-	j.host.Options = options
-	cmd := j.host.Command(j.program)
-	// Some builds would give a call to hipBLASLt, and not to the library.
-	cmd.Env = slices.Concat(cmd.Env, []string{"ROCBLAS_USE_HIPBLASLT=0", "ROCBLAS_VERBOSE_TENSILE_ERROR=1"}, settings)
-	cmd.Stdout, cmd.Stderr = written, written
-	if p.Process, err = remote.Start(cmd, j.host.Run, j.host.Install.object); err != nil {
-		return nil, errors.Join(err, p.output.Close())
-	}
-	return p, nil
-}
-
-func (j Judge) start(options hipruntime.Options, settings ...string) (*process, error) {
-	p, err := j.load(options, settings...)
-	if err != nil {
-		return nil, err
-	}
-	handle := p.Alloc(8)
-	p.Queue("rocblas_create_handle", handle)
-	if p.Release(); p.Err() != nil {
-		return nil, errors.Join(p.Err(), p.Close())
-	}
-	p.handle = handle.Word(0)
-	return p, nil
-}
-
-// printed returns what the process has written since it was last asked.
-func (p *process) printed() string {
-	text, _ := io.ReadAll(p.output) // It only ever adds to an answer.
-	return string(text)
-}
-
-func (p *process) Close() error {
-	err := p.Process.Close()
-	if last := stock.LastLines(p.printed(), 2); (err != nil || p.failed) && !errors.As(err, new(simulator.Findings)) && last != "" {
-		err = errors.Join(err, fmt.Errorf("rocBLAS's last output was:\n%s", last))
-	}
-	return errors.Join(err, p.output.Close())
 }
 
 // unmetPredicate matches an innermost predicate that the host has printed with the value 0.

@@ -2,9 +2,11 @@
 package tuning
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
@@ -238,4 +240,13 @@ func describe(tile [3]int, slices int, streams bool) string {
 		return fmt.Sprintf("%s, K in %d", text, slices)
 	}
 	return text
+}
+
+// bySize puts small tiles first.
+func bySize(a, b launch) int {
+	x, y := a.conditions.Tile, b.conditions.Tile
+	if order := cmp.Or(x[0]*x[1]-y[0]*y[1], slices.Compare(x[:], y[:]), cmp.Compare(a.price(), b.price())); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.kernel.keys.String(), b.kernel.keys.String()), a.slices-b.slices)
 }

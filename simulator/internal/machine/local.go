@@ -67,35 +67,6 @@ func (d *decoder) dataShare() func(*wave) {
 	}
 }
 
-// ldsAtomicNames maps an operation and the letter of its type to its name in global memory.
-var ldsAtomicNames = map[string]string{"minu": "umin", "maxu": "umax", "mini": "smin", "maxi": "smax", "wrxchgb": "swap", "cmpstb": "cmpswap", "cmpstoreb": "cmpswap"}
-
-func (d *decoder) ldsAtomic(verb, rest string) (t transfer, address isa.Span) {
-	var dst isa.Span
-	if strings.Contains(rest, "rtn_") {
-		dst, rest = d.destination(), strings.Replace(rest, "rtn_", "", 1)
-	}
-	name := verb
-	if rest == "" || verb == "pk" || rest[0] == 'f' {
-		name += "_" + rest
-	} else if renamed, ok := ldsAtomicNames[verb+rest[:1]]; ok {
-		name = renamed
-	}
-	if rest == "i64" {
-		name += "_x2"
-	}
-	address = d.reads(d.next().Span)
-	first := d.next().Span
-	if t = d.atomicTransfer(name, first); name == "cmpswap" {
-		t.compare, t.data, t.size = first, d.reads(d.next().Span), 4*uint32(first.Count)
-		if verb == "cmpstore" {
-			t.compare, t.data = t.data, t.compare
-		}
-	}
-	t.dst = dst
-	return t, address
-}
-
 func (w *wave) newAccess(t ticket, lanes uint64) *lds.Access {
 	a := &w.access
 	a.Wave, a.Site, a.Ticket, a.Lanes, a.Harmless = w.index, w.site, t, lanes, 0

@@ -43,24 +43,3 @@ func (w *Workspace) CopyExample(tb testing.TB, name string) {
 	w.Replace(tb, "MODULE.bazel", `"../.."`, `"`+RulesDir+`"`)
 	w.Write(tb, ".bazelrc", bazelrc+w.Read(tb, ".bazelrc"))
 }
-
-// Replace changes the first occurrence of a text in a file, which must have one.
-func (w *Workspace) Replace(tb testing.TB, name, old, replacement string) {
-	tb.Helper()
-	text := w.Read(tb, name)
-	if !strings.Contains(text, old) {
-		tb.Fatalf("%s lacks %q", name, old)
-	}
-	w.Write(tb, name, strings.Replace(text, old, replacement, 1))
-}
-
-// Expect runs a Bazel command that must succeed and print each of the messages.
-func (w *Workspace) Expect(tb testing.TB, args []string, messages ...string) {
-	tb.Helper()
-	output := w.Run(tb, args...)
-	for _, message := range messages {
-		if !strings.Contains(output, message) {
-			tb.Errorf("bazel %q did not say %q:\n%s", args, message, output)
-		}
-	}
-}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"rules_rocm/internal/number"
 )
@@ -101,4 +102,19 @@ func bit(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+// magicDivisor returns the multiplier and the least shift that divide any 32-bit number by d
+// (Warren, Hacker's Delight, chapter 10). Bit 31 of the shift is the multiplier's bit 32.
+func magicDivisor(d uint32) (multiplier, shift uint32) {
+	divisor := uint64(d)
+	worst := 1<<32 - 1 - (1<<32)%divisor
+	for ; ; shift++ {
+		// below is 2^(32+shift) - 1.
+		below := uint64(1<<32)<<shift - 1
+		if high, low := bits.Mul64(worst, divisor-1-below%divisor); high == 0 && low <= below {
+			m := below/divisor + 1
+			return uint32(m), shift | uint32(m>>32)<<31
+		}
+	}
 }

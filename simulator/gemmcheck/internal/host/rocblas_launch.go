@@ -23,10 +23,6 @@ func (classicLauncher) workspaceSize(s *Solution, c *Call) int {
 	return s.partialTileBytes(c) + 4*c.StreamKGrid*g.Batch
 }
 
-func (s *Solution) passesPartialTiles() bool {
-	return s.Mapping.StreamK > 0 && s.Mapping.StreamKAtomic == 0
-}
-
 func (s *Solution) partialTileBytes(c *Call) int {
 	return c.StreamKGrid * s.Mapping.MacroTile[0] * s.Mapping.MacroTile[1] * s.Mapping.WorkspacePerElement
 }
