@@ -88,7 +88,8 @@ func mainLoop(offsets []int, code []*isa.Inst) (best Loop) {
 		if loop.MFMA > best.MFMA && innerMatrixStart < first || best.MFMA == 0 && innerStart < first && loop.Total > best.Total {
 			best = loop
 		}
-		if innerStart = max(innerStart, first); loop.MFMA > 0 {
+		innerStart = max(innerStart, first)
+		if loop.MFMA > 0 {
 			innerMatrixStart = max(innerMatrixStart, first)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 const maxGrowth = 1 << 16
 
 // admit takes the case's sizes to the nearest that the solution's predicates let through.
-// It returns those of them that excluded a smaller size, with that size.
+// It returns each predicate that excluded a smaller size, with that size.
 func (c *Case) admit(computeUnits int) (exclusions []string, err error) {
 	c.sizes = slices.Clone(c.sizes)
 	var seen []string

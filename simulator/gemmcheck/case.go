@@ -20,7 +20,7 @@ type Case struct {
 	sizes []host.Size
 
 	alpha, beta float64
-	// phase multiplies both of those in a complex GEMM. 0 stands for 1.
+	// phase multiplies alpha and beta in a complex GEMM. 0 stands for 1.
 	phase  complex128
 	scales scaleSet
 	// bias is empty for a null pointer.
@@ -173,9 +173,9 @@ const farStride = 1<<31 + 4099
 // call describes the case to the host, with nothing allocated.
 func (c *Case) call(computeUnits int) *host.Call {
 	t := &c.solution.Type
-	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKParallel: c.streamKSlices > 0}
-	if call.StreamKRemainderOnly = c.streamKRemainder; call.StreamKParallel {
-		call.StreamKGrid = c.streamKSlices * c.solution.Tiles(c.sizes[0])
+	call := &host.Call{Settings: c.settings, ComputeUnits: computeUnits, StreamKGrid: c.streamKGrid, StreamKRemainderOnly: c.streamKRemainder}
+	if c.streamKSlices > 0 {
+		call.StreamKParallel, call.StreamKGrid = true, c.streamKSlices*c.solution.Tiles(c.sizes[0])
 	}
 	for i, size := range c.sizes {
 		g := host.GEMM{
@@ -185,7 +185,7 @@ func (c *Case) call(computeUnits int) *host.Call {
 			ScaleC: wantedIf(c.scales&scaleC != 0), ScaleD: wantedIf(c.scales&scaleD != 0),
 			AlphaVector: wantedIf(c.scales&alphaVector != 0), Amax: wantedIf(t.AmaxD),
 			Bias: wantedIf(c.bias != ""), BiasType: c.bias, VectorsAlongN: c.vectorsAlongN,
-			Activation: c.activation, ActivationArgs: [2]float64{-0.75, 1.25},
+			Activation: c.activation, ActivationArgs: [2]float64{-0.75, 1.25}, PointerArrays: c.pointerArrays, InPlace: c.inPlace,
 		}
 		if c.phase != 0 {
 			g.Imaginary.Alpha, g.Imaginary.Beta = g.Alpha*imag(c.phase), g.Beta*imag(c.phase)
@@ -205,12 +205,12 @@ func (c *Case) call(computeUnits int) *host.Call {
 			g.A, g.B = l.A.layout(rowsA, columnsA), l.B.layout(rowsB, columnsB)
 			g.C, g.D, g.E = l.C.layout(size.M, size.N), l.D.layout(size.M, size.N), l.E.layout(size.M, size.N)
 		}
-		if g.PointerArrays = c.pointerArrays; c.offsets {
-			// They count bytes of whole elements, have both signs, and need both halves.
+		if c.offsets {
+			// The offsets are in bytes, of whole elements. They have both signs, and need more than 32 bits.
 			g.Offsets.A, g.Offsets.B = (1<<32+3)*int64(t.A.Format().Size), -5*int64(t.B.Format().Size)
 			g.Offsets.C, g.Offsets.D = -(1<<33+7)*int64(t.C.Format().Size), (1<<34+1<<31+9)*int64(t.D.Format().Size)
 		}
-		if g.InPlace = c.inPlace; c.inPlace {
+		if c.inPlace {
 			g.C, g.Offsets.C = g.D, g.Offsets.D
 		}
 		t.Swizzle(&g)

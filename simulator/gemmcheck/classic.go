@@ -18,7 +18,7 @@ import (
 	"rules_rocm/simulator/internal/isa"
 )
 
-// A classic is a solution of classic Tensile. No host knows it: a manifest says how to launch it.
+// A classic is a solution of classic Tensile that was built for no host, so that a manifest says how to launch it.
 type classic struct {
 	plan *launch.Plan
 	// packed means that an element of A and B is four 8-bit integers along K.
@@ -87,7 +87,7 @@ func classicSolution(properties map[string]string) (*host.Solution, error) {
 		Mapping: host.SizeMapping{
 			Settings:  host.Settings{GSU: integer("globalSplitU")},
 			MacroTile: [3]int{integer("tileM"), integer("tileN"), 1}, DepthU: integer("depthU"), WorkGroup: [3]int{1, 1, 1},
-			// Mode 1 stands for all, since none has the parallel path of the others.
+			// Every mode counts as 1, since modes 2 and 3 have no parallel path under a manifest.
 			StreamK: min(1, integer("streamK")),
 		},
 	}
@@ -146,13 +146,11 @@ func (s *classic) admit(c *Case) (exclusions []string, err error) {
 }
 
 func (k *Kernel) runClassic(module *simulator.Module, c *Case, options Options) error {
-	seed := options.Seed ^ hash(c.Name)
-	device, err := simulator.NewDevice(k.device(), simulator.Options{Seed: seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
+	m, rng, err := k.newMemory(c, options, waveInstructions)
 	if err != nil {
 		return err
 	}
-	m := &memory{device: device}
-	g, o := k.classic.stage(m, c, rand.New(rand.NewPCG(seed, 1)))
+	g, o := k.classic.stage(m, c, rng)
 	args := classicArgs(g, c)
 	scratch, err := k.classic.plan.Scratch(args)
 	m.keep(err)
@@ -164,16 +162,15 @@ func (k *Kernel) runClassic(module *simulator.Module, c *Case, options Options) 
 	if err := cmp.Or(m.err, err); err != nil {
 		return err
 	}
-	// A manifest does not say whether there is a matrix instruction to drop the bits that XFloat32 lets go.
-	xf32 := c.solution.Type.F32MathOp == number.XFloat32 && slices.ContainsFunc(invocations, func(i launch.Invocation) bool {
+	// Only a matrix instruction drops XFloat32's low bits, and a manifest does not say whether the kernel has one.
+	rounding := k.rounding()
+	rounding.xf32 = c.solution.Type.F32MathOp == number.XFloat32 && slices.ContainsFunc(invocations, func(i launch.Invocation) bool {
 		return usesXF32(module.Kernel(i.Kernel))
 	})
-	rounding := k.rounding()
-	rounding.xf32 = xf32
 	results := o.expect(rounding)
 	m.snapshot()
 	for _, invocation := range invocations {
-		if err := k.classic.launch(device, module, invocation, options); err != nil {
+		if err := k.classic.launch(m.device, module, invocation, options); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ type Kernel struct {
 	processor *isa.Target
 	llvm      string
 	helpers   func() (*simulator.Module, error)
-	// classic is set if a manifest launches the kernel, in place of hipBLASLt.
+	// classic is set if a manifest launches the kernel, in place of a host.
 	classic *classic
 }
 
@@ -54,7 +54,7 @@ func (k *Kernel) Load() (*simulator.Module, error) {
 	return loadCodeObject(k.llvm, k.CodeObject, k.Target)
 }
 
-// Host returns the host that the kernel's catalog is for, such as "hipblaslt-10.1". It is empty for a classic kernel.
+// Host returns the host that the kernel's catalog is for, such as "hipblaslt-10.1". It is empty for a manifest's kernel.
 func (k *Kernel) Host() string {
 	if k.classic != nil {
 		return ""

@@ -31,7 +31,8 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 	}
 	matrix := func(letter string, typ number.Type, rows, columns int, layout *host.Matrix, place placement) *tensor {
 		ofParts, parts := *layout, typ.Parts()
-		if ofParts.LD, ofParts.Stride = parts*layout.LD, parts*layout.Stride; parts > 1 {
+		ofParts.LD, ofParts.Stride = parts*layout.LD, parts*layout.Stride
+		if parts > 1 {
 			letter += ", with each element's parts in two rows"
 		}
 		x := m.tensor(name+letter, typ.Part(), parts*rows, columns, g.Batch, ofParts, place)
@@ -49,15 +50,21 @@ func newOperands(m *memory, c *Case, g *host.GEMM, name string, rng *rand.Rand) 
 		o.b.fill(inputValues(c, t.B.Part(), inputB.Part(), rng))
 	}
 	o.d = matrix("D", t.D, g.M, g.N, &g.D, place)
-	if o.c, g.C.Addr = o.d, g.D.Addr; !c.inPlace {
+	if g.InPlace {
+		o.c, g.C.Addr = o.d, g.D.Addr
+	} else {
 		o.c = matrix("C", t.C, g.M, g.N, &g.C, place)
 	}
 	if g.ComplexBeta() != 0 {
 		o.c.fill(ordinaryValues(t.C.Part(), 50, rng))
 	}
 	if t.UseE {
-		// The host has no pointer arrays for E.
-		if o.e = matrix("E", t.E, g.M, g.N, &g.E, place%behindPointers); t.Gradient {
+		placeOfE := place
+		if place == behindPointers { // The host has no pointer arrays for E.
+			placeOfE = together
+		}
+		o.e = matrix("E", t.E, g.M, g.N, &g.E, placeOfE)
+		if t.Gradient {
 			o.e.fill(func() float64 { return 1.5 * rng.NormFloat64() })
 		}
 	}
@@ -97,7 +104,7 @@ func (o *operands) addScales(m *memory, name string, rng *rand.Rand) {
 	o.scaleA, o.scaleB = vector("scaleA", &o.ScaleA, lengthA, drawAB), vector("scaleB", &o.ScaleB, lengthB, drawAB)
 	o.scaleC, o.scaleD = vector("scaleC", &o.ScaleC, 1, draw), vector("scaleD", &o.ScaleD, 1, draw)
 	o.alphaVector = vector("alpha vector", &o.AlphaVector, o.along(t.UseAlphaVector, o.M, o.N), draw)
-	// The greatest float would survive a kernel that only raises what it finds.
+	// amax starts as the greatest float, which shows a kernel that takes the maximum with the old value.
 	o.amax = vector("amax", &o.Amax, 1, func() float64 { return t.Compute.Format().Max })
 }
 
@@ -111,7 +118,8 @@ func (o *operands) addBias(m *memory, name string, rng *rand.Rand) {
 		place = behindPointers
 	}
 	o.bias = m.tensor(name+"bias", o.BiasType, length, 1, batches, host.Matrix{LD: length, Stride: o.BiasStride}, place)
-	if o.Bias = o.bias.address(); !t.Gradient {
+	o.Bias = o.bias.address()
+	if !t.Gradient {
 		drawn := o.BiasType
 		if t.Compute.Format().Integer {
 			drawn = t.Compute // No rounding is laid down for a float that joins an integer sum, so leave nothing to round.

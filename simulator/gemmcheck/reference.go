@@ -70,7 +70,8 @@ func (o *operands) panel(r rounding, x, scale *tensor, multiplied number.Type, c
 	narrowing, inexact := x.format.Size > format.Size, changesValues(x.format, format)
 	for i := range count {
 		early := 1.0
-		if p.scales[i] = scale.elementOrOne(i); narrowing && o.typ.UseScaleAB == "Scalar" {
+		p.scales[i] = scale.elementOrOne(i)
+		if narrowing && o.typ.UseScaleAB == "Scalar" {
 			early, p.scales[i] = p.scales[i], 1
 		}
 		line := make([]float64, o.K)
@@ -287,7 +288,7 @@ type rounding struct {
 
 func (k *Kernel) rounding() rounding {
 	var sums number.Type
-	// With f16 compute, a lost term would hide in the allowance. Only AMD's kernels, with their mark, really add in f16.
+	// An allowance for f16 sums would hide a lost term, so only AMD's kernels get it. They have _HB_ in their names, and ours add in f32.
 	if s := k.solutions[0]; s.Release() == host.RocBLAS && s.Type.Compute == number.Half && !strings.Contains(k.Name, "_HB_") {
 		sums = number.Float
 	}

@@ -54,31 +54,28 @@ func (k *Kernel) Run(module *simulator.Module, c Case, options Options) Result {
 }
 
 func (k *Kernel) run(module *simulator.Module, c *Case, call *host.Call, options Options) error {
-	seed := options.Seed ^ hash(c.Name)
-	device, err := simulator.NewDevice(k.device(), simulator.Options{Seed: seed, Unchecked: options.Unchecked, MaxInstructions: waveInstructions})
+	m, rng, err := k.newMemory(c, options, waveInstructions)
 	if err != nil {
 		return err
 	}
-	m, rng := &memory{device: device}, rand.New(rand.NewPCG(seed, 1))
-	var results []result
-	for i := range call.GEMMs {
-		name := ""
-		if c.solution.Type.Grouped {
-			name = fmt.Sprintf("GEMM %d's ", i)
-		}
-		results = append(results, newOperands(m, c, &call.GEMMs[i], name, rng).expect(k.rounding())...)
-	}
-	m.snapshot()
+	results := k.stage(m, c, call.GEMMs, rng)
 	plan, synchronizer := prepare(m, c, call)
 	if m.err != nil {
 		return m.err
 	}
 	for _, launch := range plan.Launches {
-		if err := k.launch(device, module, launch, nil, options); err != nil {
+		if err := k.launch(m.device, module, launch, nil, options); err != nil {
 			return err
 		}
 	}
 	return errors.Join(m.verify(results), checkSynchronizer(synchronizer))
+}
+
+// newMemory returns that of a new device for a case, and the source of the case's data.
+func (k *Kernel) newMemory(c *Case, options Options, maxInstructions int64) (*memory, *rand.Rand, error) {
+	seed := options.Seed ^ hash(c.Name)
+	device, err := simulator.NewDevice(k.device(), simulator.Options{Seed: seed, Unchecked: options.Unchecked, MaxInstructions: maxInstructions})
+	return &memory{device: device}, rand.New(rand.NewPCG(seed, 1)), err
 }
 
 func checkSynchronizer(synchronizer []byte) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math/rand/v2"
 	"slices"
 
 	"rules_rocm/simulator"
@@ -28,20 +27,18 @@ func (k *Kernel) runLarge(module *simulator.Module, c *Case, options Options) er
 			return err
 		}
 	}
-	computeUnits, seed := k.computeUnits(c), options.Seed^hash(c.Name)
 	call := k.call(c)
 	cover, err := c.solution.Cover(call, window, c.large.StreamKDies)
 	if err != nil {
 		return err
 	}
-	device, err := simulator.NewDevice(k.device(), simulator.Options{Seed: seed, Unchecked: options.Unchecked})
+	m, rng, err := k.newMemory(c, options, 0) // A large K needs the simulator's own limit of instructions.
 	if err != nil {
 		return err
 	}
-
-	small, m := *c, &memory{device: device}
+	small := *c
 	small.large, small.sizes = nil, []host.Size{{M: len(window.Rows), N: len(window.Columns), K: c.sizes[0].K, Batch: len(window.Batches)}}
-	o := newOperands(m, &small, &small.call(computeUnits).GEMMs[0], "", rand.New(rand.NewPCG(seed, 1)))
+	o := newOperands(m, &small, &small.call(call.ComputeUnits).GEMMs[0], "", rng)
 	results := o.expect(k.rounding())
 	m.snapshot()
 	spreads := o.spread(m, &call.GEMMs[0], window, cover)
@@ -50,7 +47,7 @@ func (k *Kernel) runLarge(module *simulator.Module, c *Case, options Options) er
 		return m.err
 	}
 	for _, launch := range plan.Launches {
-		if err := k.launch(device, module, launch, cover.Workgroups(launch), options); err != nil {
+		if err := k.launch(m.device, module, launch, cover.Workgroups(launch), options); err != nil {
 			return err
 		}
 	}
@@ -59,9 +56,9 @@ func (k *Kernel) runLarge(module *simulator.Module, c *Case, options Options) er
 	for _, s := range spreads {
 		isResult := slices.ContainsFunc(results, func(r result) bool { return r.tensor == s.small })
 		faults = append(faults, s.checkUntouched(isResult))
-		s.transfer(device.Read)
+		s.transfer(m.device.Read)
 	}
-	// The last of all workgroups writes amax, and one that did not run may owe a Stream-K flag its clearing.
+	// Where only some workgroups ran, the last one has not written amax, and a Stream-K flag may not have been cleared.
 	partial := small.sizes[0] != c.sizes[0]
 	if partial && o.amax != nil {
 		results = slices.DeleteFunc(results, func(r result) bool { return r.tensor == o.amax })
@@ -109,7 +106,8 @@ func (o *operands) spread(m *memory, g *host.GEMM, window host.Window, cover *ho
 		if !s.allocate() {
 			return 0
 		}
-		if spreads = append(spreads, s); small.place == behindPointers {
+		spreads = append(spreads, s)
+		if small.place == behindPointers {
 			return s.pointers(cover.Batches())
 		}
 		return s.Addr

@@ -19,15 +19,7 @@ func Stage(target string, s *host.Solution, gemms []host.GEMM, seed uint64) (ope
 	}
 	m, rng := &memory{device: device}, rand.New(rand.NewPCG(seed, 1))
 	kernel := Kernel{Name: s.KernelName, Target: target, solutions: []*host.Solution{s}}
-	var results []result
-	for i := range gemms {
-		name := ""
-		if s.Type.Grouped {
-			name = fmt.Sprintf("GEMM %d's ", i)
-		}
-		results = append(results, newOperands(m, &Case{solution: s, inPlace: gemms[i].InPlace}, &gemms[i], name, rng).expect(kernel.rounding())...)
-	}
-	m.snapshot()
+	results := kernel.stage(m, &Case{solution: s}, gemms, rng)
 	operands = map[uint64][]byte{}
 	for _, t := range m.tensors {
 		if len(t.regions) > 0 {
@@ -35,4 +27,17 @@ func Stage(target string, s *host.Solution, gemms []host.GEMM, seed uint64) (ope
 		}
 	}
 	return operands, func() error { return m.verify(results) }, m.err
+}
+
+// stage makes the operands of each GEMM, and returns what its outputs must hold afterwards.
+func (k *Kernel) stage(m *memory, c *Case, gemms []host.GEMM, rng *rand.Rand) (results []result) {
+	for i := range gemms {
+		name := ""
+		if c.solution.Type.Grouped {
+			name = fmt.Sprintf("GEMM %d's ", i)
+		}
+		results = append(results, newOperands(m, c, &gemms[i], name, rng).expect(k.rounding())...)
+	}
+	m.snapshot()
+	return results
 }

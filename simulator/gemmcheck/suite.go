@@ -69,7 +69,7 @@ func (k *Kernel) PlainCase(m, n, depth, batch, gsu int) Case {
 	return s.finish()[0]
 }
 
-// WithBiasAndGelu adds those two to a case, whose kernel must have a bias and an activation.
+// WithBiasAndGelu adds a bias and GELU to a case, whose kernel must have a bias and an activation.
 func (c Case) WithBiasAndGelu() Case {
 	c.bias, c.activation = c.solution.Type.BiasTypes[0], "Gelu"
 	return c

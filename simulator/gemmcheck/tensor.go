@@ -72,7 +72,8 @@ const (
 func (m *memory) tensor(name string, typ number.Type, rows, columns, batches int, layout host.Matrix, place placement) *tensor {
 	t := &tensor{name: name, format: typ.Format(), rows: rows, columns: columns, batches: batches, Matrix: layout, place: place}
 	m.tensors = append(m.tensors, t)
-	if t.Addr = 0; rows*columns == 0 {
+	t.Addr = 0
+	if rows*columns == 0 {
 		return t
 	}
 	size := t.format.Size

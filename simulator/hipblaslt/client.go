@@ -37,14 +37,12 @@ type client struct {
 	simulated bool
 	handle    uint64
 	output    *bytes.Buffer
-	// failed is set once the host has failed a call that it admitted.
-	failed bool
 }
 
 func (c *client) Close() error {
 	err := c.Process.Close()
 	var findings simulator.Findings
-	if printed := stock.LastLines(c.output.String(), 2); (err != nil || c.failed) && !errors.As(err, &findings) && printed != "" {
+	if printed := stock.LastLines(c.output.String(), 2); (err != nil || c.HostFailed) && !errors.As(err, &findings) && printed != "" {
 		return errors.Join(err, fmt.Errorf("hipBLASLt's last output was:\n%s", printed))
 	}
 	return err
@@ -157,19 +155,8 @@ func (c *client) Run(r hostcheck.Request, index int) error {
 		}
 		status := 0
 		k.withWorkspace(func(workspace remote.At) { status = k.launch(workspace) })
-		return k.finish(status)
+		return k.Finish(status)
 	})
-}
-
-// finish waits for the device, and turns the status of a launch into an error.
-func (k *call) finish(status int) error {
-	if waited := k.Call("hipDeviceSynchronize"); status == 0 && waited != 0 {
-		return fmt.Errorf("the device fails the call with HIP status %d", waited)
-	} else if status != 0 {
-		k.failed = true
-		return fmt.Errorf("the host admits the call, and then fails it with status %d", status)
-	}
-	return nil
 }
 
 func (k *call) launch(workspace remote.At) (status int) {

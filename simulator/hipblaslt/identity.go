@@ -10,7 +10,7 @@ import (
 // An Identity is what an install and its device say of themselves.
 type Identity = hostcheck.Identity
 
-// A line is the versions of hipBLASLt from one on, as hipblasLtGetVersion numbers them.
+// A line is the versions of hipBLASLt from a number of hipblasLtGetVersion up to the next line.
 type line struct {
 	from       int
 	rocm, host string

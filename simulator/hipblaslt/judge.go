@@ -114,7 +114,7 @@ func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index in
 // loadError matches what the host's loader says of a catalog, without the list of the keys that it found.
 var loadError = regexp.MustCompile(`(?:Error loading msgpack data:\n)+([^\n(]+)`)
 
-// ExplainLoad has the host's loader say what it rejects. Without that setting it fails, or crashes, in silence.
+// ExplainLoad has the host's loader say what it rejects. Without TENSILE_DB it fails, or crashes, in silence.
 func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) (reasons []string) {
 	c, err := j.start(options, "TENSILE_DB=0x1000")
 	if err != nil {
@@ -123,7 +123,7 @@ func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) (rea
 	_, _ = c.Offers(r, 1) // The check has met any error already.
 	_ = c.Close()
 	for _, match := range loadError.FindAllStringSubmatch(c.output.String(), -1) {
-		// It calls a key that it misses unknown. A key that it does not use is an error only under the setting.
+		// The loader's word for a missing key is "unknown". An unused key is an error only under TENSILE_DB.
 		reason := strings.Replace(strings.TrimSpace(match[1]), "Unknown key", "a catalog lacks the key", 1)
 		if !strings.Contains(reason, "Unused key") && !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)

@@ -41,7 +41,7 @@ func (c *client) Time(r hostcheck.Request, rounds, calls int) (index int, times 
 		})
 		k.Queue("hipEventDestroy", start)
 		k.Queue("hipEventDestroy", stop)
-		if err := k.finish(status); err != nil {
+		if err := k.Finish(status); err != nil {
 			return err
 		}
 		for word := range slices.Chunk(milliseconds.Bytes, 4) {

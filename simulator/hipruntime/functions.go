@@ -13,7 +13,7 @@ type function struct {
 }
 
 // functions is all that the shim exports. Every call has finished when it returns, so the
-// asynchronous ones are their plain twins and there is never anything to wait for.
+// asynchronous ones are the same as the plain ones and there is never anything to wait for.
 var functions = map[string]function{
 	"hipGetLastError":    {(*session).getLastError, true},
 	"hipExtGetLastError": {(*session).getLastError, true},

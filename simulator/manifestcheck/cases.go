@@ -32,6 +32,7 @@ func (l *Library) Cases(s launch.Solution, commands map[string]Command) ([]Case,
 	return nil, fmt.Errorf("%s is neither a command nor a DLRM kernel", s.Name)
 }
 
+// check checks and frees a problem, unless err says that it could not be made.
 func check(p *Problem, err error) error {
 	if err == nil {
 		err = p.Check(InRange)
@@ -45,7 +46,8 @@ func check(p *Problem, err error) error {
 	return errors.Join(err, p.Free())
 }
 
-// Five tiles of rows leave idle waves in every block of more than one, and take more than one block of most shapes.
+// dlrmCases gives the ragged case five tiles of rows. These leave idle waves in any block that has several,
+// and take more than one block of most shapes.
 func (l *Library) dlrmCases(s launch.Solution) ([]Case, error) {
 	tile, err := strconv.Atoi(s.Properties["tile"])
 	if err != nil {
@@ -104,14 +106,14 @@ func (l *Library) commandCases(c Command) []Case {
 	var cases []Case
 	for _, e := range commandExtents {
 		cases = append(cases, Case{e.name, func(random *rand.Rand) error {
-			return check(l.CommandProblem(c, l.wholeTurns(c, e.extent).sizes(c), draw, random))
+			return check(l.CommandProblem(c, l.deepened(c, e.extent).sizes(c), draw, random))
 		}})
 	}
 	return cases
 }
 
-// wholeTurns deepens an extent for a command without tail loops, until no predicate on the depth alone fails.
-func (l *Library) wholeTurns(c Command, e extent) extent {
+// deepened grows the depth until no predicate fails because of it, as a command without tail loops needs.
+func (l *Library) deepened(c Command, e extent) extent {
 	const deepest = 4096
 	plan, err := l.Plan(c.Name)
 	if err != nil {

@@ -71,9 +71,14 @@ func (in *interpreter) fail(format string, args ...any) term {
 	return term{}
 }
 
+// parse lets an expression span lines, at whose end Go's parser would stop.
+func parse(text string) (ast.Expr, error) {
+	return parser.ParseExpr(strings.ReplaceAll(text, "\n", " "))
+}
+
 func (in *interpreter) text(text string) term {
 	if in.parsed[text] == nil {
-		syntax, err := parser.ParseExpr(strings.ReplaceAll(text, "\n", " "))
+		syntax, err := parse(text)
 		if err != nil {
 			return in.fail("%q: %w", text, err)
 		}
@@ -122,7 +127,7 @@ func (in *interpreter) name(name string) term {
 	if t, ok := in.Scalars[name]; ok {
 		return term{exactly(in.scalars[name]), t}
 	}
-	// Another command of the sequence may have a size of this name.
+	// Values come before sizes, since another command of the sequence may have a size of this name.
 	if text, ok := in.Values[name]; ok {
 		if _, ok := in.known[name]; !ok {
 			in.known[name] = term{}
@@ -160,12 +165,17 @@ func calculate(t Word, f func([3]float64) float64, operands ...Value) term {
 	return term{v.mapped(func(x float64) float64 { return typed(x, t) }), t}
 }
 
+func rounded(v Value, t Word) term {
+	return calculate(t, func(x [3]float64) float64 { return x[0] }, v)
+}
+
 // operands gives literals the type of the others, or t if there are none.
 func (in *interpreter) operands(t Word, syntax ...ast.Expr) ([]Value, Word) {
 	values := make([]Value, len(syntax))
 	for i, e := range syntax {
 		x := in.eval(e)
-		if values[i] = x.Value; x.t != literal {
+		values[i] = x.Value
+		if x.t != literal {
 			t = x.t
 		}
 	}
@@ -182,7 +192,7 @@ var (
 		token.MUL: func(x [3]float64) float64 { return x[0] * x[1] },
 		token.QUO: func(x [3]float64) float64 { return x[0] / x[1] },
 	}
-	// Real arithmetic does not give these, and they have no useful range.
+	// These cannot be worked out in float64. Where an operand is a range, their result may be any integer.
 	integerOperators = map[token.Token]func(i, j int32) int32{
 		token.MUL: func(i, j int32) int32 { return i * j },
 		token.AND: func(i, j int32) int32 { return i & j },
@@ -268,7 +278,7 @@ func approximate(name string, x Value) term {
 	if name != "erf" && name != "tanh" && name != "log" && y.Low < 0 && y.High >= 0 {
 		y.Low = 0
 	}
-	return calculate("f32", func(x [3]float64) float64 { return x[0] }, y)
+	return rounded(y, "f32")
 }
 
 func (in *interpreter) call(name string, args []ast.Expr) term {
@@ -357,7 +367,7 @@ func (in *interpreter) factor(syntax ast.Expr) *Tensor {
 	switch e := ast.Unparen(syntax).(type) {
 	case *ast.Ident:
 		if text, ok := in.Values[e.Name]; ok {
-			inner, _ := parser.ParseExpr(strings.ReplaceAll(text, "\n", " "))
+			inner, _ := parse(text)
 			in.factors[syntax] = in.factor(inner)
 		} else {
 			in.factors[syntax] = in.Problem.Tensors[e.Name]
@@ -398,5 +408,5 @@ func (in *interpreter) contract(first, second ast.Expr) term {
 	} else if a.Format.Size == 8 {
 		t = "f64"
 	}
-	return calculate(t, func(x [3]float64) float64 { return x[0] }, sum.in(Format(in.Target, t)))
+	return rounded(sum.in(Format(in.Target, t)), t)
 }

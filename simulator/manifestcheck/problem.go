@@ -152,7 +152,8 @@ func (p *Problem) addScratch() error {
 }
 
 func (p *Problem) allocate(name string, size int) []byte {
-	if p.Args[name] = 0; size == 0 {
+	p.Args[name] = 0
+	if size == 0 {
 		return nil
 	}
 	address := p.Device.Alloc(size)
@@ -242,7 +243,7 @@ func (p *Problem) Check(judge Judge) error {
 	return nil
 }
 
-// compare then takes the device's values as the right ones, so that errors do not add up along a sequence.
+// compare judges a tensor. It then takes the device's values as the right ones, so that errors do not add up along a sequence.
 func (p *Problem) compare(name string, judge Judge) error {
 	x := p.Tensors[name]
 	for offset, want := range x.expected {

@@ -98,7 +98,8 @@ func (p *process) describe(r hostcheck.Request, w workspace) *call {
 	}
 	var matrices [4][]any
 	for i, m := range operandsOf(t, g) {
-		if matrices[i] = []any{m.Addr, int(typeCodes[m.typ]), m.LD}; t.StridedBatched {
+		matrices[i] = []any{m.Addr, int(typeCodes[m.typ]), m.LD}
+		if t.StridedBatched {
 			matrices[i] = append(matrices[i], m.Stride)
 		}
 	}

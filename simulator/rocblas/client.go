@@ -30,7 +30,7 @@ func (c *client) Close() error {
 	return errors.Join(c.process.Close(), c.chooser.Close())
 }
 
-// Offers gives a longer list in no order, and whatever its length: the API has no other.
+// Offers gives all the solutions, in no order, for any count above 1. The API has no ranked list.
 func (c *client) Offers(r hostcheck.Request, count int) ([]int, error) {
 	if count == 1 {
 		return c.firstChoice(r)
@@ -126,19 +126,13 @@ func (c *client) Run(r hostcheck.Request, index int) error {
 			}
 			defer c.Free(m.Addr)
 		}
-		if r.GEMMs = []hostcheck.GEMM{g}; g.InPlace {
+		r.GEMMs = []hostcheck.GEMM{g}
+		if g.InPlace {
 			r.GEMMs[0].C = g.D
 		}
 	}
 	k := c.describe(r, w)
-	status := k.gemm(indexedAlgorithm, c.number(index), 0)
-	if waited := k.Call("hipDeviceSynchronize"); status == 0 && waited != 0 {
-		return k.end(fmt.Errorf("the device fails the call with HIP status %d", waited))
-	} else if status != 0 {
-		k.failed = true
-		return k.end(fmt.Errorf("the host admits the call, and then fails it with status %d", status))
-	}
-	return k.end(nil)
+	return k.end(k.Finish(k.gemm(indexedAlgorithm, c.number(index), 0)))
 }
 
 // workspaceFor allocates the least with which the host admits a call, full of garbage.

@@ -26,11 +26,11 @@ type Judge struct {
 	solutions []*hostcheck.Solution
 }
 
-// A line is the versions of rocBLAS from one on.
+// A line is the versions of rocBLAS from major.minor up to the next line.
 type line struct {
 	major, minor int
 	rocm, host   string
-	// The API calls the solution with index i first + i step.
+	// The API's number for the solution with index i is first + i*step.
 	first, step int
 }
 
@@ -122,12 +122,12 @@ func (j Judge) Explain(options hipruntime.Options, r hostcheck.Request, index in
 // loadError matches what the host's loader says of a catalog, without the list of the keys that it found.
 var loadError = regexp.MustCompile(`(?m)^(Unknown key [^\n(]*[^\n( ]|Invalid subclass type \w+)`)
 
-// ExplainLoad has the host's loader say what it rejects. Without that setting it fails, or crashes, in silence.
+// ExplainLoad has the host's loader say what it rejects. Without TENSILE_DB it fails, or crashes, in silence.
 func (j Judge) ExplainLoad(options hipruntime.Options, r hostcheck.Request) []string {
 	reasons := j.ask(options, "TENSILE_DB=0x1000", loadError, func(c *client) {
 		_, _ = c.allOffers(r) // The check has met any error already.
 	})
-	for i := range reasons { // It calls a key that it misses unknown.
+	for i := range reasons { // The loader's word for a missing key is "unknown".
 		reasons[i] = strings.Replace(reasons[i], "Unknown key", "a catalog lacks the key", 1)
 	}
 	return reasons

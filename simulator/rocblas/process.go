@@ -19,8 +19,6 @@ type process struct {
 	handle uint64
 	// output is a file, so that all that a call printed can be read when it returns.
 	output *os.File
-	// failed is set once the host has failed a call that it admitted.
-	failed bool
 }
 
 // load starts a process that has made no call.
@@ -61,13 +59,13 @@ func (j Judge) start(options hipruntime.Options, settings ...string) (*process, 
 
 // printed returns what the process has written since it was last asked.
 func (p *process) printed() string {
-	text, _ := io.ReadAll(p.output) // It only ever adds to an answer.
+	text, _ := io.ReadAll(p.output) // A failure only leaves an explanation shorter.
 	return string(text)
 }
 
 func (p *process) Close() error {
 	err := p.Process.Close()
-	if last := stock.LastLines(p.printed(), 2); (err != nil || p.failed) && !errors.As(err, new(simulator.Findings)) && last != "" {
+	if last := stock.LastLines(p.printed(), 2); (err != nil || p.HostFailed) && !errors.As(err, new(simulator.Findings)) && last != "" {
 		err = errors.Join(err, fmt.Errorf("rocBLAS's last output was:\n%s", last))
 	}
 	return errors.Join(err, p.output.Close())

@@ -39,7 +39,8 @@ func readLayout(data []byte, members []string) (layout, []byte, error) {
 		for at < len(body) && body[at] == key^byte(at-start) {
 			at++
 		}
-		if l[name] = (span{start, at}); at == start {
+		l[name] = span{start, at}
+		if at == start {
 			return nil, nil, errLayout
 		}
 	}

@@ -10,7 +10,7 @@ type Release struct {
 
 	// major is the number in the names of its packages and of its shared library.
 	major int
-	// rocBLAS has kernels of its own. Where Debian does not build them for a target, those for this one run in their place.
+	// shippedProcessor is whose build of rocBLAS's own kernels runs on a target for which Debian has none.
 	shippedProcessor string
 	// members are those of rocblas-test's structure Arguments, in order. Their places come from the data file's signature.
 	members []string

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"rules_rocm/internal/hipflags"
@@ -29,11 +28,7 @@ type checkFlags struct {
 
 func checkVerb(set *flag.FlagSet) action {
 	var f checkFlags
-	set.Func("solution", "keep only the solution with this `index`; may be repeated", func(text string) error {
-		index, err := strconv.Atoi(text)
-		f.indices = append(f.indices, index)
-		return err
-	})
+	set.Func("solution", "keep only the solution with this `index`; may be repeated", repeatedNumber(&f.indices))
 	set.IntVar(&f.sample, "sample", 0, "draw this `count` of solutions, with --seed; 0 is all")
 	set.IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "run this `count` of clients at a time")
 	set.BoolVar(&f.withBase, "with-base", false, "check an overlay's base library too")
@@ -50,7 +45,7 @@ type checkedHost struct {
 	judge func(dir string, solutions []*hostcheck.Solution) hostcheck.Host
 }
 
-// prepare checks the arguments, and returns a folder for the judge's programs. It goes with the verb's own temporary folder.
+// prepare checks the arguments, and returns a folder for the judge's programs, which runUntilSignal removes.
 func prepare(llvm string, args []string) (string, error) {
 	if len(args) > 1 {
 		return "", errors.New("name one library folder, after the flags")
@@ -167,7 +162,7 @@ func (f *checkFlags) check(judge hostcheck.Host, hostName string, solutions []*h
 			f.report(o)
 		})
 	}
-	// The host has the last word on a folder for another release, but need not crash on every solution to say it.
+	// Only the host can tell whether it takes a folder for another release. If it fails one solution, it is spared the rest.
 	if len(mismatch.Objections) == 0 {
 		try(solutions)
 	} else if try(solutions[:1]); sum.passed > 0 {

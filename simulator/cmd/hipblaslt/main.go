@@ -1,4 +1,4 @@
-// Hipblaslt runs stock hipBLASLt's clients on a kernel library, with the simulator as the GPU.
+// Hipblaslt runs the clients of stock hipBLASLt or rocBLAS on a kernel library, with the simulator as the GPU.
 package main
 
 import (
@@ -10,11 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"rules_rocm/internal/hipflags"
 	"rules_rocm/simulator/hipblaslt"
-	"rules_rocm/simulator/hipruntime"
 	"rules_rocm/simulator/rocblas"
 )
 
@@ -74,12 +75,12 @@ func runUntilSignal(name string, args []string) error {
 
 func run(name string, args []string) error {
 	set := flag.NewFlagSet("hipblaslt "+name, flag.ContinueOnError)
-	device := hipflags.Add(set)
+	s := &setup{checks: name == "check", device: hipflags.Add(set)}
 	version := set.String("release", "7.1.1", "the `version` of hipBLASLt: 7.1.1 or 7.2.4; or, for rocBLAS, rocblas (7.2.4) or rocblas-6.4.4")
-	dir := set.String("install", "", "the `folder` that the release's fetch.sh prints for the release or, for check, any ROCm "+
+	set.StringVar(&s.install, "install", "", "the `folder` that the release's fetch.sh prints or, for check, any ROCm "+
 		"install or wheel; defaults to $RULES_ROCM_HIPBLASLT, or $RULES_ROCM_HIPBLASLT_7_2 for 7.2.4, or $"+rocblas.Release72.Variable+" or $"+rocblas.Release64.Variable)
-	library := set.String("library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
-	gpu := set.Bool("gpu", false, "use the system's HIP runtime and GPU, not the simulator")
+	set.StringVar(&s.library, "library", "", "the library `folder`; defaults to AMD's own, as Debian ships it")
+	set.BoolVar(&s.gpu, "gpu", false, "use the system's HIP runtime and GPU, not the simulator")
 	action := verbs[name](set)
 	if err := set.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return err
@@ -88,53 +89,24 @@ func run(name string, args []string) error {
 	}
 
 	if release, ok := rocblasReleases[*version]; ok {
-		install, err := openRocBLAS(release, *dir)
-		if name == "check" && *dir != "" {
-			install, err = rocblas.Find(*dir)
-		}
-		if err != nil {
-			return err
-		}
-		host := rocblas.Host{Install: install, Library: cmp.Or(*library, install.ShippedLibrary()), Options: device.Options, LLVM: device.LLVM}
-		if _, err := os.ReadDir(host.Library); err != nil && name != "check" {
-			return err
-		}
-		return withDevice(host, device, *gpu, func(host rocblas.Host) error { return action.rocblas(host, set.Args()) })
+		return s.withRocBLAS(release, func(host rocblas.Host) error { return action.rocblas(host, set.Args()) })
 	}
-
-	install, err := openInstall(*version, *dir)
-	if name == "check" && *dir != "" {
-		install, err = hipblaslt.Find(*dir) // It needs none of Debian's clients.
-	}
-	if err != nil {
-		return err
-	}
-	host := hipblaslt.Host{Install: install, Library: *library, Options: device.Options, LLVM: device.LLVM}
-	if host.Library == "" {
-		host.Library = host.Install.ShippedLibrary()
-	}
-	// Given a folder that does not exist, hipBLASLt would quietly use its own. check reads the folder itself.
-	if _, err := os.ReadDir(host.Library); err != nil && name != "check" {
-		return err
-	}
-	if *gpu {
-		return action.hipblaslt(host, set.Args())
-	}
-	return device.Use(func(runtime *hipruntime.Runtime, options hipruntime.Options) error {
-		host.Runtime, host.Options = runtime, options
-		return action.hipblaslt(host, set.Args())
-	})
+	return s.withHipBLASLt(*version, func(host hipblaslt.Host) error { return action.hipblaslt(host, set.Args()) })
 }
 
-func openInstall(version, dir string) (hipblaslt.Install, error) {
-	release, err := hipblaslt.FindRelease(version)
-	if err != nil {
-		return hipblaslt.Install{}, err
+func commaSeparated(into *[]string) func(string) error {
+	return func(names string) error {
+		*into = append(*into, strings.Split(names, ",")...)
+		return nil
 	}
-	if dir = cmp.Or(dir, os.Getenv(release.Variable)); dir == "" {
-		return hipblaslt.Install{}, fmt.Errorf("run tools/hipblaslt/fetch.sh %s, and name its folder with --install or %s", release.Version, release.Variable)
+}
+
+func repeatedNumber(into *[]int) func(string) error {
+	return func(text string) error {
+		number, err := strconv.Atoi(text)
+		*into = append(*into, number)
+		return err
 	}
-	return release.Open(dir)
 }
 
 func benchVerb(*flag.FlagSet) action {

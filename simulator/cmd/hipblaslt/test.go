@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -29,23 +28,10 @@ func testVerb(set *flag.FlagSet) action {
 	var f testFlags
 	s := &f.selection
 	set.StringVar(&s.Category, "category", "", "keep only this `category`, such as quick")
-	set.Func("groups", "keep only the tests, or rocBLAS's functions, with these comma-separated `names`, in which * is a wildcard", func(names string) error {
-		s.Groups = append(s.Groups, strings.Split(names, ",")...)
-		return nil
-	})
-	set.Func("without", "leave out the cases that need these comma-separated `features`: "+strings.Join(hipblaslt.Features(), ", "), func(names string) error {
-		s.Without = append(s.Without, strings.Split(names, ",")...)
-		return nil
-	})
-	set.Func("types", "keep only these comma-separated `types` of rocBLAS: "+strings.Join(rocblas.Types(), ", "), func(names string) error {
-		f.types = append(f.types, strings.Split(names, ",")...)
-		return nil
-	})
-	set.Func("case", "keep only the case with this `number` in its group; may be repeated", func(text string) error {
-		number, err := strconv.Atoi(text)
-		s.Numbers = append(s.Numbers, number)
-		return err
-	})
+	set.Func("groups", "keep only the tests, or rocBLAS's functions, with these comma-separated `names`, in which * is a wildcard", commaSeparated(&s.Groups))
+	set.Func("without", "leave out the cases that need these comma-separated `features`: "+strings.Join(hipblaslt.Features(), ", "), commaSeparated(&s.Without))
+	set.Func("types", "keep only these comma-separated `types` of rocBLAS: "+strings.Join(rocblas.Types(), ", "), commaSeparated(&f.types))
+	set.Func("case", "keep only the case with this `number` in its group; may be repeated", repeatedNumber(&s.Numbers))
 	set.Func("include", "also look for included files in this `folder`; may be repeated", func(dir string) error {
 		s.Include = append(s.Include, dir)
 		return nil
@@ -173,4 +159,55 @@ func leftOut(g stock.Group) string {
 		text += fmt.Sprintf(" (%d left out by --max-work)", g.TooLarge)
 	}
 	return text
+}
+
+func (f *testFlags) runRocBLAS(host rocblas.Host, args []string) error {
+	s := f.selection
+	if len(args)+len(s.Without)+len(s.Include) > 0 {
+		return errors.New("rocBLAS's cases are packaged, so there is no use for a file, --include or --without")
+	}
+	if host.Options.DryRun {
+		return errDryRun
+	}
+	groups, err := host.Install.Select(rocblas.Selection{
+		Category: s.Category, Functions: s.Groups, Types: f.types, MaxWork: s.MaxWork, Sample: s.Sample, Seed: host.Options.Seed, Numbers: s.Numbers,
+	})
+	if err != nil {
+		return err
+	}
+	var counting sync.Mutex
+	ran, reached, covered := false, 0, map[rocblas.Problem]bool{}
+	err = f.judge(groups, host.Options.Target, func(g stock.Group) (stock.Result, error) {
+		result, err := host.Test(g)
+		counting.Lock()
+		defer counting.Unlock()
+		ran, reached = true, reached+result.Reached
+		maps.Copy(covered, result.Covered)
+		return result.Result, err
+	})
+	if !ran || host.Runtime == nil {
+		return err
+	}
+	fmt.Printf("%d cases launched a kernel of the library\n", reached)
+	printCoverage(rocblas.Problems(f.types), covered)
+	if err == nil && reached == 0 {
+		return rocblas.ErrNoLaunch
+	}
+	return err
+}
+
+func printCoverage(problems []rocblas.Problem, covered map[rocblas.Problem]bool) {
+	fmt.Printf("%d of %d problem types launched one and passed\n", len(covered), len(problems))
+	// The shorter list says as much as the longer.
+	listCovered, label := len(covered) < len(problems)/2, "not covered"
+	if listCovered {
+		label = "covered"
+	}
+	var names []string
+	for _, p := range slices.DeleteFunc(problems, func(p rocblas.Problem) bool { return covered[p] != listCovered }) {
+		names = append(names, p.String())
+	}
+	if len(names) > 0 {
+		fmt.Printf("    %s: %s\n", label, strings.Join(names, ", "))
+	}
 }

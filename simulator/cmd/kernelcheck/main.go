@@ -11,7 +11,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -61,11 +60,14 @@ func (c *config) selected(kernels []*gemmcheck.Kernel) ([]*gemmcheck.Kernel, err
 	if c.sample > 0 {
 		kernels = gemmcheck.Sample(kernels, c.sample, c.seed)
 	}
-	var shard []*gemmcheck.Kernel
-	for i := c.shard; i < len(kernels); i += c.shards {
-		shard = append(shard, kernels[i])
+	return shardOf(c, kernels), nil
+}
+
+func shardOf[T any](c *config, all []T) (shard []T) {
+	for i := c.shard; i < len(all); i += c.shards {
+		shard = append(shard, all[i])
 	}
-	return shard, nil
+	return shard
 }
 
 func run(args []string, out io.Writer) error {
@@ -98,7 +100,7 @@ func run(args []string, out io.Writer) error {
 		return r.err
 	}
 	for results := range gemmcheck.Sweep(kernels, c.casesOf, gemmcheck.Options{Seed: c.seed, Unchecked: c.unchecked}) {
-		if r.add(results); r.failedKernels == cmp.Or(c.maxFailures, -1) {
+		if r.add(results); r.mustStop() {
 			break
 		}
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -50,8 +49,8 @@ func (c *config) subjectsOf(path string, commands map[string]manifestcheck.Comma
 	return subjects, nil
 }
 
-// selectedSubjects returns this shard's.
-func (c *config) selectedSubjects() (shard []subject, err error) {
+// selectedSubjects returns this shard's solutions.
+func (c *config) selectedSubjects() ([]subject, error) {
 	commands, err := manifestcheck.ReadCommands(c.sources...)
 	if err != nil {
 		return nil, err
@@ -71,10 +70,7 @@ func (c *config) selectedSubjects() (shard []subject, err error) {
 		rand.New(rand.NewPCG(c.seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		all = all[:min(c.sample, len(all))]
 	}
-	for i := c.shard; i < len(all); i += c.shards {
-		shard = append(shard, all[i])
-	}
-	return shard, nil
+	return shardOf(c, all), nil
 }
 
 // checkSubject reports whether a solution passed. One that its predicates keep from every case has not.
@@ -126,10 +122,11 @@ func (c *config) checkManifests(out io.Writer) error {
 		return r.err
 	}
 	for _, s := range subjects {
-		if r.kernels++; !r.checkSubject(s) {
+		r.kernels++
+		if !r.checkSubject(s) {
 			r.failedKernels++
 		}
-		if r.failedKernels == cmp.Or(c.maxFailures, -1) {
+		if r.mustStop() {
 			break
 		}
 	}

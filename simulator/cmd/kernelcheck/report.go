@@ -98,6 +98,8 @@ func (r *report) detail(result gemmcheck.Result) {
 	r.printf("    %s\n", strings.Join(lines, "\n    "))
 }
 
+func (r *report) mustStop() bool { return r.maxFailures > 0 && r.failedKernels == r.maxFailures }
+
 func (r *report) finish(selected int) error {
 	if r.kernels < selected {
 		r.printf("stopped at -max-failures, with %d kernels not run\n", selected-r.kernels)

@@ -57,7 +57,7 @@ func Check(h Host, solutions []*Solution, options hipruntime.Options, jobs int, 
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			c := checker{h, options, offers, map[sessionKey]*session{}}
+			c := newChecker(h, options, offers)
 			for i, s := range share {
 				outcome := c.check(s)
 				if i == len(share)-1 {
@@ -93,6 +93,10 @@ type checker struct {
 	// offers is how many solutions to ask for to get them all.
 	offers   int
 	sessions map[sessionKey]*session
+}
+
+func newChecker(h Host, options hipruntime.Options, offers int) *checker {
+	return &checker{h, options, offers, map[sessionKey]*session{}}
 }
 
 // A sessionKey is what a process cannot change once it runs.
@@ -209,7 +213,7 @@ func (c *checker) reach(session *session, s *Solution, p plan) (Reach, error) {
 			return Chosen, err
 		}
 	}
-	// The last requests come first now, since other solutions share their lists.
+	// The other sizes come first now, since the session may have their lists already from another solution.
 	for _, r := range slices.Concat(requests[2*len(s.Rows):], requests[:2*len(s.Rows)]) {
 		if all, err := session.allOffers(r, c.offers); err != nil || slices.Contains(all, s.Index) {
 			return Listed, err

@@ -24,8 +24,8 @@ func FindFolder(dir, processor string) (Folder, error) {
 	return Folder{}, err
 }
 
-// NewestHost returns the host that a library's first catalog is for, if it can be read and is newer than the given one.
-// An empty name, which stands for a host that is too old, stays.
+// NewestHost returns the newer of the named host and the one that a library's first catalog is for, if that can be read.
+// An empty name stands for a host that is too old, and is returned as it is.
 func NewestHost(name, dir string) string {
 	folders, _ := Folders(dir)
 	if len(folders) == 0 || name == "" {

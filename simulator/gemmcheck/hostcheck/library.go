@@ -111,7 +111,7 @@ func readCatalog(folder host.Folder, prefix string) ([]*Solution, error) {
 	return solutions, nil
 }
 
-// repeats reports whether a record only fills an index, as those do that take a library up to a round number.
+// repeats reports whether a record only repeats the one before it. Such records pad a library to a round number of indices.
 func repeats(record, previous *host.Solution) bool {
 	renumbered := *record
 	renumbered.Index = previous.Index
@@ -121,7 +121,8 @@ func repeats(record, previous *host.Solution) bool {
 // collect adds, by solution, the sizes of tables, and the starts of the ranges that predicates spell out.
 func (n node) collect(rows, ranges map[int][]Size) {
 	for _, row := range n.Rows {
-		if row.Library.collect(rows, ranges); row.Library.Index != nil && row.Predicate.Find("SizeGreaterThan") != nil {
+		row.Library.collect(rows, ranges)
+		if row.Library.Index != nil && row.Predicate.Find("SizeGreaterThan") != nil {
 			ranges[*row.Library.Index] = append(ranges[*row.Library.Index], leastSize(&row.Predicate))
 		}
 	}

@@ -40,7 +40,8 @@ func startSession(h Host, options hipruntime.Options, streamKGrid int) (*session
 	}
 	trace := options.Trace
 	options.Trace = func(l hipruntime.Launch) {
-		if s.launches = append(s.launches, l); trace != nil {
+		s.launches = append(s.launches, l)
+		if trace != nil {
 			trace(l)
 		}
 	}

@@ -51,45 +51,43 @@ type Schedule struct {
 // Compare times each size for which a table names one of the solutions, with one library and then the other.
 // installed is nil if there is none to compare with. It returns how many sizes it left out, and the faults of ours.
 func Compare(ours, installed Host, solutions []*Solution, options hipruntime.Options, schedule Schedule, report func(Timing)) (leftOut int, err error) {
-	timers := []*checker{{host: ours}, {host: installed}}
-	for _, c := range timers {
-		c.options, c.sessions = options, map[sessionKey]*session{}
-	}
+	withOurs, withInstalled := newChecker(ours, options, 0), newChecker(installed, options, 0)
 	seen := map[string]bool{}
 	for _, s := range solutions {
 		for _, size := range s.Rows {
-			r := plainest(s).request([]Size{size}, 0)
+			r := s.Request(size)
 			key := fmt.Sprint(problemName(&r), size, s.ComputeUnits())
 			if seen[key] {
 				continue
 			}
 			seen[key] = true
-			if work := float64(size.M) * float64(size.N) * float64(size.K) * float64(size.Batch); schedule.MaxWork > 0 && work > schedule.MaxWork {
+			if schedule.MaxWork > 0 && size.Work() > schedule.MaxWork {
 				leftOut++
 				continue
 			}
 			row := Timing{Problem: problemName(&r), M: size.M, N: size.N, K: size.K, Batch: size.Batch, Installed: Time{Note: "no library"}}
 			var fault error
-			if row.Ours, fault = timers[0].time(s, r, schedule); fault != nil {
+			if row.Ours, fault = withOurs.time(s, r, schedule); fault != nil {
 				err = errors.Join(err, fmt.Errorf("timing %s at %+v: %w", row.Problem, size, fault))
 			}
 			if installed != nil {
-				row.Installed, _ = timers[1].time(s, r, schedule) // Its note tells of the fault, which is not ours.
+				row.Installed, _ = withInstalled.time(s, r, schedule) // Its note tells of the fault, which is not ours.
 			}
 			if schedule.Candidates {
-				row.Candidates, fault = timers[0].timeCandidates(s, solutions, r, schedule)
+				row.Candidates, fault = withOurs.timeCandidates(s, solutions, r, schedule)
 				err = errors.Join(err, fault)
 			}
 			report(row)
 		}
 	}
-	_ = timers[1].close()
-	return leftOut, errors.Join(err, timers[0].close())
+	_ = withInstalled.close()
+	return leftOut, errors.Join(err, withOurs.close())
 }
 
 func problemName(r *Request) string {
 	t, g := &r.Type, &r.GEMMs[0]
-	name := fmt.Sprintf("%s*%s=%s %s", t.A, t.B, t.D, map[bool]string{false: "N", true: "T"}[t.TransA]+map[bool]string{false: "N", true: "T"}[t.TransB])
+	letters := map[bool]string{false: "N", true: "T"}
+	name := fmt.Sprintf("%s*%s=%s %s%s", t.A, t.B, t.D, letters[t.TransA], letters[t.TransB])
 	inputA, inputB := t.ComputeInput.Operands()
 	for _, mark := range []struct {
 		applies bool
@@ -165,7 +163,7 @@ func (s *session) fill(r *Request, seed uint64) (addrs []uint64, err error) {
 	return addrs, nil
 }
 
-// timeCandidates times a request with each solution that has the catalog and the problem type of the one that its row names.
+// timeCandidates times a request with each solution that has the same catalog and problem type as named, the solution of its row.
 func (c *checker) timeCandidates(named *Solution, solutions []*Solution, r Request, schedule Schedule) (times []Time, err error) {
 	for _, s := range solutions {
 		if s.Catalog != named.Catalog || !reflect.DeepEqual(s.record.Type, named.record.Type) {

@@ -93,7 +93,8 @@ func (p plan) trials(s *Solution) []trial {
 	}
 
 	other := func(applies bool, t trial) {
-		if t.wish, t.optional = p.rich[len(list)%len(p.rich)], true; applies {
+		if applies {
+			t.wish, t.optional = p.rich[len(list)%len(p.rich)], true
 			list = append(list, t)
 		}
 	}
@@ -127,7 +128,7 @@ func (t trial) requests(s *Solution) []Request {
 	if !t.optional {
 		cube := func(n int) Size { return s.fit(Size{M: n, N: n, K: n, Batch: 1}, 0) }
 		for _, size := range slices.Concat([]Size{cube(1), cube(256)}, s.Rows, []Size{cube(1024)}) {
-			if float64(size.M)*float64(size.N)*float64(size.K)*float64(size.Batch) <= mostWork {
+			if size.Work() <= mostWork {
 				groups = append(groups, slices.Repeat([]Size{size}, len(group)))
 			}
 		}

@@ -25,7 +25,7 @@ var ErrNoSuchTarget = errors.New("it holds no code for this device")
 
 // Extract returns the ELF file in an image: the image itself, or the entry of a clang offload
 // bundle for the first of the processors that has one. An image in the client's memory has no stated
-// length, so nothing past its own headers' word is read.
+// length, so only what its own headers describe is read.
 func Extract(image io.ReaderAt, processors ...string) ([]byte, error) {
 	magic, err := readRange(image, 0, 4)
 	if err != nil {

@@ -18,7 +18,7 @@ const chunkPages = 64
 
 type chunk [chunkPages]page
 
-// A page has a cell for each 1<<shift bytes, which is as many as all its stores have treated alike.
+// A page has a cell for each 1<<shift bytes, the largest pieces that no store has yet cut across.
 type page struct {
 	cells []uint32
 	shift int
@@ -60,7 +60,7 @@ func (s *Shadow) Unwritten(offset, size uint64) bool {
 	return true
 }
 
-// write is read for cells that stand for no other bytes.
+// write returns the same cells as read, after making the page fine enough that they stand for no other bytes.
 func (s *Shadow) write(at, end uint64) []uint32 {
 	p := s.find(at)
 	if p == nil {

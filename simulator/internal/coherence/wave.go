@@ -8,7 +8,7 @@ type Group struct {
 	// barriers counts those passed, and changed says that there is something to share at the next.
 	barriers uint32
 	changed  bool
-	// changedLate says that there is something for the one after.
+	// changedLate says that there is something to share at the barrier after the next.
 	changedLate bool
 	// split says that the waves may sit behind different first-level caches.
 	split bool

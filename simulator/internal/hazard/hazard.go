@@ -10,8 +10,8 @@ import (
 	"rules_rocm/simulator/internal/isa"
 )
 
-// Window is the most wait states that any rule asks for.
-const Window = 20
+// window is the most wait states that any rule asks for.
+const window = 20
 
 // shortWindow is the most that any rule asks for after anything but a matrix instruction.
 const shortWindow = 5
@@ -34,7 +34,7 @@ func (h *History) Check(t *isa.Target, next *isa.Inst) string {
 		return ""
 	}
 	p := pair{t: t, second: next}
-	for back, elapsed := uint(1), 0; back <= h.count && elapsed < Window; back++ {
+	for back, elapsed := uint(1), 0; back <= h.count && elapsed < window; back++ {
 		earlier := h.recent[(h.count-back)%uint(len(h.recent))]
 		if elapsed < shortWindow || earlier.Unit == isa.MFMA {
 			p.first, p.needed = earlier, 0
@@ -55,7 +55,7 @@ func (h *History) CheckReplay(next *isa.Inst) string {
 	if next.Unit != isa.SMEM && next.Unit != isa.VMEM {
 		return ""
 	}
-	for back := uint(1); back <= min(h.count, Window); back++ {
+	for back := uint(1); back <= min(h.count, window); back++ {
 		earlier := h.recent[(h.count-back)%uint(len(h.recent))]
 		if earlier.Unit != next.Unit {
 			break

@@ -72,7 +72,7 @@ var rules = [isa.Hazards]rule{
 	isa.WideStoreThenOverwrite: {isa.VMEM, func(p *pair) {
 		p.need(!p.first.Is(isa.ScalarOffset) && p.overwritesStore(), min(p.t.CDNA-1, 2), "overwriting the data of a store wider than 64 bits")
 	}},
-	// This was measured on gfx950 after the manuals and LLVM 22, which both exempt it.
+	// The manuals and LLVM 22 exempt this. It was found later, on gfx950 hardware: see llvm-project pull request 197267.
 	isa.OffsetWideStoreThenOverwrite: {isa.VMEM, func(p *pair) {
 		p.need(p.first.Is(isa.ScalarOffset) && p.overwritesStore(), 1, "overwriting the data of a wide store with a scalar offset, which LLVM 22 does not pad,")
 	}},

@@ -63,7 +63,8 @@ func (s *Scoreboard) Issue(in *isa.Inst, report func(problem string)) {
 			report(problem)
 		}
 	}
-	if s.last = in; isVector(in) {
+	s.last = in
+	if isVector(in) {
 		s.lastVector = in
 	}
 }
@@ -110,7 +111,8 @@ func (s *Scoreboard) compareExecThenLaneSwap(in *isa.Inst) (problem string) {
 	if s.execCompare != nil && in.Is(isa.SwapsLanes) {
 		problem = fmt.Sprintf("swapping lanes needs a vector instruction other than v_nop after `%s`", s.execCompare.Text)
 	}
-	if s.execCompare = nil; in.Is(isa.ComparesToExec) {
+	s.execCompare = nil
+	if in.Is(isa.ComparesToExec) {
 		s.execCompare = in
 	}
 	return problem
@@ -118,7 +120,8 @@ func (s *Scoreboard) compareExecThenLaneSwap(in *isa.Inst) (problem string) {
 
 func (s *Scoreboard) release(in *isa.Inst) string {
 	if in.Is(isa.Releases) {
-		if s.released = true; s.last == nil || s.last.Name != "s_nop" {
+		s.released = true
+		if s.last == nil || s.last.Name != "s_nop" {
 			return "giving the vector registers back needs an s_nop just before"
 		}
 	}

@@ -38,7 +38,7 @@ func (m *maskWrites) issue(in *isa.Inst) (problem string) {
 	return problem
 }
 
-// forwarding is another. An instruction may get a wrong value if it reads two fresh results, between
+// forwarding is another hazard of those waves. An instruction may get a wrong value if it reads two fresh results, between
 // which the scalar unit wrote EXEC.
 type forwarding struct {
 	// recent is the vector unit's last instructions, newest first, as far back as the hazard reaches.

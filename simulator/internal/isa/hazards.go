@@ -51,7 +51,7 @@ var (
 	cdna4Hazards = slices.Concat(cdna3Hazards, []Hazard{VectorThenLaneSwap})
 	// RDNA 2 interlocks its registers, and the bugs of gfx10.1 are gone. This is all that LLVM pads for it.
 	rdna2Hazards = []Hazard{FloatAtomicThenDenormMode}
-	// The later ones have more, of which these concern compute kernels in waves of 32.
+	// Later generations have more hazards. These are the ones that concern compute kernels in waves of 32.
 	rdna35Hazards = []Hazard{WMMAThenWMMA, CompareExecThenLaneSwap, AnythingThenRelease}
 	rdna3Hazards  = slices.Concat(rdna35Hazards, []Hazard{TranscendentalThenVector})
 	rdna4Hazards  = slices.Concat(rdna35Hazards, []Hazard{ScalarWriteAfterVectorRead})

@@ -25,7 +25,7 @@ type Target struct {
 
 	// ComputeUnits, L2Bytes, Dies and the PCI ChipID are those of the processor's usual product.
 	ComputeUnits, L2Bytes, Dies, ChipID int
-	// PooledUnits is how many compute units share their SIMDs and LDS among workgroups, and SIMDs how many they have together.
+	// PooledUnits is how many compute units share their SIMDs and LDS among workgroups. Such a pool has SIMDs in all.
 	PooledUnits, SIMDs int
 	// MaxWaves and VGPRs are what one SIMD holds. A wave gets a multiple of VGPRGranule.
 	MaxWaves, VGPRs, VGPRGranule int

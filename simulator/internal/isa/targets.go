@@ -104,7 +104,7 @@ func (t Target) product(name string, machine uint32, computeUnits, l2KiB, chipID
 	return &t
 }
 
-// widen turns a processor to waves of 64, which take two registers for each of theirs.
+// widen turns a processor to waves of 64. Each of their registers takes the room of two.
 func widen(t *Target) {
 	t.Lanes, t.VGPRs, t.VGPRGranule, t.Bugs = 64, t.VGPRs/2, t.VGPRGranule/2, t.Bugs&^FewInitialScalars
 	t.Hazards = slices.Concat(t.Hazards, wave64Hazards[t.Generation])

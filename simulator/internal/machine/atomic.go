@@ -113,7 +113,8 @@ func (d *decoder) ldsAtomic(verb, rest string) (t transfer, address isa.Span) {
 	}
 	address = d.reads(d.next().Span)
 	first := d.next().Span
-	if t = d.atomicTransfer(name, first); name == "cmpswap" {
+	t = d.atomicTransfer(name, first)
+	if name == "cmpswap" {
 		t.compare, t.data, t.size = first, d.reads(d.next().Span), 4*uint32(first.Count)
 		if verb == "cmpstore" {
 			t.compare, t.data = t.data, t.compare

@@ -46,7 +46,7 @@ func (l *launch) passBarrier(g *group) {
 	finished := func(a *lds.Access) bool {
 		w := g.waves[a.Wave]
 		if w.signal.given {
-			return a.Ticket>>3 <= w.signal.finished[queueOf(a.Ticket)]
+			return numberOf(a.Ticket) <= w.signal.finished[queueOf(a.Ticket)]
 		}
 		return w.state == ended || w.isFinished(a.Ticket)
 	}
@@ -61,7 +61,8 @@ func (l *launch) passBarrier(g *group) {
 	})
 	g.order.Barrier()
 	for _, w := range g.waves {
-		if w.signal.given = false; w.state == atBarrier {
+		w.signal.given = false
+		if w.state == atBarrier {
 			w.state = running
 		}
 	}

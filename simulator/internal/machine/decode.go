@@ -33,7 +33,7 @@ type decoder struct {
 
 var errUnknown = errors.New("the simulator does not support this instruction")
 
-// decode fills in. What the simulator does not understand becomes an instruction that fails when
+// decode fills an instruction from its text. What the simulator does not understand becomes an instruction that fails when
 // it is reached, since code objects hold padding and paths that are never taken.
 func decode(in *inst, t *isa.Target, e isa.Encoding, text string) {
 	syntax := isa.Parse(text)

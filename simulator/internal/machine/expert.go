@@ -87,7 +87,7 @@ func (w *wave) checkExpert(in *inst) {
 	}
 	e, isMemory := w.expert, p >= ldsPipeline
 	e.issued[p]++
-	entry := pipelineEntry{p, e.issued[p], uint32(w.site), (w.issued[in.queue]+1)<<3 | uint64(in.queue)}
+	entry := pipelineEntry{p, e.issued[p], uint32(w.site), newTicket(in.queue, w.issued[in.queue]+1)}
 	for r := range vectorRegisters(in.Writes) {
 		for i := range e.read {
 			if read := &e.read[i][r]; read.pipeline != p && e.isPending(read) && !w.isFinished(read.ticket) {
@@ -104,7 +104,8 @@ func (w *wave) checkExpert(in *inst) {
 		return
 	}
 	for r := range vectorRegisters(in.Reads) {
-		if e.read[p-ldsPipeline][r] = entry; e.isPending(&e.written[r]) {
+		e.read[p-ldsPipeline][r] = entry
+		if e.isPending(&e.written[r]) {
 			w.reportExpert(r, "read", "va_vdst", &e.written[r])
 		}
 	}

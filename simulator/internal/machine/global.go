@@ -165,7 +165,8 @@ func (w *wave) loadGlobal(t *transfer, r *request, a *coherence.Access) bool {
 		if bytes == nil {
 			return false
 		}
-		if w.receive(t, dst, lane, bytes); w.region.shadow == nil {
+		w.receive(t, dst, lane, bytes)
+		if w.region.shadow == nil {
 			lanes &^= w.loadNear(t, r, lanes, addr)
 		}
 	}
@@ -253,7 +254,8 @@ func (w *wave) storeGlobal(t *transfer, r *request, a *coherence.Access) {
 			if bytes == nil {
 				return
 			} else if t.atomic != nil {
-				if old, changed = w.update(t, lane, bytes); t.compare.Count > 0 {
+				old, changed = w.update(t, lane, bytes)
+				if t.compare.Count > 0 {
 					w.confirmGuess(addr)
 				}
 			} else {
@@ -291,7 +293,8 @@ func (w *wave) loadIntoLDS(t *transfer, r *request, ticket ticket, offset uint32
 		copy(bytes, loaded[:])
 		shared.SetUndefined(a.Addr[lane], a.Size, 0)
 	}
-	if w.noteShared(a); w.checked {
+	w.noteShared(a)
+	if w.checked {
 		w.inbound = append(w.inbound, *a)
 	}
 }

@@ -24,7 +24,8 @@ func (d *decoder) dataShare() func(*wave) {
 		t, dst := d.format(rest), d.next().Span
 		dst.Skips = t.keptHalf()
 		address, t.dst = d.reads(d.next().Span), d.writes(dst)
-		if parts = []transfer{t}; verb != "read" {
+		parts = []transfer{t}
+		if verb != "read" {
 			parts[0].dst.Count /= 2
 			t.dst = isa.Span{First: parts[0].dst.End(), Count: dst.Count / 2}
 			parts = append(parts, t)

@@ -32,7 +32,8 @@ func (d *decoder) scalarMemory(name string) func(*wave) {
 		m.transfer = d.format(rest)
 		m.data, m.coherent = d.reads(d.next().Span), d.Flag("glc")
 	case "atomic":
-		if m.transfer = d.atomicTransfer(rest, d.next().Span); d.Flag("glc") {
+		m.transfer = d.atomicTransfer(rest, d.next().Span)
+		if d.Flag("glc") {
 			m.dst = d.writes(m.data)
 		}
 	default:

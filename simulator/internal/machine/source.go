@@ -63,7 +63,8 @@ func (d *decoder) source(o isa.Operand, t valueType, index int) source {
 func (s *source) modify(x uint32, flush bool) uint32 {
 	if s.field.width != 0 {
 		unused := 32 - s.field.width
-		if x <<= unused - s.field.shift; s.sext {
+		x <<= unused - s.field.shift
+		if s.sext {
 			x = uint32(int32(x) >> unused)
 		} else {
 			x >>= unused

@@ -19,7 +19,7 @@ func (w *wave) start(size [3]int) {
 	w.state, w.pc, w.code, w.mode = running, k.Code.Start, w.entry, k.Mode
 	w.executed, w.mfmas, w.guesses, w.indexing = 0, 0, nil, false
 	if k.PreloadDwords > 0 {
-		w.pc += PreloadHeaderSize
+		w.pc += preloadHeaderSize
 	}
 	w.site, w.path, w.history, w.poll = w.pc, 1, hazard.History{}, poll{}
 	w.scoreboard, w.expert, w.signal = w.newScoreboard, nil, signal{}
@@ -57,9 +57,9 @@ func (w *wave) start(size [3]int) {
 	}
 }
 
-// PreloadHeaderSize is the code that is skipped when arguments are preloaded. It loads them where
+// preloadHeaderSize is the code that is skipped when arguments are preloaded. It loads them where
 // the firmware cannot.
-const PreloadHeaderSize = 256
+const preloadHeaderSize = 256
 
 // scramble fills the registers with undefined garbage, the same on every run.
 func (w *wave) scramble() {

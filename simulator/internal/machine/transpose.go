@@ -38,7 +38,8 @@ func (w *wave) transposeHalves(dst isa.Span) {
 // runTransposing is global_load_tr. Each lane loads eight elements, and sets of eight lanes then
 // exchange them: the nth lane of eight gets the nth element from each of its set.
 func (m *memoryInst) runTransposing(w *wave) {
-	if m.runGlobal(w); !w.requireWholeWave() {
+	m.runGlobal(w)
+	if !w.requireWholeWave() {
 		return
 	}
 	const elements = 8

@@ -48,7 +48,8 @@ func (d *decoder) vectorMemory(family string) func(*wave) {
 		if returns {
 			dst = d.next().Span
 		}
-		if m.address = d.reads(d.next().Span); verb != "load" {
+		m.address = d.reads(d.next().Span)
+		if verb != "load" {
 			data = d.next().Span
 		}
 		if family != "flat" {
@@ -187,7 +188,8 @@ func (m *memoryInst) runBuffer(w *wave) {
 	for lane := range each(r.lanes) {
 		offset, index := uint64(offsets[lane])+common, uint64(indices[lane])
 		r.addr[lane] = b.base + index*b.stride + offset
-		if r.size[lane] = uint8(inRange(offset, size, limit) * bit(index < indexLimit)); m.atomic != nil && uint64(r.size[lane]) < size {
+		r.size[lane] = uint8(inRange(offset, size, limit) * bit(index < indexLimit))
+		if m.atomic != nil && uint64(r.size[lane]) < size {
 			r.size[lane] = 0
 		}
 	}

@@ -39,7 +39,8 @@ type limits [queues]int
 func limitsOf(t *isa.Target, counts map[string]int) (l limits) {
 	for q := range queues {
 		count, named := counts[q.counter(t)]
-		if l[q] = math.MaxInt; named && (q.isOrdered() || count == 0) {
+		l[q] = math.MaxInt
+		if named && (q.isOrdered() || count == 0) {
 			l[q] = count
 		}
 	}
@@ -49,7 +50,9 @@ func limitsOf(t *isa.Target, counts map[string]int) (l limits) {
 // A ticket is an operation's queue and its number there, counted from 1.
 type ticket = uint64
 
-func queueOf(t ticket) queue { return queue(t & 7) }
+func newTicket(q queue, number uint64) ticket { return number<<3 | uint64(q) }
+func queueOf(t ticket) queue                  { return queue(t & 7) }
+func numberOf(t ticket) uint64                { return t >> 3 }
 
 // waitCounters tracks what a wave's waits have proved finished. The simulator itself finishes
 // every operation at once, so a missing wait is found whatever the timing.
@@ -83,7 +86,7 @@ type arrival struct {
 	skips  isa.Halves
 }
 
-func (w *wave) isFinished(t ticket) bool { return t>>3 <= w.finished[t&7] }
+func (w *wave) isFinished(t ticket) bool { return numberOf(t) <= w.finished[queueOf(t)] }
 
 // issue enters an operation in a queue. dst is where its result will arrive.
 func (w *wave) issue(q queue, dst isa.Span) ticket {
@@ -94,7 +97,7 @@ func (w *wave) issue(q queue, dst isa.Span) ticket {
 	} else if q.isOrdered() {
 		w.allowUnfinished(q, w.target.MaxVM)
 	}
-	t := w.issued[q]<<3 | uint64(q)
+	t := newTicket(q, w.issued[q])
 	if dst.Skips != 0 && w.arriving[dst.First].skips != dst.Skips {
 		w.otherHalf[dst.First-isa.V0] = w.arriving[dst.First]
 	}
@@ -162,7 +165,7 @@ func (w *wave) requireArrived(r isa.Reg, skips isa.Halves, use string) {
 }
 
 func (w *wave) neededWait(t ticket) string {
-	q, later := queueOf(t), w.issued[queueOf(t)]-t>>3
+	q, later := queueOf(t), w.issued[queueOf(t)]-numberOf(t)
 	if !q.isOrdered() {
 		later = 0
 	}

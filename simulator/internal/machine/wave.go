@@ -55,6 +55,7 @@ type wave struct {
 
 func (w *wave) exec() uint64 { return w.pair(isa.Exec) & w.allLanes }
 
+// vector spells r - V0 in a way that needs no bounds check.
 func (w *wave) vector(r isa.Reg) *vec { return &w.v[r%isa.A0^isa.V0] }
 
 func (w *wave) vectors(s isa.Span) []vec {

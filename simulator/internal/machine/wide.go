@@ -73,7 +73,7 @@ var wideOps = func() map[string]wideOp {
 // A wholeWideOp computes all lanes of a wideOp into d, which is none of the sources, and returns its lane mask.
 type wholeWideOp func(d, a, b, c simd.Pair) uint64
 
-// wholeWideOps are faster forms of those that addresses are made with.
+// wholeWideOps are faster forms of the operations that compute addresses.
 var wholeWideOps = func() map[string]wholeWideOp {
 	multiplyLow, multiplyHigh := wholeWave("mul_lo_u32"), wholeWave("mul_hi_u32")
 	addTo := func(d, c simd.Pair) uint64 {

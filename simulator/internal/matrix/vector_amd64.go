@@ -8,7 +8,7 @@ import (
 	"rules_rocm/simulator/internal/number"
 )
 
-// Every processor with these two also has F16C.
+// Every processor with AVX2 and FMA also has F16C.
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
 //go:noescape

@@ -28,7 +28,7 @@ type WMMA struct {
 
 // WMMAOptions are an instruction's modifiers.
 type WMMAOptions struct {
-	// Signed says so of an integer A and of B, and Clamp saturates their sum.
+	// Signed says whether the integers of A and of B have a sign, and Clamp saturates their sum.
 	Signed [2]bool
 	Clamp  bool
 	// High puts C and D in the high halves of their registers, where they take one half of each.
@@ -114,7 +114,8 @@ func (op *WMMA) eachNarrow(visit func(row, lane, register, shift int)) {
 	for row := range wmmaRows {
 		register, shift := row/2, row%2*16
 		if op.repeats {
-			if register, shift = row, 0; op.High {
+			register, shift = row, 0
+			if op.High {
 				shift = 16
 			}
 		}

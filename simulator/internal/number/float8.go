@@ -14,7 +14,7 @@ type Float8 struct {
 	fnuz, hasInfinity bool
 }
 
-// The formats of CDNA 3, and the Open Compute ones of CDNA 4.
+// The formats of CDNA 3, and the Open Compute ones of CDNA 4 and RDNA 4.
 var (
 	FP8FNUZ = tabulate(Float8{mantissaBits: 3, bias: 8, largest: 0x7f, fnuz: true})
 	BF8FNUZ = tabulate(Float8{mantissaBits: 2, bias: 16, largest: 0x7f, fnuz: true})

@@ -3,6 +3,7 @@ package remote
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"slices"
 )
 
@@ -51,6 +52,19 @@ func (p *Process) Download(addr uint64, into []byte) error {
 
 // Free releases what Upload returned.
 func (p *Process) Free(addr uint64) { p.Queue("hipFree", addr) }
+
+// Finish waits for the device after a call that the host had admitted, and turns that call's status into an error.
+func (p *Process) Finish(status int) error {
+	waited := p.Call("hipDeviceSynchronize")
+	switch {
+	case status != 0:
+		p.HostFailed = true
+		return fmt.Errorf("the host admits the call, and then fails it with status %d", status)
+	case waited != 0:
+		return fmt.Errorf("the device fails the call with HIP status %d", waited)
+	}
+	return nil
+}
 
 // A Device is what the HIP runtime says of its first device.
 type Device struct {

@@ -32,7 +32,7 @@ func Build(llvm, dir string) (string, error) {
 		"-fno-stack-protector", "-nostdinc", fmt.Sprintf("-DLIBRARY_VARIABLE=%q", libraryVariable),
 		fmt.Sprint("-DARENA_SIZE=", arenaSize), fmt.Sprint("-DMAX_ARGS=", maxArgs), "-c", "-o", program+".o", "-x", "c", "-")
 	compile.Stdin = strings.NewReader(callerSource)
-	// The linker takes only the names from these two. Older C libraries have dlopen in the second.
+	// These stubs only give the linker the names of the system's libraries. Older C libraries have dlopen in libdl.
 	stub := func(name string) *exec.Cmd {
 		return exec.Command(linker, "-shared", "-soname", name, "-o", program+"-"+name, program+".o")
 	}
@@ -48,6 +48,9 @@ func Build(llvm, dir string) (string, error) {
 
 // A Process has a library loaded. After an error its calls do nothing and return -1, so check Err or Close once.
 type Process struct {
+	// HostFailed is set once Finish has been given a failure.
+	HostFailed bool
+
 	socket *os.File
 	ended  chan error
 	err    error
@@ -210,7 +213,8 @@ func (c queuedCall) status() int {
 
 func (p *Process) flush() {
 	calls := p.queued
-	if p.queued = nil; p.err != nil || len(calls) == 0 {
+	p.queued = nil
+	if p.err != nil || len(calls) == 0 {
 		return
 	}
 	// If the process has gone, await says so.

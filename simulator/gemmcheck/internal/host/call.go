@@ -5,6 +5,9 @@ import "rules_rocm/internal/number"
 // A Size is the dimensions of one GEMM.
 type Size struct{ M, N, K, Batch int }
 
+// Work returns the multiply-adds of a size.
+func (s Size) Work() float64 { return float64(s.M) * float64(s.N) * float64(s.K) * float64(s.Batch) }
+
 // A Matrix is a batch of column-major matrices in device memory. Strides count elements.
 // For a solution that is not strided-batched, Addr is that of an array of pointers.
 type Matrix struct {
@@ -48,7 +51,7 @@ func (g *GEMM) ComplexAlpha() complex128 { return complex(g.Alpha, g.Imaginary.A
 // ComplexBeta returns beta with its imaginary part.
 func (g *GEMM) ComplexBeta() complex128 { return complex(g.Beta, g.Imaginary.Beta) }
 
-// asked returns the GEMM as the host puts it to predicates and kernels.
+// asked returns the GEMM as the host gives it to predicates and kernels.
 func (s *Solution) asked(g *GEMM) *GEMM {
 	if !s.Release().DropsSum || g.ComplexAlpha() != 0 {
 		return g

@@ -84,7 +84,7 @@ func (s shares) holding(x int) int {
 	return (x - s.extra) / s.size
 }
 
-// dealt returns the workgroup that takes a turn, when count of them are dealt to the dies and each die gets a run of turns.
+// dealt returns the workgroup that takes a turn. The count workgroups go to the dies in rotation, and each die takes a run of turns.
 func dealt(turn, count, dies int) int {
 	runs := shares{count / dies, count % dies}
 	die := runs.holding(turn)

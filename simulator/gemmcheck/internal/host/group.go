@@ -90,7 +90,7 @@ func (s *Solution) UserArguments(gemms []GEMM) []byte {
 		p.words(g.M, g.N, g.Batch, g.K)
 		p.pointers(g.D.Addr, g.C.Addr, g.A.Addr, g.B.Addr)
 		p.strides(g.D, g.C, g.A, g.B)
-		p.value(s.Type.Compute, g.alpha(), 16)
+		p.value(s.Type.Compute, real(g.passedAlpha()), 16)
 		p.value(s.Type.Compute, g.Beta, 16)
 		p.pointers(g.ScaleA, g.ScaleB, g.ScaleC, g.ScaleD, g.AlphaVector, g.Bias)
 		p.words(int(g.biasFormat().Code), 0)

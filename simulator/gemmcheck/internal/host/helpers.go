@@ -113,7 +113,7 @@ func (s *Solution) packConversion(p *packer, c *Call, g *GEMM, workspace uint64)
 	}
 	p.scales(t, g)
 	if s.Mapping.Accumulation == MultipleBuffer || s.Mapping.StreamK > 0 {
-		p.scalars(t.Compute, g.alpha(), g.Beta*float64(bit(t.UseBeta)))
+		p.scalars(t.Compute, real(g.passedAlpha()), g.Beta*float64(bit(t.UseBeta)))
 	} else {
 		p.scalars(t.Compute, 1, 0)
 	}
@@ -174,9 +174,7 @@ func (s *Solution) betaOnly(c *Call, g *GEMM) Launch {
 	if inPlace {
 		p.scales(t, g)
 	}
-	for _, m := range []Matrix{out, g.C} {
-		p.words(m.LD*bit(g.N > 1), m.Stride*bit(g.Batch > 1))
-	}
+	p.usedStrides(g.Size, out, g.C)
 	if hasBias {
 		p.words(g.BiasStride)
 	}

@@ -130,11 +130,11 @@ func (s *Solution) packGEMM(p *packer, c *Call, g *GEMM, workspace, synchronizer
 	out, in := s.kernelDAndC(c, g, workspace)
 	p.words(g.M, g.N, g.Batch, g.K)
 	p.pointers(out.Addr, in.Addr, g.A.Addr, g.B.Addr)
-	if m.StreamK > 0 && m.StreamKAtomic == 0 {
+	if s.passesPartialTiles() {
 		p.pointers(workspace, synchronizer*uint64(bit(!c.StreamKParallel)))
 	}
 	p.strides(out, in, g.A, g.B)
-	for _, x := range []float64{g.alpha(), g.Beta}[:1+bit(t.UseBeta)] {
+	for _, x := range []float64{real(g.passedAlpha()), g.Beta}[:1+bit(t.UseBeta)] {
 		p.scalars(t.Compute, x)
 		if t.Compute == number.Half {
 			p.scalars(t.Compute, x)
@@ -241,7 +241,7 @@ func (liteLauncher) workspaceSize(s *Solution, c *Call) int {
 func (s *Solution) gemmWorkspaceSize(c *Call, g *GEMM) int {
 	t, m := &s.Type, &s.Mapping
 	tiles, tileBytes := s.Tiles(g.Size), m.MacroTile[0]*m.MacroTile[1]*m.WorkspacePerElement
-	if m.StreamK > 0 && m.StreamKAtomic == 0 {
+	if s.passesPartialTiles() {
 		if c.StreamKParallel || tiles%c.StreamKGrid != 0 {
 			return c.StreamKGrid * tileBytes
 		}

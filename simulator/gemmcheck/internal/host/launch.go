@@ -11,7 +11,7 @@ type Launch struct {
 	Workgroups [3]int
 	Threads    int
 	Args       []byte
-	// elements is how many of D's a helper's workgroup takes, or rows how many of its rows.
+	// A helper's workgroup takes so many elements of D, or so many rows. Both are 0 for the GEMM kernel.
 	elements, rows int
 }
 
@@ -49,15 +49,13 @@ func (s *Solution) threads() int {
 	return s.Mapping.WorkGroup[0] * s.Mapping.WorkGroup[1] * s.Mapping.WorkGroup[2]
 }
 
-// complexAlpha returns the value that kernels receive, which is 0 when there is nothing to sum.
-func (g *GEMM) complexAlpha() complex128 {
+// passedAlpha returns the value that kernels receive, which is 0 when there is nothing to sum.
+func (g *GEMM) passedAlpha() complex128 {
 	if g.K == 0 {
 		return 0
 	}
 	return g.ComplexAlpha()
 }
-
-func (g *GEMM) alpha() float64 { return real(g.complexAlpha()) }
 
 func (s *Solution) stepsPerTile(size Size) int { return max(1, ceilDiv(size.K, s.Mapping.DepthU)) }
 

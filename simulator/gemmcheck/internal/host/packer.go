@@ -34,6 +34,13 @@ func (p *packer) strides(matrices ...Matrix) {
 	}
 }
 
+// usedStrides is strides with 0 along a dimension of one element.
+func (p *packer) usedStrides(size Size, matrices ...Matrix) {
+	for _, m := range matrices {
+		p.words(m.LD*bit(size.N > 1), m.Stride*bit(size.Batch > 1))
+	}
+}
+
 // divisor appends the multiplier and the shift that divide by d. Nothing divides by 0.
 func (p *packer) divisor(d int) {
 	var multiplier, shift uint32

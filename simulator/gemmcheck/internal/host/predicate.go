@@ -208,7 +208,7 @@ func (q question) featurePasses(p *Predicate) (passes, known bool) {
 	case "BetaOne":
 		return g.ComplexBeta() == 1, true
 	case "AlphaValue":
-		return is("Any") || isUnit(g.complexAlpha()), true
+		return is("Any") || isUnit(g.passedAlpha()), true
 	case "BetaValue":
 		return is("Any") || isUnit(g.ComplexBeta()), true
 	case "CEqualsD":

@@ -43,7 +43,7 @@ func (s *Solution) LeastK(slices int) int {
 		return 0
 	}
 	least, _ := p.Values[0].(int)
-	if len(p.Values) == 1 { // rocBLAS's counts all slices.
+	if len(p.Values) == 1 { // rocBLAS's one value is for all the slices together.
 		return least
 	}
 	return least * slices

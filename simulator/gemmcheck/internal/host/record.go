@@ -59,7 +59,8 @@ func (f Folder) eachRecord(prefix string, visit func(record) error) error {
 	}
 	for i, raw := range c.Solutions {
 		r, err := readRecord(raw, oldest)
-		if r.indexed = c.Format == indexedFormat; err == nil {
+		r.indexed = c.Format == indexedFormat
+		if err == nil {
 			err = visit(r)
 		}
 		if err != nil {
@@ -79,7 +80,8 @@ func readRecord(raw []byte, oldest *Release) (record, error) {
 	}
 	for name, part := range parts {
 		var fields map[string]msgpack.RawMessage
-		if r.keys[name] = true; name == "problemType" || name == "sizeMapping" || name == "internalArgsSupport" {
+		r.keys[name] = true
+		if name == "problemType" || name == "sizeMapping" || name == "internalArgsSupport" {
 			_ = msgpack.Unmarshal(part, &fields) // If it is no map, its keys are missed.
 		}
 		for field := range fields {

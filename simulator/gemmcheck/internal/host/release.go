@@ -23,7 +23,7 @@ type Release struct {
 	mapping string
 	// packedCatalogs is set if it reads compressed and indexed catalogs.
 	packedCatalogs bool
-	// inputTypes is how many types to multiply in a TypesEqual lists: none, one for both A and B, or one for each.
+	// inputTypes is how many multiplier types a TypesEqual lists after the stored ones: none, one for A and B, or one for each.
 	inputTypes int
 	// streamKModes are those that it loads, of the ones that this model can launch.
 	streamKModes []int
@@ -33,13 +33,13 @@ type Release struct {
 	pointerArrays bool
 	// hasComplex is set if the model can pass its complex scalars.
 	hasComplex bool
-	// OffsetsArrays is set if a solution that is not strided-batched has such offsets.
+	// OffsetsArrays is set if a solution that is not strided-batched gets an offset for each array of pointers.
 	OffsetsArrays bool
 	// DropsSum is set if an alpha of 0 is passed on as a K of 0.
 	DropsSum bool
 	// FixesSettings is set if no call can change a solution's split or its order of work, so that a kernel may have them built in.
 	FixesSettings bool
-	// parallelPath is set if Stream-K has one.
+	// parallelPath is set if Stream-K may split every tile evenly, and sum the parts in a second kernel.
 	parallelPath bool
 	// streamKTotal is set if a Stream-K kernel is told the steps of all tiles.
 	streamKTotal bool
@@ -51,13 +51,13 @@ type Release struct {
 	choosesOrder bool
 	// spareDirection is set if the conversion kernel is told the direction of an alpha vector that has only one.
 	spareDirection bool
-	// narrowReduction gives the columns that the reduction kernel takes at a time, of fewer than 32.
+	// narrowReduction gives the columns that the reduction kernel takes at a time, where D has fewer than 32.
 	narrowReduction func(columns int) int
 	// loneCounters is the room in the synchronizer for a GEMM that is not in a group.
 	loneCounters int
 	// chooseSplit gives the slices of K for a GSU of -1, from the number that would suit the device.
 	chooseSplit func(s *Solution, c *Call, wanted int) int
-	// reach gives the columns that a buffer limit counts, of a tile's and the matrix's.
+	// reach gives the columns that a buffer limit counts, from those of a tile and those of the matrix.
 	reach func(tile, matrix int) int
 	// storeLimit bounds the bytes of those columns of D.
 	storeLimit uint64

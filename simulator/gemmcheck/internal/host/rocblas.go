@@ -27,12 +27,12 @@ var RocBLAS = &Release{
 	},
 }
 
-// isRocBLAS tells its records from hipBLASLt's, by keys that every release of that has.
+// isRocBLAS tells rocBLAS's records from hipBLASLt's, by keys that every release of hipBLASLt has.
 func (r record) isRocBLAS() bool {
 	return r.keys["name"] && !r.keys["kernelName"] && !r.keys["problemType.computeType"] && !r.keys["internalArgsSupport"]
 }
 
-// isNeverAskedFor tells the solutions that AMD ships with rocBLAS, though neither gemm nor gemm_ex reaches them.
+// isNeverAskedFor reports whether neither gemm nor gemm_ex can reach a solution of rocBLAS. AMD ships some such.
 func (r record) isNeverAskedFor() bool {
 	t := &r.Type
 	return r.release == RocBLAS && (t.A == "Int8x4" || strings.Contains(string(t.A), "Float8") || t.InitialStridesAB || t.InitialStridesCD)
@@ -59,7 +59,8 @@ func (s *Solution) completeForRocBLAS(raw []byte) error {
 		return fmt.Errorf("the operation %q is no batched GEMM", t.Operation)
 	}
 	t.TransA, t.ConjugateA, t.TransB, t.ConjugateB = parts[1] == "lik", parts[2] != "", parts[3] == "jlk", parts[4] != ""
-	if t.ComputeInput, t.Compute = t.A, t.D; t.HighPrecisionAccumulate && (t.D == number.Half || t.D == number.BFloat16) {
+	t.ComputeInput, t.Compute = t.A, t.D
+	if t.HighPrecisionAccumulate && (t.D == number.Half || t.D == number.BFloat16) {
 		t.Compute = number.Float
 	}
 	if shape := instructionMark.FindStringSubmatch(s.KernelName); shape != nil {

@@ -11,7 +11,7 @@ type classicLauncher struct{}
 
 func (classicLauncher) usesSynchronizer(*Solution) bool { return false }
 
-// workspaceSize has room for the flags that the host clears, which with batches are more than it asks for.
+// workspaceSize has room for all the flags that the host clears. With several batches that is more than the host asks for.
 func (classicLauncher) workspaceSize(s *Solution, c *Call) int {
 	g := &c.GEMMs[0]
 	switch {
@@ -48,7 +48,8 @@ func (classicLauncher) plan(s *Solution, c *Call) Plan {
 	if m.StreamK > 0 && m.StreamKAtomic == 1 || m.GSU > 1 && m.Accumulation != MultipleBuffer {
 		launches = append(launches, k.scaleC())
 	}
-	if launches = append(launches, k.multiply()); k.sumsInWorkspace() {
+	launches = append(launches, k.multiply())
+	if k.sumsInWorkspace() {
 		launches = append(launches, k.convert())
 	}
 	return Plan{Launches: launches}
@@ -68,7 +69,7 @@ func (k classicCall) clearFlags() Launch {
 	return Launch{Kernel: "WSFlags", Workgroups: [3]int{ceilDiv(count, helperThreads), 1, 1}, Threads: helperThreads, Args: p}
 }
 
-// packOffsets appends, in elements, the first count of those of D, C, A and B, if they are arrays of pointers.
+// packOffsets appends the offsets of the first count of D, C, A and B, in elements, if those are arrays of pointers.
 func (k classicCall) packOffsets(p *packer, count int) {
 	if t, bytes := &k.Type, k.g.Offsets; !t.StridedBatched {
 		of := func(offset int64, typ number.Type) int64 { return offset / int64(typ.Format().Size) }
@@ -83,9 +84,10 @@ func (k classicCall) packScalar(p *packer, x complex128) {
 	p.scalars(part, []float64{real(x), imag(x)}[:k.Type.Compute.Parts()]...)
 }
 
-// packFactor is packScalar for the GEMM kernel, which in assembly takes a half twice.
+// packFactor is packScalar for the GEMM kernel, which takes an f16 twice if it is written in assembly.
 func (k classicCall) packFactor(p *packer, x complex128) {
-	if k.packScalar(p, x); k.Type.Compute == number.Half && !k.Mapping.SourceKernel {
+	k.packScalar(p, x)
+	if k.Type.Compute == number.Half && !k.Mapping.SourceKernel {
 		k.packScalar(p, x)
 	}
 }
@@ -119,37 +121,42 @@ func (k classicCall) multiply() Launch {
 		p.offsets(span(g.A, g.M, g.K, t.TransA), span(g.B, g.K, g.N, t.TransB))
 	}
 	// A kernel that has its first arguments preloaded gets what its main loop needs first.
-	early := m.PreloadsArguments != 0 && !m.SourceKernel
-	if early {
+	preloads := m.PreloadsArguments != 0 && !m.SourceKernel
+	if preloads {
 		p.pointers(g.A.Addr, g.B.Addr)
-		k.packFactor(&p, g.complexAlpha())
+		k.packFactor(&p, g.passedAlpha())
 		p.strides(g.A, g.B)
 		p.words(g.K)
 		p.align(8)
 	}
-	if p.pointers(out.Addr, in.Addr); !early {
+	p.pointers(out.Addr, in.Addr)
+	if !preloads {
 		p.pointers(g.A.Addr, g.B.Addr)
 	}
 	if k.passesPartialTiles() {
 		p.pointers(k.Workspace, k.flags())
 	}
-	if k.packOffsets(&p, 4); !early {
-		k.packFactor(&p, g.complexAlpha())
+	k.packOffsets(&p, 4)
+	if !preloads {
+		k.packFactor(&p, g.passedAlpha())
 	}
 	if t.UseBeta {
 		k.packFactor(&p, g.ComplexBeta())
 	}
 	p.align(4)
-	if p.strides(out, in); !early {
+	p.strides(out, in)
+	if !preloads {
 		p.strides(g.A, g.B)
 	}
-	if p.words(g.M, g.N, g.Batch); !early {
+	p.words(g.M, g.N, g.Batch)
+	if !preloads {
 		p.words(g.K)
 	}
 	if m.StaggerU != 0 {
 		p.words(k.staggerMask())
 	}
-	if p.words(k.tilesM, k.tilesN); !m.SourceKernel {
+	p.words(k.tilesM, k.tilesN)
+	if !m.SourceKernel {
 		k.packOrder(&p, workgroups[0])
 		p.words(0)
 	}
@@ -206,7 +213,8 @@ func (k classicCall) packShares(p *packer, grid int) {
 	p.words(perTile)
 	p.divisor(perTile)
 	p.divisor(k.tilesM * k.tilesN)
-	if p.words(tiles * perTile); k.Mapping.StreamK == 1 {
+	p.words(tiles * perTile)
+	if k.Mapping.StreamK == 1 {
 		p.words(ceilDiv(tiles*perTile, grid))
 		return
 	}
@@ -230,16 +238,14 @@ func (k classicCall) scaleC() Launch {
 	var p packer
 	p.pointers(out.Addr, g.C.Addr)
 	k.packOffsets(&p, 2)
-	for _, m := range []Matrix{out, g.C} {
-		p.words(m.LD*bit(g.N > 1), m.Stride*bit(g.Batch > 1))
-	}
+	p.usedStrides(g.Size, out, g.C)
 	p.words(g.M, g.N, g.Batch)
 	k.packScalar(&p, g.ComplexBeta())
 	return elementwise(k.helperName()+when(toWorkspace, "_GA"), g, 1, p)
 }
 
 func (k classicCall) convert() Launch {
-	g, slices, alpha, beta := k.g, k.Mapping.GSU, k.g.complexAlpha(), k.g.ComplexBeta()
+	g, slices, alpha, beta := k.g, k.Mapping.GSU, k.g.passedAlpha(), k.g.ComplexBeta()
 	if k.Mapping.Accumulation != MultipleBuffer {
 		slices, alpha, beta = 1, 1, 0
 	} else if !k.Type.UseBeta {

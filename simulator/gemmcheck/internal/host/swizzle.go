@@ -8,7 +8,7 @@ const (
 	runBytes    = 16
 )
 
-func padded(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+func padded(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 
 // Offset returns where an element lies in a matrix of some rows.
 func (m Matrix) Offset(row, column, rows int) int {
