@@ -70,6 +70,7 @@ func TestRun(t *testing.T) {
 		{"a chosen product", "describe", Options{Target: "gfx90a:xnack-", ComputeUnits: 104}, "gfx90a:xnack- 104"},
 		{"memory in use", "measure", gfx942, "512"},
 		{"rows with gaps", "pitch", gfx942, "ab..de hipErrorInvalidValue hipSuccess"},
+		{"long copies that overlap", "overlap", gfx942, "hipSuccess 0 hipSuccess 0"},
 		{"a known fault", "overrun", Options{Target: "gfx942", KnownFault: func(f simulator.Finding) bool { return f.Kernel == "scale" }}, "hipSuccess"},
 		{"misuse", "misuse", gfx942, "hipErrorInvalidValue hipErrorInvalidValue hipErrorOutOfMemory " +
 			"hipErrorFileNotFound hipErrorNotFound hipErrorNotFound hipSuccess"},
