@@ -44,7 +44,7 @@ func (m *Manifest) Choose(properties map[string]string, args Args) (*Plan, error
 	return nil, fmt.Errorf("no solution takes these arguments; the nearest is %w", nearest)
 }
 
-// distance is the square of that to the nearest of the sizes for which the solution was tuned.
+// distance returns the squared distance from args to the nearest size for which the solution was tuned.
 func (s Solution) distance(args Args) (float64, error) {
 	least := math.Inf(1)
 	for _, size := range s.TunedFor {

@@ -15,12 +15,12 @@ check() {
   }
 }
 
-# hipblaslt_all is a value of the input's ActivationType.
 # shellcheck disable=SC2329 # check calls it.
 families_name_no_target() {
   ! git grep -niP '"gfx\d|__gfx\d' -- generator/internal/family ':!*_test.go' ':!*/testdata/*'
 }
 
+# hipblaslt_all is let through, since it is a value of the input's ActivationType.
 # shellcheck disable=SC2329 # check calls it.
 lower_layers_name_no_host() {
   ! git grep -niP 'hipblaslt(?!_all)|rocblas|rocm \d|\b[67]\.\d\.\d\b' -- generator/internal/{logic,amdgpu,family} ':!*_test.go' ':!*/testdata/*'

@@ -27,7 +27,7 @@ func isLinked(c *config.Config, dir, name string) bool {
 	return err == nil && isOutside(c, filepath.Join(dir, first))
 }
 
-// linkedFiles lists the files that Bazel counts as this package's through such links, which Gazelle lists as plain files.
+// linkedFiles lists the files that Bazel counts as this package's through links to outside folders. Gazelle takes such a link for a plain file.
 func linkedFiles(args language.GenerateArgs) []string {
 	paths, err := walk.Files(args.Dir, func(path string, isFolder bool) bool {
 		if filepath.Dir(path) == args.Dir && (!isFolder || !slices.Contains(args.RegularFiles, filepath.Base(path))) {

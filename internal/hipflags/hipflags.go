@@ -69,7 +69,7 @@ func (f *Flags) WithOptions(run func(hipruntime.Options) error) error {
 	return errors.Join(err, traceErr, file.Close())
 }
 
-// ErrNoLLVM says that LLVM is empty.
+// ErrNoLLVM says that neither the flag nor the variable names an LLVM.
 var ErrNoLLVM = errors.New("name an LLVM install with --llvm or RULES_ROCM_LLVM")
 
 // Build builds the runtime in dir.

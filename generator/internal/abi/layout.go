@@ -44,7 +44,7 @@ type Header struct {
 	GemmCount, ArgumentKind Bits // in the count word
 
 	Slices, Stagger, StaggerShift, StaggerMapping Bits // in the tuning word
-	Coalesced, RoundRobin                         Bits // there too: how slices share the steps, and how the grid orders them
+	Coalesced, RoundRobin                         Bits // also in the tuning word: how slices share the steps, and how the grid orders them
 
 	Band, Dies, DieGroup Bits // in the order word; Band is signed
 }

@@ -51,7 +51,7 @@ var taken = sync.OnceValue(func() (names struct {
 
 var notInIdentifier = regexp.MustCompile(`^[^A-Za-z]|[^A-Za-z0-9_]`)
 
-// identifier spells a name for C++. A reserved word gains an underscore, as does what could be mistaken for the result.
+// identifier spells a name for C++. A reserved word gains an underscore. So does one that has some already, to stay distinct.
 func identifier(name string) string {
 	if slices.Contains(reserved, strings.TrimRight(name, "_")) {
 		return name + "_"

@@ -16,14 +16,14 @@ type constants struct {
 	latency     float64 // cycles that a step waits for its loads
 	start       float64 // cycles before a workgroup's first step
 	instruction float64 // cycles that any other instruction takes from the products
-	wide        float64 // what a 32 x 32 instruction loses: it moves twice the sums, and the clock gives way
+	wide        float64 // the share that a 32 x 32 instruction adds: it moves twice the sums, and lowers the clock
 	l2, cache   float64 // peak bandwidth over what is reached
 	scatter     float64 // added misses of L2 when neighbouring tiles go to different dies
 	result      float64 // cycles to finish one result
 	edge        float64 // added to that where tiles overhang
 	ragged      float64 // added to the loop when DepthU does not divide K
 	hidden      float64 // the share of a workgroup's start and end that its neighbours' loops cover
-	meet, slice float64 // cycles for the slices of a split K to meet; and for each of them
+	meet, slice float64 // cycles to sum the slices of a split K: once, and more for each slice
 	partial     float64 // what a byte of partial sums costs, against one that is read at the memory's peak
 }
 
@@ -131,7 +131,7 @@ func (l *launch) stream(tiles, steps float64) (running, summing float64) {
 	return max(each, 1) * l.round(grid, steps*min(each, 1)), summing
 }
 
-// sum is the time to add up partial tiles, of which there are some slices to each whole one.
+// sum is the time to add up so many partial tiles, where each tile was cut into so many slices.
 func (l *launch) sum(partials, slices float64) float64 {
 	cycles := fitted.meet + fitted.slice*slices + fitted.partial*partials*l.sumBytes/l.bytesPerCycle(l.MemoryGBps)
 	if l.Accumulation == abi.AccumulateSingleKernel || l.Accumulation == abi.AccumulateStreamK {

@@ -15,8 +15,8 @@ type Machine struct {
 	MHz   float64
 
 	IssueCycles float64 // that a SIMD takes for a wave's vector instruction
-	UnitBytes   float64 // a cycle, from L2 to one unit
-	L2Bytes     float64 // a cycle, from one die's L2
+	UnitBytes   float64 // bytes per cycle from L2 to one unit
+	L2Bytes     float64 // bytes per cycle from one die's L2
 	CacheGBps   float64 // into all of the L2s from the cache behind them, or from memory if there is none
 	MemoryGBps  float64
 

@@ -81,7 +81,7 @@ func TypeOf(p *logic.ProblemType) Type {
 	return t
 }
 
-// String describes the call, such as "4096x16x1x4096 TN bf16 bias".
+// String describes the call, such as "4096x16x1x4096 TN bf16, f32 bias".
 func (c Call) String() string {
 	return c.Size.Text() + " " + c.Type.String() + marks([]mark{
 		{c.Bias && c.BiasSource == "", typeName(c.BiasType) + " bias"}, {c.Activation != "", strings.ToLower(string(c.Activation))},

@@ -78,7 +78,7 @@ func (d *decoder) number(name, fallback string, most uint64) int {
 		d.failf("it gives no %s", strings.ToUpper(name))
 		return 0
 	}
-	// A spreadsheet may write 64.0 or 64.00. Three zeros could be thousands.
+	// A spreadsheet may write 64.0 or 64.00. 64.000 is refused, since its point may separate thousands.
 	value, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(text, ".00"), ".0"), "+"), 10, 64)
 	if err != nil || value > most {
 		d.failf("%s must be a whole number from 0 to %d, in plain digits, not %q", name, most, text)
@@ -140,7 +140,7 @@ func (d *decoder) readTypes(t *Type) {
 		all = logic.Float
 	}
 	t.A, t.B = d.dataType("a_type", all), d.dataType("b_type", all)
-	switch { // no GEMM has these results unless it asks for them
+	switch { // 8-bit inputs give a wider result, unless the call names its type
 	case all.IsFloat8():
 		all = logic.BFloat16
 	case all.IsInteger():

@@ -124,10 +124,10 @@ func (f *found) add(l logged, path string, line int) {
 func (r *Reader) loggedIn(line []byte, calls []logged) []logged {
 	for _, format := range logFormats {
 		marker := []byte(format.marker)
-		_, rest, found := bytes.Cut(line, marker)
-		for found {
+		_, rest, hasMarker := bytes.Cut(line, marker)
+		for hasMarker {
 			var text []byte
-			text, rest, found = bytes.Cut(rest, marker)
+			text, rest, hasMarker = bytes.Cut(rest, marker)
 			if l := r.recall(format, text); l.namesGEMM {
 				calls = append(calls, l)
 			}

@@ -53,7 +53,7 @@ func isProse(names []string, separator rune) bool {
 }
 
 var (
-	faultyCell    = regexp.MustCompile(`#(N/A|[A-Z/0]+[!?])`) // as spreadsheets write it; no comment
+	faultyCell    = regexp.MustCompile(`#(N/A|[A-Z/0]+[!?])`) // a spreadsheet's error, whose # starts no comment
 	total         = regexp.MustCompile(`(?i)^\W*(total|sum)\b`)
 	digit         = regexp.MustCompile(`\d`)
 	bareSeparator = regexp.MustCompile(`[\s,;|:x×X()\[\]"']+`)

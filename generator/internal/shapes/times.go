@@ -88,7 +88,8 @@ func (b *benchOutput) read(line, place string, times *Times) error {
 	case !b.isOpen:
 	case label == "--solution index":
 		index, err := strconv.Atoi(value)
-		if times.All[len(times.All)-1].Index = index; err != nil {
+		times.All[len(times.All)-1].Index = index
+		if err != nil {
 			return fmt.Errorf("the solution's index must be a number, not %q", value)
 		}
 	case label == "--solution name":

@@ -67,7 +67,7 @@ type cover struct {
 	points  []logic.Size
 	weights []float64 // by point
 	pools   []*pool   // one for each problem type
-	rated   []*pool   // the first of them with each way of loading A and B
+	rated   []*pool   // of those, the first with each way of loading A and B, which stands for the others
 	offers  []*offer
 	chosen  []*offer
 }
@@ -115,7 +115,14 @@ func newCover(file *logic.File, hostName string, count int) (*cover, error) {
 // gatherOffers takes the kernels that all the rated problem types can have.
 func (c *cover) gatherOffers() error {
 	seen, first := map[string]bool{}, c.rated[0]
-	splits := slices.DeleteFunc(slices.Clone(c.splits), func(int) bool { return first.splits == nil })
+	splits := []int{1}
+	if first.splits != nil {
+		splits = append(splits, c.splits...)
+	}
+	splitsPerKernel := len(splits)
+	if first.splitIsBuiltIn {
+		splitsPerKernel = 1
+	}
 	for _, from := range c.rated {
 		for _, k := range from.kernels {
 			if seen[k.keys.String()] {
@@ -133,14 +140,10 @@ func (c *cover) gatherOffers() error {
 			if len(kernels) < len(c.rated) {
 				continue
 			}
-			if !first.splitIsBuiltIn {
-				c.offers = append(c.offers, &offer{kernels: kernels, splits: append([]int{1}, splits...)})
-			} else {
-				for _, split := range append([]int{1}, splits...) {
-					c.offers = append(c.offers, &offer{kernels: kernels, splits: []int{split}})
-				}
+			for served := range slices.Chunk(splits, splitsPerKernel) {
+				c.offers = append(c.offers, &offer{kernels: kernels, splits: served})
 			}
-			// A nearest row does not see the batch, which decides whether Stream-K helps.
+			// The batch decides whether Stream-K helps, and a table of nearest rows has no rows for batches.
 			if c.roundsUp && first.canStream(kernels[0]) {
 				c.offers = append(c.offers, &offer{kernels: streamed, splits: []int{1}})
 			}
@@ -226,7 +229,7 @@ func (c *cover) total(least []float64, added *offer) (sum float64) {
 	return sum
 }
 
-// bestAddition generates an offer's kernels only once it is the best, which may show that it is not.
+// bestAddition generates an offer's kernels only when it seems the best. Their real figures may then put another first.
 func (c *cover) bestAddition(others []*offer) (*offer, error) {
 	least, totals := c.least(others), make([]float64, len(c.offers))
 	for i, o := range c.offers {
@@ -244,7 +247,7 @@ func (c *cover) bestAddition(others []*offer) (*offer, error) {
 	}
 }
 
-// check rates an offer by its real kernels. One that some problem type cannot have serves nothing.
+// check rates an offer by its real kernels. If some problem type cannot have the kernel, the offer refuses every size.
 func (c *cover) check(o *offer) error {
 	for i, p := range c.rated {
 		if err := p.generate(o.kernels[i]); err != nil {

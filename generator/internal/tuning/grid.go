@@ -15,7 +15,7 @@ type grid struct {
 	roundsUp bool // a size goes to the next row in M, N and batch, and not to the nearest
 }
 
-// newGrid is the finer, the more kernels there are to choose among.
+// newGrid makes a finer grid where there are more kernels to choose among.
 func newGrid(kernels int, roundsUp bool) grid {
 	const manyKernels = 6
 	switch coarse := []int{1, 16, 64, 256, 1024, 4096, 16384}; {

@@ -46,7 +46,7 @@ type pool struct {
 	refusal        error // of the first recipe that was refused
 }
 
-// kernel is a solution but for its split of K. Until it is generated, its registers are a guess.
+// kernel is a solution without its split of K. Until it is generated, its registers are a guess.
 type kernel struct {
 	keys        logic.Keys
 	estimate    estimate.Kernel
@@ -55,7 +55,7 @@ type kernel struct {
 	isRefused   bool
 }
 
-// launch is a whole solution.
+// launch is a whole solution: a kernel with its number of slices of K.
 type launch struct {
 	*kernel
 	slices int
@@ -122,9 +122,7 @@ func (p *pool) add(keys logic.Keys) (*kernel, error) {
 	}
 	d, err := p.design(keys, p.designer.Sketch)
 	if err != nil {
-		if p.byKeys[name] = nil; p.refusal == nil {
-			p.refusal = err
-		}
+		p.byKeys[name], p.refusal = nil, cmp.Or(p.refusal, err)
 		return nil, unlessRefusal(err)
 	}
 	k := &kernel{keys: keys, estimate: p.machine.Kernel(d), conditions: d.Conditions()}
@@ -148,7 +146,8 @@ func (p *pool) addStreamed() {
 func (p *pool) streamed(k *kernel) *kernel {
 	twin := *k
 	twin.keys, twin.estimate.Accumulation = maps.Clone(k.keys), abi.AccumulateStreamK
-	if twin.keys.Set("StreamK", 3); p.machine.Dies > 1 {
+	twin.keys.Set("StreamK", 3)
+	if p.machine.Dies > 1 {
 		twin.keys.Set("StreamKXCCMapping", p.machine.Dies)
 	}
 	return &twin
@@ -180,7 +179,8 @@ func (k *kernel) forAnySize() logic.Keys {
 // generate replaces the guess by the real kernel's figures.
 func (p *pool) generate(k *kernel) error {
 	d, err := p.design(k.keys, p.designer.Design)
-	if k.isGenerated, k.isRefused = true, err != nil; err == nil {
+	k.isGenerated, k.isRefused = true, err != nil
+	if err == nil {
 		k.estimate, k.conditions = p.machine.Kernel(d), d.Conditions()
 	}
 	return unlessRefusal(err)

@@ -61,20 +61,20 @@ func Propose(d Device, g *Group, count int, sources []Source) (*Logic, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen := choice{launches: map[launch]bool{}, kernels: map[*kernel]bool{}}
+	launches, kernels := map[launch]bool{}, map[*kernel]bool{}
 	for _, s := range g.Shapes {
-		best, err := p.shortlist(s.Size, count, chosen.kernels)
+		best, err := p.shortlist(s.Size, count, kernels)
 		if err != nil {
 			return nil, err
 		}
 		for _, l := range append(best, winners[s.Size]...) {
-			chosen.add(l)
+			launches[l], kernels[l.kernel] = true, true
 		}
 	}
-	return p.write(g, chosen.sorted())
+	return p.write(g, slices.SortedFunc(maps.Keys(launches), bySize))
 }
 
-// draw adds the sources' kernels, and returns their solutions for the group's very sizes.
+// draw adds the sources' kernels, and returns the winners that they name for the group's exact sizes.
 func (p *pool) draw(g *Group, sources []Source) (map[logic.Size][]launch, error) {
 	winners := map[logic.Size][]launch{}
 	for _, source := range sources {
@@ -90,9 +90,10 @@ func (p *pool) draw(g *Group, sources []Source) (map[logic.Size][]launch, error)
 			if err != nil {
 				return nil, err
 			}
-			if launches[position] = (launch{k, 1}); split > 1 && p.splits != nil {
-				launches[position] = launch{k, split}
+			if p.splits == nil {
+				split = 1
 			}
+			launches[position] = launch{k, max(split, 1)}
 		}
 		for _, s := range g.Shapes {
 			if position, isTuned := source.Winners[s.Size]; isTuned && launches[position].kernel != nil {
@@ -115,7 +116,8 @@ func (p *pool) shortlist(size logic.Size, count int, chosen map[*kernel]bool) (b
 	launches, costs := make([]launch, len(p.kernels)), make([]float64, len(p.kernels))
 	rate := func(i int) {
 		launches[i], costs[i] = p.bestLaunch(p.kernels[i], size)
-		if costs[i] *= p.kernels[i].price(); !chosen[p.kernels[i]] {
+		costs[i] *= p.kernels[i].price()
+		if !chosen[p.kernels[i]] {
 			costs[i] *= priceOfAnotherKernel
 		}
 	}
@@ -139,16 +141,6 @@ func (p *pool) shortlist(size logic.Size, count int, chosen map[*kernel]bool) (b
 	}
 	return best, nil
 }
-
-// choice is a set of launches.
-type choice struct {
-	launches map[launch]bool
-	kernels  map[*kernel]bool
-}
-
-func (c *choice) add(l launch) { c.launches[l], c.kernels[l.kernel] = true, true }
-
-func (c *choice) sorted() []launch { return slices.SortedFunc(maps.Keys(c.launches), bySize) }
 
 func (p *pool) write(g *Group, launches []launch) (*Logic, error) {
 	l := &Logic{

@@ -46,7 +46,7 @@ func recipes(arch *amdgpu.Arch, machine *estimate.Machine, p *logic.ProblemType)
 				continue
 			}
 			setPipeline(keys, arch, p, loaded)
-			// The group is given, since the host refuses the solution on a device whose units the dies do not divide.
+			// The default group is the device's units, and the host would refuse the solution where the dies do not divide those.
 			if machine.Dies > 1 && amdgpu.IsPowerOfTwo(machine.Dies) {
 				keys.Set("WorkGroupMappingXCC", machine.Dies)
 				keys.Set("WorkGroupMappingXCCGroup", machine.Units/machine.Dies*machine.Dies)

@@ -20,7 +20,7 @@ const signature = "# Written by kernelgen "
 type Logic struct {
 	logic.Draft
 	Name   string // of the problem type
-	Origin string // the verb, and what its rows rest on
+	Origin string // the verb that wrote it, and how the rows were chosen
 	Rows   []Row  // without any, there is no file
 }
 

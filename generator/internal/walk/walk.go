@@ -11,7 +11,7 @@ import (
 
 // Files lists, in order, the files under root that want accepts. It also asks want about each folder.
 //
-// It follows links to folders, and takes nothing through one that it has under another path. It passes over hidden
+// It follows links to folders, but leaves out a linked file that it also finds by a more direct path. It passes over hidden
 // entries, such as an editor's, the links that Bazel makes to its outputs, and links that lead back up.
 func Files(root string, want func(path string, isFolder bool) bool) ([]string, error) {
 	resolved, err := Resolve(root)
@@ -58,10 +58,10 @@ func (w *walker) visit(dir string, trail []string, links int) error {
 			if resolved, err := filepath.EvalSymlinks(f.resolved); err == nil {
 				f.resolved, isFolder = resolved, IsFolder(resolved)
 			}
-			if isFolder {
-				if f.links++; strings.HasPrefix(entry.Name(), "bazel-") {
-					continue
-				}
+			if isFolder && strings.HasPrefix(entry.Name(), "bazel-") {
+				continue
+			} else if isFolder {
+				f.links++
 			}
 		}
 		switch {

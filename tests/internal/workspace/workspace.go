@@ -172,11 +172,7 @@ func (w *Workspace) Fail(tb testing.TB, args []string, messages ...string) {
 	if err == nil {
 		tb.Fatalf("bazel %q succeeded:\n%s", args, output)
 	}
-	for _, message := range messages {
-		if !bytes.Contains(output, []byte(message)) {
-			tb.Errorf("bazel %q did not say %q:\n%s", args, message, output)
-		}
-	}
+	wantMessages(tb, args, string(output), messages)
 }
 
 // Output runs a command that must succeed, and returns what it printed.
@@ -212,7 +208,11 @@ func (w *Workspace) Replace(tb testing.TB, name, old, replacement string) {
 // Expect runs a Bazel command that must succeed and print each of the messages.
 func (w *Workspace) Expect(tb testing.TB, args []string, messages ...string) {
 	tb.Helper()
-	output := w.Run(tb, args...)
+	wantMessages(tb, args, w.Run(tb, args...), messages)
+}
+
+func wantMessages(tb testing.TB, args []string, output string, messages []string) {
+	tb.Helper()
 	for _, message := range messages {
 		if !strings.Contains(output, message) {
 			tb.Errorf("bazel %q did not say %q:\n%s", args, message, output)

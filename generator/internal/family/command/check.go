@@ -172,7 +172,8 @@ func (c *checker) term(s source, syntax ast.Expr) term {
 		x = c.resolve(at, e.Name)
 	case *ast.BasicLit:
 		number, ok := yamldoc.Number(&yaml.Node{Kind: yaml.ScalarNode, Value: e.Value})
-		if x = (term{t: untyped, number: number}); !ok {
+		x = term{t: untyped, number: number}
+		if !ok {
 			x = c.fail(at, "%s is not a plain, finite number", e.Value)
 		}
 	case *ast.UnaryExpr:

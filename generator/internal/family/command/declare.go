@@ -105,7 +105,8 @@ func (c *checker) declareTensor(f yamldoc.Field) {
 			c.Errorf(n, "%s has the size %s twice; give each index its own name, even if they are equal", t.name, size)
 			return
 		}
-		if t.sizes = append(t.sizes, size); t.strided && i > 0 {
+		t.sizes = append(t.sizes, size)
+		if t.strided && i > 0 {
 			c.declare(n, t.strideParameter(size), &symbol{kind: aParameter})
 		}
 	}

@@ -179,7 +179,7 @@ func (k *builder) layWaves() bool {
 	return k.Errors() == before
 }
 
-// recipe states the contraction as a solution, so that all that is left open is derived as it is for a logic file.
+// recipe states the contraction as a solution, so that whatever it leaves open is derived as it is for a logic file.
 func (k *builder) recipe(pads [2]padding) (*logic.ProblemType, logic.Solution, error) {
 	product, _ := k.productType(k.factors)
 	sum := elements[k.factors[0].input.wide()]
@@ -253,7 +253,7 @@ func (k *builder) design(pads [2]padding) error {
 	return err
 }
 
-// checkPadding refuses a padding that the GEMM family would only come near.
+// checkPadding refuses a padding that the GEMM family cannot follow exactly.
 func (k *builder) checkPadding(side int, p padding) {
 	f, got, line := k.factors[side], k.spec.Sides[side], k.extent[side]
 	if f.sizes[0] == k.depth {

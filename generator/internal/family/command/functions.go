@@ -34,7 +34,7 @@ func (f formula) polynomial(x *node, coefficients ...float64) *node {
 // The hardware's functions take a subnormal number for zero, so it is first multiplied by 2^subnormalShift.
 const subnormalShift = 32
 
-// ofNormal applies one of them, and also returns what tells a result that is to be corrected: `shifted` for those, else `plain`.
+// ofNormal applies such a function. The correction for its result is `shifted` where x was multiplied, and `plain` elsewhere.
 func (f formula) ofNormal(op operator, x *node, shifted, plain float64) (result, correction *node) {
 	tiny := f.below(x, 0x1p-126)
 	either := func(a, b float64) *node { return f.do(opChoose, tiny, f.number(a), f.number(b)) }

@@ -57,9 +57,8 @@ func (l *lowering) SetUp(p *epilogue.Patch) {
 	if l.frugal {
 		return
 	}
-	steps := l.steps
-	uniform := slices.DeleteFunc(slices.Clone(steps), func(n *node) bool { return !n.isUniform() })
-	for _, n := range steps {
+	uniform := slices.DeleteFunc(slices.Clone(l.steps), func(n *node) bool { return !n.isUniform() })
+	for _, n := range l.steps {
 		if n.operator == opLoad {
 			l.views[n.tensor] = l.open(n.tensor)
 		}
@@ -71,7 +70,7 @@ func (l *lowering) SetUp(p *epilogue.Patch) {
 	for _, n := range uniform {
 		l.compute(cell{node: n})
 	}
-	l.steps = slices.DeleteFunc(slices.Clone(steps), (*node).isUniform)
+	l.steps = slices.DeleteFunc(l.steps, (*node).isUniform)
 }
 
 // Run emits the steps for the current patch.
@@ -171,17 +170,18 @@ func (l *lowering) compute(e cell) {
 	case opConstant:
 		l.results[e] = l.constant(e.result, e.bits)
 	case opArgument:
-		if l.results[e] = l.patch.Args.Words(l.arguments.offsets[e.name], e.result.words()); l.frugal {
+		l.results[e] = l.patch.Args.Words(l.arguments.offsets[e.name], e.result.words())
+		if l.frugal {
 			l.results[e] = l.inVectors(l.results[e], e.result)
 		}
 	case opLoad, opContract:
 		l.results[e] = l.home(e)
 	default:
 		l.results[e] = l.home(e)
-		if emit := func() { l.operate(e, l.results[e], x) }; l.frugal {
-			l.b.Pooled(emit)
+		if l.frugal {
+			l.b.Pooled(func() { l.operate(e, l.results[e], x) })
 		} else {
-			emit()
+			l.operate(e, l.results[e], x)
 		}
 	}
 }

@@ -87,7 +87,8 @@ var settings = map[string]setting{
 	},
 	"workgroupRemapXCC": func(r reader, p *parameters, key string, n *yaml.Node) {
 		dies, ok := r.Int(n, key, 0, maxDies)
-		if p.dies = dies; ok && dies != 0 && (dies == 1 || !amdgpu.IsPowerOfTwo(dies)) {
+		p.dies = dies
+		if ok && dies != 0 && (dies == 1 || !amdgpu.IsPowerOfTwo(dies)) {
 			r.Errorf(n, "%s must be the number of dies, a power of two from 2 to %d, not %s", key, maxDies, yamldoc.Describe(n))
 		}
 	},

@@ -35,7 +35,7 @@ func same(op operator, operands int, types []dataType) rule {
 	}}
 }
 
-// comparison takes the operand at first as op's first.
+// comparison gives op its operands in their order if first is 0, and swapped if it is 1.
 func comparison(op operator, first int) rule {
 	return rule{2, numbers, func(c *checker, _ *yaml.Node, x []term) term {
 		return term{t: condition, node: c.apply(op, condition, x[first].node, x[1-first].node)}

@@ -15,10 +15,10 @@ import (
 )
 
 //go:embed multiply.hip
-var multiply string
+var multiplySource string
 
 //go:embed kernels.hip
-var support string
+var kernelsSource string
 
 // A variant is one combination of an entry's lists.
 type variant struct {
@@ -75,7 +75,7 @@ func (v variant) solution(direction string, kernels ...kernellib.Kernel) kernell
 func (v variant) forward() kernellib.Solution {
 	k := v.product("forward", "m", "sample(input, inputStride), sample(output, outputStride)",
 		tensor("input", launch.ConstPointer), tensor("output", launch.Pointer),
-		launch.Argument{Name: "acc", Type: launch.Pointer, Value: "0"}) // rocWMMA's kernel has it; results go straight from registers
+		launch.Argument{Name: "acc", Type: launch.Pointer, Value: "0"}) // unused, but rocWMMA's kernel has it
 	return v.solution("forward", k)
 }
 
@@ -162,6 +162,7 @@ func (v variant) define(k launch.Kernel, body string) kernellib.Kernel {
 	for i, a := range k.Arguments {
 		parameters[i] = spelling[a.Type] + a.Name
 	}
-	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, v.macros(), multiply, support, fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
-		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), typeName, body)}}}
+	entry := fmt.Sprintf("KERNEL(%d) %s(%s) {\n  using namespace dlrm;\n  using T = %s;\n  %s;\n}\n",
+		k.WorkgroupSize[0]*k.WorkgroupSize[1], k.Name, strings.Join(parameters, ", "), typeName, body)
+	return kernellib.Kernel{Kernel: k, Code: kernel.Code{HIP: []string{hip.Prelude, v.macros(), multiplySource, kernelsSource, entry}}}
 }
