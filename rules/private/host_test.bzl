@@ -1,26 +1,19 @@
 """The rocm_host_test rule."""
 
-load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
+load(":llvm_prefix.bzl", "llvm_test_info")
 load(":providers.bzl", "TensileLibraryInfo")
-load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
+load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 
 visibility("//rules/...")
 
-# The command wants an LLVM prefix, and a toolchain's tools may have any paths. The install's library is
-# followed to where it really is, since it finds the libraries that it needs from there.
-_LAUNCHER = """\
-#!/bin/sh
-set -e
-mkdir -p "$TEST_TMPDIR/llvm/bin"
-ln -sf "$PWD"/{compiler} "$TEST_TMPDIR/llvm/bin/clang"
-ln -sf "$PWD"/{linker} "$TEST_TMPDIR/llvm/bin/ld.lld"
-ln -sf "$PWD"/{disassembler} "$TEST_TMPDIR/llvm/bin/llvm-objdump"
+# The install's library is followed to where it really is, since it finds the libraries that it needs from there.
+_SCRIPT = """\
 install=$(readlink -f ./{install})
-export LD_LIBRARY_PATH={library_path} TMPDIR="$TEST_TMPDIR"
+export LD_LIBRARY_PATH="$libraries" TMPDIR="$TEST_TMPDIR"
 status=0
 for target in {targets}; do
-  ./{hipblaslt} check {release}--llvm="$TEST_TMPDIR/llvm" --install="$install" --target="$target" "$@" ./{folder} || status=$?
+  ./{hipblaslt} check {release}--llvm="$llvm" --install="$install" --target="$target" "$@" ./{folder} || status=$?
 done
 exit $status
 """
@@ -30,7 +23,6 @@ _HIPBLASLT = ("libhipblaslt.so", "")
 _INSTALLS = {"rocblas": ("librocblas.so", "--release=rocblas ")}
 
 def _rocm_host_test_impl(ctx):
-    tools = rocm_tools(ctx)
     library = ctx.attr.library[TensileLibraryInfo]
     shared_library, release = _INSTALLS.get(getattr(library, "host", None), _HIPBLASLT)
     found = [file for file in ctx.files.install if file.basename.startswith(shared_library)]
@@ -40,21 +32,15 @@ def _rocm_host_test_impl(ctx):
         if target not in library.parts:
             fail("%s is built for %s, not for %s" % (ctx.attr.library.label, ", ".join(library.parts), target))
 
-    library_folders = depset([paths.dirname(file.short_path) or "." for file in tools.shared_libraries.to_list()])
-    launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
-    ctx.actions.write(launcher, is_executable = True, content = _LAUNCHER.format(
-        compiler = shell.quote(tools.compiler.short_path),
-        disassembler = shell.quote(tools.disassembler.short_path),
+    script = _SCRIPT.format(
         folder = shell.quote(library.folder.short_path),
         hipblaslt = shell.quote(ctx.executable._hipblaslt.short_path),
         install = shell.quote(found[0].short_path),
-        library_path = shell.quote(":".join(library_folders.to_list())),
-        linker = shell.quote(tools.linker.short_path),
         release = release,
         targets = " ".join([shell.quote(target) for target in ctx.attr.targets or library.parts]),
-    ))
-    files = [ctx.executable._hipblaslt, library.folder, tools.compiler, tools.disassembler, tools.linker]
-    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(files + ctx.files.install, tools.shared_libraries))]
+    )
+    files = [ctx.executable._hipblaslt, library.folder] + ctx.files.install
+    return [llvm_test_info(ctx, ["clang", "ld.lld", "llvm-objdump"], script, files)]
 
 rocm_host_test = rule(
     doc = """Has your own install of hipBLASLt or rocBLAS load a library and run each solution, on the CPU simulator. It needs no GPU.

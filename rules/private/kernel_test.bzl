@@ -1,20 +1,15 @@
 """The rocm_kernel_test rule."""
 
-load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
+load(":llvm_prefix.bzl", "llvm_test_info")
 load(":providers.bzl", "RocmKernelLibraryInfo", "TensileLibraryInfo")
-load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
+load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 
 visibility("//rules/...")
 
-# kernelcheck wants an LLVM prefix, and a toolchain's disassembler may have any path.
-_LAUNCHER = """\
-#!/bin/sh
-set -e
-mkdir -p "$TEST_TMPDIR/llvm/bin"
-ln -sf "$PWD"/{disassembler} "$TEST_TMPDIR/llvm/bin/llvm-objdump"
-export LD_LIBRARY_PATH={library_path}
-exec ./{kernelcheck} -llvm "$TEST_TMPDIR/llvm" "$@" {operands}
+_SCRIPT = """\
+export LD_LIBRARY_PATH="$libraries"
+exec ./{kernelcheck} -llvm "$llvm" "$@" {operands}
 """
 
 def _subject(library):
@@ -27,18 +22,12 @@ def _subject(library):
     return info.srcs + info.manifests.values() + info.code_objects.values(), operands
 
 def _rocm_kernel_test_impl(ctx):
-    tools = rocm_tools(ctx)
     files, operands = _subject(ctx.attr.library)
-    library_folders = depset([paths.dirname(file.short_path) or "." for file in tools.shared_libraries.to_list()])
-    launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
-    ctx.actions.write(launcher, is_executable = True, content = _LAUNCHER.format(
-        disassembler = shell.quote(tools.disassembler.short_path),
+    script = _SCRIPT.format(
         kernelcheck = shell.quote(ctx.executable._kernelcheck.short_path),
-        library_path = shell.quote(":".join(library_folders.to_list())),
         operands = " ".join([shell.quote(operand) for operand in operands]),
-    ))
-    runfiles = ctx.runfiles([ctx.executable._kernelcheck, tools.disassembler] + files, tools.shared_libraries)
-    return [DefaultInfo(executable = launcher, runfiles = runfiles)]
+    )
+    return [llvm_test_info(ctx, ["llvm-objdump"], script, [ctx.executable._kernelcheck] + files)]
 
 rocm_kernel_test = rule(
     doc = """Runs each kernel of a library in the CPU simulator, with the hardware's rules checked. It needs no GPU.

@@ -5,6 +5,7 @@ load("@bazel_skylib//lib:shell.bzl", "shell")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":llvm_prefix.bzl", "library_folders", "llvm_programs")
 load(":target_id.bzl", "TargetsInfo")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS", "TOOLCHAIN_TYPE", "hip_parts", "rocm_tools")
 
@@ -66,17 +67,15 @@ def _stand_in_runtime_impl(ctx):
         fail("--@rules_rocm//rules:simulate takes one GPU target")
     tools = rocm_tools(ctx)
 
-    # hipsim wants an LLVM prefix, and a toolchain's tools may have any paths.
     links = []
-    for name, tool in [("clang", tools.compiler), ("ld.lld", tools.linker), ("llvm-objdump", tools.disassembler)]:
+    for name, tool in llvm_programs(tools, ["clang", "ld.lld", "llvm-objdump"]).items():
         links.append(ctx.actions.declare_file("%s/llvm/bin/%s" % (ctx.label.name, name)))
         ctx.actions.symlink(output = links[-1], target_file = tool, is_executable = True)
     disassembler = links.pop()
 
-    library_folders = depset([paths.dirname(file.short_path) for file in tools.shared_libraries.to_list()])
     start = _START.format(
         hipsim = shell.quote(ctx.executable._hipsim.short_path),
-        library_path = ":".join(['"$root"/' + shell.quote(folder) for folder in library_folders.to_list()]),
+        library_path = ":".join(['"$root"/' + shell.quote(folder) for folder in library_folders(tools)]),
         llvm = shell.quote(paths.dirname(paths.dirname(disassembler.short_path))),
         target = shell.quote(targets[0].id),
         workspace = shell.quote(ctx.workspace_name),

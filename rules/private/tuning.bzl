@@ -3,38 +3,29 @@
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
 load(":kernelgen.bzl", "KERNELGEN_ATTRS", "kernelgen_args", "run_kernelgen")
+load(":llvm_prefix.bzl", "library_folders", "link_programs", "llvm_programs")
 load(":target_id.bzl", "TARGET_ATTRS", "requested_targets")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS", "rocm_tools")
 
 visibility("//rules/...")
 
-# The commands want an LLVM prefix, and a toolchain's tools may have any paths.
-_PREFIX = """\
+_START = """\
 set -e
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir "$work/bin"
-{links}
+llvm=$work/llvm
 """
-
-# Only the shapes' content says how many logic files there are, so one action builds them all.
-_BUILD = '"$@" --llvm="$work"'
 
 _TUNE = """\
 : "${{BUILD_WORKSPACE_DIRECTORY:?this target writes into the source tree, so start it with bazel run}}"
 for folder in {library_folders}; do
   export LD_LIBRARY_PATH="$PWD/$folder${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"
 done
-./{hipblaslt} check --llvm="$work" --install="${{ROCM_PATH:-/opt/rocm}}" --target={target} --gpu "$@" \\
+./{hipblaslt} check --llvm="$llvm" --install="${{ROCM_PATH:-/opt/rocm}}" --target={target} --gpu "$@" \\
   --candidates --json="$work/times.json" ./{built}/library
 echo
 ./{kernelgen} select ./{built} "$work/times.json" --out="$BUILD_WORKSPACE_DIRECTORY"/{out}
 """
-
-def _prefix(tools, path_of):
-    programs = {"clang": tools.compiler, "ld.lld": tools.linker, "llvm-mc": tools.assembler, "llvm-objdump": tools.disassembler}
-    links = ['ln -s "$PWD"/%s "$work/bin/%s"' % (shell.quote(path_of(file)), name) for name, file in programs.items()]
-    return _PREFIX.format(links = "\n".join(links)), depset(programs.values(), transitive = [tools.shared_libraries])
 
 def _propose(ctx, target):
     logic = ctx.actions.declare_directory(ctx.label.name + ".logic")
@@ -54,11 +45,13 @@ def _propose(ctx, target):
 
 def _build(ctx, tools, target, logic):
     built = ctx.actions.declare_directory(ctx.label.name + ".candidates")
-    prefix, programs = _prefix(tools, lambda file: file.path)
+    programs = llvm_programs(tools)
+
+    # Only the shapes' content says how many logic files there are, so one action builds them all.
     ctx.actions.run_shell(
-        command = prefix + _BUILD,
+        command = _START + link_programs(programs, lambda file: file.path) + '"$@" --llvm="$llvm"',
         arguments = [ctx.executable._kernelgen.path, "create-library", logic.path, built.path, "HIP", "--architecture=" + target.id, "--host=" + ctx.attr.host],
-        inputs = depset([logic], transitive = [programs, tools.compiler_headers]),
+        inputs = depset([logic] + programs.values(), transitive = [tools.shared_libraries, tools.compiler_headers]),
         tools = [ctx.executable._kernelgen],
         outputs = [built],
         env = tools.env | {"PATH": "/usr/bin:/bin"},
@@ -78,18 +71,17 @@ def _rocm_tuning_impl(ctx):
     logic = _propose(ctx, targets[0])
     built = _build(ctx, tools, targets[0], logic)
 
-    prefix, programs = _prefix(tools, lambda file: file.short_path)
-    library_folders = depset([paths.dirname(file.short_path) or "." for file in tools.shared_libraries.to_list()])
+    programs = llvm_programs(tools)
     launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
-    ctx.actions.write(launcher, is_executable = True, content = "#!/bin/sh\n" + prefix + _TUNE.format(
+    ctx.actions.write(launcher, is_executable = True, content = "#!/bin/sh\n" + _START + link_programs(programs) + _TUNE.format(
         built = shell.quote(built.short_path),
         hipblaslt = shell.quote(ctx.executable._hipblaslt.short_path),
         kernelgen = shell.quote(ctx.executable._kernelgen.short_path),
-        library_folders = " ".join([shell.quote(folder) for folder in library_folders.to_list()]),
+        library_folders = " ".join([shell.quote(folder) for folder in library_folders(tools)]),
         out = shell.quote(paths.join(ctx.label.package, out)),
         target = shell.quote(targets[0].id),
     ))
-    runfiles = ctx.runfiles([built, ctx.executable._hipblaslt, ctx.executable._kernelgen], programs)
+    runfiles = ctx.runfiles([built, ctx.executable._hipblaslt, ctx.executable._kernelgen] + programs.values(), tools.shared_libraries)
     return [DefaultInfo(executable = launcher, files = depset([logic, built]), runfiles = runfiles)]
 
 rocm_tuning = rule(

@@ -8,7 +8,7 @@ load("@io_bazel_rules_go//go:deps.bzl", "go_download_sdk")
 load("//rules/private:go_modules.bzl", "GO_MODULES", "GO_VERSION")
 load(":module.bzl", "go_module")
 
-# By repository name, the platform that an SDK runs on: those of remote workers, and this machine's. The last that fits is used.
+# By repository name, the platform that an SDK runs on: those of remote workers, and this machine's. Bazel takes the last that fits.
 # buildifier: disable=unsorted-dict-items
 SDKS = {
     "rules_rocm_go_amd64": {"goarch": "amd64", "goos": "linux"},
