@@ -27,10 +27,10 @@ type module struct {
 	file string
 }
 
-// A registeredKernel is compiled into the client. Its code is read at its first launch, since
+// A registeredKernel is compiled into the client. Its name and code are read at its first launch, since
 // programs register many more than they use.
 type registeredKernel struct {
-	name   string
+	name   func() string
 	module func() (*simulator.Module, error)
 }
 
@@ -129,18 +129,19 @@ func (s *session) registerFunction(a args) status {
 	if !ok {
 		return errInvalidHandle
 	}
-	s.registered[a[1]] = registeredKernel{s.client.text(a[3]), load}
+	nameAddr := a[3]
+	s.registered[a[1]] = registeredKernel{sync.OnceValue(func() string { return s.client.text(nameAddr) }), load}
 	return success
 }
 
 func (r registeredKernel) find() (kernel, error) {
 	m, err := r.module()
 	if err != nil {
-		return kernel{}, fmt.Errorf("loading the program's own kernel %s: %w", r.name, err)
+		return kernel{}, fmt.Errorf("loading the program's own kernel %s: %w", r.name(), err)
 	}
-	k := m.Kernel(r.name)
+	k := m.Kernel(r.name())
 	if k == nil {
-		return kernel{}, fmt.Errorf("the program registered %s, which its code object lacks", r.name)
+		return kernel{}, fmt.Errorf("the program registered %s, which its code object lacks", r.name())
 	}
 	return kernel{Kernel: k, builtIn: true}, nil
 }

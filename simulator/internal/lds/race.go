@@ -25,6 +25,9 @@ type Access struct {
 
 // Overlap returns an address that both accesses touch.
 func (a *Access) Overlap(b *Access) (uint32, bool) {
+	if !a.mayTouch(b.extent()) {
+		return 0, false
+	}
 	for i := a.Lanes; i != 0; i &= i - 1 {
 		x := a.Addr[bits.TrailingZeros64(i)]
 		for j := b.Lanes; j != 0; j &= j - 1 {
@@ -40,6 +43,12 @@ func (a *Access) Overlap(b *Access) (uint32, bool) {
 func (a *Access) extent() (start, end uint64) {
 	first, last := simd.Bounds(&a.Addr)
 	return uint64(first), uint64(last) + uint64(a.Size)
+}
+
+// mayTouch is false if the access lies wholly outside a range.
+func (a *Access) mayTouch(start, end uint64) bool {
+	ownStart, ownEnd := a.extent()
+	return ownStart < end && start < ownEnd
 }
 
 // A Race is two accesses by different waves that nothing orders.
@@ -129,7 +138,7 @@ func (l *Log) others(own bitmap, addr, size uint32) uint32 {
 }
 
 func (l *Log) meetsOthers(a *Access) bool {
-	if start, end := a.extent(); end <= l.start || start >= l.end {
+	if !a.mayTouch(l.start, l.end) {
 		return false
 	}
 	own := l.own[a.Wave]
