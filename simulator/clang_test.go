@@ -78,7 +78,8 @@ func TestCompiledPrograms(t *testing.T) {
 			words[results+2+i/items] += input[i]
 		},
 		"chain": func(words []uint32, i int) {
-			if words[results+i/items] = 1; i >= items {
+			words[results+i/items] = 1
+			if i >= items {
 				words[i] += words[i-items]
 			}
 		},
@@ -87,7 +88,8 @@ func TestCompiledPrograms(t *testing.T) {
 		},
 		"histogram": func(words []uint32, i int) {
 			words[results+input[i]%16]++
-			if words[results+16] = max(words[results+16], input[i]); i%64 == 0 {
+			words[results+16] = max(words[results+16], input[i])
+			if i%64 == 0 {
 				words[results+17] = max(words[results+17], math.Float32bits(float32(input[i]%1000)))
 			}
 		},

@@ -14,7 +14,7 @@ const (
 	oldGo = `bazel_dep(name = "rules_go", version = "0.59.0")
 use_extension("@rules_go//go:extensions.bzl", "go_sdk").download(version = "1.23.12")
 `
-	// It is older than ours, and newer than that of rules_go and Gazelle.
+	// This x/sys is older than ours, and newer than that of rules_go and Gazelle.
 	oldModule = `bazel_dep(name = "gazelle", version = "0.47.0")
 go_deps = use_extension("@gazelle//:extensions.bzl", "go_deps")
 go_deps.module(path = "golang.org/x/sys", version = "v0.35.0", sum = "h1:vz1N37gP5bs89s7He8XuIYXpyY0+QlsKmzipCbUtyxI=")

@@ -96,7 +96,8 @@ func TestCheckPassesSwizzledOperands(t *testing.T) {
 	library := createLibrary(t, "gfx942", []string{"testdata/swizzled.yaml"})
 	onEachRelease(t, func(t *testing.T, version string) {
 		outcomes := checkLibrary(t, simulated(t, version, "gfx942", library))
-		if passing(t, outcomes); len(outcomes) != 8 {
+		passing(t, outcomes)
+		if len(outcomes) != 8 {
 			t.Errorf("%d solutions were checked, want 8", len(outcomes))
 		}
 	})

@@ -1,9 +1,6 @@
 package hipblaslt_test
 
 import (
-	"bytes"
-	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,6 +10,7 @@ import (
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator"
 	"rules_rocm/simulator/hipblaslt"
+	"rules_rocm/tests/internal/kerneltest"
 )
 
 // smallWork admits a GEMM of 129 in each size, and a group of seven.
@@ -149,8 +147,7 @@ func TestOCPCasesPass(t *testing.T) {
 
 func TestBrokenLibraryFails(t *testing.T) {
 	for _, test := range []struct {
-		name string
-		// opcodes replaces the upper half of each instruction's first word.
+		name    string
 		opcodes map[uint16]uint16
 		// rule is the simulator's finding, and message hipblaslt-test's own.
 		rule, message string
@@ -159,7 +156,7 @@ func TestBrokenLibraryFails(t *testing.T) {
 		{name: "s_nop for s_waitcnt", opcodes: map[uint16]uint16{0xbf8c: 0xbf80}, rule: "missing-wait"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			host := simulated(t, "7.1.1", "gfx942", patchLibrary(t, testenv.Built(t, "GFX942"), test.opcodes))
+			host := simulated(t, "7.1.1", "gfx942", kerneltest.WithOpcodes(t, testenv.Built(t, "GFX942"), test.opcodes))
 			selection := hipblaslt.Selection{Groups: []string{"matmul_8"}, Numbers: []int{0}}
 			result, err := host.Test(selectCases(t, host, selection)[0])
 			var findings simulator.Findings
@@ -172,28 +169,4 @@ func TestBrokenLibraryFails(t *testing.T) {
 			}
 		})
 	}
-}
-
-// patchLibrary copies a library, and replaces opcodes in its GEMM kernels.
-func patchLibrary(t *testing.T, library string, opcodes map[uint16]uint16) string {
-	t.Helper()
-	files, err := os.ReadDir(library)
-	testenv.Must(t, err)
-	patched := t.TempDir()
-	for _, file := range files {
-		data, err := os.ReadFile(filepath.Join(library, file.Name()))
-		testenv.Must(t, err)
-		if filepath.Ext(file.Name()) == ".co" {
-			object, err := elf.NewFile(bytes.NewReader(data))
-			testenv.Must(t, err)
-			text := object.Section(".text")
-			for at := text.Offset + 2; at < text.Offset+text.Size; at += 4 {
-				if opcode, ok := opcodes[binary.LittleEndian.Uint16(data[at:])]; ok {
-					binary.LittleEndian.PutUint16(data[at:], opcode)
-				}
-			}
-		}
-		testenv.Must(t, os.WriteFile(filepath.Join(patched, file.Name()), data, 0o644))
-	}
-	return patched
 }

@@ -26,7 +26,8 @@ func TestOverlayOnAMDsLibrary(t *testing.T) {
 
 	t.Run("check takes only the overlay's own solutions", func(t *testing.T) {
 		outcomes := checkLibrary(t, overlay)
-		if passing(t, outcomes); len(outcomes) != len(ours) {
+		passing(t, outcomes)
+		if len(outcomes) != len(ours) {
 			t.Errorf("%d solutions were checked, want %d", len(outcomes), len(ours))
 		}
 	})

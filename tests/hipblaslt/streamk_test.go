@@ -80,7 +80,8 @@ func TestStreamK(t *testing.T) {
 				test.size, random.IntN(solutions))))]++
 		}
 	}
-	if t.Log(paths); len(paths) != 4 {
+	t.Log(paths)
+	if len(paths) != 4 {
 		t.Error("the sizes did not reach all four ways to share tiles")
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,14 +66,8 @@ func TestWholeFolders(t *testing.T) {
 	}
 	const sample = 3000
 	dir, out := t.TempDir(), t.TempDir()
-	for archive, folders := range map[string][]string{"logic": {"aldebaran", "aquavanjaram"}, "sweeps-and-custom-kernels": {"CustomKernels"}} {
-		path := testenv.Data(t, "corpus/trees/hipblaslt-6.4-"+archive+".tar.xz")
-		into := filepath.Join(dir, archive)
-		testenv.Must(t, os.Mkdir(into, 0o777))
-		if output, err := exec.Command("tar", append([]string{"-C", into, "-xf", path}, folders...)...).CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
-	}
+	kerneltest.Unpack(t, "hipblaslt-6.4-logic", filepath.Join(dir, "logic"), "aldebaran", "aquavanjaram")
+	kerneltest.Unpack(t, "hipblaslt-6.4-sweeps-and-custom-kernels", filepath.Join(dir, "sweeps-and-custom-kernels"), "CustomKernels")
 	kerneltest.Kernelgen(t, "create-library", filepath.Join(dir, "logic"), out, "HIP", "--architecture=gfx90a;gfx942",
 		"--custom-kernel="+filepath.Join(dir, "sweeps-and-custom-kernels", "CustomKernels"))
 

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
 
-	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator/gemmcheck"
 	"rules_rocm/tests/internal/kerneltest"
 )
@@ -103,10 +101,7 @@ func TestRDNAFolders(t *testing.T) {
 	} {
 		t.Run(tree.host, func(t *testing.T) {
 			dir, out := t.TempDir(), t.TempDir()
-			path := testenv.Data(t, "corpus/trees/"+tree.archive+".tar.xz")
-			if output, err := exec.Command("tar", append([]string{"-C", dir, "-xf", path}, tree.folders...)...).CombinedOutput(); err != nil {
-				t.Fatalf("%v\n%s", err, output)
-			}
+			kerneltest.Unpack(t, tree.archive, dir, tree.folders...)
 			t.Logf("%s", kerneltest.Kernelgen(t, "create-library", dir, out, "HIP", "--host="+tree.host))
 			kernels := kerneltest.Open(t, filepath.Join(out, "library"))
 			types := len(gemmcheck.Sample(kernels, 0, *seed))

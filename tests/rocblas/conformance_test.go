@@ -1,16 +1,12 @@
 package rocblas_test
 
 import (
-	"bytes"
-	"debug/elf"
-	"encoding/binary"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator/rocblas"
+	"rules_rocm/tests/internal/kerneltest"
 )
 
 func TestEveryProblemTypePasses(t *testing.T) {
@@ -56,7 +52,8 @@ func TestOtherTargetsPass(t *testing.T) {
 
 // The kernels break no rule of the simulator, so only the client can see that they are wrong.
 func TestBrokenLibraryFailsInEachFunction(t *testing.T) {
-	host := simulated(t, "gfx942", withBF16ForF16(t, testenv.Built(t, "ROCBLAS_GFX942")))
+	const f16, bf16 = 0xd3cd, 0xd3e1 // the 16x16x16 MFMAs
+	host := simulated(t, "gfx942", kerneltest.WithOpcodes(t, testenv.Built(t, "ROCBLAS_GFX942"), map[uint16]uint16{f16: bf16}))
 	groups := selectCases(t, host, rocblas.Selection{Functions: []string{"gemm*"}, Types: []string{"H"}, MaxWork: smallWork, Sample: 2})
 	if len(groups) != 6 {
 		t.Fatalf("%d functions are selected, want 6", len(groups))
@@ -67,29 +64,4 @@ func TestBrokenLibraryFailsInEachFunction(t *testing.T) {
 			t.Errorf("%s: %d cases passed, with error %v", g.Name, result.Passed, err)
 		}
 	}
-}
-
-// withBF16ForF16 copies a library, and makes its matrix instructions read f16 as bf16.
-func withBF16ForF16(t *testing.T, library string) string {
-	t.Helper()
-	const f16, bf16 = 0xd3cd, 0xd3e1 // The upper half of the first word of a 16x16x16 MFMA.
-	patched := t.TempDir()
-	files, err := os.ReadDir(library)
-	testenv.Must(t, err)
-	for _, file := range files {
-		data, err := os.ReadFile(filepath.Join(library, file.Name()))
-		testenv.Must(t, err)
-		if filepath.Ext(file.Name()) == ".co" {
-			object, err := elf.NewFile(bytes.NewReader(data))
-			testenv.Must(t, err)
-			text := object.Section(".text")
-			for at := text.Offset + 2; at < text.Offset+text.Size; at += 4 {
-				if binary.LittleEndian.Uint16(data[at:]) == f16 {
-					binary.LittleEndian.PutUint16(data[at:], bf16)
-				}
-			}
-		}
-		testenv.Must(t, os.WriteFile(filepath.Join(patched, file.Name()), data, 0o644))
-	}
-	return patched
 }

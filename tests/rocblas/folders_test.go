@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -78,11 +77,7 @@ func TestAMDsFolders(t *testing.T) {
 func unpackLogic(t *testing.T, into string, folders []string) {
 	t.Helper()
 	const smallFile = 400 << 10
-	testenv.Must(t, os.MkdirAll(into, 0o777))
-	archive := testenv.Data(t, "corpus/trees/rocblas-logic.tar.xz")
-	if output, err := exec.Command("tar", append([]string{"-C", into, "-xf", archive}, folders...)...).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	kerneltest.Unpack(t, "rocblas-logic", into, folders...)
 	if *full {
 		return
 	}
@@ -114,7 +109,8 @@ func readReport(t *testing.T, dir string) []builtFile {
 	for i, file := range report.Files {
 		report.Files[i].Source = filepath.Join(dir, "logic", file.Source)
 		for _, o := range file.Omitted {
-			if omitted++; !allowedRefusal.MatchString(o.Cause) {
+			omitted++
+			if !allowedRefusal.MatchString(o.Cause) {
 				t.Errorf("a solution of %s was left out: %s", file.Source, o.Cause)
 			}
 		}

@@ -40,7 +40,8 @@ func TestModelLaunchesAMDsKernels(t *testing.T) {
 	})
 	ran := 0
 	for results := range gemmcheck.Sweep(gemmcheck.Sample(kernels, 1, 1), quickCase, gemmcheck.Options{Unchecked: true}) {
-		if ran++; results[0].Err != nil {
+		ran++
+		if results[0].Err != nil {
 			t.Errorf("%s: %v", results[0].Kernel.Name, results[0].Err)
 		}
 	}

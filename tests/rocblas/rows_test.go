@@ -43,7 +43,8 @@ func readTable(t *testing.T, file *builtFile) table {
 	head := text[:min(len(text), 200)]
 	read := table{file: file, isExact: strings.HasSuffix(strings.TrimSpace(text), "- Equality")}
 	for _, isLater := range []bool{strings.Contains(head, "- fallback"), !strings.Contains(head, "IsAPU"), !read.isExact} {
-		if read.rank *= 2; isLater {
+		read.rank *= 2
+		if isLater {
 			read.rank++
 		}
 	}
@@ -90,7 +91,7 @@ func decidingRows(t *testing.T, files []builtFile) (rows []tableRow) {
 	return rows
 }
 
-// cannotTake matches why a few rows get another solution: their own asserts a multiple that the size lacks, or a tile would span 4 GiB.
+// cannotTake matches why a few rows get another solution: the one that they name asserts a multiple that the size lacks, or a tile would span 4 GiB.
 var cannotTake = regexp.MustCompile(`^(Free[01]SizeMultiple|Buffer(Load|Store)OffsetLimitCheck)`)
 
 // launchRows has rocBLAS make the call of each of a sample of rows. The kernels do not run, so any size will do.
@@ -107,7 +108,8 @@ func launchRows(t *testing.T, target, library string, files []builtFile, count i
 			break
 		}
 		row := rows[i]
-		if options.ComputeUnits = row.file.CUCount; clients[row.file.CUCount] == nil {
+		options.ComputeUnits = row.file.CUCount
+		if clients[row.file.CUCount] == nil {
 			client, err := judge.Start(options, 0)
 			testenv.Must(t, err)
 			t.Cleanup(func() { testenv.Must(t, client.Close()) })
@@ -119,7 +121,8 @@ func launchRows(t *testing.T, target, library string, files []builtFile, count i
 		launched = nil
 		chosen, err := clients[row.file.CUCount].Offers(named.Request(row.size), 1)
 		testenv.Must(t, err)
-		if tried++; named.Position() == row.position && slices.Contains(chosen, index) && slices.Contains(launched, named.Kernel) {
+		tried++
+		if named.Position() == row.position && slices.Contains(chosen, index) && slices.Contains(launched, named.Kernel) {
 			continue
 		}
 		text := fmt.Sprintf("%s: %+v names solution %d, with index %d and kernel %s; rocBLAS chose %v and launched %v",
@@ -131,7 +134,8 @@ func launchRows(t *testing.T, target, library string, files []builtFile, count i
 			t.Error(text, unmet)
 		}
 	}
-	if t.Logf("tried %d of %d rows", tried, len(rows)); tried == 0 || *full && tried < count { // Small files may have fewer.
+	t.Logf("tried %d of %d rows", tried, len(rows))
+	if tried == 0 || *full && tried < count { // Small files may have fewer.
 		t.Errorf("want %d rows", count)
 	}
 }

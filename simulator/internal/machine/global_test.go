@@ -24,11 +24,13 @@ func randomRequest(random *rand.Rand, start uint64, span, size int) *request {
 	r, breaks := &request{}, 4<<random.IntN(7)
 	var addr uint64
 	for lane := range 64 {
-		if addr += uint64(size); lane == 0 || random.IntN(breaks) == 0 {
+		addr += uint64(size)
+		if lane == 0 || random.IntN(breaks) == 0 {
 			addr = start + uint64(random.IntN(span))
 		}
 		r.lanes |= bit(random.IntN(breaks) != 0) << lane
-		if r.addr[lane], r.size[lane] = addr, uint8(size); random.IntN(breaks) == 0 {
+		r.addr[lane], r.size[lane] = addr, uint8(size)
+		if random.IntN(breaks) == 0 {
 			r.size[lane] = uint8(random.IntN(size) &^ 3)
 		}
 	}
@@ -59,7 +61,8 @@ func accessAtRandom(seed uint64, allocation, lanesAtOnce int) (o outcome) {
 			t.signed, t.half = random.IntN(3) == 0, random.IntN(2) == 0
 			t.high, t.keeps = t.half && random.IntN(2) == 0, t.half && random.IntN(2) == 0
 		}
-		if t.dst = registers; stores {
+		t.dst = registers
+		if stores {
 			t.dst, t.data = isa.Span{}, registers
 		}
 		for n := range 4 * 64 {
@@ -68,7 +71,8 @@ func accessAtRandom(seed uint64, allocation, lanesAtOnce int) (o outcome) {
 		w.site = uint64(step)
 		r, a, progress := randomRequest(random, start, len(o.memory), size), &coherence.Access{Wave: w.order, Site: w.site}, l.progress
 		for lanes, first := r.lanes, 0; first < 64 && !l.stopped; first += lanesAtOnce {
-			if r.lanes = lanes & ((1<<lanesAtOnce - 1) << first); stores {
+			r.lanes = lanes & ((1<<lanesAtOnce - 1) << first)
+			if stores {
 				w.storeGlobal(t, r, a)
 			} else {
 				w.loadGlobal(t, r, a)
