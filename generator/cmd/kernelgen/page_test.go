@@ -24,7 +24,7 @@ seen.ascending = tiles();
 byCode.click();
 seen.descending = tiles();
 const filter = document.querySelector("#filter");
-filter.value = "storepriority";
+filter.value = "expandpointer";
 filter.dispatchEvent(new Event("input"));
 seen.filtered = tiles();
 seen.fetched = performance.getEntriesByType("resource").map(entry => entry.name);

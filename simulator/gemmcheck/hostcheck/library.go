@@ -164,7 +164,7 @@ func Sample(solutions []*Solution, count int, seed uint64) []*Solution {
 
 // bound returns the i-th value of one of the solution's predicates, or 0 if it has no such predicate.
 func bound(tree *host.Predicate, name string, i int) int {
-	if p := tree.Find(name); p != nil && i < len(p.Values) {
+	if p := tree.Required(name); p != nil && i < len(p.Values) {
 		value, _ := p.Values[i].(int)
 		return value
 	}

@@ -102,6 +102,19 @@ func (p *Predicate) Find(typ string) *Predicate {
 	return nil
 }
 
+// Required is Find for a predicate that must hold whenever the tree does. One among alternatives need not.
+func (p *Predicate) Required(typ string) *Predicate {
+	if p.Type == typ {
+		return p
+	}
+	for i := 0; p.Type == "And" && i < len(p.Children); i++ {
+		if found := p.Children[i].Required(typ); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
 // IsAboutK reports whether the predicate reads the length of the sum.
 func (p *Predicate) IsAboutK() bool {
 	return p.Type == "GlobalSplitUCheckMinK" || p.Type == "BoundSizeMultiple" || sizeRules[p.Type].indices == 4 && p.Index == 3

@@ -38,7 +38,7 @@ func (q question) tilesTimes(mt0, mt1 int, factors ...int) float32 {
 
 // LeastK returns the shortest sum that the solution takes when it is cut into so many slices.
 func (s *Solution) LeastK(slices int) int {
-	p := s.ProblemPredicate.Find("GlobalSplitUCheckMinK")
+	p := s.ProblemPredicate.Required("GlobalSplitUCheckMinK")
 	if p == nil || len(p.Values) == 0 {
 		return 0
 	}
