@@ -334,6 +334,8 @@ func (s *suite) streamK() {
 		c := s.full(fmt.Sprint("stream-k-grid-", grid), 2*s.m+1, s.n-1, 3*s.depth+s.tail())
 		c.sizes[0].Batch, c.streamKGrid = 2, grid
 	}
+	// After an odd number of steps, a tile ends in the LDS buffer in which the next begins.
+	s.plain("stream-k-odd-steps", 2*s.m+1, s.n-1, 3*s.depth).streamKGrid = 1
 	if s.HasParallelPath() {
 		for _, slices := range []int{2, 3} {
 			c := s.full(fmt.Sprint("stream-k-parallel-", slices), s.m+1, s.n-1, 6*s.depth+s.tail())

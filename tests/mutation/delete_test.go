@@ -46,7 +46,7 @@ func (o *original) mnemonic(i int) string {
 func (o *original) branchTarget(i int) (offset int, isBranch bool) {
 	at := o.instructions[i].Offset
 	words := int16(binary.LittleEndian.Uint16(o.file[o.entry+at:]))
-	return at + 4 + 4*int(words), o.mnemonic(i) == "s_branch" || strings.HasPrefix(o.mnemonic(i), "s_cbranch")
+	return at + 4 + 4*int(words), o.mnemonic(i) == "s_branch" || o.mnemonic(i) == "s_call_b64" || strings.HasPrefix(o.mnemonic(i), "s_cbranch")
 }
 
 // without returns the code object with one instruction of four bytes taken out. Overwriting it would

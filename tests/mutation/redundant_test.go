@@ -50,8 +50,18 @@ func operands(text string) (all [][]string) {
 }
 
 func (o *original) successors(i int) (next []int) {
-	if m := o.mnemonic(i); m != "s_branch" && m != "s_endpgm" && i+1 < len(o.instructions) {
-		next = append(next, i+1)
+	switch o.mnemonic(i) {
+	case "s_branch", "s_call_b64", "s_endpgm":
+	case "s_setpc_b64":
+		for j := range o.instructions {
+			if o.mnemonic(j) == "s_call_b64" {
+				next = append(next, j+1)
+			}
+		}
+	default:
+		if i+1 < len(o.instructions) {
+			next = append(next, i+1)
+		}
 	}
 	if target, ok := o.branchTarget(i); ok {
 		for j, in := range o.instructions {

@@ -125,7 +125,7 @@ func randomAccessOrder(rng *rand.Rand) keys {
 		"WaveSeparateGlobalReadA": rng.IntN(3), "WaveSeparateGlobalReadB": rng.IntN(3),
 		"NumLoadsCoalescedA": pick(rng, 1, 1, 2, -1), "NumLoadsCoalescedB": pick(rng, 1, 1, 2, -1),
 		"GlobalSplitUCoalesced": rng.IntN(2), "GlobalSplitUWorkGroupMappingRoundRobin": rng.IntN(2),
-		"UnrollLoopSwapGlobalReadOrder": pick(rng, 0, 1, 1), "StorePriorityOpt": rng.IntN(2),
+		"UnrollLoopSwapGlobalReadOrder": pick(rng, 0, 1, 1), "StorePriorityOpt": rng.IntN(2), "StoreRemapVectorWidth": pick(rng, 0, 0, 1, 4, 8),
 	}
 }
 
@@ -140,6 +140,29 @@ func TestRandomSolutions(t *testing.T) {
 		var solutions []keys
 		for range 4 {
 			solutions = append(solutions, randomSolution(rng, f, problem))
+		}
+		kerneltest.WriteLogic(t, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), problem, solutions...)
+	}
+	kernels := kerneltest.Build(t, dir, "--shards=1")
+	checkMFMAs(t, kernels)
+	check(t, kernels, shareOfCases(kernels, 6))
+}
+
+func TestRandomStreamedOperands(t *testing.T) {
+	rng, dir, rounds := rand.New(rand.NewPCG(*seed, 13)), t.TempDir(), 1
+	if *full {
+		rounds = 4
+	}
+	unconverted := slices.DeleteFunc(slices.Clone(flavours), func(f flavour) bool { return f.types["DataTypeA"] != nil })
+	for i, f := range slices.Repeat(unconverted, rounds) {
+		problem := randomProblem(rng, f)
+		var solutions []keys
+		for _, sides := range [][]string{{"A"}, {"B"}, {"A", "B"}} {
+			s := randomSolution(rng, f, problem)
+			for _, side := range sides {
+				s["DirectToVgpr"+side], s["GlobalReadVectorWidth"+side] = true, 1
+			}
+			solutions = append(solutions, s)
 		}
 		kerneltest.WriteLogic(t, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), problem, solutions...)
 	}
@@ -171,7 +194,7 @@ func TestRandomTransposingReads(t *testing.T) {
 	check(t, kernels, shareOfCases(kernels, 6))
 }
 
-// These need more scalar registers than a wave has, unless they open their vectors again for each batch.
+// These come closest to the scalar registers that a wave has.
 func TestStreamKWithEveryEpilogueOperand(t *testing.T) {
 	dir := t.TempDir()
 	tile := func(mode int, waveTile ...int) keys {

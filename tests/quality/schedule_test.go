@@ -58,21 +58,8 @@ const launchDepth = 256
 // shortfalls are the targets that our kernels are known to miss, each with the ratio beyond which it has got worse.
 // docs/performance.md has their causes.
 var shortfalls = map[string]map[string]goal{
-	"gfx90a": {
-		"Instructions, whole tile":                atMost(0.82),
-		"Instructions, whole tile, bias and GELU": atMost(0.83),
-		"Cache lines, whole tile":                 atMost(1.02),
-		"Cache lines, ragged tile":                atMost(1.05),
-		"Cache lines, whole tile, bias and GELU":  atMost(1.02),
-		"Cache lines, ragged tile, bias and GELU": atMost(1.03),
-	},
-	"gfx942": {
-		"LDS bank conflict cycles a step":      atMost(1.15),
-		"MFMAs from a global load to its wait": atLeast(0.94),
-		"Instructions, whole tile":             atMost(1.15),
-		"Instructions, ragged tile":            atMost(1),
-		"Cache lines, ragged tile":             atMost(1.02),
-	},
+	"gfx90a": {"Cache lines, ragged tile": atMost(1.01), "Cache lines, ragged tile, bias and GELU": atMost(1.01)},
+	"gfx942": {"Instructions, whole tile": atMost(0.9), "LDS bank conflict cycles a step": atMost(1.15)},
 }
 
 func (measure measurer) addLoops(report *table, sample []twins) {

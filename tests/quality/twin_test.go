@@ -24,7 +24,7 @@ var spelledParameters = map[string]string{
 	"NLCA": "NumLoadsCoalescedA", "NLCB": "NumLoadsCoalescedB", "WSGRA": "WaveSeparateGlobalReadA", "WSGRB": "WaveSeparateGlobalReadB",
 	"CLR": "ClusterLocalRead", "SIA": "ScheduleIterAlg", "DTVA": "DirectToVgprA", "DTVB": "DirectToVgprB",
 	"ULSGRO": "UnrollLoopSwapGlobalReadOrder", "SPO": "StorePriorityOpt", "ASEM": "AssertSummationElementMultiple",
-	"SU": "StaggerU", "SUS": "StaggerUStride", "SUM": "StaggerUMapping",
+	"SRVW": "StoreRemapVectorWidth", "SU": "StaggerU", "SUS": "StaggerUStride", "SUM": "StaggerUMapping",
 	// These are classic Tensile's.
 	"1LDSB": "1LDSBuffer", "GLVWA": "GlobalLoadVectorWidthA", "GLVWB": "GlobalLoadVectorWidthB", "VW": "VectorWidthA",
 }

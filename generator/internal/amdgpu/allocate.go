@@ -37,7 +37,7 @@ func lifetimes(k *Kernel) []lifetime {
 	// What enters a loop must survive all of it.
 	positions := k.labelPositions()
 	for i := range code {
-		if !code[i].isBranch() || positions[code[i].label()] > i {
+		if !code[i].op.has(branches) || positions[code[i].label()] > i {
 			continue
 		}
 		head := int32(positions[code[i].label()])

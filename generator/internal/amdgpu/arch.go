@@ -53,8 +53,6 @@ const (
 	AtomicF64 // buffer_atomic_add_f64
 	// HalfAccess marks the architectures on which an LDS read can fill the upper half of a register, and keep the lower.
 	HalfAccess
-	// OperandStreaming marks those on which a solution may send a plain operand past LDS, straight to the registers.
-	OperandStreaming
 	// FavoursOccupancy marks those on which a kernel takes a second barrier, rather than lose a workgroup to its own padding.
 	FavoursOccupancy
 	TransposingRead // ds_read_b64_tr_b16

@@ -77,7 +77,7 @@ func rdna2() *Arch {
 // The assembler takes gfx9's names for the instructions that later generations only renamed.
 func rdna3(more Feature) *Arch {
 	a := rdna2()
-	a.Features = SharedMemoryModel | Dot4 | HalfAccess | OperandStreaming | FavoursOccupancy | scalarOffsetChecked | more
+	a.Features = SharedMemoryModel | Dot4 | HalfAccess | FavoursOccupancy | scalarOffsetChecked | more
 	a.matrices, a.bufferFormat, a.padding = gfx11Matrices(), 0x31004000, ".fill 96, 4, 0xbf9f0000"
 	a.userScalars = 15 // gfx1100 and gfx1102 start a wave wrongly unless they fill 16 registers
 	a.counters = []counter{
@@ -87,10 +87,11 @@ func rdna3(more Feature) *Arch {
 	// LLVM's versions differ on how to name half a register. The mixed multiply-adds take whole ones, and x * 1 - 0 is x.
 	const identity = ", 1.0, neg(0)"
 	maps.Copy(a.respelt, map[*Op]spelling{
-		VDot4:          {"v_dot4_i32_iu8", bothSigned},
-		VF16FromF32:    {"v_fma_mixlo_f16", identity},
-		VF32FromF16[0]: {"v_fma_mix_f32", identity + " op_sel_hi:[1,0,0]"},
-		VF32FromF16[1]: {"v_fma_mix_f32", identity + " op_sel:[1,0,0] op_sel_hi:[1,0,0]"},
+		VDot4:           {"v_dot4_i32_iu8", bothSigned},
+		VF16FromF32:     {"v_fma_mixlo_f16", identity},
+		VF16HighFromF32: {"v_fma_mixhi_f16", identity},
+		VF32FromF16[0]:  {"v_fma_mix_f32", identity + " op_sel_hi:[1,0,0]"},
+		VF32FromF16[1]:  {"v_fma_mix_f32", identity + " op_sel:[1,0,0] op_sel_hi:[1,0,0]"},
 	})
 	return a
 }

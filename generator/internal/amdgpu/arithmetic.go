@@ -78,8 +78,7 @@ func (b *Builder) Advance(pointer, count Operand, bytes int) {
 func (b *Builder) DivideUp(x Operand, divisor int) Operand {
 	q := b.Value(SAdd, x, Int(divisor-1))
 	if IsPowerOfTwo(divisor) {
-		b.Do(SShiftR, q, q, Int(Log2(divisor)))
-		return q
+		return b.Value(SShiftR, q, Int(Log2(divisor)))
 	}
 	// The estimate is the quotient or one less.
 	estimate := b.Value(SMulHigh, q, Int(1<<32/divisor))
@@ -107,6 +106,19 @@ func (b *Builder) Divide(x, divisor Operand) (quotient, remainder Operand) {
 		b.Do(SSelect, remainder, remainder, less, borrow)
 		b.Do(SSubCarry, quotient, quotient, Int(-1), borrow) // plus one, unless the subtraction borrowed
 	}
+	return quotient, remainder
+}
+
+// DivideOftenByShift is Divide with a short cut, for a divisor that is likely to be a power of two.
+func (b *Builder) DivideOftenByShift(x, divisor Operand) (quotient, remainder Operand) {
+	mask := b.Value(SSub, divisor, Int(1))
+	quotient, remainder = b.Value(SShiftR, x, b.Value(SLowBit, divisor)), b.Value(SAnd, x, mask)
+	done := b.NewLabel()
+	b.JumpOnClear(b.Flag(SAnd, b.Scalars(1), divisor, mask), done)
+	q, r := b.Divide(x, divisor)
+	b.Copy(quotient, q)
+	b.Copy(remainder, r)
+	b.Mark(done)
 	return quotient, remainder
 }
 

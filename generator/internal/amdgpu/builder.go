@@ -9,7 +9,6 @@ type Builder struct {
 
 	kernel Kernel
 	pool   *constantPool
-	flags  int32 // how many have been named
 }
 
 // constantPool gathers the literals that a stretch of code needs in scalar registers.
@@ -97,8 +96,8 @@ func (b *Builder) Do(op *Op, operands ...Operand) {
 		b.fitVectorSources(&in)
 	}
 	if op.has(setsFlag) {
-		b.flags++
-		in.number = b.flags
+		b.kernel.flags++
+		in.number = b.kernel.flags
 	}
 	b.add(in)
 }
@@ -109,7 +108,7 @@ func (b *Builder) Flag(op *Op, operands ...Operand) Operand {
 	if !op.has(setsFlag) {
 		return Operand{}
 	}
-	return Operand{kind: kindFlag, virtual: b.flags}
+	return Operand{kind: kindFlag, virtual: b.kernel.flags}
 }
 
 // Value appends an arithmetic instruction and returns the new registers that hold its result.
@@ -229,8 +228,8 @@ func (b *Builder) Here() Label {
 // Jump always branches.
 func (b *Builder) Jump(l Label) { b.add(instruction{op: opJump, number: int32(l)}) }
 
-func (b *Builder) branch(op *Op, flag Operand, l Label) {
-	in := newInstruction(op, flag)
+func (b *Builder) branch(op *Op, operand Operand, l Label) {
+	in := newInstruction(op, operand)
 	in.number = int32(l)
 	b.add(in)
 }
@@ -255,6 +254,14 @@ func (b *Builder) JumpUnless(compare *Op, x, y Operand, l Label) {
 func (b *Builder) If(compare *Op, x, y Operand, then func()) {
 	done := b.NewLabel()
 	b.JumpUnless(compare, x, y, done)
+	then()
+	b.Mark(done)
+}
+
+// IfAnyBit runs then if a scalar has any of the bits of a mask.
+func (b *Builder) IfAnyBit(x Operand, mask int, then func()) {
+	done := b.NewLabel()
+	b.JumpOnClear(b.Flag(SAnd, b.Scalars(1), x, Int(mask)), done)
 	then()
 	b.Mark(done)
 }

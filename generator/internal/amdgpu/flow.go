@@ -18,10 +18,10 @@ func rewriteForward[S any](k *Kernel, join func(S, S) (S, bool), step func(S, *i
 				continue
 			}
 			state, out = step(state, in, out)
-			if in.isBranch() {
+			for l, end := in.targets(); l < end; l++ {
 				var news bool
-				atLabel[in.label()], news = join(atLabel[in.label()], state)
-				settled = settled && (!news || positions[in.label()] > i)
+				atLabel[l], news = join(atLabel[l], state)
+				settled = settled && (!news || positions[l] > i)
 			}
 			if !in.fallsThrough() {
 				state = unreached

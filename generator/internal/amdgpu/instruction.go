@@ -11,6 +11,7 @@ type instruction struct {
 	operands [maxOperands]Operand
 	arity    int8
 	cache    Cache
+	returns  int16 // how many labels, from its own on, a return may go to
 	// number is a memory offset, a label, a count of no-ops, a packed waitCounts, or the name of the flag that it sets.
 	number int32
 }
@@ -47,11 +48,17 @@ func (in *instruction) reads() []Operand {
 
 func (in *instruction) label() Label { return Label(in.number) }
 
-func (in *instruction) isBranch() bool {
-	return in.op == opJump || in.op == opBranchIfSet || in.op == opBranchIfClear
+// targets gives the half-open range of the labels to which an instruction may branch.
+func (in *instruction) targets() (first, end Label) {
+	if !in.op.has(branches) {
+		return 0, 0
+	}
+	return in.label(), in.label() + Label(max(in.returns, 1))
 }
 
-func (in *instruction) fallsThrough() bool { return in.op != opJump && in.op != opEnd }
+func (in *instruction) fallsThrough() bool {
+	return in.op != opEnd && (!in.op.has(branches) || in.op.has(readsFlag))
+}
 
 func touches(operands []Operand, s span) bool {
 	for _, o := range operands {

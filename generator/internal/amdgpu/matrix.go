@@ -58,11 +58,16 @@ func (a *Arch) Multiplies(input element.Format) bool {
 // Multiply adds the product of x and y to sum.
 func (b *Builder) Multiply(m *Matrix, sum, x, y Operand) { b.add(newInstruction(m.op, sum, x, y, sum)) }
 
+// Clear zeroes sum in one instruction, as the product of zeros: vector registers enough for an input.
+func (b *Builder) Clear(m *Matrix, sum, zeros Operand) {
+	b.add(newInstruction(m.op, sum, zeros, zeros, Int(0)))
+}
+
 // define gives the instruction its opcode, once its layout is known.
 func (m *Matrix) define(name string, sums kinds) *Matrix {
 	depth, sum := m.Depth/m.Layout.KGroups, m.A.Widened().Words(m.Size*m.Size*m.Blocks/m.Layout.Lanes)
 	m.op = newOp(name, unitMatrix, 0, parameter{roleResult, sums, sum},
-		parameter{roleSource, vectors, m.A.Words(depth)}, parameter{roleSource, vectors, m.B.Words(depth)}, parameter{roleAddend, sums, sum})
+		parameter{roleSource, vectors, m.A.Words(depth)}, parameter{roleSource, vectors, m.B.Words(depth)}, parameter{roleAddend, sums | constants, sum})
 	m.op.matrix = m
 	return m
 }

@@ -29,6 +29,7 @@ const (
 	writesLDS // a buffer load whose data go to LDS
 	setsFlag  // overwrites SCC
 	readsFlag // its last operand names the value that SCC must hold
+	branches
 )
 
 // role is what an instruction does with an operand.

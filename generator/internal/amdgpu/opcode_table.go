@@ -76,6 +76,7 @@ var (
 	VFieldSigned  = vectorOp("v_bfe_i32", ternary, 0)
 	VInsert       = vectorOp("v_bfi_b32", ternary, 0)
 	VPermute      = vectorOp("v_perm_b32", ternary, 0)
+	VMin          = vectorOp("v_min_u32", binary, compact|commutes)
 	VMinSigned    = vectorOp("v_min_i32", binary, compact|commutes)
 	VMaxSigned    = vectorOp("v_max_i32", binary, compact|commutes)
 	VMedianSigned = vectorOp("v_med3_i32", ternary, 0)
@@ -152,6 +153,7 @@ var (
 	VF64FromI32      = vectorOp("v_cvt_f64_i32", to64, compact)
 	VI32FromF64      = vectorOp("v_cvt_i32_f64", from64, compact) // truncates and saturates; a NaN gives 0
 	VF16FromF32      = vectorOp("v_cvt_f16_f32", unary, compact)
+	VF16HighFromF32  = vectorOp("v_cvt_f16_f32_sdwa", unary, partialWrite).with(" dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD")
 	VF16PairFromF32  = vectorOp("v_cvt_pkrtz_f16_f32", binary, 0) // truncates
 	VBF16PairFromF32 = vectorOp("v_cvt_pk_bf16_f32", binary, 0)
 
@@ -199,9 +201,11 @@ var (
 	opAwaitLoads  = newOp("await loads", unitPseudo, 0)
 	opDrain       = newOp("drain", unitPseudo, 0)
 
-	opJump          = newOp("s_branch", unitControl, 0)
-	opBranchIfSet   = newOp("s_cbranch_scc1", unitControl, readsFlag)
-	opBranchIfClear = newOp("s_cbranch_scc0", unitControl, readsFlag)
+	opJump          = newOp("s_branch", unitControl, branches)
+	opBranchIfSet   = newOp("s_cbranch_scc1", unitControl, branches|readsFlag)
+	opBranchIfClear = newOp("s_cbranch_scc0", unitControl, branches|readsFlag)
+	opCall          = scalarOp("s_call_b64", form{2}, branches)
+	opReturn        = scalarOp("s_setpc_b64", form{0, 2}, branches)
 	opEnd           = newOp("s_endpgm", unitControl, 0)
 	opBarrier       = newOp("s_barrier", unitControl, 0)
 	opWait          = newOp("wait", unitControl, 0) // spelt by the target's counters

@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"fmt"
+	"slices"
 
 	"rules_rocm/generator/internal/refusal"
 )
@@ -25,13 +26,18 @@ type Kernel struct {
 	hasOuterAxes bool
 	virtuals     []virtual
 	labels       int
+	flags        int32              // how many have been named
 	setUps       map[Label][2]int32 // the half-open range of virtuals that the branch to a label skips; see SetUpIf
 }
 
-var passes = []func(*Kernel) error{
-	checkLDS,
-	verifyOperands,
-	verifyFlags,
+var passes = slices.Concat(checks, []pass{simplify}, lowering)
+
+type pass func(*Kernel) error
+
+// checks see the code as the family wrote it.
+var checks = []pass{checkLDS, verifyOperands, verifyFlags}
+
+var lowering = []pass{
 	allocate,
 	checkRegisters,
 	verifyAllocation,
@@ -44,7 +50,9 @@ var passes = []func(*Kernel) error{
 
 // Finish runs the passes. If the registers, the LDS or the reach of a branch do not suffice, the
 // error is a refusal.DoesNotFit. Any other error is a fault in the generator.
-func (b *Builder) Finish(launch Launch) (*Kernel, error) {
+func (b *Builder) Finish(launch Launch) (*Kernel, error) { return b.run(passes, launch) }
+
+func (b *Builder) run(passes []pass, launch Launch) (*Kernel, error) {
 	k := b.kernel
 	k.Launch = launch
 	for _, pass := range passes {
@@ -89,7 +97,7 @@ func (e BranchError) Error() string {
 func checkBranches(k *Kernel) error {
 	code, positions, longest := k.code, k.labelPositions(), 0
 	for i := range code {
-		if code[i].isBranch() {
+		if code[i].op.has(branches) && code[i].op != opReturn {
 			distance := positions[code[i].label()] - i
 			longest = max(longest, distance, -distance)
 		}

@@ -3,6 +3,7 @@ package amdgpu
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,9 @@ import (
 	"rules_rocm/generator/internal/refusal"
 	"rules_rocm/generator/internal/target"
 )
+
+// asWritten leaves in what nothing reads, so that a test need not use its results.
+var asWritten = slices.Concat(checks, lowering)
 
 // finish builds a kernel and returns its instructions, one a line.
 func finish(t *testing.T, emit func(b *Builder, entry Entry)) []string {
@@ -31,15 +35,19 @@ func finishOn(t *testing.T, arch *Arch, emit func(b *Builder, entry Entry)) []st
 func finishBuilder(t *testing.T, b *Builder) (*Kernel, []string) {
 	t.Helper()
 	b.End()
-	k, err := b.Finish(Launch{Name: "k", ArgumentBytes: 8})
+	k, err := b.run(asWritten, Launch{Name: "k", ArgumentBytes: 8})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return k, listing(k)
+}
+
+func listing(k *Kernel) []string {
 	p := &printer{arch: k.arch, prefix: "L"}
 	for i := range k.code {
 		p.instruction(&k.code[i])
 	}
-	return k, strings.Split(strings.TrimSpace(strings.ReplaceAll(string(p.text), "\t", "")), "\n")
+	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(p.text), "\t", "")), "\n")
 }
 
 // padding lists the waits and no-ops, each with the mnemonic that it guards.
@@ -243,7 +251,7 @@ func TestWhatDoesNotFitIsRefused(t *testing.T) {
 	} {
 		b := NewBuilder(archs["gfx942"], test.threads, 0)
 		test.emit(b)
-		if _, err := b.Finish(Launch{LDSBytes: test.lds}); !refusal.IsDoesNotFit(err) || !strings.Contains(err.Error(), want) {
+		if _, err := b.run(asWritten, Launch{LDSBytes: test.lds}); !refusal.IsDoesNotFit(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}

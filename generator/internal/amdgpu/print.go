@@ -46,7 +46,10 @@ func (p *printer) instruction(in *instruction) {
 		separator = ", "
 	}
 	switch {
-	case in.isBranch():
+	case in.op == opCall:
+		p.word(", ")
+		p.label(in.label())
+	case in.op.has(branches) && in.op != opReturn:
 		p.word(" ")
 		p.label(in.label())
 	case in.op == opNop:

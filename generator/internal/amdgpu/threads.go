@@ -1,5 +1,8 @@
 package amdgpu
 
+// Threads is the size of the workgroup.
+func (b *Builder) Threads() int { return b.kernel.Threads }
+
 // Sync makes each wave's LDS accesses visible to the others. One wave's are in order anyway.
 func (b *Builder) Sync() {
 	if b.kernel.Threads > b.kernel.arch.WavefrontSize {
@@ -39,6 +42,11 @@ func (b *Builder) OrZero(x Operand) Operand {
 func (b *Builder) KeepLanes(x, y Operand) {
 	b.Do(VLessSigned, VCC, x, y)
 	b.Do(maskMove, exec, VCC)
+}
+
+// JumpIfNoLane branches if neither mask has a lane.
+func (b *Builder) JumpIfNoLane(x, y Operand, l Label) {
+	b.JumpOnClear(b.Flag(MaskOr, b.Mask(), x, y), l)
 }
 
 // FirstLaneOnly switches off all lanes but the first.

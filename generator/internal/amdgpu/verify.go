@@ -70,10 +70,11 @@ func (k *Kernel) traceLiveness(what string, count int, step func(*instruction, h
 				// A pass is final once no loop's head has learnt of a live value that its backward branch has not seen.
 				settled = settled && (!isLoopHead[in.label()] || slices.Equal(live, atLabel(in.label())))
 				copy(atLabel(in.label()), live)
-			} else if in.isBranch() {
-				isLoopHead[in.label()] = isLoopHead[in.label()] || positions[in.label()] < i
-				for r, value := range atLabel(in.label()) {
-					if value != 0 && value != live[r] && !skipped(in.label(), value) && !live.mention(r, value, true) {
+			}
+			for l, end := in.targets(); l < end; l++ {
+				isLoopHead[l] = isLoopHead[l] || positions[l] < i
+				for r, value := range atLabel(l) {
+					if value != 0 && value != live[r] && !skipped(l, value) && !live.mention(r, value, true) {
 						return k.fault(i, "leads to reads of two values in one %s", what)
 					}
 				}

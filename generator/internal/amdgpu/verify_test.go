@@ -63,7 +63,7 @@ func TestVerifyCatchesACallersFault(t *testing.T) {
 			b := NewBuilder(archs["gfx942"], 64, 0)
 			test.emit(b, b.Entry.Workgroup, b.Entry.Thread)
 			b.End()
-			_, err := b.Finish(Launch{Name: "k"})
+			_, err := b.run(asWritten, Launch{Name: "k"})
 			wantFault(t, err, test.want)
 		})
 	}

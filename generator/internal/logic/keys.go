@@ -115,7 +115,7 @@ var (
 			GlobalSplitU GlobalSplitUAlgorithm GlobalSplitUCoalesced GlobalSplitUWorkGroupMappingRoundRobin StreamK StreamKAtomic StreamKXCCMapping
 			WorkGroupMapping WorkGroupMappingXCC WorkGroupMappingXCCGroup StaggerU StaggerUMapping StaggerUStride
 			PrefetchGlobalRead PrefetchLocalRead ClusterLocalRead DirectToVgprA DirectToVgprB ConvertAfterDS LocalDotLayout AggressivePerfMode
-			WaveSeparateGlobalReadA WaveSeparateGlobalReadB NumLoadsCoalescedA NumLoadsCoalescedB UnrollLoopSwapGlobalReadOrder LDSTrInst StorePriorityOpt
+			WaveSeparateGlobalReadA WaveSeparateGlobalReadB NumLoadsCoalescedA NumLoadsCoalescedB UnrollLoopSwapGlobalReadOrder LDSTrInst StorePriorityOpt StoreRemapVectorWidth
 			1LDSBuffer TransposeLDS LdsPadA LdsPadB LdsBlockSizePerPadA LdsBlockSizePerPadB SourceSwap MIArchVgpr
 			NonTemporalA NonTemporalB NonTemporalC NonTemporalD NonTemporalE PreloadKernArgs KernelLanguage WavefrontSize`),
 		strings.Fields(`GlobalReadVectorWidthA GlobalReadVectorWidthB LocalReadVectorWidth VectorWidthA VectorWidthB`),

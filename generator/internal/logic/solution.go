@@ -87,6 +87,7 @@ type Solution struct {
 	UnrollLoopSwapGlobalReadOrder bool
 	LDSTrInst                     bool
 	StorePriorityOpt              bool
+	StoreRemapVectorWidth         int
 
 	OneLDSBuffer        int // the key 1LDSBuffer: 0, 1 or Auto
 	TransposeLDS        int // 0, 1 or 2

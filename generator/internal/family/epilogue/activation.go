@@ -134,7 +134,7 @@ func (f *Finisher) applyGradient() stage {
 			linear := f.b.Value(amdgpu.VMov, amdgpu.Float(-math.Log2E*geluLinear))
 			slope := f.b.Value(amdgpu.VMov, amdgpu.Float(geluLinear))
 			done := 0
-			inGroups(f.patch.loadMatrix(w, f.math.Format), func(at value) {
+			inGroups(f.load(w), func(at value) {
 				s := f.b.Vectors(at.Len())
 				f.math.Each(s, func(i int, y value) { f.geluExponent(y, at.At(i), linear) })
 				f.logistic(s)

@@ -12,16 +12,17 @@ func (f *Finisher) trackAmax() stage {
 	return func() {
 		columns := f.b.Vectors(f.patch.Shape.Size[1])
 		f.b.Copy(columns, number(0))
+		rowsLeft := f.patch.left(0)
 		for i := range f.patch.Shape.Size[0] {
-			f.b.KeepLanes(number(f.patch.offset(0, i)), f.patch.left)
+			f.b.KeepLanes(number(f.patch.offset(0, i)), rowsLeft)
 			for j := range f.patch.Shape.Size[1] {
 				f.b.Do(amdgpu.VMaxF32, columns.At(j), f.patch.Results.At(j*f.patch.Shape.Size[0]+i).Abs(), columns.At(j))
 			}
 		}
 		f.b.AllLanes()
-		left := f.b.Value(amdgpu.VSub, f.patch.Work.Inside[1], f.patch.at[1])
+		columnsLeft := f.patch.left(1)
 		for j := range f.patch.Shape.Size[1] {
-			f.b.KeepLanes(number(f.patch.offset(1, j)), left)
+			f.b.KeepLanes(number(f.patch.offset(1, j)), columnsLeft)
 			f.b.Do(amdgpu.VMaxF32, greatest, columns.At(j), greatest)
 		}
 		f.b.AllLanes()

@@ -13,11 +13,10 @@ import (
 type Options struct {
 	Problem                *logic.ProblemType
 	CacheC, CacheD, CacheE amdgpu.Cache
-	AddsToD                bool    // atomically; a kernel before this one has put beta x C there
-	ScaledOnLoad           [2]bool // the sums already hold A's or B's scalar scale
-	// ReopensVectors makes the bias's and the scales' descriptors anew for each patch, to save scalar registers.
-	ReopensVectors bool
-	Waves          func() value // emits the count of the launch's waves that have results
+	AddsToD                bool         // atomically; a kernel before this one has put beta x C there
+	ScaledOnLoad           [2]bool      // the sums already hold A's or B's scalar scale
+	KeepsColumns           bool         // the offsets of a patch's columns in D stay in scalar registers from patch to patch
+	Waves                  func() value // emits the count of the launch's waves that have results
 }
 
 // Finisher turns complete sums into D.
@@ -29,6 +28,8 @@ type Finisher struct {
 	problem *logic.ProblemType
 	math    numeric.Arithmetic
 	stages  []stage
+
+	vectorBytes int // of LDS that the stages so far have taken
 
 	c, d        tiling.Matrix
 	alpha, beta value
@@ -57,10 +58,10 @@ func NewFinisher(patch *Patch, options Options) *Finisher {
 		f.factorDim = f.args.Load(abi.ArgFactorDim)
 	}
 	f.stageIf(true, f.scaleByAlpha)
-	f.vectorStageIf(p.UseScaleAB == logic.ScaleVector, f.scaleByInputVectors)
-	f.vectorStageIf(p.UseScaleAlphaVec != 0, f.scaleByAlphaVector)
+	f.stageIf(p.UseScaleAB == logic.ScaleVector, f.scaleByInputVectors)
+	f.stageIf(p.UseScaleAlphaVec != 0, f.scaleByAlphaVector)
 	f.stageIf(readsC, f.addC)
-	f.vectorStageIf(p.UseBias != 0 && !p.Gradient, f.addBias)
+	f.stageIf(p.UseBias != 0 && !p.Gradient, f.addBias)
 	f.stageIf(p.UseE && !p.Gradient, f.storeE)
 	f.stageIf(p.HasActivation() && !p.Gradient, f.activate)
 	f.stageIf(p.HasActivation() && p.Gradient && p.UseE, f.applyGradient)
@@ -76,18 +77,6 @@ func (f *Finisher) stageIf(wanted bool, setUp func() stage) {
 	if wanted {
 		f.stages = append(f.stages, setUp())
 	}
-}
-
-// vectorStageIf leaves the set-up for each patch, if the kernel cannot keep its descriptors.
-func (f *Finisher) vectorStageIf(wanted bool, setUp func() stage) {
-	if !wanted || !f.options.ReopensVectors {
-		f.stageIf(wanted, setUp)
-		return
-	}
-	f.stages = append(f.stages, func() {
-		run := setUp()
-		run()
-	})
 }
 
 // Run finishes the current patch.
@@ -139,15 +128,17 @@ func (f *Finisher) scaleByAlpha() stage {
 }
 
 func (f *Finisher) addC() stage {
-	wanted, beta := f.math.Magnitude(f.beta), f.beta
-	if f.problem.UseScaleCD {
-		beta = f.scaled(beta, abi.ArgScaleC)
-	}
-	c := f.patch.openMatrix(f.c, f.problem.DestDataType.Format(), f.options.CacheC)
+	wanted, beta, c := f.math.Magnitude(f.beta), f.beta, Window{}
+	// With beta zero, C may hold anything or be null.
+	f.b.SetUpIf(amdgpu.SNotEqual, wanted, number(0), func() {
+		if f.problem.UseScaleCD {
+			beta = f.scaled(beta, abi.ArgScaleC)
+		}
+		c = f.patch.openMatrix(f.c, f.problem.DestDataType.Format(), f.options.CacheC)
+	})
 	return func() {
-		// With beta zero, C may hold anything or be null.
 		f.b.If(amdgpu.SNotEqual, wanted, number(0), func() {
-			values := f.patch.loadMatrix(c, f.math.Format)
+			values := f.load(c)
 			f.math.Each(f.patch.Results, func(i int, x value) { f.math.AddProduct(x, beta, f.math.Element(values, i)) })
 		})
 	}
@@ -161,8 +152,16 @@ func (f *Finisher) openE() (Window, value) {
 	return f.patch.openUnbounded(m.Pointer, m.Strides.At(0), f.problem.DataTypeE.Format(), f.options.CacheE), given
 }
 
+// screensD reports whether the results are screened for NaNs before they are rounded for D.
+func (f *Finisher) screensD() bool {
+	return f.math.Format == element.F32 && f.patch.Convert.Screens(f.patch.elements(), f.problem.DestDataType.Format())
+}
+
+// load reads the patch's part of a matrix. The screen takes in the lanes past the matrix too, so it needs values there.
+func (f *Finisher) load(w Window) value { return f.patch.loadMatrix(w, f.math.Format, f.screensD()) }
+
 func (f *Finisher) store(w Window, mode numeric.Rounding) {
-	f.patch.StoreMatrix(w, f.patch.Results, func(run value) value { return f.patch.Convert.Encode(run, f.math.Format, w.format, mode) })
+	f.patch.StoreMatrix(w, f.patch.Results, func(run value) (value, int) { return f.patch.Convert.EncodeToStore(run, f.math.Format, w.format, mode) })
 }
 
 func (f *Finisher) storeE() stage {
@@ -194,5 +193,14 @@ func (f *Finisher) storeD() stage {
 	if f.options.AddsToD {
 		return func() { f.patch.AddToMatrix(w) }
 	}
-	return func() { f.store(w, f.patch.Convert.RoundingTo(w.format)) }
+	if f.options.KeepsColumns {
+		w.columns = f.patch.columnOffsets(w)
+	}
+	return func() {
+		mode := f.patch.Convert.RoundingTo(w.format)
+		if f.screensD() {
+			mode = f.patch.Convert.Screen(f.patch.Results)
+		}
+		f.store(w, mode)
+	}
 }

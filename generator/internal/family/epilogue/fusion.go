@@ -93,7 +93,7 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 	}
 	others := decoders
 	if len(matrices) > 0 {
-		p.byRuns(p.Shape.Width, func(r runs) {
+		p.loadByRuns(p.Shape.Width, func(r runs) {
 			decoders = nil
 			for _, start := range matrices {
 				start(r.width)
@@ -109,5 +109,5 @@ func (p *Patch) Load(views []View) []amdgpu.Operand {
 
 // Store rounds a patch of values to the nearest in a matrix's format, and writes them.
 func (p *Patch) Store(v View, values amdgpu.Operand) {
-	p.StoreMatrix(v.window, values, func(run value) value { return p.Convert.Narrow(run, v.window.format, numeric.ToNearest) })
+	p.StoreMatrix(v.window, values, func(run value) (value, int) { return p.Convert.Narrow(run, v.window.format, numeric.ToNearest), 0 })
 }

@@ -37,28 +37,38 @@ type Patch struct {
 	Work         *tiling.Work
 	Shape        Shape
 	Results      value // the sums of a product, if there is one
-	ColumnShift  value // zero for the first of the patches that share their rows; optional
 	HasIdleLanes bool  // some lanes are given rows past the tile, even if it is whole
 
-	at   [2]value // each lane's first row and column
-	left value    // rows of the matrix from there on
+	at [2]value // each lane's first row and column
 }
 
 // MoveTo gives each lane's first row and column within the tile. Tensors can be opened before that, but not reached.
-func (p *Patch) MoveTo(at [2]value) {
-	p.at, p.left = at, p.B.Value(amdgpu.VSub, p.Work.Inside[0], at[0])
-}
+func (p *Patch) MoveTo(at [2]value) { p.at = at }
+
+// left is how many of the matrix's rows or columns there are from each lane's first on.
+func (p *Patch) left(side int) value { return p.B.Value(amdgpu.VSub, p.Work.Inside[side], p.at[side]) }
+
+// lastOffset is that of the patch's last row or column.
+func (p *Patch) lastOffset(side int) int { return p.offset(side, p.Shape.Size[side]-1) }
 
 func (p *Patch) elements() int          { return p.Shape.Size[0] * p.Shape.Size[1] }
 func (p *Patch) offset(side, i int) int { return p.Shape.Offsets[side][i] }
 
 // loadElements starts a load of stored elements, and returns what finishes turning them into the compute format in to.
 func (p *Patch) loadElements(to value, stored, compute element.Format, at amdgpu.BufferAddress) (decode func()) {
-	count, packed := to.Len()/compute.Words(1), to
-	if stored.IsNarrow() {
-		packed = p.B.Vectors(stored.Words(count))
+	return p.loadThrough(p.landing(to, stored, compute), to, stored, compute, at)
+}
+
+// landing is the registers in which the stored elements for to arrive.
+func (p *Patch) landing(to value, stored, compute element.Format) value {
+	if !stored.IsNarrow() {
+		return to
 	}
-	p.B.Load(stored.Bytes(count), packed, at)
+	return p.B.Vectors(stored.Words(to.Len() / compute.Words(1)))
+}
+
+func (p *Patch) loadThrough(packed, to value, stored, compute element.Format, at amdgpu.BufferAddress) (decode func()) {
+	p.B.Load(stored.Bytes(to.Len()/compute.Words(1)), packed, at)
 	return func() {
 		if packed != to {
 			p.Convert.Widen(to, packed, stored)

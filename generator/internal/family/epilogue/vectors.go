@@ -69,9 +69,11 @@ func inTurn(first, second stage) stage {
 	}
 }
 
-// applyAlong takes a direction as logic files give it: 1 along M, 2 along N, 3 chosen at launch.
+// Logic files give a vector's direction as 1 for M, 2 for N, or this for the one that the launch names.
+const eitherSide = 3
+
 func (f *Finisher) applyAlong(op *amdgpu.Op, v Vector, direction int) stage {
-	if direction != 3 {
+	if direction != eitherSide {
 		return f.applyVector(op, v, direction-1)
 	}
 	rows, columns := v, v
@@ -108,30 +110,71 @@ func (p *Patch) openVector(v Vector, side int) value {
 	return descriptor
 }
 
-func (f *Finisher) applyVector(op *amdgpu.Op, v Vector, side int) stage {
-	math, descriptor := f.math, f.patch.openVector(v, side)
-	elements := f.b.Vectors(f.patch.Shape.Size[side] * math.Words())
-	f.b.Declare(elements)
-	load := func() {
-		f.patch.byType(v, func(t element.Format) {
-			f.patch.decodeAll(f.patch.loadVector(elements, descriptor, side, t, math.Format))
-		})
+// VectorBytes is how much LDS, from its start, a Finisher needs for a tile's part of the bias and the scales.
+func VectorBytes(p *logic.ProblemType, extent [2]int) int {
+	along := [4]int{0, extent[0], extent[1], extent[0] + extent[1]}
+	elements := along[p.UseScaleAlphaVec]
+	if p.UseScaleAB == logic.ScaleVector {
+		elements += along[eitherSide]
 	}
+	if !p.Gradient {
+		elements += along[p.UseBias]
+	}
+	return roundUp(p.ComputeDataType.Format().Bytes(elements), amdgpu.MaxAccessBytes)
+}
+
+// applyVector has the workgroup bring the tile's part of a vector into LDS, from where each patch reads its own.
+func (f *Finisher) applyVector(op *amdgpu.Op, v Vector, side int) stage {
+	math, p, start := f.math, f.patch, f.vectorBytes
+	f.vectorBytes += math.Format.Bytes(p.Work.Extent[side])
+	given := f.b.Value(amdgpu.SOr, v.Pointer.At(0), v.Pointer.At(1))
+	f.b.If(amdgpu.SNotEqual, given, number(0), func() { f.shareVector(v, side, start) })
 	return func() {
-		f.b.If(amdgpu.SNotEqual, amdgpu.DescriptorLimit(descriptor), number(0), func() {
-			// Patches that share their rows share these elements.
-			if side == 0 && f.patch.ColumnShift.Valid() && !f.options.ReopensVectors {
-				f.b.If(amdgpu.SEqual, f.patch.ColumnShift, number(0), load)
-			} else {
-				load()
+		f.b.If(amdgpu.SNotEqual, given, number(0), func() {
+			first := p.at[side]
+			if p.HasIdleLanes {
+				first = f.b.Value(amdgpu.VMinSigned, number(p.Work.Extent[side]-1-p.lastOffset(side)), first)
 			}
-			math.Each(f.patch.Results, func(i int, x value) {
-				index := [2]int{i % f.patch.Shape.Size[0], i / f.patch.Shape.Size[0]}[side]
+			address, elements := f.b.LaneScaleAdd(first, math.Format.Bytes(1), value{}), f.b.Vectors(p.Shape.Size[side]*math.Words())
+			math.Each(elements, func(i int, x value) {
+				f.b.ReadLDS(math.Format.Bytes(1), x, address, start+math.Format.Bytes(p.offset(side, i)))
+			})
+			f.b.Await(elements)
+			math.Each(p.Results, func(i int, x value) {
+				index := [2]int{i % p.Shape.Size[0], i / p.Shape.Size[0]}[side]
 				f.b.Do(op, x, math.Element(elements, index), x)
 			})
 		})
 	}
 }
+
+// shareVector has each thread load its elements of the tile's part, and write them to LDS in the compute type.
+func (f *Finisher) shareVector(v Vector, side, start int) {
+	p, compute, thread, threads := f.patch, f.math.Format, f.b.Entry.Thread, f.b.Threads()
+	extent, descriptor := p.Work.Extent[side], p.openVector(v, side)
+	elements := f.b.Vectors(roundUp(extent, threads) / threads * f.math.Words())
+	f.b.Declare(elements)
+	p.byType(v, func(t element.Format) {
+		var decoders []func()
+		lane := f.b.LaneScaleAdd(thread, t.Bytes(1), value{})
+		f.math.Each(elements, func(i int, x value) {
+			decoders = append(decoders, p.loadElements(x, t, compute, amdgpu.BufferAddress{Descriptor: descriptor, Lane: lane, Offset: t.Bytes(i * threads)}))
+		})
+		p.decodeAll(decoders)
+	})
+	f.b.Sync()
+	address := f.b.LaneScaleAdd(thread, compute.Bytes(1), value{})
+	f.math.Each(elements, func(i int, x value) {
+		if left := extent - i*threads; left < threads {
+			f.b.KeepLanes(thread, number(left))
+			defer f.b.AllLanes()
+		}
+		f.b.WriteLDS(compute.Bytes(1), x, address, start+compute.Bytes(i*threads))
+	})
+	f.b.Sync()
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // StoreVector writes f32 values to the tile's part of a vector. The i-th goes offset(i) after each lane's first.
 func (p *Patch) StoreVector(v Vector, side int, values, first value, offset func(i int) int) {

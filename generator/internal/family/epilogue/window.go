@@ -6,11 +6,11 @@ import (
 	"rules_rocm/generator/internal/family/tiling"
 )
 
-// Window is the tile's part of an M x N matrix in memory. Its limit ends
-// with the last column that exists, so only rows need masks.
+// Window is the tile's part of an M x N matrix in memory.
 type Window struct {
 	descriptor   value
-	columnStride value // bytes
+	columnStride value   // bytes
+	columns      []value // the offset of each of a patch's columns, if they are kept from patch to patch
 	format       element.Format
 	cache        amdgpu.Cache
 
@@ -57,115 +57,44 @@ func (p *Patch) runWidth(w Window) int {
 	return min(p.Shape.Width, w.format.Count(amdgpu.MaxAccessBytes))
 }
 
-// runs is a way to go through a patch.
-type runs struct {
-	width    int  // rows in one access
-	isInside bool // the whole tile lies within the matrix, so no lane needs turning off
-}
-
-// visit calls access for each run in the patch, and passes the index of its first element.
-// Lanes whose run lies past the matrix are off.
-type visit func(r runs, access func(first int, at amdgpu.BufferAddress))
-
-func (p *Patch) newVisit(w Window) visit {
-	if w.corner.Valid() {
-		return p.newUnboundedVisit(w)
-	}
-	lane := p.B.LaneScaleAdd(p.at[0], w.format.Bytes(1), p.B.Value(amdgpu.VMul, p.at[1], w.columnStride))
-	columns := make([]value, p.Shape.Size[1])
-	for j := 1; j < len(columns); j++ {
-		columns[j] = p.B.Scale(w.columnStride, p.offset(1, j))
-	}
-	return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
-		return amdgpu.BufferAddress{Descriptor: w.descriptor, Lane: lane, Wave: columns[j]}
-	})
-}
-
-func (p *Patch) newUnboundedVisit(w Window) visit {
-	size := w.format.Bytes(1)
-	first := p.B.LaneAddress(p.B.LaneAddress(w.corner, p.at[0], number(size)), w.leading, p.B.LaneScaleAdd(p.at[1], size, value{}))
-	return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
-		if j == 0 {
-			return amdgpu.BufferAddress{Lane: first}
-		}
-		return amdgpu.BufferAddress{Lane: p.B.LaneAddress(first, w.leading, number(w.format.Bytes(p.offset(1, j))))}
-	})
-}
-
-// newMaskedVisit turns off the lanes past the last column, as well as those past the last row. A descriptor's limit
-// would not do: hosts keep only the columns that exist within 4 GiB, and the offset of another may wrap round.
-func (p *Patch) newMaskedVisit(w Window, column func(j int) amdgpu.BufferAddress) visit {
-	return func(r runs, access func(int, amdgpu.BufferAddress)) {
-		keep := func(int, value) {}
-		var columnsLeft value
-		if !r.isInside {
-			columnsLeft = p.B.Value(amdgpu.VSub, p.Work.Inside[1], p.at[1])
-			keep = func(offset int, left value) { p.B.KeepLanes(number(offset), left) }
-		}
-		for j := range p.Shape.Size[1] {
-			at := column(j)
-			keep(p.offset(1, j), columnsLeft)
-			for i := 0; i < p.Shape.Size[0]; i += r.width {
-				keep(p.offset(0, i), p.left)
-				at.Offset, at.Cache = w.format.Bytes(p.offset(0, i)), w.cache
-				access(j*p.Shape.Size[0]+i, at)
-			}
-			if !r.isInside {
-				p.B.AllLanes()
-			}
-		}
-	}
-}
-
-// byRuns emits the accesses in runs of width, and again row by row for a tile whose rows end within a run.
-func (p *Patch) byRuns(width int, emit func(runs)) {
-	if p.Shape.RowMultiple%width == 0 {
-		emit(runs{width: width})
-		return
-	}
-	ragged := p.B.Value(amdgpu.SAnd, p.Work.Inside[0], number(width-1))
-	p.B.IfElse(amdgpu.SNotEqual, ragged, number(0), func() { emit(runs{width: 1}) }, func() { emit(runs{width: width}) })
-}
-
-// byRunsOrWhole is byRuns with one more path, without masks, for a tile that is wholly inside the matrix.
-func (p *Patch) byRunsOrWhole(width int, emit func(runs)) {
-	if p.HasIdleLanes {
-		p.byRuns(width, emit)
-		return
-	}
-	w := p.Work
-	p.B.IfElse(amdgpu.SLess, p.B.Value(amdgpu.SAdd, w.Inside[0], w.Inside[1]), number(w.Extent[0]+w.Extent[1]),
-		func() { p.byRuns(width, emit) }, func() { emit(runs{width, true}) })
-}
-
-// loadMatrix reads the patch's part of a matrix, as the compute type.
-func (p *Patch) loadMatrix(w Window, compute element.Format) value {
+// loadMatrix reads the patch's part of a matrix, as the compute type. Elements past the matrix are zero if clears is set, and otherwise undefined.
+func (p *Patch) loadMatrix(w Window, compute element.Format, clears bool) value {
 	size := compute.Words(1)
 	values, each := p.B.Vectors(p.elements()*size), p.newVisit(w)
-	p.byRuns(p.runWidth(w), func(r runs) {
+	p.loadByRuns(p.runWidth(w), func(r runs) {
+		run := func(first int) value { return values.Slice(first*size, r.width*size) }
+		landings := make([]value, p.elements()/r.width)
+		for i := range landings {
+			if landings[i] = p.landing(run(i*r.width), w.format, compute); clears {
+				p.B.Copy(landings[i], number(0))
+			}
+		}
 		var decoders []func()
 		each(r, func(first int, at amdgpu.BufferAddress) {
-			decoders = append(decoders, p.loadElements(values.Slice(first*size, r.width*size), w.format, compute, at))
+			decoders = append(decoders, p.loadThrough(landings[first/r.width], run(first), w.format, compute, at))
 		})
 		p.decodeAll(decoders)
 	})
 	return values
 }
 
+// Encoder packs a run of values into a matrix's type. It also returns the byte at which they start in their first register.
+type Encoder func(run value) (packed value, start int)
+
 // StoreMatrix writes a patch of values to a matrix, through encode if they are not yet of its type.
-func (p *Patch) StoreMatrix(w Window, values value, encode func(run value) value) {
+func (p *Patch) StoreMatrix(w Window, values value, encode Encoder) {
 	run, size := p.runWidth(w), values.Len()/p.elements()
-	packed := make([]value, p.elements()/run)
+	packed, start := make([]value, p.elements()/run), 0
 	for i := range packed {
 		if packed[i] = values.Slice(i*run*size, run*size); encode != nil {
-			packed[i] = encode(packed[i])
+			packed[i], start = encode(packed[i])
 		}
 	}
 	each := p.newVisit(w)
-	p.byRunsOrWhole(run, func(r runs) {
+	p.storeByRuns(run, func(r runs) {
 		width := r.width
 		each(r, func(first int, at amdgpu.BufferAddress) {
-			offset := w.format.Bytes(first % run)
+			offset := start + w.format.Bytes(first%run)
 			data := packed[first/run].Slice(offset/amdgpu.WordBytes, w.format.Words(width))
 			if offset%2 != 0 {
 				data = p.B.Value(amdgpu.VShiftR, number(8), data)

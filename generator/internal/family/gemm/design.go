@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"errors"
+	"slices"
 
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
@@ -20,6 +21,8 @@ type Request struct {
 	ABI          *abi.Layout
 	Accumulation abi.Accumulation
 	BuiltIn      abi.Settings
+
+	neverStreams [2]bool // registers are too few to hold a step of A or B
 }
 
 // Choice is the kernel for a request, with what it asks of a launch.
@@ -44,16 +47,16 @@ func Design(r Request) (Choice, error) {
 		return Choice{}, err
 	}
 	asked := spec
-	l, err := settle(&spec, s)
+	l, err := settle(&spec, s, r.neverStreams)
 	// A solution that keeps an operand out of LDS may have no room for it there.
 	if overflow := new(ldsOverflow); errors.As(err, overflow) && (s.DirectToVgprA && !r.Problem.SwizzleTensorA || s.DirectToVgprB && !r.Problem.SwizzleTensorB) {
 		single := *s
 		single.OneLDSBuffer, spec = 1, asked
-		if l, err = settle(&spec, &single); errors.As(err, overflow) && s.StreamK == 0 {
+		if l, err = settle(&spec, &single, r.neverStreams); errors.As(err, overflow) && s.StreamK == 0 {
 			spec = asked
 			spec.DepthU /= 2
 			spec.KMultiple = gcd(spec.KMultiple, spec.DepthU)
-			l, err = settle(&spec, &single)
+			l, err = settle(&spec, &single, r.neverStreams)
 		}
 	}
 	if err != nil {
@@ -138,7 +141,7 @@ func draft(r Request) (Spec, []string, error) {
 func cacheBits(nonTemporal int) amdgpu.Cache { return amdgpu.Cache(max(nonTemporal, 0) & 7) }
 
 // settle narrows the draft's widths to what its tile allows, and lays out the LDS.
-func settle(spec *Spec, s *logic.Solution) (*layout, error) {
+func settle(spec *Spec, s *logic.Solution, neverStreams [2]bool) (*layout, error) {
 	l, err := newLayout(spec)
 	if err != nil {
 		return nil, err
@@ -152,7 +155,7 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	waveSteps := spec.DepthU / spec.LocalSplitU / spec.MatrixDepth
 	steps := amdgpu.PowerOfTwoIn(waveSteps, spec.ReadWidth/l.laneDepth)
 	for i, o := range l.operands {
-		o.side.Streamed = []bool{s.DirectToVgprA, s.DirectToVgprB}[i] && o.canStream()
+		o.side.Streamed = o.wasToBypassLDS(s) && !neverStreams[i] && o.canStream()
 		o.side.Transposed = s.TransposeLDS == 2 && o.canTranspose()
 		if o.side.TransposingReads = s.LDSTrInst && o.canReadTransposed(); o.side.TransposingReads {
 			o.side.Interleave = 1
@@ -194,17 +197,22 @@ func settle(spec *Spec, s *logic.Solution) (*layout, error) {
 	if !l.usesMatrixCore() || (!spec.SingleBuffer && !l.loadsDirectly() && !s.ClusterLocalRead) {
 		spec.ReadAhead = min(spec.ReadAhead, 1+ceilDiv(max(s.PrefetchLocalRead, 1), steps))
 	}
+	if s.StoreRemapVectorWidth > 0 {
+		if spec.RemapWidth = amdgpu.PowerOfTwoIn(epilogue.MaxPatchRows, s.StoreRemapVectorWidth); l.planRelay() == nil {
+			spec.RemapWidth = 0
+		}
+	}
 	spec.VectorSums = s.MIArchVgpr && l.lanes.InAccumulators && l.loopRegisters(l.ringSizes()[0]).PerLane() <= amdgpu.RegistersPerFile
 	return l, nil
 }
 
 func (o *operand) canTranspose() bool {
-	return o.layout.arch.Has(amdgpu.HalfAccess) && o.layout.usesMatrixCore() && !o.kMajor
+	return o.layout.arch.Has(amdgpu.HalfAccess) && o.layout.usesMatrixCore() && !o.kMajor && !o.isStreamed()
 }
 
 func (o *operand) canReadTransposed() bool {
 	l := o.layout
-	return l.arch.Has(amdgpu.TransposingRead) && !o.kMajor && o.staged.Width() == 16 &&
+	return l.arch.Has(amdgpu.TransposingRead) && !o.kMajor && !o.isStreamed() && o.staged.Width() == 16 &&
 		l.spec.MatrixSize%amdgpu.TransposedLength == 0 && l.spec.blocks() == 1 && l.laneDepth%amdgpu.TransposedLines == 0
 }
 
@@ -242,13 +250,14 @@ func notFollowed(s *logic.Solution, l *layout) []string {
 		{"GlobalReadVectorWidthA", s.GlobalReadVectorWidthA != a.side.LoadWidth},
 		{"GlobalReadVectorWidthB", s.GlobalReadVectorWidthB != b.side.LoadWidth},
 		{"GlobalSplitUWorkGroupMappingRoundRobin", s.GlobalSplitUWorkGroupMappingRoundRobin && s.StreamK > 0},
-		{"LDSTrInst", s.LDSTrInst && (!a.unitIsRow() || !b.unitIsRow())},
+		{"LDSTrInst", s.LDSTrInst && slices.ContainsFunc(l.inLDS(), func(o *operand) bool { return !o.unitIsRow() })},
 		{"LocalReadVectorWidth", s.LocalReadVectorWidth > l.spec.ReadWidth || s.LocalReadVectorWidth < l.swizzledWidth()},
 		{"MIArchVgpr", s.MIArchVgpr && l.accumulatorWords() > 0},
 		{"NumLoadsCoalescedA", s.NumLoadsCoalescedA > 1 && s.NumLoadsCoalescedA != a.loadsPerLine()},
 		{"NumLoadsCoalescedB", s.NumLoadsCoalescedB > 1 && s.NumLoadsCoalescedB != b.loadsPerLine()},
 		{"PrefetchGlobalRead", s.PrefetchGlobalRead != l.spec.Prefetch},
 		{"PrefetchLocalRead", s.PrefetchLocalRead == 0},
+		{"StoreRemapVectorWidth", s.StoreRemapVectorWidth != l.spec.RemapWidth},
 		{"TransposeLDS", s.UnrollMajorLDSA != a.ldsHasRows() && !a.isStreamed() || s.UnrollMajorLDSB != b.ldsHasRows() && !b.isStreamed()},
 		{"UnrollLoopSwapGlobalReadOrder", s.UnrollLoopSwapGlobalReadOrder != l.spec.SwapsLoads},
 		{"VectorWidthA", s.VectorWidthA != a.side.Interleave},

@@ -210,10 +210,10 @@ func (f *fetcher) clearBeyondK() {
 }
 
 // mendLastWord repairs the first tile in LDS. The range check drops a word that lies partly past the limit, and
-// with it up to three elements that exist. Lines may be short, so 16 threads reload the last 4 places of the last 4 lines.
+// with it up to three elements that exist. Lines may be as short, so threads reload that many places of that many lines.
 func (f *fetcher) mendLastWord() {
-	const reach = 4
 	o := f.o
+	reach := o.granule() - 1
 	fromEnd := func(count, back value) value {
 		index := f.b.Value(amdgpu.VSub, f.b.Value(amdgpu.SSub, count, number(1)), back)
 		f.b.KeepLanes(number(-1), index)

@@ -25,7 +25,7 @@ type trial struct {
 // A relief is a change to a solution that saves registers, and leaves its tile and its results alone.
 type relief struct {
 	key     string
-	apply   func(s *logic.Solution, l *layout) bool // false if there is no more to gain
+	apply   func(r *Request, l *layout) bool // false if there is no more to gain
 	builtAs func(s *logic.Solution) any
 }
 
@@ -33,19 +33,19 @@ type relief struct {
 var reliefs = []relief{
 	{"MIArchVgpr", useAccumulators, func(s *logic.Solution) any { return s.MIArchVgpr }},
 	{"ThreadTile", doubleThreads, func(s *logic.Solution) any { return fmt.Sprintf("%v with WorkGroup %v", s.ThreadTile, s.WorkGroup) }},
-	{"DirectToVgprA", stageInLDS(0), func(s *logic.Solution) any { return s.DirectToVgprA }},
-	{"DirectToVgprB", stageInLDS(1), func(s *logic.Solution) any { return s.DirectToVgprB }},
+	{"DirectToVgprA", stageInLDS(0), func(*logic.Solution) any { return false }},
+	{"DirectToVgprB", stageInLDS(1), func(*logic.Solution) any { return false }},
 	{"LocalReadVectorWidth", narrowReads, func(s *logic.Solution) any { return s.LocalReadVectorWidth }},
 }
 
-func useAccumulators(s *logic.Solution, l *layout) bool {
-	s.MIArchVgpr = false
+func useAccumulators(r *Request, l *layout) bool {
+	r.Solution.MIArchVgpr = false
 	return l.spec.VectorSums
 }
 
 // doubleThreads serves the tiles that were chosen for sums in f16, two to a register. Ours are in f32.
-func doubleThreads(s *logic.Solution, l *layout) bool {
-	p := &l.spec.Problem
+func doubleThreads(r *Request, l *layout) bool {
+	p, s := &l.spec.Problem, r.Solution
 	if l.usesMatrixCore() || p.DataType != logic.Half || p.HighPrecisionAccumulate ||
 		2*l.sumWords() <= amdgpu.RegistersPerFile || s.ThreadTile[1]%2 != 0 || 2*s.NumThreads > maxThreads {
 		return false
@@ -54,15 +54,15 @@ func doubleThreads(s *logic.Solution, l *layout) bool {
 	return true
 }
 
-func stageInLDS(side int) func(*logic.Solution, *layout) bool {
-	return func(s *logic.Solution, l *layout) bool {
-		*[]*bool{&s.DirectToVgprA, &s.DirectToVgprB}[side] = false
+func stageInLDS(side int) func(*Request, *layout) bool {
+	return func(r *Request, l *layout) bool {
+		r.neverStreams[side] = true
 		return l.spec.Sides[side].Streamed
 	}
 }
 
-func narrowReads(s *logic.Solution, l *layout) bool {
-	s.LocalReadVectorWidth = l.spec.ReadWidth / 2
+func narrowReads(r *Request, l *layout) bool {
+	r.Solution.LocalReadVectorWidth = l.spec.ReadWidth / 2
 	return l.spec.ReadWidth > max(l.laneDepth, l.swizzledWidth())
 }
 
@@ -74,14 +74,15 @@ func (f *Fitter) Fit(r Request) (Choice, error) {
 	var taken []relief
 	for _, relief := range reliefs {
 		for errors.As(err, new(amdgpu.LaneShortage)) {
-			leaner := *r.Solution
+			leaner := r
+			leaner.Solution = new(*r.Solution)
 			if !relief.apply(&leaner, choice.layout) {
 				break
 			}
 			if len(taken) == 0 || taken[len(taken)-1].key != relief.key {
 				taken = append(taken, relief)
 			}
-			r.Solution = &leaner
+			r = leaner
 			choice, err = f.try(r)
 		}
 	}

@@ -41,7 +41,7 @@ func (o *operand) segmentBytes() int {
 
 // pairsSegments reports whether two segments share a register, one in each half. That saves most of the gathering.
 func (o *operand) pairsSegments() bool {
-	return o.layout.arch.Has(amdgpu.HalfAccess) && !o.ldsHasRows() && o.segmentBytes() <= halfBytes && o.layout.laneDepth > 1
+	return o.layout.arch.Has(amdgpu.HalfAccess) && !o.ldsHasRows() && !o.isStreamed() && o.segmentBytes() <= halfBytes && o.layout.laneDepth > 1
 }
 
 // segmentStride is the bytes of registers that a segment takes.
@@ -94,13 +94,14 @@ type reader struct {
 	pairs   map[bytePair]value
 }
 
-// read is one LDS read, with its place in the main loop's schedule.
+// read is one LDS read, or one load of a streamed operand, with its place in the main loop's schedule.
 type read struct {
-	reader        *reader
-	chunk         int
-	to            value
-	isHigh        bool // it fills the upper half of to
-	bytes, offset int
+	reader      *reader
+	chunk       int
+	to          value
+	isHigh      bool // it fills the upper half of to
+	bytes       int
+	line, place int // where the first lane's part starts in the tile
 
 	firstNeed, lastNeed int // slots
 	issue               int
@@ -108,13 +109,15 @@ type read struct {
 }
 
 func (r *read) emit() {
+	o, b, address := r.reader.o, r.reader.b, r.reader.address
+	offset := o.ldsStart() + o.ldsAt(r.line, r.place)
 	switch r.awaited = false; {
-	case r.reader.o.side.TransposingReads:
-		r.reader.b.ReadLDSTransposed(r.to, r.reader.address, r.offset)
+	case o.side.TransposingReads:
+		b.ReadLDSTransposed(r.to, address, offset)
 	case r.isHigh:
-		r.reader.b.ReadLDSHigh(r.bytes, r.to, r.reader.address, r.offset)
+		b.ReadLDSHigh(r.bytes, r.to, address, offset)
 	default:
-		r.reader.b.ReadLDS(r.bytes, r.to, r.reader.address, r.offset)
+		b.ReadLDS(r.bytes, r.to, address, offset)
 	}
 }
 
@@ -128,13 +131,12 @@ func (e *emitter) newReader(o *operand) *reader {
 		r.buffers = append(r.buffers, units)
 	}
 	r.reads = make([][]*read, e.layout.chunks())
-	if o.isStreamed() {
-		return r // a streamer fills its registers
-	}
-	line, place := o.readOrigin(e.b)
-	r.address = o.ldsOffset(e.b, line, place)
 	for chunk := range r.reads {
 		r.reads[chunk] = r.planReads(chunk)
+	}
+	if !o.isStreamed() {
+		line, place := o.readOrigin(e.b)
+		r.address = o.ldsOffset(e.b, line, place)
 	}
 	return r
 }
@@ -170,11 +172,11 @@ func (r *reader) planReads(chunk int) []*read {
 	bytes := min(o.segmentBytes(), maxAccessBytes)
 	for u, unit := range r.buffers[chunk%len(r.buffers)] {
 		for segment := range o.segments() {
-			start := o.ldsStart() + o.ldsAt(orientLDS(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment*o.segmentLines()))
+			line, place := orientLDS(o, o.rowOfTile(u*o.side.Tiles/o.units()), chunk*o.layout.chunkDepth()+segment*o.segmentLines())
 			for done := 0; done < o.segmentBytes(); done += bytes {
 				at := segment*o.segmentStride() + done
 				to := unit.Slice(at/wordBytes, words(bytes))
-				reads = append(reads, &read{reader: r, chunk: chunk, to: to, isHigh: at%wordBytes != 0, bytes: bytes, offset: start + done, firstNeed: math.MaxInt})
+				reads = append(reads, &read{reader: r, chunk: chunk, to: to, isHigh: at%wordBytes != 0, bytes: bytes, line: line, place: place + o.staged.Count(done), firstNeed: math.MaxInt})
 			}
 		}
 	}
@@ -186,6 +188,7 @@ type fragment struct {
 	reader            *reader
 	chunk, step, tile int
 	firstUse, lastUse int  // slots
+	gatherBy          int  // firstUse, or an earlier slot
 	isCarried         bool // from the end of one step to the next, so its registers are always the same
 	registers         value
 	negated           [2]value // by part, once a term has needed it
@@ -203,9 +206,6 @@ func (f *fragment) negatedPart(i int) value {
 // sources lists the reads that hold the fragment's values.
 func (f *fragment) sources() []*read {
 	o, all := f.reader.o, f.reader.reads[f.chunk]
-	if o.isStreamed() {
-		return nil
-	}
 	var reads []*read
 	for k := range o.layout.laneDepth {
 		unit, offset := o.locate(f.tile, f.step*o.layout.laneDepth+k)

@@ -69,6 +69,9 @@ func (r recipe) build(t *testing.T) listing {
 
 var product = regexp.MustCompile(`v_mfma|v_wmma|v_dot4|v_mad_i32_i24|v_fmac_f32`)
 
+// clearing matches a product of zeros, which clears sums.
+var clearing = regexp.MustCompile(`\tv_mfma.*, 0\n`)
+
 func list(t *testing.T, spec Spec) listing {
 	t.Helper()
 	kernel, err := spec.Build()
@@ -79,7 +82,7 @@ func list(t *testing.T, spec Spec) listing {
 	if err := amdgpu.WriteModule(&out, target.ID{Arch: spec.Arch}, []*amdgpu.Kernel{kernel}); err != nil {
 		t.Fatal(err)
 	}
-	text := out.String()
+	text := clearing.ReplaceAllString(out.String(), "")
 	first := product.FindStringIndex(text)[0]
 	loop := text[strings.LastIndex(text[:first], ":\n")+2 : first+strings.Index(text[first:], "s_cbranch")]
 	return listing{kernel, text, strings.Split(strings.ReplaceAll(loop, "\t", ""), "\n")}
@@ -151,6 +154,9 @@ func TestParametersShapeTheRest(t *testing.T) {
 		// Without SourceSwap a lane holds four adjacent rows of each instruction, and with it one.
 		{medium("VectorWidthA: 1, StoreVectorWidth: 4, SourceSwap: false"), `buffer_store_dwordx2`, true},
 		{medium("VectorWidthA: 1, StoreVectorWidth: 4, SourceSwap: true"), `buffer_store_dwordx2`, false},
+		// A relay through LDS gives it adjacent rows all the same.
+		{medium("VectorWidthA: 1, VectorWidthB: 1, SourceSwap: true, StoreRemapVectorWidth: 8"), `buffer_store_dwordx4`, true},
+		{medium("VectorWidthA: 1, VectorWidthB: 1, SourceSwap: true, StoreVectorWidth: 4, LocalSplitU: 2"), `buffer_store_dwordx2`, true},
 		{medium("PreloadKernArgs: true"), `kernarg_preload_length 14\n`, true},
 		{medium("PreloadKernArgs: false"), `kernarg_preload`, false},
 		{medium("StaggerU: 0"), `private_segment_fixed_size: 0\n`, true},

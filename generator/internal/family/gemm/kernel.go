@@ -48,7 +48,7 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 
 // build generates the kernel with the first economy that fits.
 func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kernel, use economy, err error) {
-	for _, use.reopensVectors = range []bool{false, true} {
+	for _, use.keepsColumns = range []bool{true, false} {
 		for _, use.ring = range l.ringSizes() {
 			for _, use.gathersAhead = range slices.Compact([]bool{l.canGatherAhead(use.ring), false}) {
 				if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
@@ -77,7 +77,7 @@ func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu
 	args := tiling.NewArguments(b, s.ABI, record, s.Problem.StridedBatched)
 	args.BuiltIn = s.BuiltIn
 	e := &emitter{
-		b: b, spec: s, layout: l, economy: use, args: args, fusion: fusion, ldsUsed: l.stagingBytes(),
+		b: b, spec: s, layout: l, economy: use, args: args, fusion: fusion, ldsUsed: max(l.stagingBytes(), l.vectorBytes()),
 		tiler:   &tiling.Tiler{B: b, Args: args, Extent: [2]int{s.extent(0), s.extent(1)}, Depth: s.DepthU, Grouped: s.Problem.GroupedGemm, WholeK: s.Problem.OutputAmaxD},
 		convert: &numeric.Converter{B: b, Stochastic: s.Problem.StochasticRounding, InputRounding: inputRounding(&s.Problem)},
 	}
@@ -86,7 +86,7 @@ func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu
 	} else {
 		e.computeTile(e.tiler.Assign())
 	}
-	e.b.End()
+	b.End()
 	return b.Finish(amdgpu.Launch{Name: name, LDSBytes: e.ldsUsed, ArgumentBytes: argumentBytes})
 }
 

@@ -2,8 +2,8 @@ package gemm
 
 import "rules_rocm/generator/internal/amdgpu"
 
-// Under LocalSplitU, several threads share a tile's K. They add up their sums through LDS;
-// the first of each set takes the total, and the others have nothing to store.
+// Under LocalSplitU, several threads share a tile's K. Where the relay cannot serve, they add up their sums through LDS
+// patch by patch. The first of each set takes the total, and the others have nothing to store.
 
 // accessWords is the widest access that divides a run of registers.
 func accessWords(run value) int { return amdgpu.PowerOfTwoIn(run.Len(), maxAccessBytes/wordBytes) }
@@ -23,11 +23,11 @@ func (e *resultLoop) sumLocally(run value, skip amdgpu.Label) {
 	if e.spec.LocalSplitU == 1 {
 		return
 	}
-	width, givers := accessWords(run), e.layout.threads-e.layout.resultThreads()
-	e.emitter.ldsUsed = max(e.emitter.ldsUsed, givers*run.Len()*wordBytes)
+	start, width, givers := e.layout.vectorBytes(), accessWords(run), e.layout.threads-e.layout.resultThreads()
+	e.emitter.ldsUsed = max(e.emitter.ldsUsed, start+givers*run.Len()*wordBytes)
 	each := func(run, address value, giver int, access func(bytes int, data, address value, offset int)) {
 		for first := 0; first < run.Len(); first += width {
-			access(width*wordBytes, run.Slice(first, width), address, (first*givers+giver*width)*wordBytes)
+			access(width*wordBytes, run.Slice(first, width), address, start+(first*givers+giver*width)*wordBytes)
 		}
 	}
 	e.b.Sync()

@@ -11,7 +11,7 @@ import (
 
 // pipeline is the state of the loop over K. With a prefetch of 2, while one tile is multiplied
 // from LDS, the next goes from registers to LDS and the one after is loaded. Loads past the
-// last tile get a limit of zero and touch no memory, so one copy of the loop serves to the end.
+// last tile get a limit of zero and touch no memory, so the loop can serve to the end.
 type pipeline struct {
 	b         *amdgpu.Builder
 	spec      *Spec
@@ -73,7 +73,7 @@ func (e *emitter) multiply(w *tiling.Work) {
 	}
 	e.b.Pooled(func() {
 		p.fill()
-		p.loop(done)
+		p.loop()
 	})
 	e.b.Mark(done)
 	// Wait here for the loads past the last tile. Left to the epilogue's loop, that wait would also
@@ -90,7 +90,11 @@ func (e *emitter) multiply(w *tiling.Work) {
 // ragged along K or end within a granule. So if the last step is, it goes first, and otherwise the stagger decides.
 func (p *pipeline) firstStep(w *tiling.Work, steps value) value {
 	ragged := number(0)
-	if p.spec.KMultiple != p.spec.DepthU {
+	switch {
+	case p.spec.KMultiple == p.spec.DepthU:
+	case amdgpu.IsPowerOfTwo(p.spec.DepthU):
+		ragged = p.b.Value(amdgpu.SAnd, w.Grid.K, number(p.spec.DepthU-1))
+	default:
 		ragged = p.b.Value(amdgpu.SSub, p.b.Scale(p.b.DivideUp(w.Grid.K, p.spec.DepthU), p.spec.DepthU), w.Grid.K)
 	}
 	for _, o := range p.layout.operands {
@@ -104,16 +108,17 @@ func (p *pipeline) firstStep(w *tiling.Work, steps value) value {
 }
 
 func (e *emitter) clearSums() {
+	newSum := e.sumMaker()
 	e.sums = make([][]value, e.spec.Sides[0].Tiles)
 	for i := range e.sums {
 		for j := range e.spec.Sides[1].Tiles {
 			before := (i*e.spec.Sides[1].Tiles + j) * e.layout.tileWords()
-			e.sums[i] = append(e.sums[i], e.newSum(before < e.layout.accumulatorWords()))
+			e.sums[i] = append(e.sums[i], newSum(before < e.layout.accumulatorWords()))
 		}
 	}
 	if o := e.layout.summedOperand(); o != nil {
 		for range o.side.Tiles {
-			e.biasSums = append(e.biasSums, e.newSum(false))
+			e.biasSums = append(e.biasSums, newSum(false))
 		}
 	}
 }
@@ -130,7 +135,7 @@ func (p *pipeline) fill() {
 		if p.spec.Prefetch < 2 {
 			return
 		}
-		p.steer(p.fetched(), 1)
+		p.steer(p.fetched(), 1, true)
 		for _, f := range p.fetchers {
 			f.step()
 		}
@@ -155,6 +160,7 @@ func (p *pipeline) fill() {
 	}
 	for _, f := range p.fetchers {
 		f.clearBeyondK()
+		p.b.Await(f.firstTile[len(f.firstTile)-1])
 		for n, piece := range f.o.pieces() {
 			f.writePiece(f.firstTile[n], piece)
 		}
@@ -184,12 +190,12 @@ func (p *pipeline) mendLastWords() {
 	if len(splitting) == 0 {
 		return
 	}
-	remainder := func(f *fetcher) value { return p.b.Value(amdgpu.SAnd, f.firstLength, number(f.o.granule()-1)) }
-	partial := remainder(splitting[0])
-	for _, f := range splitting[1:] {
-		partial = p.b.Value(amdgpu.SOr, partial, remainder(f))
+	// Mending a tile that needs none does no harm, so one test serves both.
+	lengths, granule := number(0), 1
+	for _, f := range splitting {
+		lengths, granule = p.b.Value(amdgpu.SOr, lengths, f.firstLength), max(granule, f.o.granule())
 	}
-	p.b.If(amdgpu.SNotEqual, partial, number(0), func() {
+	p.b.IfAnyBit(lengths, granule-1, func() {
 		p.b.Sync()
 		for _, f := range splitting {
 			f.mendLastWord()
@@ -211,48 +217,66 @@ func (p *pipeline) swapBuffers() {
 	p.b.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
 }
 
-// loop emits one step, or two if they differ in the order of their loads.
-func (p *pipeline) loop(done amdgpu.Label) {
+// peeledSteps is 1 if the last step has a copy of its own after the loop, which moves no later tile.
+// A long step hides those moves, and its copy would cost much code.
+func (l *layout) peeledSteps() int {
+	const mostTerms = 256
+	if l.usesMatrixCore() && l.termsPerStep() <= mostTerms {
+		return 1
+	}
+	return 0
+}
+
+// loop emits one step, or two if they differ in the order of their loads, and then any peeled one.
+func (p *pipeline) loop() {
 	s := p.newSchedule()
 	s.start()
 	addBiasSum := p.emitter.biasSummer()
-	step := func() {
+	step := func(isLast bool) {
 		p.reloads = p.nextOrder()
 		for _, r := range p.readers {
 			clear(r.pairs)
 		}
 		for slot, m := range s.products {
-			s.run(slot)
+			s.run(slot, isLast)
 			p.emitter.addProduct(m, slot)
 			addBiasSum(m, slot)
 		}
-		s.run(len(s.products))
+		s.run(len(s.products), isLast)
 		p.transfers = p.reloads
 	}
 	// The loads so far came in another order than the loop's. Left in flight, they would make all its waits stricter.
 	if len(p.streamers) > 0 {
 		p.b.AwaitLoads()
 	}
+	peeled, done := p.layout.peeledSteps(), p.b.NewLabel()
+	if peeled > 0 {
+		p.b.JumpIf(amdgpu.SEqual, p.left, number(peeled), done)
+	}
 	p.passes = p.b.Scalars(1)
 	p.b.Declare(p.passes)
 	stretch := p.b.Here()
 	p.beginStretch()
 	head, second, between := p.b.Here(), p.b.NewLabel(), p.b.NewLabel()
-	step()
+	step(false)
 	if p.spec.SwapsLoads {
 		p.b.JumpOn(p.endsStretch(), between)
 		p.b.Mark(second)
-		step()
+		step(false)
 	}
 	p.b.JumpOnClear(p.endsStretch(), head)
-	p.b.JumpUnless(amdgpu.SEqual, p.left, number(0), stretch)
+	p.b.JumpUnless(amdgpu.SEqual, p.left, number(peeled), stretch)
 	if p.spec.SwapsLoads {
 		p.b.Jump(done)
 		p.b.Mark(between)
-		p.b.If(amdgpu.SNotEqual, p.left, number(0), func() {
+		p.b.If(amdgpu.SNotEqual, p.left, number(peeled), func() {
 			p.beginStretch()
 			p.b.Jump(second)
 		})
+	}
+	p.b.Mark(done)
+	if peeled > 0 {
+		step(true)
 	}
 }
 

@@ -106,15 +106,30 @@ func (l *layout) productCycles() int {
 	return len(l.terms) * l.arch.Latency.Pass
 }
 
-// newSum makes zeroed registers for one product's results. Complex ones have all their real parts first.
-func (e *emitter) newSum(inAccumulators bool) value {
-	allocate := e.b.Vectors
-	if inAccumulators {
-		allocate = e.b.Accumulators
+// sumMaker returns what makes zeroed registers for one product's results. Complex ones have all their real parts first.
+func (e *emitter) sumMaker() func(inAccumulators bool) value {
+	l := e.layout
+	var zeros value
+	// A product of zeros clears a whole result in one instruction. It is used where that takes no longer than a move for each register.
+	if l.lanes.InAccumulators && l.matrix.Passes <= l.tileWords()/l.sum.Parts() {
+		zeros = e.b.Vectors(l.operands[0].input.Part().Words(l.laneDepth))
+		e.b.Copy(zeros, number(0))
 	}
-	sum := allocate(e.layout.tileWords())
-	e.b.Copy(sum, number(0))
-	return sum
+	return func(inAccumulators bool) value {
+		allocate := e.b.Vectors
+		if inAccumulators {
+			allocate = e.b.Accumulators
+		}
+		sum := allocate(l.tileWords())
+		if !zeros.Valid() {
+			e.b.Copy(sum, number(0))
+			return sum
+		}
+		for part := range l.sum.Parts() {
+			e.b.Clear(l.matrix, numeric.Part(sum, l.sum, part), zeros)
+		}
+		return sum
+	}
 }
 
 // addProduct emits the slot-th product of a step.

@@ -21,8 +21,7 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 	for _, o := range l.inLDS() {
 		i := o.index
 		// A padding meant for the other orientation of the tile is no guide, nor is one for a tile that was to bypass LDS.
-		bypasses := []bool{s.DirectToVgprA, s.DirectToVgprB}[i] && !l.arch.Has(amdgpu.OperandStreaming)
-		if pads[i] == logic.Auto || asAsked[i] != o.ldsHasRows() || bypasses {
+		if pads[i] == logic.Auto || asAsked[i] != o.ldsHasRows() || o.wasToBypassLDS(s) {
 			o.choosePadding()
 			free = append(free, o)
 			continue

@@ -84,25 +84,37 @@ func repeatsEvery(positions []position, size int) bool {
 	return true
 }
 
-func (l *layout) cutPatches() cut {
-	c := cut{positions: [2][]position{l.operands[0].positions(), l.operands[1].positions()}, shape: epilogue.Shape{Width: 1, RowMultiple: l.spec.Sides[0].Multiple}}
-	rows := c.positions[0]
-	for next := 2; next <= l.spec.StoreWidth && repeatsEvery(rows, next) && rows[next-1].offset == next-1; next *= 2 {
-		c.shape.Width = next
+// adjacentRows is the length of the runs of adjacent rows that a thread holds: a power of two, up to limit.
+func adjacentRows(rows []position, limit int) int {
+	width := 1
+	for next := 2; next <= limit && repeatsEvery(rows, next) && rows[next-1].offset == next-1; next *= 2 {
+		width = next
 	}
+	return width
+}
+
+func (l *layout) cutPatches() cut {
+	rows, columns := l.operands[0].positions(), l.operands[1].positions()
+	c := cut{positions: [2][]position{rows, columns}, shape: epilogue.Shape{Width: adjacentRows(rows, l.spec.StoreWidth), RowMultiple: l.spec.Sides[0].Multiple}}
+	var size [2]int
 	for height := c.shape.Width; height <= epilogue.MaxPatchRows; height += c.shape.Width {
 		for length := 1; l.sum.Words(height*length) <= epilogue.MaxPatchWords; length++ {
-			if height*length > c.elements() && repeatsEvery(rows, height) && repeatsEvery(c.positions[1], length) {
-				c.shape.Size = [2]int{height, length}
+			if height*length > size[0]*size[1] && repeatsEvery(rows, height) && repeatsEvery(columns, length) {
+				size = [2]int{height, length}
 			}
 		}
 	}
-	for side, size := range c.shape.Size {
-		for _, p := range c.positions[side][:size] {
+	c.setSize(size)
+	return c
+}
+
+func (c *cut) setSize(size [2]int) {
+	c.shape.Size = size
+	for side := range size {
+		for _, p := range c.positions[side][:size[side]] {
 			c.shape.Offsets[side] = append(c.shape.Offsets[side], p.offset)
 		}
 	}
-	return c
 }
 
 func (c *cut) elements() int { return c.shape.Size[0] * c.shape.Size[1] }
@@ -114,33 +126,32 @@ func (c *cut) corner(n int) [2]int {
 	return [2]int{n / across * c.shape.Size[0], n % across * c.shape.Size[1]}
 }
 
-// takePatch copies the patch that the counter names from the accumulators, and finds its first row and column.
-func (e *resultLoop) takePatch() {
-	taken, format, words := e.b.NewLabel(), e.layout.sum, e.layout.sum.Part().Words(1)
-	for n := range e.cut.count() {
-		corner, other := e.cut.corner(n), e.b.NewLabel()
-		last := n == e.cut.count()-1
-		if !last {
-			e.b.JumpUnless(amdgpu.SEqual, e.counter, number(n), other)
-		}
-		for j, column := range e.cut.positions[1][corner[1]:][:e.cut.shape.Size[1]] {
-			for i, row := range e.cut.positions[0][corner[0]:][:e.cut.shape.Size[0]] {
-				result := e.summing.Element(e.patch.Results, j*e.cut.shape.Size[0]+i)
-				for part := range format.Parts() {
-					sums := numeric.Part(e.emitter.sums[row.tile][column.tile], format, part)
-					e.b.Copy(numeric.Part(result, format, part), sums.Slice((row.element+column.element)*words, words))
-				}
+// copySums copies a rectangle of the thread's sums, column by column.
+func (e *resultLoop) copySums(to value, rows, columns []position) {
+	format, words := e.layout.sum, e.layout.sum.Part().Words(1)
+	for j, column := range columns {
+		for i, row := range rows {
+			for part := range format.Parts() {
+				sums := numeric.Part(e.emitter.sums[row.tile][column.tile], format, part)
+				e.b.Copy(numeric.Part(e.summing.Element(to, j*len(rows)+i), format, part), sums.Slice((row.element+column.element)*words, words))
 			}
-		}
-		for side, shift := range e.shift {
-			if shift.Valid() && (side == 1 || corner[1] == 0) {
-				e.b.Copy(shift, number(e.cut.positions[side][corner[side]].offset))
-			}
-		}
-		if !last {
-			e.b.Jump(taken)
-			e.b.Mark(other)
 		}
 	}
-	e.b.Mark(taken)
+}
+
+// takeOwnPatch copies the n-th patch from the thread's own sums.
+func (e *resultLoop) takeOwnPatch(n int) {
+	corner, size := e.cut.corner(n), e.cut.shape.Size
+	e.copySums(e.patch.Results, e.cut.positions[0][corner[0]:][:size[0]], e.cut.positions[1][corner[1]:][:size[1]])
+}
+
+// namePatch sets the registers that tell the epilogue which patch it has.
+func (e *resultLoop) namePatch(n int) {
+	corner := e.cut.corner(n)
+	for side, shift := range e.shift {
+		if shift.Valid() && (side == 1 || corner[1] == 0) {
+			e.b.Copy(shift, number(e.cut.positions[side][corner[side]].offset))
+		}
+	}
+	e.b.Copy(e.counter, number(n))
 }

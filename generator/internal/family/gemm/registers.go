@@ -5,9 +5,8 @@ import "rules_rocm/generator/internal/amdgpu"
 // economy is the choices that trade speed for registers.
 type economy struct {
 	ring int // chunks of A and B held in registers at once
-	// reopensVectors makes the bias's and the scales' descriptors anew for each patch of the epilogue.
-	// Beside Stream-K's state, the scalar registers cannot keep six of them.
-	reopensVectors bool
+	// keepsColumns holds up to 15 offsets in D from patch to patch, for which Stream-K's state may leave no scalar registers.
+	keepsColumns bool
 	// gathersAhead keeps the first fragments of a step in registers of their own, so that the step before can gather them.
 	gathersAhead bool
 }
@@ -66,7 +65,7 @@ func (l *layout) loopRegisters(ring int) amdgpu.Registers {
 		}
 	}
 	inner, outer := l.multiplyOrder()
-	registers.Vector += inner.preparedWords()*(inner.side.Tiles+1) + 2*outer.preparedWords()
+	registers.Vector += inner.preparedWords()*(inner.side.Tiles+1) + outer.preparedWords()*(outer.gatheredTogether()+1)
 	return registers
 }
 

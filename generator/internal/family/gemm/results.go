@@ -18,10 +18,11 @@ type resultLoop struct {
 	work     *tiling.Work
 	summing  numeric.Arithmetic
 	cut      cut
+	relay    *relay // optional
 	patch    *epilogue.Patch
 	finisher *epilogue.Finisher // nil with a fusion
 
-	counter     value
+	counter     value    // the patch's number
 	shift       [2]value // of the patch from the first; no value if always 0
 	secondRound value    // set while a wave goes through the patches again; optional
 
@@ -39,21 +40,27 @@ type combiner struct {
 func (e *emitter) storeResults(w *tiling.Work) {
 	loop := &resultLoop{
 		b: e.b, spec: e.spec, layout: e.layout, args: e.args, emitter: e, work: w, summing: numeric.In(e.b, e.layout.sum),
-		cut: e.layout.cutPatches(), head: e.b.NewLabel(), next: e.b.NewLabel(), done: e.b.NewLabel(),
+		relay: e.layout.planRelay(), head: e.b.NewLabel(), next: e.b.NewLabel(), done: e.b.NewLabel(),
 	}
-	loop.patch = &epilogue.Patch{B: e.b, Args: e.args, Convert: e.convert, Work: w, Shape: loop.cut.shape, HasIdleLanes: e.layout.splitsWave()}
+	if loop.cut = e.layout.cutPatches(); loop.relay != nil {
+		loop.cut = loop.relay.cut(e.layout)
+	}
+	loop.patch = &epilogue.Patch{B: e.b, Args: e.args, Convert: e.convert, Work: w, Shape: loop.cut.shape, HasIdleLanes: loop.relay == nil && e.layout.splitsWave()}
 	loop.storeBiasSums()
 	e.b.Pooled(loop.run)
 }
 
 func (e *resultLoop) run() {
 	first := [2]value{e.b.OrZero(e.layout.operands[0].resultRow(e.b)), e.b.OrZero(e.layout.operands[1].resultRow(e.b))}
-	if e.layout.splitsWave() {
+	take := e.takeOwnPatch
+	if e.relay != nil {
+		first, take = e.startRelay(e.relay, first)
+	} else if e.layout.splitsWave() {
 		// Threads that gave their sums away get rows past the tile, which are never stored.
 		first[0] = e.b.Weighted(e.b.ThreadDigit(e.layout.resultThreads(), e.spec.LocalSplitU), e.spec.extent(0), first[0])
 	}
 	e.patch.Results = e.b.Vectors(e.layout.sum.Words(e.cut.elements()))
-	e.counter = e.b.Value(amdgpu.SMov, number(0))
+	e.counter = e.b.Scalars(1)
 	for side := range e.shift {
 		if e.cut.shape.Size[side] < len(e.cut.positions[side]) {
 			e.shift[side] = e.b.Scalars(1)
@@ -61,7 +68,6 @@ func (e *resultLoop) run() {
 		}
 	}
 	combiners := e.newCombiners()
-	e.patch.ColumnShift = e.shift[1]
 	// A slice for the conversion kernel gets the workspace in place of C and D, and finishes nothing.
 	if e.layout.writesSlices() {
 		e.b.SetUpIf(amdgpu.SEqual, e.work.Slices, number(1), e.setUpEpilogue)
@@ -70,10 +76,29 @@ func (e *resultLoop) run() {
 	}
 
 	e.b.Mark(e.head)
-	e.takePatch()
+	prepare := func(n int) {
+		take(n)
+		e.namePatch(n)
+	}
+	e.b.Repeat(e.cut.count(), prepare, func() { e.finishPatch(first, combiners) })
+	// Waves without results are through, except that Stream-K's flags need them at a barrier.
+	if e.spec.StreamK == 0 && e.relay == nil {
+		e.emitter.skipUnlessStoring(e.done)
+	}
+	for _, c := range combiners {
+		c.after()
+	}
+	if e.spec.Problem.OutputAmaxD {
+		e.finisher.PublishAmax(e.done)
+	}
+	e.b.Mark(e.done)
+}
+
+// finishPatch takes the current patch to memory. first is each lane's first row and column of all.
+func (e *resultLoop) finishPatch(first [2]value, combiners []combiner) {
 	if e.secondRound.Valid() && e.spec.LocalSplitU > 1 {
 		e.b.If(amdgpu.SEqual, e.secondRound, number(0), func() { e.sumLocally(e.patch.Results, e.next) })
-	} else {
+	} else if e.relay == nil {
 		e.sumLocally(e.patch.Results, e.next)
 	}
 	for side, shift := range e.shift {
@@ -91,21 +116,11 @@ func (e *resultLoop) run() {
 		e.emitter.fusion.Run()
 	}
 	e.b.Mark(e.next)
-	if e.cut.count() > 1 {
-		e.b.Do(amdgpu.SAdd, e.counter, e.counter, number(1))
-		e.b.JumpIf(amdgpu.SLess, e.counter, number(e.cut.count()), e.head)
-	}
-	// Waves without results are through, except that Stream-K's flags need them at a barrier.
-	if e.spec.StreamK == 0 {
-		e.emitter.skipUnlessStoring(e.done)
-	}
-	for _, c := range combiners {
-		c.after()
-	}
-	if e.spec.Problem.OutputAmaxD {
-		e.finisher.PublishAmax(e.done)
-	}
-	e.b.Mark(e.done)
+}
+
+// vectorBytes is the LDS that the epilogue keeps for the bias and the scales. Sums that pass through LDS lie after it.
+func (l *layout) vectorBytes() int {
+	return epilogue.VectorBytes(&l.spec.Problem, [2]int{l.spec.extent(0), l.spec.extent(1)})
 }
 
 func (e *resultLoop) setUpEpilogue() {
@@ -115,7 +130,7 @@ func (e *resultLoop) setUpEpilogue() {
 	}
 	e.finisher = epilogue.NewFinisher(e.patch, epilogue.Options{
 		Problem: &e.spec.Problem, CacheC: e.spec.CacheC, CacheD: e.spec.CacheD, CacheE: e.spec.CacheE,
-		AddsToD: e.spec.Accumulation == abi.AccumulateInD, ReopensVectors: e.emitter.economy.reopensVectors,
+		AddsToD: e.spec.Accumulation == abi.AccumulateInD, KeepsColumns: e.emitter.economy.keepsColumns,
 		ScaledOnLoad: [2]bool{e.layout.operands[0].scalesOnLoad(), e.layout.operands[1].scalesOnLoad()},
 		Waves:        func() value { return e.emitter.tiler.Workgroups(e.work.Grid, number(e.layout.resultWaves())) },
 	})

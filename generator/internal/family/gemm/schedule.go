@@ -18,7 +18,7 @@ type schedule struct {
 	early     int            // slots before a step's first at which its fragments may be gathered
 	products  [][2]*fragment // A's and B's input to each instruction
 	fragments []*fragment
-	slots     [][]func()
+	slots     [][]action
 	latency   int // of LDS, in slots
 
 	reads     []*read // of this tile's later chunks, in order of need
@@ -41,7 +41,7 @@ func (p *pipeline) newSchedule() *schedule {
 		s.early = prepareLead
 	}
 	s.orderProducts()
-	s.slots = make([][]func(), len(s.products)+1)
+	s.slots = make([][]action, len(s.products)+1)
 	s.findNeeds()
 	perSlot := max(1, p.layout.productCycles()/p.layout.arch.Latency.BetweenReads, ceilDiv(2*(len(s.reads)+len(s.nextReads)), len(s.products)))
 	lastRead := s.placeReads(perSlot)
@@ -51,11 +51,25 @@ func (p *pipeline) newSchedule() *schedule {
 	return s
 }
 
-func (s *schedule) at(slot int, action func()) { s.slots[slot] = append(s.slots[slot], action) }
+// action is one piece of a slot's work.
+type action struct {
+	emit       func()
+	isForLater bool // it serves a later step, so the last can do without it
+}
 
-func (s *schedule) run(slot int) {
-	for _, action := range s.slots[slot] {
-		action()
+func (s *schedule) at(slot int, emit func()) {
+	s.slots[slot] = append(s.slots[slot], action{emit, false})
+}
+
+func (s *schedule) forLater(slot int, emit func()) {
+	s.slots[slot] = append(s.slots[slot], action{emit, true})
+}
+
+func (s *schedule) run(slot int, isLast bool) {
+	for _, a := range s.slots[slot] {
+		if !isLast || !a.isForLater {
+			a.emit()
+		}
 	}
 }
 
@@ -81,6 +95,7 @@ func (s *schedule) orderProducts() {
 				if f == nil {
 					f = &fragment{reader: s.pipeline.readers[o.index], chunk: chunk, step: step, tile: tile, firstUse: len(s.products)}
 					inputs[o.index][tile], s.fragments = f, append(s.fragments, f)
+					f.gatherBy = inputs[o.index][tile-tile%o.gatheredTogether()].firstUse
 				}
 				f.lastUse = len(s.products)
 				return f
@@ -108,7 +123,7 @@ func (s *schedule) needs(f *fragment) (first, last int) {
 	if f.chunk == 0 {
 		ringFree = -s.early
 	}
-	slot := max(f.firstUse-lead, ringFree)
+	slot := max(f.gatherBy-lead, ringFree)
 	return slot, slot
 }
 
@@ -119,7 +134,8 @@ func (s *schedule) findNeeds() {
 			r.firstNeed, r.lastNeed = min(r.firstNeed, first), max(r.lastNeed, last)
 		}
 	}
-	for _, r := range s.pipeline.readers {
+	for _, o := range s.layout.inLDS() {
+		r := s.pipeline.readers[o.index]
 		s.nextReads = append(s.nextReads, r.reads[0]...)
 		s.reads = append(s.reads, slices.Concat(r.reads[1:]...)...)
 	}
@@ -168,13 +184,13 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 		return
 	}
 	if !s.spec.SingleBuffer {
-		s.at(handover, s.pipeline.swapBuffers)
+		s.forLater(handover, s.pipeline.swapBuffers)
 	}
-	s.at(handover, s.pipeline.b.AwaitEarlierLoadsToLDS)
-	s.at(handover, s.pipeline.b.Sync)
+	s.forLater(handover, s.pipeline.b.AwaitEarlierLoadsToLDS)
+	s.forLater(handover, s.pipeline.b.Sync)
 	for i, r := range s.nextReads {
 		slot := min(end, max(s.freeAt(r), handover+i/perSlot))
-		s.at(slot, r.emit)
+		s.forLater(slot, r.emit)
 		r.issue = slot - end
 	}
 	slices.SortStableFunc(s.nextReads, func(a, b *read) int { return cmp.Compare(a.issue, b.issue) })
@@ -196,28 +212,31 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 	case 0:
 		firstLoad, firstWrite = handover, handover
 	case 1:
-		firstLoad, firstWrite = min(advance, handover/8), max(firstWrite, handover*3/4)
+		firstLoad, firstWrite = min(advance, handover/8), max(firstWrite, handover*3/4, handover-s.latency/2-len(p.transfers))
+		if len(p.streamers) > 0 {
+			firstLoad = 0 // loads complete in order, so waiting for these would also wait for any streamed ones before them
+		}
 	}
 	for _, stream := range p.streamers {
-		s.at(0, stream.step)
+		s.forLater(0, stream.step)
 	}
 	for i, f := range p.fetchers {
-		s.at(min(i, firstLoad), f.step)
+		s.forLater(min(i, firstLoad), f.step)
 	}
 	slotOf := func(i, first, last int) int { return first + i*(last-first+1)/len(p.transfers) }
 	if s.spec.Prefetch < 2 {
 		for i, t := range p.transfers {
-			s.at(slotOf(i, firstLoad, max(firstLoad, handover/4)), t.load)
+			s.forLater(slotOf(i, firstLoad, max(firstLoad, min(handover/4, firstLoad+len(p.transfers)-1))), t.load)
 		}
 	}
 	if overwrites && len(p.fetchers) > 0 {
-		s.at(firstWrite, p.b.Sync)
+		s.forLater(firstWrite, p.b.Sync)
 	}
 	previous := 0
 	for i, t := range p.transfers {
 		slot := slotOf(i, firstWrite, handover-min(s.latency, (handover-firstWrite)/4))
-		s.at(max(slot-1, previous), t.aimLoad)
-		s.at(slot, func() {
+		s.forLater(max(slot-1, previous), t.aimLoad)
+		s.forLater(slot, func() {
 			p.transfers[i].write()
 			if s.spec.Prefetch == 2 {
 				p.reloads[i].load()
@@ -232,14 +251,16 @@ func (s *schedule) placeFragments() {
 	end := len(s.products)
 	for _, f := range s.fragments {
 		slot, _ := s.needs(f)
-		at := slot
-		if f.isCarried = slot < 0; f.isCarried {
-			for _, r := range f.sources() {
-				at = max(at, r.issue)
-			}
-			at += end
+		ready := func() { s.ready(f, slot) }
+		if f.isCarried = slot < 0; !f.isCarried {
+			s.at(slot, ready)
+			continue
 		}
-		s.at(at, func() { s.ready(f, slot) })
+		at := slot
+		for _, r := range f.sources() {
+			at = max(at, r.issue)
+		}
+		s.forLater(at+end, ready)
 	}
 }
 
@@ -247,7 +268,9 @@ func (s *schedule) placeFragments() {
 // the chunk's other reads that should have arrived by then and are needed soon.
 func (s *schedule) ready(f *fragment, slot int) {
 	for _, needed := range f.sources() {
-		if !needed.awaited {
+		if f.reader.o.isStreamed() {
+			s.pipeline.b.Await(needed.to)
+		} else if !needed.awaited {
 			s.awaitChunk(f.chunk, max(needed.issue, slot-s.latency), slot+s.latency)
 		}
 	}
@@ -255,8 +278,8 @@ func (s *schedule) ready(f *fragment, slot int) {
 }
 
 func (s *schedule) awaitChunk(chunk, issuedBy, neededBy int) {
-	for _, reader := range s.pipeline.readers {
-		for _, r := range reader.reads[chunk] {
+	for _, f := range s.pipeline.fetchers {
+		for _, r := range s.pipeline.readers[f.o.index].reads[chunk] {
 			if !r.awaited && r.issue <= issuedBy && r.firstNeed <= neededBy {
 				r.awaited = true
 				s.pipeline.b.Await(r.to)

@@ -34,6 +34,7 @@ type Spec struct {
 	SourceSwap       bool // lanes run along M in the results
 	VectorSums       bool `json:",omitzero"` // no sum is in an accumulator
 	StoreWidth       int
+	RemapWidth       int `json:",omitzero"` // if not 0, the sums take the relay even without LocalSplitU, in runs this wide
 	Preload          bool
 	SwapsLoads       bool `json:",omitzero"` // every other step loads B before A
 	LoopPriority     bool `json:",omitzero"` // the loop goes ahead of other waves' epilogues

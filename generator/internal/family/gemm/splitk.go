@@ -130,7 +130,6 @@ func (e *resultLoop) newLastArriver() combiner {
 		epilogue.ExitUnlessLast(e.b, amdgpu.BufferAddress{Descriptor: counters, Lane: wave}, w.Slices, e.done)
 		e.b.AllLanes()
 		e.b.Copy(e.secondRound, number(1))
-		e.b.Copy(e.counter, number(0))
 		e.b.Jump(e.head)
 	}
 	return combiner{patch, after}

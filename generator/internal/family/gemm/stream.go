@@ -1,17 +1,35 @@
 package gemm
 
 import (
+	"slices"
+
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/tiling"
+	"rules_rocm/generator/internal/logic"
 )
 
-// canStream reports whether each lane can load its own values of a plain operand.
-func (o *operand) canStream() bool {
-	return o.layout.arch.Has(amdgpu.OperandStreaming) && o.layout.usesMatrixCore() && o.kMajor && !o.swizzled && o.stored == o.input
+// wasToBypassLDS reports whether the solution asks for the operand to be streamed.
+func (o *operand) wasToBypassLDS(s *logic.Solution) bool {
+	return []bool{s.DirectToVgprA, s.DirectToVgprB}[o.index]
 }
 
-// runLength is how many values of K a lane of a streamed operand loads at once.
-func (o *operand) runLength() int { return min(o.spec.ReadWidth, o.stored.Count(maxAccessBytes)) }
+// canStream reports whether each lane can load its own values of a plain operand.
+// Where K is not contiguous a load takes a lane's adjacent rows, and a solution with wider loads counts on their being transposed.
+func (o *operand) canStream() bool {
+	hasRowsEnough := o.side.LoadWidth <= amdgpu.PowerOfTwoIn(o.side.Tiles, o.side.Interleave)
+	return o.layout.usesMatrixCore() && (o.kMajor || hasRowsEnough) && !o.swizzled && o.stored == o.input
+}
+
+// runLength is how many elements a lane of a streamed operand loads at once.
+func (o *operand) runLength() int { return o.stored.Count(min(o.segmentBytes(), maxAccessBytes)) }
+
+// gatheredTogether is how many tiles' fragments are gathered at once. Doing all of a streamed unit frees it for its next load.
+func (o *operand) gatheredTogether() int {
+	if o.isStreamed() {
+		return o.side.Tiles / o.units()
+	}
+	return 1
+}
 
 // bandRows is how many rows share one line in memory.
 func (o *operand) bandRows() int {
@@ -30,13 +48,13 @@ func (o *operand) ringSize(ring int) int {
 }
 
 // streamer loads an operand straight into the registers that its fragments come from.
-// Each unit is loaded for the next step as soon as this step has used it.
+// Each run of them is loaded for the next step as soon as this step has used it.
 type streamer struct {
 	*source
 	reader *reader
 
-	laneK     value                      // the lane's place in a chunk
-	addresses [][][]amdgpu.BufferAddress // by chunk, tile and run
+	laneRow, laneK value // the lane's first
+	addresses      map[*read]amdgpu.BufferAddress
 }
 
 func (s *streamer) aim(w *tiling.Work, steps, firstStep, depth value) {
@@ -51,89 +69,118 @@ func (s *streamer) aim(w *tiling.Work, steps, firstStep, depth value) {
 // aimLanes makes every register that an address needs, so that the loop computes none.
 func (s *streamer) aimLanes() {
 	o, bandRows := s.o, s.o.bandRows()
-	bytesPerK := o.stored.Bytes(bandRows)
-	row := o.inputRow(s.b)
-	s.laneK = o.layout.inputK(s.b)
-	lane := s.b.Value(amdgpu.VMul, s.b.LaneQuotient(row, bandRows), s.lineStride)
+	bytesPerPlace := o.stored.Bytes(bandRows)
+	s.laneRow, s.laneK = s.b.OrZero(o.inputRow(s.b)), s.b.OrZero(o.layout.inputK(s.b))
+	line, place := orient(o, s.laneRow, s.laneK)
+	lane := s.b.Value(amdgpu.VMul, s.b.LaneQuotient(line, bandRows), s.lineStride)
 	if bandRows > 1 {
-		lane = s.b.LaneScaleAdd(s.b.LaneDigit(row, 1, bandRows), maxAccessBytes, lane)
+		lane = s.b.LaneScaleAdd(s.b.LaneDigit(line, 1, bandRows), maxAccessBytes, lane)
 	}
-	lane = s.b.Weighted(s.laneK, bytesPerK, lane)
-	s.laneK = s.b.OrZero(s.laneK)
+	lane = s.b.LaneScaleAdd(place, bytesPerPlace, lane)
 
+	// An address is a lane's offset, a wave's and a constant. Once the waves' registers run out, more lanes' offsets reuse them.
 	type shift struct{ bands, bytes int }
-	laneOffsets, waveOffsets := map[shift]value{{}: lane}, map[int]value{0: {}}
-	address := func(row, k int) amdgpu.BufferAddress {
-		band, offset := row/bandRows, k*bytesPerK+row%bandRows*maxAccessBytes
-		inLane := shift{bytes: offset &^ amdgpu.MaxBufferOffset}
+	laneOffsets, waveOffsets, laneBands := map[shift]value{{}: lane}, map[int]value{0: {}}, []int{0}
+	s.addresses = map[*read]amdgpu.BufferAddress{}
+	for _, r := range slices.Concat(s.reader.reads...) {
+		band, offset := r.line/bandRows, r.place*bytesPerPlace+r.line%bandRows*maxAccessBytes
 		if _, made := waveOffsets[band]; !made && len(waveOffsets) <= maxLineOffsets {
 			waveOffsets[band] = s.b.Scale(s.lineStride, band)
-		} else if !made {
-			inLane.bands = band
 		}
+		reaches := func(bands int) bool { _, made := waveOffsets[band-bands]; return made }
+		if !slices.ContainsFunc(laneBands, reaches) {
+			laneBands = append(laneBands, band)
+		}
+		inLane := shift{laneBands[slices.IndexFunc(laneBands, reaches)], offset &^ amdgpu.MaxBufferOffset}
 		if _, made := laneOffsets[inLane]; !made {
 			laneOffsets[inLane] = s.b.Value(amdgpu.VAdd, s.b.Value(amdgpu.SAdd, s.b.Scale(s.lineStride, inLane.bands), number(inLane.bytes)), lane)
 		}
-		return amdgpu.BufferAddress{Lane: laneOffsets[inLane], Wave: waveOffsets[band], Offset: offset - inLane.bytes, Cache: o.side.Cache}
-	}
-	s.addresses = make([][][]amdgpu.BufferAddress, o.layout.chunks())
-	for chunk := range s.addresses {
-		for tile := range o.side.Tiles {
-			var runs []amdgpu.BufferAddress
-			for k := 0; k < o.spec.ReadWidth; k += o.runLength() {
-				runs = append(runs, address(o.rowOfTile(tile), chunk*o.layout.chunkDepth()+k))
-			}
-			s.addresses[chunk] = append(s.addresses[chunk], runs)
-		}
+		s.addresses[r] = amdgpu.BufferAddress{Lane: laneOffsets[inLane], Wave: waveOffsets[band-inLane.bands], Offset: offset - inLane.bytes, Cache: o.side.Cache}
 	}
 }
 
-func (s *streamer) load(descriptor value, chunk, tile int) {
-	for run, at := range s.addresses[chunk][tile] {
-		at.Descriptor = descriptor
-		s.b.Load(s.o.loadBytes(), s.reader.buffers[chunk][tile].Slice(run*words(s.o.loadBytes()), words(s.o.loadBytes())), at)
-	}
+func (s *streamer) load(descriptor value, r *read) {
+	at := s.addresses[r]
+	at.Descriptor = descriptor
+	s.b.Load(r.bytes, r.to, at)
 }
 
 func (s *streamer) loadFirst() {
-	for chunk, units := range s.reader.buffers {
-		for tile := range units {
-			s.load(s.first, chunk, tile)
-		}
+	for _, r := range slices.Concat(s.reader.reads...) {
+		s.load(s.first, r)
 	}
 }
 
-// mendLastWord repairs the first tile where K ends within a word, which the range check drops from the last row.
-// Every lane puts that word of its row together from single elements, and the lanes that hold it take it.
+// mendLastWord repairs the first tile where its lines end within a word, which the range check drops from the last of them.
 func (s *streamer) mendLastWord() {
-	o, granule := s.o, s.o.granule()
-	if o.swizzled || !o.splitsGranule() {
+	if s.o.swizzled || !s.o.splitsGranule() {
 		return
 	}
-	partial := s.b.Value(amdgpu.SAnd, s.firstLength, number(granule-1))
+	partial := s.b.Value(amdgpu.SAnd, s.firstLength, number(s.o.granule()-1))
 	s.b.If(amdgpu.SNotEqual, partial, number(0), func() {
-		ahead := s.b.Value(amdgpu.VSub, s.b.Value(amdgpu.SSub, s.firstLength, partial), s.laneK)
-		for tile := range o.side.Tiles {
-			at, mended := s.addresses[0][tile][0], value{}
-			at.Descriptor, at.Lane = s.first, s.b.LaneScaleAdd(ahead, o.stored.Bytes(1), at.Lane)
-			for i := range granule - 1 {
-				element := s.b.Vectors(1)
-				s.b.Load(o.stored.Bytes(1), element, at)
-				mended = s.b.LaneScaleAdd(element, 1<<(i*o.stored.Width()), mended)
-				at.Offset += o.stored.Bytes(1)
-			}
-			for chunk, units := range s.reader.buffers {
-				for word := range units[tile].Len() {
-					s.b.Do(amdgpu.VEqual, amdgpu.VCC, number(chunk*o.layout.chunkDepth()+word*granule), ahead)
-					s.b.Do(amdgpu.VSelect, units[tile].At(word), units[tile].At(word), mended, amdgpu.VCC)
-				}
-			}
+		if lastWord := s.b.Value(amdgpu.SSub, s.firstLength, partial); s.o.kMajor {
+			s.mendEveryRow(lastWord)
+		} else {
+			s.mendLastK(lastWord)
 		}
 	})
 }
 
+// mendEveryRow has each lane put together the word of its own rows, since short rows may lose more than the last.
+func (s *streamer) mendEveryRow(k value) {
+	ahead := s.b.Value(amdgpu.VSub, k, s.laneK)
+	for _, start := range s.reader.reads[0] {
+		if start.place > 0 {
+			continue
+		}
+		at := s.addresses[start]
+		at.Lane = s.b.LaneScaleAdd(ahead, s.o.stored.Bytes(1), at.Lane)
+		word := s.loadPartialWord(at)
+		for _, r := range slices.Concat(s.reader.reads...) {
+			if r.line == start.line {
+				s.replaceWhere(r, r.place, ahead, word)
+			}
+		}
+	}
+}
+
+// mendLastK has every lane put together the one word that is lost.
+func (s *streamer) mendLastK(row value) {
+	// A line and a place make one number. The factor keeps apart the places, which may be negative.
+	factor, k := 2*s.o.extent, s.b.Value(amdgpu.SSub, s.firstLines, number(1))
+	ahead := s.b.Value(amdgpu.VSub, s.b.Value(amdgpu.SAdd, s.b.Scale(k, factor), row), s.b.LaneScaleAdd(s.laneK, factor, s.laneRow))
+	word := s.loadPartialWord(amdgpu.BufferAddress{Lane: s.b.Value(amdgpu.VMov, s.limit(s.firstLines, row))})
+	for _, r := range slices.Concat(s.reader.reads...) {
+		s.replaceWhere(r, r.line*factor+r.place, ahead, word)
+	}
+}
+
+// loadPartialWord loads all but the last element of a granule one by one.
+func (s *streamer) loadPartialWord(at amdgpu.BufferAddress) (word value) {
+	at.Descriptor = s.first
+	for i := range s.o.granule() - 1 {
+		element := s.b.Vectors(1)
+		s.b.Load(s.o.stored.Bytes(1), element, at)
+		word = s.b.LaneScaleAdd(element, 1<<(i*s.o.stored.Width()), word)
+		at.Offset += s.o.stored.Bytes(1)
+	}
+	return word
+}
+
+// replaceWhere puts word in the register of a load whose elements are numbered from first, in the lanes where that register starts at index.
+func (s *streamer) replaceWhere(r *read, first int, index, word value) {
+	for i := range r.to.Len() {
+		s.b.Do(amdgpu.VEqual, amdgpu.VCC, number(first+i*s.o.granule()), index)
+		s.b.Do(amdgpu.VSelect, r.to.At(i), r.to.At(i), word, amdgpu.VCC)
+	}
+}
+
 // clearBeyondK zeroes what the first tile has from past K, so that nothing depends on what the padding holds.
+// If lines are values of K, the range check has already done that.
 func (s *streamer) clearBeyondK() {
+	if !s.o.kMajor {
+		return
+	}
 	byK := map[int][]value{}
 	for chunk, units := range s.reader.buffers {
 		byK[chunk*s.o.layout.chunkDepth()] = units
@@ -141,14 +188,11 @@ func (s *streamer) clearBeyondK() {
 	s.clearPast(s.firstLength, s.laneK, byK)
 }
 
-// placeReloads loads each of the streamers' units again after its last use.
+// placeReloads does each of the streamers' loads again after its last use.
 func (s *schedule) placeReloads() {
-	for _, f := range s.fragments {
-		for _, stream := range s.pipeline.streamers {
-			if f.reader == stream.reader && f.step == s.layout.stepsPerChunk()-1 {
-				_, last := s.needs(f)
-				s.at(last+1, func() { stream.load(stream.steady, f.chunk, f.tile) })
-			}
+	for _, stream := range s.pipeline.streamers {
+		for _, r := range slices.Concat(stream.reader.reads...) {
+			s.forLater(r.lastNeed+1, func() { stream.load(stream.steady, r) })
 		}
 	}
 }

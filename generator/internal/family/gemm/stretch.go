@@ -21,14 +21,17 @@ func (p *pipeline) streamed() (sources []*source) {
 
 // steer readies sources to load the tile that is lead steps after the one to be multiplied next.
 // It returns the values of left at which they change course.
-func (p *pipeline) steer(sources []*source, lead int) (stop, wrap value) {
+func (p *pipeline) steer(sources []*source, lead int, mayRunOut bool) (stop, wrap value) {
 	if len(sources) == 0 {
 		return value{}, value{}
 	}
-	stop, wrap = number(lead), p.b.Value(amdgpu.SAdd, p.wrapped, number(lead))
-	ranOut := p.b.Flag(amdgpu.SAtLeast, stop, p.left)
-	for _, s := range sources {
-		s.stopIf(ranOut)
+	wrap = p.b.Value(amdgpu.SAdd, p.wrapped, number(lead))
+	if mayRunOut {
+		stop = number(lead)
+		ranOut := p.b.Flag(amdgpu.SAtLeast, stop, p.left)
+		for _, s := range sources {
+			s.stopIf(ranOut)
+		}
 	}
 	wraps := p.b.Flag(amdgpu.SEqual, p.left, wrap)
 	for _, s := range sources {
@@ -39,9 +42,10 @@ func (p *pipeline) steer(sources []*source, lead int) (stop, wrap value) {
 
 // beginStretch steers the loads, and counts the passes up to their next change of course.
 func (p *pipeline) beginStretch() {
-	streamStop, streamWrap := p.steer(p.streamed(), 1)
-	fetchStop, fetchWrap := p.steer(p.fetched(), max(p.spec.Prefetch, 1))
-	end := number(0)
+	peeled, lead := p.layout.peeledSteps(), max(p.spec.Prefetch, 1)
+	streamStop, streamWrap := p.steer(p.streamed(), 1, 1 > peeled)
+	fetchStop, fetchWrap := p.steer(p.fetched(), lead, lead > peeled)
+	end := number(peeled)
 	// Of the points that are still ahead, the last in this list is the nearest.
 	for _, point := range []value{streamStop, fetchStop, streamWrap, fetchWrap} {
 		if point.Valid() {

@@ -1,7 +1,6 @@
 package gemm
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -22,13 +21,6 @@ func TestASwizzledOperandStaysOutOfLDS(t *testing.T) {
 	both := recipe{"gfx942", halfTN + ", SwizzleTensorA: true, SwizzleTensorB: true", swizzledTile}.build(t)
 	if both.LDSBytes != 0 || strings.Contains(both.text, "s_barrier") {
 		t.Errorf("with both swizzled, the kernel has %d bytes of LDS, or a barrier", both.LDSBytes)
-	}
-}
-
-func TestCDNAFollowsDirectToVgprOnlyWhenSwizzled(t *testing.T) {
-	choice, err := recipe{"gfx942", halfTN + ", SwizzleTensorA: true", swizzledTile + ", DirectToVgprA: true, DirectToVgprB: true"}.design(t)
-	if err != nil || !slices.Equal(choice.NotFollowed, []string{"DirectToVgprB"}) {
-		t.Errorf("not followed: %q, %v", choice.NotFollowed, err)
 	}
 }
 

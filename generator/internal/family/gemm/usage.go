@@ -46,10 +46,9 @@ func (c Choice) Usage() Usage {
 		if o.swizzled {
 			in.RunBytes = maxAccessBytes * l.arch.WavefrontSize
 		}
-		if o.isStreamed() {
-			loads = l.chunks() * o.side.Tiles
+		if reads := l.chunks() * o.units() * o.segments() * ceilDiv(o.segmentBytes(), maxAccessBytes); o.isStreamed() {
+			loads = reads
 		} else {
-			reads := l.chunks() * o.units() * o.segments() * ceilDiv(o.segmentBytes(), maxAccessBytes)
 			u.Instructions += reads
 			u.LDSCycles += reads*o.readCycles() + loads*ceilDiv(l.arch.WavefrontSize*words(o.staged.Bytes(o.side.LoadWidth)), l.arch.LDSBanks)
 			if !o.side.Direct {

@@ -80,6 +80,7 @@ const (
 	TiesToZero          // bf16 only
 	exact               // no such value occurs
 	stochastic          // 8-bit floats only
+	screened            // ToNearest, of bf16 whose NaNs Screen has made safe to round
 )
 
 // Narrow packs f32 or i32 values into type t. Integers and 8-bit floats saturate.
@@ -112,7 +113,8 @@ func (c *Converter) packHalves(to, values value, mode Rounding) {
 	case mode == exact:
 		c.B.Do(amdgpu.VF16PairFromF32, to, values.At(0), values.At(1))
 	default:
-		c.JoinHalves(to, c.B.Value(amdgpu.VF16FromF32, values.At(0)), c.B.Value(amdgpu.VF16FromF32, values.At(1)), 0)
+		c.B.Do(amdgpu.VF16FromF32, to, values.At(0))
+		c.B.Do(amdgpu.VF16HighFromF32, to, values.At(1))
 	}
 }
 
@@ -121,25 +123,54 @@ func (c *Converter) packBFloats(to, values value, mode Rounding) {
 		c.B.Do(amdgpu.VBF16PairFromF32, to, values.At(0), values.At(values.Len()-1))
 		return
 	}
-	rounded := func(x value) value {
-		if mode == exact || mode == ToZero {
-			return x
-		}
-		// Adding just under half a unit, plus the lowest kept bit, rounds to even. A NaN could carry into infinity.
-		c.B.Do(amdgpu.VUnorderedF32, amdgpu.VCC, x, x)
-		var sum value
-		if mode == TiesToZero {
-			sum = c.B.Value(amdgpu.VAdd, number(0x7fff), x)
-		} else {
-			sum = c.B.Value(amdgpu.VAdd3, x, c.B.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
-		}
-		return c.B.Value(amdgpu.VSelect, sum, number(-1), amdgpu.VCC)
-	}
 	if values.Len() == 1 {
-		c.B.Do(amdgpu.VShiftR, to, number(16), rounded(values))
+		c.B.Do(amdgpu.VShiftR, to, number(16), c.roundedForBFloat(values, mode))
 		return
 	}
-	c.JoinHalves(to, rounded(values.At(0)), rounded(values.At(1)), 2)
+	c.JoinHalves(to, c.roundedForBFloat(values.At(0), mode), c.roundedForBFloat(values.At(1), mode), 2)
+}
+
+// roundedForBFloat gives a word whose upper half is x as a bf16.
+func (c *Converter) roundedForBFloat(x value, mode Rounding) value {
+	if mode == exact || mode == ToZero {
+		return x
+	}
+	// Adding just under half a unit, plus the lowest kept bit, rounds to even.
+	add := func() value {
+		if mode == TiesToZero {
+			return c.B.Value(amdgpu.VAdd, number(0x7fff), x)
+		}
+		return c.B.Value(amdgpu.VAdd3, x, c.B.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
+	}
+	if mode == screened {
+		return add()
+	}
+	// The addition could turn a NaN into a number.
+	c.B.Do(amdgpu.VUnorderedF32, amdgpu.VCC, x, x)
+	return c.B.Value(amdgpu.VSelect, add(), number(-1), amdgpu.VCC)
+}
+
+// Screens reports whether Screen saves instructions for count values on their way to a format.
+func (c *Converter) Screens(count int, t element.Format) bool {
+	return t == element.BF16 && !c.B.Arch().Has(amdgpu.BF16Conversion) && count >= 8
+}
+
+// Screen tests a run of f32 values for NaNs all at once, so that rounding them to bf16 need not test each.
+// It returns the mode to round them with. Every lane must hold values, since the test decides a branch.
+func (c *Converter) Screen(values value) Rounding {
+	// A NaN survives any multiply-add. One that an overflow makes only costs the long way.
+	last, sum := values.Len()-1, values.At(0)
+	for i := 1; i < last; i += 2 {
+		sum = c.B.Value(amdgpu.VFmaF32, values.At(i), values.At(i+1), sum)
+	}
+	found, done := c.B.Value(amdgpu.VUnorderedF32, sum, values.At(last)), c.B.NewLabel()
+	c.B.JumpIfNoLane(found, found, done)
+	// These are the greatest NaNs of either sign from which rounding cannot carry. Arithmetic makes only quiet ones, which are far from infinity.
+	math := In(c.B, element.F32)
+	math.Apply(amdgpu.VMinSigned, values, number(0x7fff0000))
+	math.Apply(amdgpu.VMin, values, number(0xffff0000))
+	c.B.Mark(done)
+	return screened
 }
 
 func (c *Converter) packBytes(to, values value) {
@@ -241,4 +272,13 @@ func (c *Converter) Encode(values value, compute, t element.Format, mode Roundin
 		c.ChangeKind(values, compute, t)
 	}
 	return c.Narrow(values, t, mode)
+}
+
+// EncodeToStore is Encode, but leaves a single screened bf16 in the upper half of its register, from where a store can take it.
+// It also returns the byte at which the elements start.
+func (c *Converter) EncodeToStore(values value, compute, t element.Format, mode Rounding) (packed value, start int) {
+	if mode == screened && values.Len() == 1 {
+		return c.roundedForBFloat(values, mode), t.Bytes(1)
+	}
+	return c.Encode(values, compute, t, mode), 0
 }

@@ -33,6 +33,7 @@ type Work struct {
 	Origin [2]value // first row and column
 	Inside [2]value // how many of the tile's rows and columns exist
 	Extent [2]int   // and how many it has
+	Span   value    // the sum of Inside, which is that of Extent just when the tile is whole
 
 	FirstStep, Steps value
 	Slice, Slices    value // of a split K
@@ -85,7 +86,7 @@ func (t *Tiler) Assign() *Work {
 		if hasHeader { // the same number as on one axis, where the other two are 0
 			gridRow = t.B.Value(amdgpu.SAdd, gridRow, t.B.Value(amdgpu.SMul, matrix, t.B.Value(amdgpu.SMul, w.Grid.tiles[1], w.Slices)))
 		}
-		t.B.Do(amdgpu.SAdd, id, id, t.B.Value(amdgpu.SMul, gridRow, w.Grid.tiles[0]))
+		id = t.B.Value(amdgpu.SAdd, id, t.B.Value(amdgpu.SMul, gridRow, w.Grid.tiles[0]))
 	}
 	if hasHeader {
 		t.spreadOverDies(w, id)
@@ -96,9 +97,11 @@ func (t *Tiler) Assign() *Work {
 		w.Spacing = t.B.Value(amdgpu.SMov, number(1))
 		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.takeTunedSlice(w) })
 	}
-	t.Locate(w)
-	if !hasHeader {
+	if hasHeader {
+		t.Locate(w)
+	} else {
 		w.Batch = matrix
+		t.locateInMatrix(w, w.Serial)
 	}
 	return w
 }
@@ -166,24 +169,30 @@ func (t *Tiler) takeTunedSlice(w *Work) {
 	t.B.Do(amdgpu.SSelect, w.Spacing, w.Slices, number(1), inTurn)
 }
 
-// Locate orders the tiles in bands, WorkGroupMapping columns wide or, if that is negative, as many rows high.
+// Locate finds the matrix and the tile that the work's serial number stands for.
 func (t *Tiler) Locate(w *Work) {
 	index := t.B.Value(amdgpu.SMov, w.Serial)
-	w.Batch, w.Extent = t.B.Value(amdgpu.SMov, number(0)), t.Extent
+	w.Batch = t.B.Value(amdgpu.SMov, number(0))
 	t.B.If(amdgpu.SAtLeast, index, w.Grid.plane, func() {
 		batch, within := t.B.Divide(index, w.Grid.plane)
 		t.B.Copy(w.Batch, batch)
 		t.B.Copy(index, within)
 	})
+	t.locateInMatrix(w, index)
+}
+
+// locateInMatrix orders the tiles in bands, WorkGroupMapping columns wide or, if that is negative, as many rows high.
+func (t *Tiler) locateInMatrix(w *Work, index value) {
+	w.Extent = t.Extent
 	mapping := t.B.Value(amdgpu.SExtend16, w.Grid.order)
 	width := t.B.Value(amdgpu.SMax, t.B.Value(amdgpu.SAbs, mapping), number(1))
 	byRows := t.B.Flag(amdgpu.SLessSigned, mapping, number(0))
 	along := t.B.Select(byRows, w.Grid.tiles[1], w.Grid.tiles[0])
 	across := t.B.Select(byRows, w.Grid.tiles[0], w.Grid.tiles[1])
 	width = t.B.Value(amdgpu.SMin, width, across)
-	band, within := t.B.Divide(index, t.B.Value(amdgpu.SMul, along, width))
+	band, within := t.B.DivideOftenByShift(index, t.B.Value(amdgpu.SMul, along, width))
 	first := t.B.Value(amdgpu.SMul, band, width)
-	step, lane := t.B.Divide(within, t.B.Value(amdgpu.SMin, width, t.B.Value(amdgpu.SSub, across, first)))
+	step, lane := t.B.DivideOftenByShift(within, t.B.Value(amdgpu.SMin, width, t.B.Value(amdgpu.SSub, across, first)))
 	lane = t.B.Value(amdgpu.SAdd, lane, first)
 	byRows = t.B.Flag(amdgpu.SLessSigned, mapping, number(0))
 	w.Tile[0] = t.B.Select(byRows, lane, step)
@@ -192,6 +201,7 @@ func (t *Tiler) Locate(w *Work) {
 		w.Origin[i] = t.B.Scale(w.Tile[i], t.Extent[i])
 		w.Inside[i] = t.B.Value(amdgpu.SMin, t.B.Value(amdgpu.SSub, w.Grid.Sizes[i], w.Origin[i]), number(t.Extent[i]))
 	}
+	w.Span = t.B.Value(amdgpu.SAdd, w.Inside[0], w.Inside[1])
 }
 
 // Stagger is the step at which the workgroup starts, so that neighbours use different memory channels.

@@ -5,6 +5,30 @@ import (
 	"testing"
 )
 
+func TestDirectToVgprKeepsAnOperandOutOfLDS(t *testing.T) {
+	const halfNT, wideB = "DataType: H, ComputeDataType: S, TransposeB: true", ", GlobalReadVectorWidthB: 8, DirectToVgprA: true"
+	for _, test := range []struct {
+		problem, keys string
+		loads, writes int
+		isFollowed    bool
+	}{
+		// B takes two loads. A lane has four rows of A, and eight values of K in each.
+		{halfTN, "GlobalReadVectorWidthA: 4", 8 + 2, 2, true},
+		{halfNT, "GlobalReadVectorWidthA: 4, VectorWidthA: 4", 8 + 2, 2, true},
+		{halfNT, "GlobalReadVectorWidthA: 2, VectorWidthA: 2", 16 + 2, 2, true},
+		{halfNT, "GlobalReadVectorWidthA: 8, VectorWidthA: 4", 2 + 2, 2 + 2, false},
+	} {
+		r := recipe{"gfx942", test.problem, mediumTile + wideB + ", " + test.keys}
+		l := r.build(t)
+		if loads, writes := len(l.matching(`^buffer_load`)), len(l.matching(`^ds_write`)); loads != test.loads || writes != test.writes {
+			t.Errorf("%v: the loop has %d loads and %d writes, want %d and %d", r, loads, writes, test.loads, test.writes)
+		}
+		if choice, _ := r.design(t); slices.Contains(choice.NotFollowed, "DirectToVgprA") == test.isFollowed {
+			t.Errorf("%v: not followed: %q", r, choice.NotFollowed)
+		}
+	}
+}
+
 func TestWMMAOperandsTakeTheWayThatIsAskedFor(t *testing.T) {
 	const tile = "MatrixInstruction: [16, 16, 16, 1], MIWaveTile: [1, 1], MIWaveGroup: [2, 2], DepthU: 32, GlobalReadVectorWidth: 8, "
 	const halfNN = "DataType: H, ComputeDataType: S, TransposeB: false"

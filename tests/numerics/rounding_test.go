@@ -1,6 +1,7 @@
 package numerics
 
 import (
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -62,6 +63,31 @@ func TestStochasticRoundingIsUnbiased(t *testing.T) {
 				}
 			}
 			check(t, kernels, shareOfCases(kernels, 2))
+		})
+	}
+}
+
+// Rounding to bf16 adds to a number's bits, which would turn these NaNs into zero or infinity.
+func TestANaNSurvivesRoundingToBFloat16(t *testing.T) {
+	const rows, columns = 16, 64
+	dir, single, output := t.TempDir(), number.Float.Format(), number.BFloat16.Format()
+	kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "S", "DestDataType": "B", "ComputeDataType": "S", "TransposeB": true},
+		keys{"MatrixInstruction": for32Bits[0], "MIWaveTile": []int{1, 4}, "MIWaveGroup": []int{1, 1}, "DepthU": 4, "SourceSwap": true},
+		keys{"MatrixInstruction": for32Bits[0], "MIWaveTile": []int{1, 1}, "MIWaveGroup": []int{1, 4}, "DepthU": 16})
+	for _, k := range kerneltest.Build(t, dir, "--shards=1") {
+		withProbe(t, k, rows, columns, 1, func(p probe) {
+			p.fill(argumentA, rows, one)
+			d, b := p.tensor(argumentD, rows*columns*output.Size), p.tensor(argumentB, columns*single.Size)
+			for column := range columns {
+				p.fill(argumentB, columns, one)
+				binary.LittleEndian.PutUint32(b[column*single.Size:], []uint32{0x7fffffff, 0xffffffff, 0x7fff8000}[column%3])
+				p.launch()
+				for i := range rows * columns {
+					if got := output.Get(d[i*output.Size:]); math.IsNaN(got) != (i/rows == column) || !math.IsNaN(got) && got != 1 {
+						t.Fatalf("%s: with a NaN in column %d, row %d of column %d is %g", k.Name, column, i%rows, i/rows, got)
+					}
+				}
+			}
 		})
 	}
 }
