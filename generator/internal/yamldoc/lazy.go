@@ -154,6 +154,9 @@ func (d *Doc) List(n *yaml.Node, name string) ([]*yaml.Node, bool) {
 }
 
 func (d *Doc) parseRun(r run) []*yaml.Node {
+	if list := parseSimple(r.text, r.linesBefore+1); list != nil && len(list.Content) == r.items {
+		return list.Content
+	}
 	parsed, err := Parse(d.Path, r.text)
 	if err == nil && len(parsed.Root.Content) != r.items {
 		err = Diagnostic{File: d.Path, Pos: Pos{1, 1}, Text: "not valid YAML: a value from here on continues on a line that is not indented under it"}
