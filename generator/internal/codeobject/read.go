@@ -17,11 +17,12 @@ import (
 // ErrBundle is returned for an offload bundle, the compressed container that AMD ships.
 var ErrBundle = errors.New("the code object is an offload bundle")
 
-// File is an open code object.
+// File is an open code object. It is not for concurrent use.
 type File struct {
 	elf     *elf.File
 	file    *os.File
 	kernels map[string]elf.Symbol
+	buffer  [32 << 10]byte // for Checksum
 }
 
 // Open opens a linked code object.
@@ -81,8 +82,7 @@ func (f *File) Checksum(name string) (uint32, error) {
 	}
 	section := f.elf.Sections[s.Section]
 	hash := crc32.NewIEEE()
-	var buffer [8 << 10]byte
-	_, err := io.CopyBuffer(hash, io.NewSectionReader(f.file, int64(section.Offset+s.Value-section.Addr), int64(s.Size)), buffer[:])
+	_, err := io.CopyBuffer(hash, io.NewSectionReader(f.file, int64(section.Offset+s.Value-section.Addr), int64(s.Size)), f.buffer[:])
 	return hash.Sum32(), err
 }
 

@@ -1,10 +1,10 @@
 package library
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -19,41 +19,6 @@ type Record struct {
 	Header
 	Entries    [][]byte // as the Writer encoded them, group after group
 	Provenance Provenance
-}
-
-// Kind is how a host selects among a group's solutions. Their numbers are part of file names.
-type Kind int
-
-// The kinds of table.
-const (
-	Equality   Kind = iota // the table's sizes, exactly
-	Range                  // the sizes within a row's bounds
-	GridBased              // the nearest of the table's sizes
-	FreeSize               // no table
-	Prediction             // no table: the host's model of the device ranks the solutions for each size
-	Euclidean              // the row that is nearest in M, N and K
-)
-
-// KindOf is the table for a library type, in a host that finds the nearest row in the given way.
-func KindOf(t logic.LibraryType, nearest Kind) Kind {
-	switch {
-	case !t.HasTable():
-		return FreeSize
-	case t == logic.Equality:
-		return Equality
-	case t == logic.Range:
-		return Range
-	}
-	return nearest
-}
-
-func (k Kind) String() string {
-	return [...]string{"Equality", "Range", "GridBased", "FreeSize", "Prediction", "Euclidean"}[k]
-}
-
-// Rank is the kind's place in the order in which a host tries them.
-func (k Kind) Rank() int {
-	return slices.Index([]Kind{Equality, Range, Prediction, GridBased, Euclidean, FreeSize}, k)
 }
 
 // Header is all that laying out a library needs.
@@ -165,7 +130,7 @@ func readRecord(path string, parts ...any) error {
 		return err
 	}
 	defer file.Close()
-	if err := msgpack.NewDecoder(file).DecodeMulti(parts...); err != nil {
+	if err := msgpack.NewDecoder(bufio.NewReaderSize(file, 64<<10)).DecodeMulti(parts...); err != nil {
 		return fmt.Errorf("%s is not a record from kernelgen expand: %w", path, err)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bufio"
 	"bytes"
 	"compress/zlib"
 	"errors"
@@ -60,11 +61,12 @@ func (m IndexMapping) EncodeMsgpack(encoder *msgpack.Encoder) error {
 
 // MarshalFile writes a catalog or a mapping.
 func MarshalFile(path string, value any) error {
-	encoded, err := Marshal(value)
+	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, encoded, 0o666)
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	return errors.Join(encode(buffered, value), buffered.Flush(), file.Close())
 }
 
 // Exists reports whether a catalog or a mapping is there, plain or compressed.
@@ -132,10 +134,12 @@ func UnmarshalFile(path string, value any) error {
 // Marshal gives the same bytes for the same value.
 func Marshal(value any) ([]byte, error) {
 	var encoded bytes.Buffer
-	encoder := msgpack.NewEncoder(&encoded)
-	encoder.SetSortMapKeys(true)
-	err := encoder.Encode(value)
+	err := encode(&encoded, value)
 	return encoded.Bytes(), err
+}
+
+func encode(w io.Writer, value any) error {
+	return msgpack.NewEncoder(w).SetSortMapKeys(true).Encode(value)
 }
 
 // HardwareRows returns the rows of a master catalog, byte for byte.

@@ -133,11 +133,16 @@ func required(key string, s shape) member { return member{key, s, false} }
 func optional(key string, s shape) member { return member{key, s, true} }
 
 // mapWith takes a map with these members, and ignores any others as the host does.
+// It remembers the last map that it took, which the next solution is likely to share, and so is not for concurrent use.
 func mapWith(members ...member) shape {
+	var taken object
 	return func(value any) error {
 		o, ok := value.(object)
 		if !ok {
 			return fmt.Errorf("is %s, not a map", describe(value))
+		}
+		if len(o) > 0 && len(taken) > 0 && &o[0] == &taken[0] {
+			return nil
 		}
 		for _, m := range members {
 			if v, present := o.get(m.key); present {
@@ -148,6 +153,7 @@ func mapWith(members ...member) shape {
 				return fmt.Errorf("lacks the required key %s", m.key)
 			}
 		}
+		taken = o
 		return nil
 	}
 }

@@ -14,13 +14,23 @@ import (
 const maxDepth = 200
 
 // valueReader decodes msgpack into int, float64, bool, string, nil, []byte, []any and object. Unlike the library's
-// generic decoder it trusts no length or depth, and shares the many equal strings of a catalog.
+// generic decoder it trusts no length or depth, and shares the many equal values of a catalog.
 type valueReader struct {
 	data    []byte
 	source  *bytes.Reader
 	decoder *msgpack.Decoder
-	strings map[string]any
 }
+
+// A place remembers the last value that was read there, such as at one key of the previous solution.
+// Solutions differ little, so most values are found by comparing bytes, and are not decoded again.
+type place struct {
+	encoded []byte
+	value   any
+	items   []place
+}
+
+// mostPlaces is how many items of a list or a map have a place each. Those of a longer one, such as a table, share one.
+const mostPlaces = 200
 
 // object is a map, as its keys and values in turn.
 type object []any
@@ -51,30 +61,44 @@ func at[T any](value any, keys ...string) T {
 
 func decodeValue(data []byte) (any, error) {
 	source := bytes.NewReader(data)
-	r := valueReader{data, source, msgpack.NewDecoder(source), map[string]any{}}
-	value, err := r.value(0)
+	r := valueReader{data, source, msgpack.NewDecoder(source)}
+	value, err := r.value(new(place), 0)
 	if err != nil {
 		return nil, fmt.Errorf("not msgpack, or cut short, at byte %d: %w", len(data)-source.Len(), err)
 	}
 	return value, nil
 }
 
-func (r *valueReader) value(depth int) (any, error) {
+func (r *valueReader) rest() []byte { return r.data[len(r.data)-r.source.Len():] }
+
+func (r *valueReader) value(p *place, depth int) (_ any, err error) {
+	rest := r.rest()
+	if len(p.encoded) > 0 && bytes.HasPrefix(rest, p.encoded) {
+		r.source.Reset(rest[len(p.encoded):])
+		return p.value, nil
+	}
+	p.value, err = r.decode(p, depth)
+	p.encoded = rest[:len(rest)-r.source.Len()]
+	return p.value, err
+}
+
+func (r *valueReader) decode(p *place, depth int) (any, error) {
 	code, err := r.decoder.PeekCode()
 	switch {
 	case err != nil:
 		return nil, err
 	case msgpcode.IsString(code):
-		return r.text()
+		text, err := r.bytes()
+		return string(text), err
 	case msgpcode.IsBin(code):
 		return r.bytes()
 	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
 		pairs, err := r.decoder.DecodeMapLen()
-		items, err := r.items(2*pairs, depth, err)
+		items, err := r.items(p, 2*pairs, depth, err)
 		return object(items), err
 	case msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32:
 		count, err := r.decoder.DecodeArrayLen()
-		return r.items(count, depth, err)
+		return r.items(p, count, depth, err)
 	case code == msgpcode.True || code == msgpcode.False:
 		return r.decoder.DecodeBool()
 	case code == msgpcode.Float || code == msgpcode.Double:
@@ -90,7 +114,7 @@ func (r *valueReader) value(depth int) (any, error) {
 
 var errLength = errors.New("a length runs past the end")
 
-func (r *valueReader) items(count, depth int, err error) ([]any, error) {
+func (r *valueReader) items(p *place, count, depth int, err error) ([]any, error) {
 	switch {
 	case err != nil:
 		return nil, err
@@ -99,9 +123,16 @@ func (r *valueReader) items(count, depth int, err error) ([]any, error) {
 	case depth > maxDepth:
 		return nil, errors.New("values nest too deeply")
 	}
+	places := count
+	if isSolutions := depth == 1; isSolutions || count > mostPlaces {
+		places = 1
+	}
+	if missing := places - len(p.items); missing > 0 {
+		p.items = append(p.items, make([]place, missing)...)
+	}
 	items := make([]any, 0, min(count, 1024))
-	for range count {
-		item, err := r.value(depth + 1)
+	for i := range count {
+		item, err := r.value(&p.items[min(i, places-1)], depth+1)
 		if err != nil {
 			return nil, err
 		}
@@ -118,18 +149,7 @@ func (r *valueReader) bytes() ([]byte, error) {
 	if length > r.source.Len() {
 		return nil, errLength
 	}
-	start := len(r.data) - r.source.Len()
-	r.source.Reset(r.data[start+length:])
-	return r.data[start : start+length], nil
-}
-
-func (r *valueReader) text() (any, error) {
-	data, err := r.bytes()
-	text, ok := r.strings[string(data)]
-	if !ok {
-		key := string(data)
-		text = key
-		r.strings[key] = text
-	}
-	return text, err
+	rest := r.rest()
+	r.source.Reset(rest[length:])
+	return rest[:length], nil
 }
