@@ -127,7 +127,7 @@ var (
 func (p *ProblemType) Keys() Keys {
 	k := Keys{"DataType": p.DataType.Letter(), "TransposeA": fmt.Sprint(p.TransposeA), "TransposeB": fmt.Sprint(p.TransposeB)}
 	for _, names := range problemKeyRounds {
-		got, _ := k.Problem() // part of a sound type is sound
+		got, _ := k.Problem() // the keys come from a valid type, so they cannot be refused
 		k.addDiffering(p, &got, names)
 	}
 	return k
@@ -144,7 +144,7 @@ func (s *Solution) Keys(p *ProblemType, wavefrontSize int) Keys {
 		k.Set("WavefrontSize", s.WavefrontSize)
 	}
 	for _, names := range solutionKeyRounds {
-		got, _ := k.Solution(p, wavefrontSize) // likewise
+		got, _ := k.Solution(p, wavefrontSize) // the keys come from a valid solution; what they give so far is all that matters
 		k.addDiffering(s, &got, names)
 	}
 	return k
@@ -167,60 +167,4 @@ func (s *Solution) tileKeys() Keys {
 		k.Set("LocalSplitU", s.LocalSplitU)
 	}
 	return k
-}
-
-// Draft is a keyed logic file that a program writes.
-type Draft struct {
-	Architecture string
-	CUCount      int
-	LibraryType  LibraryType
-	Problem      Keys
-	Solutions    []Keys
-	Remarks      []string // on each solution, if any
-}
-
-// Head is the file up to its solutions.
-func (d *Draft) Head() string {
-	head := "ArchitectureName: " + d.Architecture + "\n"
-	if d.CUCount != 0 {
-		head += fmt.Sprintf("CUCount: %d\n", d.CUCount)
-	}
-	return fmt.Sprintf("%sLibraryType: %s\nProblemType: %s\n", head, d.LibraryType, d.Problem)
-}
-
-// Body lists the solutions, with what several have in common as their default.
-func (d *Draft) Body() string {
-	var text strings.Builder
-	common := d.commonKeys()
-	if len(common) > 0 {
-		fmt.Fprintf(&text, "DefaultSolution: %s\n", common)
-	}
-	text.WriteString("Solutions:\n")
-	for position, s := range d.Solutions {
-		own := maps.Clone(s)
-		maps.DeleteFunc(own, func(name, value string) bool { return common[name] == value })
-		fmt.Fprintf(&text, "  - %s", own)
-		if d.Remarks != nil {
-			fmt.Fprintf(&text, "  # %d: %s", position, d.Remarks[position])
-		}
-		text.WriteString("\n")
-	}
-	return text.String()
-}
-
-// commonKeys finds the keys that every solution gives, and most of them alike. The tile and DepthU stay with each.
-func (d *Draft) commonKeys() Keys {
-	common, given, alike := Keys{}, map[string]int{}, map[[2]string]int{}
-	for _, s := range d.Solutions {
-		for name, value := range s {
-			given[name]++
-			alike[[2]string{name, value}]++
-		}
-	}
-	for pair, count := range alike {
-		if count > 1 && 2*count > len(d.Solutions) && given[pair[0]] == len(d.Solutions) && !slices.Contains([]string{"MIWaveTile", "ThreadTile", "DepthU"}, pair[0]) {
-			common[pair[0]] = pair[1]
-		}
-	}
-	return common
 }
