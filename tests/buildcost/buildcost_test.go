@@ -2,34 +2,85 @@
 package buildcost_test
 
 import (
-	"bytes"
+	"flag"
 	"fmt"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"rules_rocm/internal/testenv"
 	"rules_rocm/tests/internal/workspace"
 )
 
-const label = "//logic:gfx942"
+var against = flag.String("against", "f7d0cb1", "the `commit` that BenchmarkTable measures beside the working tree")
 
-func BenchmarkBench(b *testing.B) {
-	logicDir := testenv.Data(b, "corpus/bench")
-	measure(b, logicDir)
-	cmd := exec.Command(testenv.Built(b, "KERNELGEN"), "benchmark", "--llvm="+testenv.LLVM(b), logicDir)
-	for _, figure := range createLibraryFigure.FindAllStringSubmatch(workspace.Output(b, cmd), -1) {
-		row("create-library, "+figure[1], "%s", figure[2])
-	}
+// samples holds a measure's values for the earlier commit, and then for today's code.
+type samples [2][]float64
+
+func (s *samples) add(version int, value float64) { s[version] = append(s[version], value) }
+
+func (s *samples) median(version int) float64 {
+	return slices.Sorted(slices.Values(s[version]))[len(s[version])/2]
 }
 
-var createLibraryFigure = regexp.MustCompile(`(CPU time|over LLVM alone) +(.*)`)
+func (s *samples) over(other *samples) (ratios samples) {
+	for version := range s {
+		ratios.add(version, s.median(version)/other.median(version))
+	}
+	return ratios
+}
 
-func BenchmarkAllGfx942(b *testing.B) { measure(b, unpackAll(b)) }
+// BenchmarkTable prints the table of docs/performance.md. Short measures take turns, so that a busy spell falls on all alike.
+func BenchmarkTable(b *testing.B) {
+	const runs = 5
+	versions := []version{fromHistory(b, *against), today(b)}
+	benchDir, allDir := testenv.Data(b, "corpus/bench"), unpackAll(b)
+
+	var created, coldBench, coldAll, memory, tree, editBench, editSame, editLargest, unedited samples
+	var bench, all [2]*library
+	for i, v := range versions {
+		bench[i], all[i] = buildCold(b, v, benchDir), buildCold(b, v, allDir)
+		coldBench.add(i, bench[i].coldSeconds)
+		coldAll.add(i, all[i].coldSeconds)
+		memory.add(i, all[i].largestActionMB)
+		tree.add(i, all[i].outputKBOfKernel)
+	}
+	syscall.Sync() // or the cold builds' gigabytes would reach the disk during the edits
+	for range runs {
+		for i, v := range versions {
+			created.add(i, v.createLibrary(b, benchDir))
+			editBench.add(i, bench[i].edit(b, bench[i].largestFile()))
+			editSame.add(i, all[i].edit(b, bench[i].largestFile()))
+			editLargest.add(i, all[i].edit(b, all[i].largestFile()))
+			unedited.add(i, all[i].build(b))
+		}
+	}
+
+	fmt.Printf("\n| Measure | At %s | Now | Ratio | Target |\n|---|--:|--:|--:|--:|\n", *against)
+	for _, r := range []struct {
+		measure, format string
+		values          samples
+		target          string
+	}{
+		{"Bench, cold, `create-library`, CPU", "%.1f s", created, "ratio 0.67"},
+		{"Bench, cold, the rule, CPU", "%.0f s", coldBench, "30 s"},
+		{"All files, cold, the rule, CPU", "%.0f s", coldAll, "ratio 0.67"},
+		{"Bench, one edit, wall", "%.2f s", editBench, "2 s"},
+		{"All files, the same edit, wall", "%.2f s", editSame, ""},
+		{"That, over the edit in bench", "%.1f times", editSame.over(&editBench), "1.5 times"},
+		{"All files, one edit in the largest, wall", "%.2f s", editLargest, "5 s"},
+		{"That, over the edit in bench", "%.1f times", editLargest.over(&editBench), "1.5 times"},
+		{"All files, nothing edited, wall", "%.2f s", unedited, "1 s"},
+		{"All files, largest action's memory", "%.0f MB", memory, "500 MB"},
+		{"All files, output tree per kernel", "%.0f kB", tree, "150 kB"},
+	} {
+		before, now := r.values.median(0), r.values.median(1)
+		fmt.Printf("| %s | "+r.format+" | "+r.format+" | %.2f | %s |\n", r.measure, before, now, now/before, r.target)
+	}
+	fmt.Printf("\nAMD's generator of ROCm 6.4 took %.0f CPU s for bench, which is %.0f times as long. It was not run here.\n",
+		baseline.cpuSeconds, baseline.cpuSeconds/created.median(1))
+}
 
 func unpackAll(b *testing.B) string {
 	unpacked := b.TempDir()
@@ -39,70 +90,4 @@ func unpackAll(b *testing.B) string {
 
 func row(measure, format string, values ...any) {
 	fmt.Printf("%-32s %s\n", measure, fmt.Sprintf(format, values...))
-}
-
-func measure(b *testing.B, logicDir string) {
-	w := workspace.New(b)
-	largest := writePackage(b, w, logicDir)
-	fmt.Printf("\n%s\n", b.Name())
-
-	server := process(w.ServerPID(b))
-	startUp := server.cpu(b)
-	stopWatching := server.watchMemory()
-	cold := spend(b, server, func() { w.Run(b, "build", label) })
-	name, peak := stopWatching()
-	row("Cold", "%.1f CPU s, with %.1f for the JVM's start and %.1f more in the server",
-		(startUp.total() + cold.total()).Seconds(), startUp.total().Seconds(), cold.own.Seconds())
-	row("Largest action's memory", "%d MB (%s)", peak/1e6, name)
-
-	size, kernels := 0, 0
-	workspace.EachFile(b, w.Path("bazel-bin/logic"), func(name string, data []byte) {
-		size += len(data)
-		if strings.HasPrefix(filepath.Base(name), "shard") && filepath.Ext(name) == ".s" {
-			kernels += bytes.Count(data, []byte(".end_amdhsa_kernel"))
-		}
-	})
-	row("Output tree", "%d kB a kernel (%d MB, %d kernels)", size/kernels/1e3, size/1e6, kernels)
-
-	// Bazel's execution log would show that a kernel changed, but writing it adds a quarter to the time.
-	codeObject := "bazel-bin/logic/_gfx942/gfx942/package/" + filepath.Base(largest) + "/kernels.co"
-	repeat(b, server, "One solution edited", func() {
-		before := w.Read(b, codeObject)
-		w.Write(b, largest, strings.Replace(w.Read(b, largest), "PrefetchGlobalRead: 2", "PrefetchGlobalRead: 1", 1))
-		if w.Run(b, "build", label); w.Read(b, codeObject) == before {
-			b.Fatal("the edit changed no kernel")
-		}
-	})
-	repeat(b, server, "Nothing edited", func() { w.Run(b, "build", label) })
-}
-
-// writePackage copies the logic into one package, has Gazelle fit the shard counts, and returns the largest file.
-func writePackage(b *testing.B, w *workspace.Workspace, logicDir string) (largest string) {
-	largestSize := 0
-	workspace.EachFile(b, logicDir, func(name string, data []byte) {
-		name = "logic/" + strings.ReplaceAll(name, "/", "_")
-		w.Write(b, name, string(data))
-		if len(data) > largestSize {
-			largest, largestSize = name, len(data)
-		}
-	})
-	gazelle := exec.Command(testenv.Built(b, "GAZELLE"), "-repo_root="+w.Dir, w.Path("logic"))
-	workspace.Output(b, gazelle)
-	const build = "logic/BUILD.bazel"
-	w.Write(b, build, strings.Replace(w.Read(b, build), "targets =", "omit_missing_custom_kernels = True, targets =", 1))
-	return largest
-}
-
-// repeat prints the medians of several builds.
-func repeat(b *testing.B, server process, measure string, build func()) {
-	const runs = 5
-	var walls, cpus []time.Duration
-	for range runs {
-		start := time.Now()
-		cpus = append(cpus, spend(b, server, build).total())
-		walls = append(walls, time.Since(start))
-	}
-	slices.Sort(walls)
-	slices.Sort(cpus)
-	row(measure, "%.2f s wall, %.2f CPU s (medians of %d)", walls[runs/2].Seconds(), cpus[runs/2].Seconds(), runs)
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// baseline is AMD's October 2024 generator on the bench files.
-var baseline = cost{solutions: 383, cpuSeconds: 617}
+// baseline is AMD's generator of ROCm 6.4 on the bench files.
+var baseline = cost{solutions: 383, cpuSeconds: 489}
 
 // plot draws the costs on logarithmic axes, as SVG.
 func plot(costs []cost) []byte {
@@ -43,7 +43,7 @@ func plot(costs []cost) []byte {
 	projected := cost{last.solutions, baseline.cpuSeconds * last.solutions / baseline.solutions}
 	line(baseline, projected, `stroke="`+theirs+`" stroke-width="2" stroke-dasharray="6 5"`)
 	dot(baseline, theirs)
-	text(x(projected.solutions)-50, y(projected.cpuSeconds), "end", theirs, "AMD's 2024 generator (dashed: in proportion, not run)")
+	text(x(projected.solutions)-50, y(projected.cpuSeconds), "end", theirs, "AMD's ROCm 6.4 generator (dashed: in proportion, not run)")
 	for i, c := range costs {
 		if i > 0 {
 			line(costs[i-1], c, `stroke="`+ours+`" stroke-width="2"`)

@@ -36,7 +36,7 @@ func BenchmarkScaling(b *testing.B) {
 		cmd := workspace.CreateLibraryCommand(b, share, out, "--omit-missing-custom-kernels")
 		solutions, err := strconv.Atoi(solutionCount.FindStringSubmatch(workspace.Output(b, cmd))[1])
 		testenv.Must(b, err)
-		cpu := (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+		cpu := cpuSeconds(cmd)
 		costs = append(costs, cost{float64(solutions), cpu})
 		row(fmt.Sprintf("One file in %d", stride), "%d solutions, %.1f CPU s", solutions, cpu)
 	}

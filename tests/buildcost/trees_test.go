@@ -43,7 +43,7 @@ func BenchmarkWholeFolders(b *testing.B) {
 	if passedOver := strings.Count(output, "the file is passed over"); passedOver != 4 || strings.Contains(report, `"omitted"`) {
 		b.Errorf("%d files were passed over, want 4; or solutions were left out:\n%s", passedOver, output)
 	}
-	row("Whole folders", "%d solutions, %.0f CPU s", strings.Count(report, `"sizeMultiple"`), cost.total().Seconds())
+	row("Whole folders", "%d solutions, %.0f CPU s", strings.Count(report, `"sizeMultiple"`), cost.Seconds())
 }
 
 // outOfScope matches the sweeps that are sparse, or that name or are kept for other GPUs.
