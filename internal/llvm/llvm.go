@@ -49,11 +49,12 @@ func (t *Tools) Has(programs ...string) bool {
 	})
 }
 
-// Compile turns header-free HIP into assembly. No two units of one code object may share a name.
-func (t *Tools) Compile(ctx context.Context, target, unit, source, assembly string) error {
-	return t.run(ctx, "clang", assembly, "-x", "hip", "--offload-arch="+target, "--offload-device-only", "--no-gpu-bundle-output",
+// Compile turns header-free HIP into a relocatable object. No two units of one code object may share a name.
+// With -c the driver would link, so it is asked for assembly, and the compiler behind it for an object.
+func (t *Tools) Compile(ctx context.Context, target, unit, source, object string) error {
+	return t.run(ctx, "clang", object, "-x", "hip", "--offload-arch="+target, "--offload-device-only", "--no-gpu-bundle-output",
 		"--no-default-config", "-no-canonical-prefixes", "-std=c++17", "-O3", "-S", "-mcode-object-version="+versionFor(target), "-cuid="+unit,
-		"-nogpuinc", "-nogpulib", "-nostdinc", operand(source))
+		"-nogpuinc", "-nogpulib", "-nostdinc", "-Xclang", "-emit-obj", operand(source))
 }
 
 // Assemble turns assembly into a relocatable object. Where llvm-mc is not installed, clang's slower copy of it does the work.

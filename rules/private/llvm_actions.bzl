@@ -143,21 +143,22 @@ def assemble(ctx, target, source, name, flags = [], headers = depset()):
     return _run(ctx, rocm_tools(ctx).assembler, args, ctx.actions.declare_file(name), inputs, "RocmAssemble", "Assembling")
 
 def build_generated_hip(ctx, target, source, folder):
-    """Compiles and assembles the generator's HIP, which includes no header.
+    """Compiles the generator's HIP, which includes no header.
 
     Args:
         ctx: The rule's context.
         target: A parsed target ID.
         source: A HIP file whose base name no other file of the code object has.
-        folder: Where to put the outputs.
+        folder: Where to put the output.
 
     Returns:
         The relocatable object.
     """
     unit = source.basename.removesuffix(".hip")
-    stem = folder + "/" + unit
-    assembly = compile_hip(ctx, target, hip_unit(source, unit), stem + ".s", ["-nogpuinc", "-nogpulib", "-nostdinc"])
-    return assemble(ctx, target, assembly, stem + ".o")
+
+    # With -c the driver would link, so it is asked for assembly, and the compiler behind it for an object.
+    flags = ["-nogpuinc", "-nogpulib", "-nostdinc", "-Xclang", "-emit-obj"]
+    return compile_hip(ctx, target, hip_unit(source, unit), "%s/%s.o" % (folder, unit), flags)
 
 def link(ctx, objects, name, on_demand = ()):
     """Links objects, in their order, into a code object.

@@ -72,8 +72,13 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
     args.add("--", logic)
     run_kernelgen(ctx, "expand", args, [logic] + ctx.files.custom_kernels, [records, helpers] + shards, "Reading %{input}")
 
-    sources = [_write_assembly(ctx, target, "emit", shard, stem + ".s") for shard, stem in zip(shards, stems)]
-    objects = [assemble(ctx, target, source, stem + ".o") for source, stem in zip(sources, stems)]
+    sources, objects = [], []
+    for shard, stem in zip(shards, stems):
+        encoded = _write_assembly(ctx, target, "emit", shard, stem + ".encoded.s")
+        objects.append(assemble(ctx, target, encoded, stem + ".o"))
+
+        # It would assemble to the same object, far more slowly, and is written only on request.
+        sources.append(_write_assembly(ctx, target, "print", shard, stem + ".s"))
     return struct(
         records = records,
         helpers = helpers,

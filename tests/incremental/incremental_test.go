@@ -32,18 +32,10 @@ func TestEdits(t *testing.T) {
 	t.Run("the generator", func(t *testing.T) { editGenerator(t, w) })
 	t.Run("a new problem type", func(t *testing.T) { addProblemType(t, w) })
 	t.Run("the same bytes by every route", func(t *testing.T) { sameBytes(t, w) })
+	t.Run("readable sources", func(t *testing.T) { readableSources(t, w) })
 	t.Run("several targets", func(t *testing.T) { severalTargets(t, w) })
 	t.Run("an overlay with a custom kernel", func(t *testing.T) { overlay(t, w) })
 	t.Run("a fault", func(t *testing.T) { breakAndMend(t, w) })
-}
-
-func replace(t *testing.T, w *workspace.Workspace, name, old, replacement string) {
-	t.Helper()
-	text := w.Read(t, name)
-	if !strings.Contains(text, old) {
-		t.Fatalf("%s has no %q", name, old)
-	}
-	w.Write(t, name, strings.Replace(text, old, replacement, 1))
 }
 
 func wantNoLLVM(t *testing.T, actions workspace.Actions, expands int) {
@@ -84,7 +76,7 @@ func objectOfEachKernel(t *testing.T, w *workspace.Workspace, shards []string) m
 	objects := map[string]string{}
 	for _, shard := range shards {
 		for _, match := range kernelDirective.FindAllStringSubmatch(w.Read(t, shard), -1) {
-			objects[match[1]] = strings.TrimSuffix(shard, ".s") + ".o"
+			objects[match[1]] = strings.TrimSuffix(shard, ".encoded.s") + ".o"
 		}
 	}
 	return objects
@@ -94,7 +86,7 @@ func editSolution(t *testing.T, w *workspace.Workspace, shards []string) {
 	// Three solutions, one at a time, so that some kernel is likely to change its shard.
 	for range 3 {
 		before := objectOfEachKernel(t, w, shards)
-		replace(t, w, "lib/a.yaml", "DepthU: 32", "DepthU: 64")
+		w.Replace(t, "lib/a.yaml", "DepthU: 32", "DepthU: 64")
 		actions := w.Build(t, workspace.LibraryLabel)
 		after := objectOfEachKernel(t, w, shards)
 
@@ -119,7 +111,7 @@ func editSolution(t *testing.T, w *workspace.Workspace, shards []string) {
 
 func editTable(t *testing.T, w *workspace.Workspace) {
 	before := workspace.Digests(t, w.Path(workspace.LibraryFolder))
-	replace(t, w, "lib/a.yaml", "[[64, 64, 1, 64], 0]", "[[48, 64, 1, 64], 0]")
+	w.Replace(t, "lib/a.yaml", "[[64, 64, 1, 64], 0]", "[[48, 64, 1, 64], 0]")
 	wantNoLLVM(t, w.Build(t, workspace.LibraryLabel), 1)
 	changed := workspace.Digests(t, w.Path(workspace.LibraryFolder))
 	maps.DeleteFunc(changed, func(name, digest string) bool { return before[name] == digest })
@@ -167,6 +159,19 @@ tensile_library(name = "whole", srcs = ["x.yaml"], deps = [":part"])
 	for _, jobs := range []string{"--jobs=1", "--jobs=4"} {
 		workspace.SameFiles(t, built, workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942", jobs))
 	}
+}
+
+// The build assembles encoded instructions. The readable ones are written on request, and give the same library.
+func readableSources(t *testing.T, w *workspace.Workspace) {
+	actions := w.Build(t, "--output_groups=+sources", workspace.LibraryLabel)
+	printed, text := actions.Outputs("RocmPrint"), ""
+	for _, source := range printed {
+		text += w.Read(t, source)
+	}
+	if len(printed) != 12 || len(actions) != 12 || !strings.Contains(text, "v_mfma_") || strings.Contains(text, ".ascii") {
+		t.Errorf("ran %v, want only the 12 shards printed, with every instruction spelt out", actions.Counts())
+	}
+	workspace.SameFiles(t, w.Path(workspace.LibraryFolder), workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942", "--keep-build-tmp"))
 }
 
 func severalTargets(t *testing.T, w *workspace.Workspace) {
@@ -217,7 +222,7 @@ tensile_library(name = "tuned", srcs = ["tuned.yaml"], base = "//lib:gfx942", cu
 func breakAndMend(t *testing.T, w *workspace.Workspace) {
 	w.Build(t, workspace.LibraryLabel)
 	sound := w.Read(t, "lib/b.yaml")
-	replace(t, w, "lib/b.yaml", "DepthU: 32", "DepthU: deep")
+	w.Replace(t, "lib/b.yaml", "DepthU: 32", "DepthU: deep")
 	w.Fail(t, []string{"build", workspace.LibraryLabel}, "lib/b.yaml:5:", "solution 0", "DepthU")
 	w.Write(t, "lib/b.yaml", sound)
 	wantNoLLVM(t, w.Build(t, workspace.LibraryLabel), 1)

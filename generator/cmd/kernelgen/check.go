@@ -35,7 +35,7 @@ func ownTarget(file *logic.File, requested target.ID) target.ID {
 func check(flags *flag.FlagSet) action {
 	id, planOptions := targetFlag(flags, "check only the files for this target `ID`; by default each is checked for its own"), planFlags(flags)
 	return func(ctx context.Context, con console, operands []string) error {
-		options, optionsErr := planOptions(con)
+		options, optionsErr := planOptions(newProgress(con.err))
 		paths, err := findFiles(operands, logicExtensions...)
 		if err := errors.Join(optionsErr, err); err != nil {
 			return err
@@ -95,7 +95,7 @@ func (c *checked) check(path string, requested target.ID, options plan.Options) 
 }
 
 func (c *checked) checkLogic(file *logic.File, id target.ID, options plan.Options) error {
-	if _, err := parseLogicTarget(id.Arch); err != nil {
+	if _, err := parseSkippableTarget(id.Arch); err != nil {
 		isFallback := id.Arch == logic.FallbackArchitecture
 		if isFallback {
 			err = errors.New("fallback logic is not supported (source kernels)" + logic.SkipAdvice)

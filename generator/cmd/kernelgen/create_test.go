@@ -14,7 +14,7 @@ import (
 	"rules_rocm/internal/testenv"
 )
 
-// buildBySteps does what the rule does, with empty shards and all.
+// buildBySteps does what the rule does, with empty shards and all, but assembles the readable sources.
 func buildBySteps(t *testing.T, logicFile string) string {
 	t.Helper()
 	tools, err := codeobject.FindTools(testenv.LLVM(t))
@@ -35,13 +35,13 @@ func buildBySteps(t *testing.T, logicFile string) string {
 		var objects []string
 		for i := range count {
 			name := fmt.Sprint(stem, i)
-			if stem == "shard" {
-				kernelgen(t, 0, "emit", "--target=gfx942", "--out", in("%s.s", name), in("%s", name))
-			} else {
-				testenv.Must(t, tools.Compile(t.Context(), id, name, in("%s.hip", name), in("%s.s", name)))
-			}
 			objects = append(objects, in("%s.o", name))
-			testenv.Must(t, tools.Assemble(t.Context(), id, in("%s.s", name), objects[i]))
+			if stem == "shard" {
+				kernelgen(t, 0, "print", "--target=gfx942", "--out", in("%s.s", name), in("%s", name))
+				testenv.Must(t, tools.Assemble(t.Context(), id, in("%s.s", name), objects[i]))
+			} else {
+				testenv.Must(t, tools.Compile(t.Context(), id, name, in("%s.hip", name), objects[i]))
+			}
 		}
 		testenv.Must(t, tools.Link(t.Context(), objects, nil, in("%s.co", stem)))
 	}

@@ -35,7 +35,7 @@ func estimateCycles(flags *flag.FlagSet) action {
 			}
 			sizes = append(sizes, size)
 		}
-		options, err := planOptions(con)
+		options, err := planOptions(newProgress(con.err))
 		if err != nil {
 			return err
 		}

@@ -24,27 +24,25 @@ func repeated(flags *flag.FlagSet, name, usage string) *[]string {
 }
 
 func targetFlag(flags *flag.FlagSet, usage string) *target.ID {
+	return targetFlagWith(flags, usage, target.Parse)
+}
+
+func targetFlagWith(flags *flag.FlagSet, usage string, parse func(string) (target.ID, error)) *target.ID {
 	var id target.ID
-	flags.Func("target", usage, func(text string) error { return id.UnmarshalText([]byte(text)) })
+	flags.Func("target", usage, func(text string) (err error) {
+		id, err = parse(text)
+		return err
+	})
 	return &id
 }
 
-// parseLogicTarget is target.Parse for the verbs that can skip a target.
-func parseLogicTarget(text string) (target.ID, error) {
+// parseSkippableTarget is target.Parse for a build of logic. Its error tells how to leave an unsupported target out.
+func parseSkippableTarget(text string) (target.ID, error) {
 	id, err := target.Parse(text)
 	if target.IsUnsupported(text) {
 		err = fmt.Errorf("%w%s", err, logic.SkipAdvice)
 	}
 	return id, err
-}
-
-func logicTargetFlag(flags *flag.FlagSet) *target.ID {
-	var id target.ID
-	flags.Func("target", targetUsage, func(text string) (err error) {
-		id, err = parseLogicTarget(text)
-		return err
-	})
-	return &id
 }
 
 var hostUsage = "the `host` that will load the library; by default " + hosts.Default.Name()
@@ -66,7 +64,7 @@ func require(flags *flag.FlagSet, names ...string) error {
 }
 
 // planFlags declares the flags that say how logic is read.
-func planFlags(flags *flag.FlagSet) func(console) (plan.Options, error) {
+func planFlags(flags *flag.FlagSet) func(*progress) (plan.Options, error) {
 	options := plan.Options{Host: hosts.Default, LogicFrom: map[string]string{}}
 	hostFlag(flags, &options.Host, hostUsage)
 	flags.BoolVar(&options.Strict, "strict", false, "make warnings errors")
@@ -84,8 +82,8 @@ func planFlags(flags *flag.FlagSet) func(console) (plan.Options, error) {
 		return nil
 	})
 	custom := repeated(flags, "custom-kernel", "a hand-written kernel's .s `file`, or a folder of them; may be repeated")
-	return func(con console) (plan.Options, error) {
-		options.Progress = newProgress(con.err).Message
+	return func(shown *progress) (plan.Options, error) {
+		options.Progress = shown.Message
 		paths, err := findFiles(*custom, ".s")
 		if err == nil {
 			options.CustomKernels, err = plan.CustomKernels(paths)

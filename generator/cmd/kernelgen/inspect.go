@@ -14,21 +14,6 @@ import (
 	"rules_rocm/generator/internal/report"
 )
 
-func writeReport(flags *flag.FlagSet) action {
-	asJSON, asHTML := flags.String("json", "", "the JSON `file` to write"), flags.String("html", "", "the HTML `file` to write")
-	arrange := libraryFlags(flags)
-	return func(_ context.Context, _ console, operands []string) error {
-		if err := require(flags, "json", "html"); err != nil {
-			return err
-		}
-		l, err := arrange(operands)
-		if err != nil {
-			return err
-		}
-		return report.Write(l, *asJSON, *asHTML)
-	}
-}
-
 // readReport takes the report's JSON, or its folder.
 func readReport(path string) (*report.Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 
-	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/cppheader"
 	"rules_rocm/generator/internal/family/command"
 	"rules_rocm/generator/internal/family/dlrm"
@@ -85,28 +83,5 @@ func kernelHeader(flags *flag.FlagSet) action {
 			}
 		}
 		return writeHeader(*path, *name, manifests...)
-	}
-}
-
-func verifyManifest(flags *flag.FlagSet) action {
-	stamp := flags.String("stamp", "", "an empty `file` to write on success")
-	return func(_ context.Context, _ console, operands []string) error {
-		manifest, err := launch.ReadManifest(operands[0])
-		if err != nil {
-			return err
-		}
-		code, err := codeobject.Open(operands[1])
-		if err != nil {
-			return err
-		}
-		for _, k := range manifest.Kernels {
-			if !code.HasKernel(k.Name) {
-				err = errors.Join(err, fmt.Errorf("%s names kernel %s, which %s lacks", operands[0], k.Name, operands[1]))
-			}
-		}
-		if err = errors.Join(err, code.Close()); err != nil || *stamp == "" {
-			return err
-		}
-		return os.WriteFile(*stamp, nil, 0o666)
 	}
 }

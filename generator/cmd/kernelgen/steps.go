@@ -4,14 +4,14 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/plan"
+	"rules_rocm/generator/internal/report"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/generator/internal/yamldoc"
 )
@@ -19,7 +19,7 @@ import (
 const targetUsage = "the target `ID`, such as gfx942"
 
 func expand(flags *flag.FlagSet) action {
-	id, planOptions := logicTargetFlag(flags), planFlags(flags)
+	id, planOptions := targetFlagWith(flags, targetUsage, parseSkippableTarget), planFlags(flags)
 	record := flags.String("records", "", "the `file` to write for the catalog step")
 	needs := flags.String("helpers", "", "the `file` to write for the helpers step")
 	shards := repeated(flags, "shard", "a `file` to write for the emit step; may be repeated")
@@ -27,7 +27,7 @@ func expand(flags *flag.FlagSet) action {
 		if err := require(flags, "target", "records", "helpers", "shard"); err != nil {
 			return err
 		}
-		options, err := planOptions(con)
+		options, err := planOptions(newProgress(con.err))
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func expand(flags *flag.FlagSet) action {
 
 // assemblyStep is a step that writes one assembly file from one input.
 func assemblyStep(flags *flag.FlagSet, write func(id target.ID, input, assembly string) error) action {
-	id, out := logicTargetFlag(flags), flags.String("out", "", "the assembly `file` to write")
+	id, out := targetFlagWith(flags, targetUsage, parseSkippableTarget), flags.String("out", "", "the assembly `file` to write")
 	return func(_ context.Context, _ console, operands []string) error {
 		if err := require(flags, "target", "out"); err != nil {
 			return err
@@ -53,8 +53,10 @@ func assemblyStep(flags *flag.FlagSet, write func(id target.ID, input, assembly 
 	}
 }
 
-func emit(flags *flag.FlagSet) action {
-	return assemblyStep(flags, plan.Emit)
+func emitIn(notation amdgpu.Notation) func(*flag.FlagSet) action {
+	return func(flags *flag.FlagSet) action {
+		return assemblyStep(flags, func(id target.ID, shard, assembly string) error { return plan.Emit(id, shard, assembly, notation) })
+	}
 }
 
 func custom(flags *flag.FlagSet) action { return assemblyStep(flags, plan.EmitCustom) }
@@ -118,14 +120,17 @@ func writeCatalog(flags *flag.FlagSet) action {
 	}
 }
 
-func verify(flags *flag.FlagSet) action {
-	stamp := flags.String("stamp", "", "an empty `file` to write on success")
-	var chosen host.Contract
-	hostFlag(flags, &chosen, "require all that this `host` does; by default, what the folder's own release does")
-	return func(ctx context.Context, _ console, operands []string) error {
-		if err := hosts.Verify(ctx, chosen, operands[0]); err != nil || *stamp == "" {
+func writeReport(flags *flag.FlagSet) action {
+	asJSON, asHTML := flags.String("json", "", "the JSON `file` to write"), flags.String("html", "", "the HTML `file` to write")
+	arrange := libraryFlags(flags)
+	return func(_ context.Context, _ console, operands []string) error {
+		if err := require(flags, "json", "html"); err != nil {
 			return err
 		}
-		return os.WriteFile(*stamp, nil, 0o666)
+		l, err := arrange(operands)
+		if err != nil {
+			return err
+		}
+		return report.Write(l, *asJSON, *asHTML)
 	}
 }

@@ -3,6 +3,7 @@ package amdgpu
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // Registers counts the physical registers of each file that a kernel uses.
@@ -58,14 +59,17 @@ type registerFile struct {
 	watched map[int]bool
 }
 
-func startsAt(l lifetime, at int32) int { return cmp.Compare(l.first, at) }
+// startingBefore counts the lifetimes of a register that start before an instruction.
+func startingBefore(taken []lifetime, at int32) int {
+	return sort.Search(len(taken), func(i int) bool { return taken[i].first >= at })
+}
 
 func (f *registerFile) isFree(register int, life lifetime) bool {
 	if register >= len(f.taken) {
 		return true
 	}
 	taken := f.taken[register]
-	i, _ := slices.BinarySearchFunc(taken, life.last+1, startsAt)
+	i := startingBefore(taken, life.last+1)
 	return i == 0 || !taken[i-1].overlaps(life)
 }
 
@@ -73,8 +77,8 @@ func (f *registerFile) suits(register int, isWatched bool) bool {
 	if f.watched == nil {
 		return true
 	}
-	sort, inUse := f.watched[register/2]
-	return !inUse || sort == isWatched
+	pairIsWatched, inUse := f.watched[register/2]
+	return !inUse || pairIsWatched == isWatched
 }
 
 func (f *registerFile) find(v virtual, life lifetime) int {
@@ -96,8 +100,7 @@ func (f *registerFile) take(first int, v virtual, life lifetime) {
 		if f.watched != nil {
 			f.watched[r/2] = v.isWatched
 		}
-		i, _ := slices.BinarySearchFunc(f.taken[r], life.first, startsAt)
-		f.taken[r] = slices.Insert(f.taken[r], i, life)
+		f.taken[r] = slices.Insert(f.taken[r], startingBefore(f.taken[r], life.first), life)
 	}
 }
 
@@ -111,23 +114,24 @@ func (v virtual) alignment() int {
 	return 2
 }
 
-// allocate gives every virtual register a physical one and rewrites the operands.
-// Wide runs go first and long lives next, so that narrow, brief values fill the gaps.
-func allocate(k *Kernel) error {
-	code, virtuals, lives := k.code, k.virtuals, lifetimes(k)
-	order := make([]int, 0, len(virtuals))
-	for v := range virtuals {
-		if lives[v].first >= 0 {
+// placingOrder lists the virtual registers that are used. After the fixed ones, wide runs go first and long lives next,
+// so that narrow, brief values fill the gaps.
+func placingOrder(virtuals []virtual, lives []lifetime) []int {
+	order, urgency := make([]int, 0, len(virtuals)), make([]int64, len(virtuals))
+	for v, life := range lives {
+		if life.first >= 0 {
 			order = append(order, v)
+			urgency[v] = int64(virtuals[v].fixed+1)<<40 | int64(virtuals[v].alignment())<<32 | int64(life.last-life.first)
 		}
 	}
-	slices.SortFunc(order, func(x, y int) int {
-		return cmp.Or(
-			cmp.Compare(virtuals[y].fixed, virtuals[x].fixed),
-			cmp.Compare(virtuals[y].alignment(), virtuals[x].alignment()),
-			cmp.Compare(lives[y].last-lives[y].first, lives[x].last-lives[x].first),
-			cmp.Compare(x, y))
-	})
+	slices.SortFunc(order, func(x, y int) int { return cmp.Or(cmp.Compare(urgency[y], urgency[x]), x-y) })
+	return order
+}
+
+// allocate gives every virtual register a physical one and rewrites the operands.
+func allocate(k *Kernel) error {
+	code, lives := k.code, lifetimes(k)
+	order := placingOrder(k.virtuals, lives)
 	// Keeping apart the scalars that vector instructions read spares most of the waits for results, if there is room.
 	keepApart := k.arch.Has(missesScalarResults)
 	if keepApart {

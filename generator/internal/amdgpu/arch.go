@@ -28,6 +28,8 @@ type Arch struct {
 	noScalarOffset  Operand          // what a buffer access has in that place if it needs none
 	longestWords    int              // of one instruction
 	respelt         map[*Op]spelling // what differs from gfx9 with 64 lanes
+	opcodes         map[*Op]uint32   // of the instructions that we encode ourselves
+	cacheBitPlaces  []int            // in an encoded buffer access
 	bufferFormat    int              // last word of a descriptor for untyped, range-checked accesses
 	padding         string           // what follows the last kernel, because instruction fetch reads ahead
 }

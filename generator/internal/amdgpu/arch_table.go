@@ -29,13 +29,14 @@ var archs = func() map[string]*Arch {
 
 func cdna3(matrices []*Matrix) *Arch {
 	return &Arch{
-		LDSBanks: 32, PreloadWords: 14, DirectLoadBytes: []int{4}, matrices: matrices,
+		LDSBanks: 32, PreloadWords: 14, DirectLoadBytes: []int{4}, matrices: matrices, opcodes: cdnaOpcodes(matrices),
 		Features:  SharedMemoryModel | Dot4 | Dot4InPlace | AtomicF64 | accumulatorFile | scalarOffsetChecked | replaysLoads,
 		Latency:   Latency{LDS: 128, BetweenReads: 32, Pass: 4},
 		maskWords: 2, specialNames: map[int32]string{vccIndex: "vcc", execIndex: "exec", m0Index: "m0"},
 		scalarRegisters: 102, workgroupID: afterUserScalars, longestWords: 2, noScalarOffset: Int(0),
 		counters:    []counter{waitcnt(bufferLoading|bufferStoring, 62, "vmcnt"), waitcnt(ldsAccess|scalarLoading, 14, "lgkmcnt")},
-		cachePolicy: cacheBits(" sc0", " sc1", " nt"), bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
+		cachePolicy: cacheBits(" sc0", " sc1", " nt"), cacheBitPlaces: []int{14, 15, 17},
+		bufferFormat: 0x20000, padding: ".fill 256, 4, 0xbf800000",
 		hazards: hazards{
 			scalarResultToBuffer: 5, vectorResultToMatrix: 2, dotResultToOther: 3, m0ToDirectLoad: 1,
 			scalarResultToVector: 2, lateResultToVector: 1, wideStoreToOverwrite: 2, offsetStoreToOverwrite: 1, matrixF64ToFmaF64: 2,
@@ -45,7 +46,7 @@ func cdna3(matrices []*Matrix) *Arch {
 
 func cdna2() *Arch {
 	a := cdna3(gfx90aMatrices())
-	a.cachePolicy = cacheBits(" glc", " slc")
+	a.cachePolicy, a.cacheBitPlaces = cacheBits(" glc", " slc"), []int{14, 17}
 	a.scalarResultToVector, a.lateResultToVector, a.wideStoreToOverwrite = 0, 0, 1
 	a.offsetStoreToOverwrite, a.resultAcrossMatrixF64 = 0, 2
 	a.Features |= misreadsLastShiftAmount

@@ -6,7 +6,7 @@ func avoidLastRegisterShifts(k *Kernel) error {
 	if !k.arch.Has(misreadsLastShiftAmount) {
 		return nil
 	}
-	out := make([]instruction, 0, len(k.code))
+	out := spareCode()
 	for _, in := range k.code {
 		if in.op == VShiftL64 && k.endsAllocation(in.operand(roleSource)) {
 			sources, spare := in.inRole(roleSource), in.operand(roleResult).At(0)
@@ -20,7 +20,7 @@ func avoidLastRegisterShifts(k *Kernel) error {
 		}
 		out = append(out, in)
 	}
-	k.code = out
+	k.replaceCode(out)
 	return checkRegisters(k)
 }
 

@@ -34,7 +34,7 @@ type Entry struct {
 
 // NewBuilder starts a kernel of some threads a workgroup, whose first preload argument words arrive in registers.
 func NewBuilder(arch *Arch, threads, preload int) *Builder {
-	b := &Builder{kernel: Kernel{Threads: threads, arch: arch, preloaded: preload, code: make([]instruction, 0, 1024), setUps: map[Label][2]int32{}}}
+	b := &Builder{kernel: Kernel{Threads: threads, arch: arch, preloaded: preload, code: spareCode(), setUps: map[Label][2]int32{}}}
 	b.Entry = Entry{
 		Arguments: b.fixed(kindScalar, 2, 0),
 		Workgroup: arch.workgroupID(b, 0),

@@ -25,8 +25,9 @@ const maxNopStates = 8
 
 // recent is an instruction that may still hold up a later one.
 type recent struct {
-	in  *instruction
-	age int // wait states since
+	in    *instruction
+	age   int // wait states since
+	reach int // the age at which it holds up nothing
 	// crossed says that an f64 matrix instruction has followed it.
 	crossed bool
 }
@@ -158,11 +159,11 @@ func (c *clause) extend(in *instruction) {
 type window []recent
 
 // advance moves past an instruction and the no-ops before it.
-func (w window) advance(in *instruction, nops int, a *Arch) window {
+func (w window) advance(in *instruction, nops int) window {
 	kept := w[:0]
 	for _, r := range w {
 		r.crossed = r.crossed || isMatrixF64(in)
-		if r.age += nops + 1; r.age < a.reach(r.in) {
+		if r.age += nops + 1; r.age < r.reach {
 			kept = append(kept, r)
 		}
 	}
@@ -178,7 +179,7 @@ func (w window) join(other window) (window, bool) {
 		case i < 0:
 			w, news = append(w, r), true
 		case r.age < w[i].age || r.crossed && !w[i].crossed:
-			w[i], news = recent{r.in, min(r.age, w[i].age), r.crossed || w[i].crossed}, true
+			w[i], news = recent{r.in, min(r.age, w[i].age), r.reach, r.crossed || w[i].crossed}, true
 		}
 	}
 	return w, news
@@ -204,8 +205,9 @@ func insertNops(k *Kernel) error {
 			run.extend(&out[len(out)-1])
 		}
 		run.extend(in)
-		if state = state.advance(in, missing, a); a.reach(in) > 0 {
-			state = append(state, recent{in: in})
+		state = state.advance(in, missing)
+		if reach := a.reach(in); reach > 0 {
+			state = append(state, recent{in: in, reach: reach})
 		}
 		return state, append(out, *in)
 	})

@@ -10,9 +10,23 @@ import (
 
 var symbolSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-// WriteModule writes kernels as one assembly file.
+// Notation is how an assembly file spells its instructions. Both assemble to the same bytes.
+type Notation int
+
+// The notations.
+const (
+	Readable Notation = iota
+	Encoded           // the common instructions are given as bytes, which assemble many times faster
+)
+
+// WriteModule writes kernels as one readable assembly file.
 func WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error {
-	p := &printer{}
+	return Readable.WriteModule(w, t, kernels)
+}
+
+// WriteModule writes kernels as one assembly file.
+func (n Notation) WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error {
+	p := &printer{notation: n}
 	p.printf(".amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n", t)
 	for i, k := range kernels {
 		if !symbolSyntax.MatchString(k.Name) {
@@ -41,8 +55,11 @@ func (p *printer) function(k *Kernel) {
 	if k.preloaded > 0 {
 		p.preloadHeader(k.preloaded)
 	}
-	for i := range k.code {
-		p.instruction(&k.code[i])
+	for code := k.code; len(code) > 0; {
+		if code = p.encodedRun(code); len(code) > 0 {
+			p.instruction(&code[0])
+			code = code[1:]
+		}
 	}
 	p.printf(".size %[1]s, .-%[1]s\n", k.Name)
 }

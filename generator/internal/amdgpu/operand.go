@@ -111,4 +111,7 @@ func (o Operand) span() span {
 	return span{int16(o.value), int16(o.value) + o.count}
 }
 
+// vicinity has a bit for each 16 registers that the span may touch. Spans overlap only if their vicinities do.
+func (s span) vicinity() uint64 { return 1<<(uint(s.end+15)/16%64) - 1<<(uint(s.first)/16%64) }
+
 func (s span) overlaps(t span) bool { return s.first < t.end && t.first < s.end }

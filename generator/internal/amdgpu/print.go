@@ -7,9 +7,10 @@ import (
 
 // printer turns one kernel's finished instructions into text.
 type printer struct {
-	text   []byte
-	arch   *Arch
-	prefix string // keeps the labels of a module's kernels apart
+	text     []byte
+	arch     *Arch
+	prefix   string // keeps the labels of a module's kernels apart
+	notation Notation
 }
 
 func (p *printer) word(s string) { p.text = append(p.text, s...) }
@@ -62,6 +63,38 @@ func (p *printer) instruction(in *instruction) {
 	}
 	p.word(spelt.suffix)
 	p.word("\n")
+}
+
+// encodedRun writes, as one string of bytes, the leading instructions that the notation encodes. It returns the rest.
+func (p *printer) encodedRun(code []instruction) []instruction {
+	count := 0
+	for ; p.notation == Encoded && count < len(code); count++ {
+		encoded, ok := p.arch.encode(&code[count])
+		if !ok {
+			break
+		}
+		if count == 0 {
+			p.word("\t.ascii \"")
+		}
+		for _, word := range encoded.words[:encoded.count] {
+			for shift := 0; shift < 32; shift += 8 {
+				p.quotedByte(byte(word >> shift))
+			}
+		}
+	}
+	if count > 0 {
+		p.word("\"\n")
+	}
+	return code[count:]
+}
+
+// quotedByte escapes only what would end the string or the line, since the assembler's time goes by the file's length.
+func (p *printer) quotedByte(b byte) {
+	if b == '"' || b == '\\' || b == '\n' || b == '\r' {
+		p.text = append(p.text, '\\', '0'+b>>6, '0'+b>>3&7, '0'+b&7)
+	} else {
+		p.text = append(p.text, b)
+	}
 }
 
 func (p *printer) wait(w waitCounts) {

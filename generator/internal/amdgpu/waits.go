@@ -66,10 +66,11 @@ func (a *Arch) queueOf(kind accessKind) (queue, bool) {
 
 // access is a memory instruction that may not have completed.
 type access struct {
-	kind    accessKind
-	queue   queue
-	younger uint8 // how many later accesses are certainly in its queue
-	result  span  // empty for a store
+	kind     accessKind
+	queue    queue
+	younger  uint8  // how many later accesses are certainly in its queue
+	result   span   // empty for a store
+	vicinity uint64 // of its result's registers
 }
 
 // Loads to LDS have no register for a result, so numbers that no register has stand in.
@@ -103,15 +104,20 @@ func (a access) blocks(in *instruction, q queue) bool {
 
 func (o outstanding) needs(in *instruction, arch *Arch) waitCounts {
 	w := noWaits
-	if in.op.unit == unitControl && in.op != opBarrier {
+	if len(o) == 0 || in.op.unit == unitControl && in.op != opBarrier {
 		return w
 	}
 	q, _ := arch.queueOf(kindOf(in.op))
 	if in.op == opAwaitLoads {
 		q, _ = arch.queueOf(bufferLoading)
 	}
+	var vicinity uint64
+	for _, operand := range in.all() {
+		vicinity |= operand.span().vicinity()
+	}
+	waitsByKind := in.op.unit == unitPseudo || in.op == opBarrier
 	for _, a := range o {
-		if a.blocks(in, q) {
+		if (waitsByKind || a.vicinity&vicinity != 0) && a.blocks(in, q) {
 			w[a.queue.counter] = min(w[a.queue.counter], a.younger)
 		}
 	}
@@ -146,7 +152,7 @@ func (o outstanding) issue(in *instruction, arch *Arch) outstanding {
 		}
 	}
 	a := access{kind: kindOf(in.op), queue: q, result: in.operand(roleResult).span()}
-	if in.op.has(writesLDS) {
+	if a.vicinity = a.result.vicinity(); in.op.has(writesLDS) {
 		a.result = newDirectLoads
 	}
 	o, _ = o.add(a)

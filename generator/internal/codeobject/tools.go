@@ -32,9 +32,9 @@ func FindTools(install string) (*Tools, error) {
 	return nil, fmt.Errorf("%s has no LLVM: %s must be in its bin, lib/llvm/bin or llvm/bin", install, strings.Join(names, ", "))
 }
 
-// Compile turns header-free HIP into assembly. No two units of one code object may share a name.
-func (t *Tools) Compile(ctx context.Context, id target.ID, unit, source, assembly string) error {
-	return t.Tools.Compile(ctx, id.String(), unit, source, assembly)
+// Compile turns header-free HIP into a relocatable object. No two units of one code object may share a name.
+func (t *Tools) Compile(ctx context.Context, id target.ID, unit, source, object string) error {
+	return t.Tools.Compile(ctx, id.String(), unit, source, object)
 }
 
 // Assemble turns assembly into a relocatable object.

@@ -19,8 +19,10 @@ type Code struct {
 	Linked   string   // the symbol of a kernel that comes in an object of its own
 }
 
-// Write writes one source file, of assembly or of HIP.
-func Write(w io.Writer, t target.ID, codes []Code) error {
+// Write writes one readable source file, of assembly or of HIP.
+func Write(w io.Writer, t target.ID, codes []Code) error { return write(w, t, codes, amdgpu.Readable) }
+
+func write(w io.Writer, t target.ID, codes []Code, notation amdgpu.Notation) error {
 	var assembly []*amdgpu.Kernel
 	var pieces []string
 	for _, c := range codes {
@@ -39,17 +41,17 @@ func Write(w io.Writer, t target.ID, codes []Code) error {
 	if _, err := io.WriteString(w, strings.Join(pieces, "\n")); err != nil || len(assembly) == 0 {
 		return err
 	}
-	return amdgpu.WriteModule(w, t, assembly)
+	return notation.WriteModule(w, t, assembly)
 }
 
-// WriteSource is Write to a file, which is written whole or not at all.
-func WriteSource(path string, t target.ID, codes []Code) error {
+// WriteSource writes a source file whole or not at all.
+func WriteSource(path string, t target.ID, codes []Code, notation amdgpu.Notation) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err := errors.Join(Write(buffered, t, codes), buffered.Flush(), file.Close()); err != nil {
+	if err := errors.Join(write(buffered, t, codes, notation), buffered.Flush(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

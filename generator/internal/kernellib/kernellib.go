@@ -12,6 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/target"
 	"rules_rocm/generator/internal/yamldoc"
@@ -173,7 +174,7 @@ func (l *Library) WriteSources(assembly, hip []string) error {
 	}
 	var errs []error
 	for _, file := range slices.Concat(assembly, hip) {
-		errs = append(errs, kernel.WriteSource(file, l.target, codes[file]))
+		errs = append(errs, kernel.WriteSource(file, l.target, codes[file], amdgpu.Readable))
 	}
 	return errors.Join(errs...)
 }

@@ -12,7 +12,7 @@ func (b *Build) openOutput(ctx context.Context, dir string) (*outdir.Folder, err
 	return outdir.Open(ctx, dir, outdir.Options{
 		Base:     b.Base,
 		Inputs:   slices.AppendSeq(slices.Clone(b.Logic), maps.Values(b.Plan.CustomKernels)),
-		KeepWork: b.KeepSources || b.Goal == SourcesOnly,
+		KeepWork: b.keepsSources(),
 		WithList: b.WithList,
 		Message:  b.Progress.Message,
 	})

@@ -9,14 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/library"
-	"rules_rocm/generator/internal/parallel"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/report"
 	"rules_rocm/generator/internal/target"
@@ -200,34 +196,4 @@ func groupByTarget(units []*unit, work string) []*variant {
 		variants[i].units = append(variants[i].units, u)
 	}
 	return variants
-}
-
-func (b *Build) phase(ctx context.Context, name string, total int, task func(int) error) error {
-	var done atomic.Int64
-	b.Progress.Step(name, 0, total)
-	defer b.Progress.Step(name, total, total)
-	return parallel.Each(ctx, b.Jobs, total, func(i int) error {
-		err := task(i)
-		b.Progress.Step(name, int(done.Add(1)), total)
-		return err
-	})
-}
-
-// untilFailure is a phase that ends at its first error.
-func (b *Build) untilFailure(ctx context.Context, name string, tasks []func(context.Context) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(max(b.Jobs, 1))
-	var done atomic.Int64
-	defer b.Progress.Step(name, len(tasks), len(tasks))
-	for _, task := range tasks {
-		group.Go(func() error {
-			if err := groupCtx.Err(); err != nil {
-				return err
-			}
-			defer func() { b.Progress.Step(name, int(done.Add(1)), len(tasks)) }()
-			return task(groupCtx)
-		})
-	}
-	err := group.Wait()
-	return cmp.Or(ctx.Err(), err)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/target"
@@ -89,7 +90,7 @@ func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) 
 			if b.Goal == SourcesOnly {
 				return nil
 			}
-			return b.assemble(ctx, v.id, stem, b.Tools.Compile(ctx, v.id, name, stem+".hip", stem+".s"))
+			return b.Tools.Compile(ctx, v.id, name, stem+".hip", stem+".o")
 		})
 	}
 	for i, name := range slices.Sorted(maps.Keys(b.Plan.CustomKernels)) {
@@ -103,12 +104,22 @@ func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) 
 		needs = append(needs, u.outputs.Helpers)
 		for _, shard := range u.filledShards() {
 			tasks = append(tasks, func(ctx context.Context) error {
-				return b.assemble(ctx, v.id, shard, plan.Emit(v.id, shard, shard+".s"))
+				return b.assemble(ctx, v.id, shard, plan.Emit(v.id, shard, shard+".s", b.notation()))
 			})
 		}
 	}
 	return tasks, plan.EmitHelpers(v.id, needs, sources)
 }
+
+// notation is readable where the sources are kept.
+func (b *Build) notation() amdgpu.Notation {
+	if b.keepsSources() {
+		return amdgpu.Readable
+	}
+	return amdgpu.Encoded
+}
+
+func (b *Build) keepsSources() bool { return b.KeepSources || b.Goal == SourcesOnly }
 
 // filledShards leaves out the empty shards, whose objects would add nothing to the link.
 func (u *unit) filledShards() []string {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/gemm"
 	"rules_rocm/generator/internal/family/helper"
 	"rules_rocm/generator/internal/host/hosts"
@@ -36,16 +37,16 @@ func generateHelper(spec kernel.Spec) (kernel.Code, error) {
 }
 
 // Emit writes the assembly of a shard's kernels.
-func Emit(t target.ID, shard, assembly string) error {
-	return emit(t, []string{shard}, []string{assembly}, Generate)
+func Emit(t target.ID, shard, assembly string, notation amdgpu.Notation) error {
+	return emit(t, []string{shard}, []string{assembly}, notation, Generate)
 }
 
 // EmitHelpers merges the helpers that several plans need, and spreads them over HIP files.
 func EmitHelpers(t target.ID, needs, sources []string) error {
-	return emit(t, needs, sources, generateHelper)
+	return emit(t, needs, sources, amdgpu.Readable, generateHelper)
 }
 
-func emit(t target.ID, inputs, sources []string, generate func(kernel.Spec) (kernel.Code, error)) error {
+func emit(t target.ID, inputs, sources []string, notation amdgpu.Notation, generate func(kernel.Spec) (kernel.Code, error)) error {
 	specs, err := kernel.ReadFiles(inputs...)
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func emit(t target.ID, inputs, sources []string, generate func(kernel.Spec) (ker
 				return fmt.Errorf("kernel %s: %w; kernelgen check gives its file and line", spec.Name, err)
 			}
 		}
-		if err := kernel.WriteSource(sources[i], t, codes); err != nil {
+		if err := kernel.WriteSource(sources[i], t, codes, notation); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 	"rules_rocm/generator/internal/refusal"
-	"rules_rocm/generator/internal/target"
 )
 
 func (p *planner) newEntry(g *logic.Group, adapted *logic.ProblemType, s *logic.Solution) *host.Entry {
@@ -120,32 +118,4 @@ func (p *planner) addHelpers(helpers []*helper.Kernel, line int) error {
 		p.helpers[k] = true
 	}
 	return nil
-}
-
-// Named is the names that a solution's kernel and helpers have, or would have if it were not refused.
-type Named struct {
-	Position int
-	Kernel   string
-	Helpers  []*helper.Kernel
-}
-
-// Names lists those of a file's solutions.
-func Names(file *logic.File, t target.ID, chosen host.Contract) ([]Named, error) {
-	p := newPlanner(file, t, Options{Host: chosen})
-	var names []Named
-	for i, g := range file.Groups {
-		for s := range file.Solutions(i) {
-			adapted := g.Problem
-			e := p.newEntry(&g, &adapted, &s)
-			_, err := p.writer.AdaptProblem(e.Problem)
-			if err := cmp.Or(err, p.writer.Adapt(e)); err != nil && !isUnbuildable(err) {
-				return nil, err
-			}
-			if e.KernelName = e.Solution.CustomKernelName; !e.IsHandWritten() {
-				e.KernelName = gemm.Name(request(p.writer, e))
-			}
-			names = append(names, Named{s.Position, e.KernelName, p.writer.Helpers(e)})
-		}
-	}
-	return names, nil
 }

@@ -18,8 +18,8 @@ const (
 	LibraryLabel  = "//lib:gfx942"
 	LibraryFolder = "bazel-bin/lib/gfx942"
 	// LibraryActions counts, for each of its two files, 1 expand, 4 emit, 4 assemble and 1 link; for
-	// the helpers, 1 generate, 8 compile, 8 assemble and 1 link; and catalog and verify.
-	LibraryActions = 2*10 + 18 + 2
+	// the helpers, 1 generate, 8 compile and 1 link; and catalog and verify.
+	LibraryActions = 2*10 + 10 + 2
 )
 
 // WriteLibrary writes the package lib, with the logic files a.yaml and b.yaml.
