@@ -161,7 +161,7 @@ tensile_library(name = "whole", srcs = ["x.yaml"], deps = [":part"])
 	}
 }
 
-// The build assembles encoded instructions. The readable ones are written on request, and give the same library.
+// The build assembles encoded instructions. The readable ones are written on request.
 func readableSources(t *testing.T, w *workspace.Workspace) {
 	actions := w.Build(t, "--output_groups=+sources", workspace.LibraryLabel)
 	printed, text := actions.Outputs("RocmPrint"), ""
@@ -171,7 +171,6 @@ func readableSources(t *testing.T, w *workspace.Workspace) {
 	if len(printed) != 12 || len(actions) != 12 || !strings.Contains(text, "v_mfma_") || strings.Contains(text, ".ascii") {
 		t.Errorf("ran %v, want only the 12 shards printed, with every instruction spelt out", actions.Counts())
 	}
-	workspace.SameFiles(t, w.Path(workspace.LibraryFolder), workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942", "--keep-build-tmp"))
 }
 
 func severalTargets(t *testing.T, w *workspace.Workspace) {

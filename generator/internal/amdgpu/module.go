@@ -16,7 +16,9 @@ type Notation int
 // The notations.
 const (
 	Readable Notation = iota
-	Encoded           // the common instructions are given as bytes, which assemble many times faster
+	// Encoded gives the common instructions as bytes, which assemble many times faster. Such files may also be joined:
+	// their labels differ, and their code ends aligned, so one object links to the same bytes as theirs would.
+	Encoded
 )
 
 // WriteModule writes kernels as one readable assembly file.
@@ -33,6 +35,9 @@ func (n Notation) WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error
 			return fmt.Errorf("kernel name %q is not a plain identifier", k.Name)
 		}
 		p.arch, p.prefix = k.arch, fmt.Sprintf(".L%d_", i)
+		if n == Encoded {
+			p.prefix = ".L" + k.Name + "_"
+		}
 		p.function(k)
 		p.descriptor(k)
 		if _, err := w.Write(p.text); err != nil {
@@ -41,7 +46,7 @@ func (n Notation) WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error
 		p.text = p.text[:0]
 	}
 	if len(kernels) > 0 {
-		p.printf(".text\n%s\n", p.arch.padding)
+		p.printf(".text\n%s\n.p2align 8\n", p.arch.padding)
 		p.metadata(t, kernels)
 	}
 	_, err := w.Write(p.text)

@@ -51,7 +51,7 @@ type Build struct {
 	Shards  int
 	Jobs    int
 	Tools   *codeobject.Tools
-	// KeepSources leaves the generated assembly in the work folder; otherwise each file goes once it is assembled.
+	// KeepSources keeps the work folder, with the generated HIP and readable assembly.
 	KeepSources bool
 	Progress    Progress
 	Goal        Goal

@@ -97,27 +97,27 @@ func (b *Build) compileTasks(v *variant) ([]func(context.Context) error, error) 
 		stem := filepath.Join(v.dir, fmt.Sprintf("custom%d_%.100s", i, name))
 		v.customObjects = append(v.customObjects, stem+".o")
 		tasks = append(tasks, func(ctx context.Context) error {
-			return b.assemble(ctx, v.id, stem, plan.EmitCustom(v.id, b.Plan.CustomKernels[name], stem+".s"))
+			if err := plan.EmitCustom(v.id, b.Plan.CustomKernels[name], stem+".s"); err != nil || b.Goal == SourcesOnly {
+				return err
+			}
+			return b.Tools.Assemble(ctx, v.id, stem+".s", stem+".o")
 		})
 	}
 	for _, u := range v.units {
 		needs = append(needs, u.outputs.Helpers)
 		for _, shard := range u.filledShards() {
-			tasks = append(tasks, func(ctx context.Context) error {
-				return b.assemble(ctx, v.id, shard, plan.Emit(v.id, shard, shard+".s", b.notation()))
-			})
+			if b.Goal != SourcesOnly {
+				tasks = append(tasks, func(context.Context) error { return plan.Emit(v.id, shard, encoded(shard), amdgpu.Encoded) })
+			}
+			if b.keepsSources() {
+				tasks = append(tasks, func(context.Context) error { return plan.Emit(v.id, shard, shard+".s", amdgpu.Readable) })
+			}
 		}
 	}
 	return tasks, plan.EmitHelpers(v.id, needs, sources)
 }
 
-// notation is readable where the sources are kept.
-func (b *Build) notation() amdgpu.Notation {
-	if b.keepsSources() {
-		return amdgpu.Readable
-	}
-	return amdgpu.Encoded
-}
+func encoded(shard string) string { return shard + ".encoded.s" }
 
 func (b *Build) keepsSources() bool { return b.KeepSources || b.Goal == SourcesOnly }
 
@@ -129,41 +129,39 @@ func (u *unit) filledShards() []string {
 	})
 }
 
-// assemble turns stem.s into stem.o, unless writing it failed.
-func (b *Build) assemble(ctx context.Context, id target.ID, stem string, written error) error {
-	if written != nil || b.Goal == SourcesOnly {
-		return written
-	}
-	if err := b.Tools.Assemble(ctx, id, stem+".s", stem+".o"); err != nil || b.KeepSources {
-		return err
-	}
-	return os.Remove(stem + ".s")
-}
-
 func (b *Build) linkTasks(v *variant) []func(context.Context) error {
 	var tasks []func(context.Context) error
 	if b.Base == "" {
 		tasks = append(tasks, func(ctx context.Context) error { return b.Tools.Link(ctx, v.helperObjects, nil, v.helperCode()) })
 	}
 	for _, u := range v.units {
-		var objects []string
-		for _, shard := range u.filledShards() {
-			objects = append(objects, shard+".o")
+		if len(u.filledShards()) > 0 {
+			tasks = append(tasks, func(ctx context.Context) error { return b.link(ctx, v, u) })
 		}
-		if len(objects) == 0 {
-			continue
-		}
-		tasks = append(tasks, func(ctx context.Context) error {
-			linked := objects
-			if b.Base != "" { // the base's Kernels.so stays, so an overlay's helpers live beside its kernels
-				linked = slices.Concat(objects, v.helperObjects)
-			}
-			errs := []error{b.Tools.Link(ctx, linked, v.customObjects, u.codeObject())}
-			for _, object := range objects {
-				errs = append(errs, os.Remove(object))
-			}
-			return errors.Join(errs...)
-		})
 	}
 	return tasks
+}
+
+// link assembles a unit's shards in one run, since starting the assembler costs more than a shard does.
+func (b *Build) link(ctx context.Context, v *variant, u *unit) error {
+	joined, object := filepath.Join(u.dir, "kernels.s"), filepath.Join(u.dir, "kernels.o")
+	var text []byte
+	for _, shard := range u.filledShards() {
+		part, err := os.ReadFile(encoded(shard))
+		if err := errors.Join(err, os.Remove(encoded(shard))); err != nil {
+			return err
+		}
+		text = append(text, part...)
+	}
+	if err := os.WriteFile(joined, text, 0o666); err != nil {
+		return err
+	}
+	if err := b.Tools.Assemble(ctx, v.id, joined, object); err != nil {
+		return err
+	}
+	objects := []string{object}
+	if b.Base != "" { // the base's Kernels.so stays, so an overlay's helpers live beside its kernels
+		objects = append(objects, v.helperObjects...)
+	}
+	return errors.Join(b.Tools.Link(ctx, objects, v.customObjects, u.codeObject()), os.Remove(joined), os.Remove(object))
 }
