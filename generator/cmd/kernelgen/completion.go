@@ -11,7 +11,7 @@ import (
 	"rules_rocm/generator/internal/target"
 )
 
-// The table cannot hold these from the start, since they read it.
+// These verbs read the tables of verbs, so listing them there would be an initialisation cycle.
 func init() {
 	verbs = append(verbs, verb{"completion", "SHELL", "print the script that completes kernelgen's words in bash, fish or zsh", completion})
 	steps = append(steps, verb{"complete", "WORD...", "list the completions of a command line's last word", complete})

@@ -24,7 +24,7 @@ var refusedFlags = map[string]string{
 	"address-sanitizer asm-debug enable-marker library-print-debug": "there are no instrumented builds",
 }
 
-// namesCompiler tells the command lines of CMake builds, which always say what compiles.
+// namesCompiler reports whether a flag names a compiler, as the command line of a CMake build always does.
 func namesCompiler(flags *flag.FlagSet) (found bool) {
 	flags.Visit(func(f *flag.Flag) { found = found || slices.Contains(toolFlags, f.Name) })
 	return found

@@ -34,10 +34,7 @@ func (n Notation) WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error
 		if !symbolSyntax.MatchString(k.Name) {
 			return fmt.Errorf("kernel name %q is not a plain identifier", k.Name)
 		}
-		p.arch, p.prefix = k.arch, fmt.Sprintf(".L%d_", i)
-		if n == Encoded {
-			p.prefix = ".L" + k.Name + "_"
-		}
+		p.arch, p.prefix = k.arch, n.labelPrefix(k, i)
 		p.function(k)
 		p.descriptor(k)
 		if _, err := w.Write(p.text); err != nil {
@@ -51,6 +48,13 @@ func (n Notation) WriteModule(w io.Writer, t target.ID, kernels []*Kernel) error
 	}
 	_, err := w.Write(p.text)
 	return err
+}
+
+func (n Notation) labelPrefix(k *Kernel, place int) string {
+	if n == Encoded {
+		return ".L" + k.Name + "_"
+	}
+	return fmt.Sprintf(".L%d_", place)
 }
 
 func (p *printer) printf(format string, args ...any) { p.text = fmt.Appendf(p.text, format, args...) }

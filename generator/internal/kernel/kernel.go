@@ -1,5 +1,5 @@
-// Package kernel is the way that every family's kernels take through a build: named specs, dealt into shards,
-// whose code is written to source files.
+// Package kernel carries every family's kernels through a build. It names their specs, deals those into shards,
+// and writes their code to source files.
 package kernel
 
 import (
@@ -29,7 +29,7 @@ type Claim int
 const (
 	Sole     Claim = iota // the name ends in a digest of the spec
 	Idle                  // the helper is never launched
-	Launched              // the library refuses two different ones, where it can tell their lines
+	Launched              // the helper may be launched; package library refuses two that differ, with their lines
 )
 
 // IsHandWritten reports whether the code comes from the user's assembly file.

@@ -46,7 +46,7 @@ func (c *Conditions) Refusal(size logic.Size, workspace int) string {
 	return ""
 }
 
-// unmet is a refusal that is yet to be spelt, since Takes is asked millions of times.
+// unmet is a refusal whose text is not formatted yet, since Takes is called millions of times.
 type unmet struct {
 	format, subject string
 	number          int

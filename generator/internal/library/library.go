@@ -101,7 +101,7 @@ func (l *Library) Number(parts []*Part) {
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// gather makes one part of the records that say the same: a file's xnack variants, or copies of a file.
+// gather makes one part of all the records with the same content: a file's xnack variants, or copies of a file.
 func (l *Library) gather(inputs []Input) error {
 	type content struct {
 		arch   string

@@ -122,7 +122,7 @@ type File struct {
 	Groups          []Group
 	Table           []Row // shared by the groups
 	Diagnostics     yamldoc.Diagnostics
-	IsPassedOver    bool // it is for no target
+	IsPassedOver    bool // its architecture cannot be read, so no target builds it
 }
 
 // Solutions yields a group's solutions, each with the number of a sweep's combinations that it stands for.

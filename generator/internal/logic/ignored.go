@@ -12,7 +12,7 @@ import (
 	"rules_rocm/generator/internal/yamldoc"
 )
 
-// These checks find what a file says in vain, so that nothing is ignored without a word.
+// These checks warn of settings that have no effect.
 
 // checkOwnProblemType holds a solution's copy of the problem type to the file's. From 5.0.0 on, Tensile does not read the copy.
 func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
@@ -37,7 +37,7 @@ func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
 	}
 }
 
-// isToolWritten tells the solutions that Tensile wrote out, whose stored values are often stale.
+// isToolWritten reports whether Tensile wrote a solution out, in which case its stored values are often stale.
 func isToolWritten(solution yamldoc.Fields) bool {
 	return solution.Get("AssignedDerivedParameters") != nil
 }

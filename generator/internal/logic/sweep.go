@@ -33,7 +33,7 @@ type fork struct {
 func (r *reader) sweep(fields yamldoc.Fields) {
 	r.file.Sweep, r.file.LibraryType = &Sweep{Rejected: map[string]int{}, reader: r, forks: map[int][]fork{}}, FreeSize
 	r.warnOfUnknown(fields, sweepKeys)
-	global, _ := r.Fresh(false).Fields(fields.Get("GlobalParameters"), "") // the rest is for Tensile's client, faults and all
+	global, _ := r.Fresh(false).Fields(fields.Get("GlobalParameters"), "") // most keys are for Tensile's client, so faults here are not reported
 	r.readVersion(global.Get("MinimumRequiredVersion"))
 	library, _ := r.Fields(fields.Get("LibraryLogic"), "LibraryLogic")
 	if architecture := library.Get("ArchitectureName"); !yamldoc.IsNull(architecture) {

@@ -73,7 +73,8 @@ func removeFiles(dir string, names []string) error {
 	return errors.Join(errs...)
 }
 
-// canRename asks with a name that is not there. Linux compares the two mounts before it looks for the file.
+// canRename reports whether two folders are on one mount. It renames a file that does not exist, since Linux
+// compares the mounts before it looks for the file.
 func canRename(from, to string) bool {
 	const absent = "/.absent" + privateSuffix
 	return !errors.Is(unix.Rename(from+absent, to+absent), unix.EXDEV)

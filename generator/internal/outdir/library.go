@@ -98,7 +98,7 @@ func inTheWay(path string) error {
 	return fmt.Errorf("the new library needs the name %s, which is a file that no build wrote: move it away", path)
 }
 
-// warnOfLostArchitectures speaks to those who build one architecture after another into one folder.
+// warnOfLostArchitectures warns a user who builds one architecture after another into one folder.
 func (f *Folder) warnOfLostArchitectures(c *change) {
 	staged, _ := catalog.Masters(f.Staging)
 	for _, name := range slices.Sorted(slices.Values(c.remove)) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// A record lists files that a build wrote and whose content cannot show it. A file that has changed since is the user's.
+// A record lists the files that a build wrote, where their content does not show that. A file that has changed since is the user's.
 type record map[string]bool
 
 const recordName = ".written" + privateSuffix

@@ -23,7 +23,6 @@ var (
 	masterName  = regexp.MustCompile(`^(TensileLibrary(?:_lazy)?(?:_(gfx[0-9a-f]+))?)\.(dat|yaml)$`)
 	mappingName = regexp.MustCompile(`^TensileLiteLibrary_lazy_(gfx[0-9a-f]+_)?Mapping\.dat$`)
 	archAtEnd   = regexp.MustCompile(`_(gfx[0-9a-f]+)$`)
-	variants    = []string{"", "-xnack-", "-xnack+"}
 )
 
 // nameSet may also hold names that no file has.
@@ -82,22 +81,22 @@ func (names nameSet) addMapping(path string) {
 	names[filepath.Base(path)] = err == nil
 	for _, prefix := range mapping {
 		if arch := archAtEnd.FindStringSubmatch(prefix); arch != nil {
-			names[prefix+".dat"], names["TensileLibrary_lazy_"+arch[1]+".dat"] = true, true
+			names[prefix+".dat"], names[catalog.MasterFile(arch[1])] = true, true
 			names.addCodeObjects(prefix, arch[1])
 		}
 	}
 }
 
 func (names nameSet) addHelpers(arch string) {
-	for _, variant := range variants {
-		names["Kernels.so-000-"+arch+variant+".hsaco"] = true
+	for _, variant := range catalog.VariantSuffixes {
+		names[catalog.HelperFile(arch, variant)] = true
 	}
 }
 
 // addCodeObjects adds the files in which a host looks for the kernels of a catalog.
 func (names nameSet) addCodeObjects(prefix, arch string) {
 	names.addHelpers(arch)
-	for _, variant := range variants {
+	for _, variant := range catalog.VariantSuffixes {
 		for _, ending := range []string{variant + ".co", variant + ".hsaco", "_" + arch + variant + ".hsaco"} {
 			names[prefix+ending] = true
 		}

@@ -63,10 +63,10 @@ func (r *Release) adaptStreamK(e *host.Entry) error {
 	return nil
 }
 
-// AdaptLaunch is the part of Adapt that follows from the arguments and the helpers, and so holds for whoever uses those.
+// AdaptLaunch is the part of Adapt that follows from the arguments and the helpers, and so holds for launch manifests too.
 func (r *Release) AdaptLaunch(e *host.Entry) (err error) {
 	s := e.Solution
-	if s.StreamK > 3 { // there is no work queue
+	if s.StreamK > 3 { // the higher modes need a work queue, which our kernels lack
 		s.StreamK, s.NotFollowed = 3, append(s.NotFollowed, "StreamK")
 	}
 	// The host offers no solution whose count of dies is not a power of two.
@@ -138,7 +138,7 @@ func (r *Release) chooseAccumulation(e *host.Entry) error {
 	const noGroupConversion = "the host gives no workspace to a group whose arguments are on the device"
 	sharesMemory, sumsBias := gemm.SharesMemory(arch, s), p.Gradient && p.UseBias != 0
 	switch {
-	case gemm.ScalesOnLoad(p) && (s.StreamK > 1 || !sharesMemory || sumsBias): // that kernel would apply the scale again
+	case gemm.ScalesOnLoad(p) && (s.StreamK > 1 || !sharesMemory || sumsBias): // a conversion kernel would apply the scale again
 		return refusal.Unsupported("a scalar UseScaleAB on a narrowing load, where a split K would need a conversion kernel, is not supported")
 	case s.StreamK > 0:
 	case p.OutputAmaxD:

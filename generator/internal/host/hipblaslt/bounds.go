@@ -6,16 +6,16 @@ import (
 
 	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/host"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
 
 // The host's predicates compare one size with a constant. The only one that multiplies is WorkgroupNumberCheck:
-// ceil(M / a) x ceil(N / b) x batch x slices is at most 2^24, worked out in float32. So a bound on a product
-// is met from below, and the sizes just under it may go to another solution.
+// ceil(M / a) x ceil(N / b) x batch x slices is at most 2^24, worked out in float32. So the test of a product
+// is somewhat stricter than its bound, and the sizes just under the bound may go to another solution.
 const (
-	countLimit   = 1 << 24
-	mostInShort  = math.MaxInt16 // the host cuts that predicate's slices to 16 bits
-	minKPerSplit = 32            // the least K that the host gives each workgroup of a split
+	countLimit  = 1 << 24
+	mostInShort = math.MaxInt16 // the host cuts that predicate's slices to 16 bits
 )
 
 var sizeIndex = map[bounds.Quantity]int{bounds.M: 0, bounds.N: 1, bounds.Batch: 2, bounds.K: 3}
@@ -29,7 +29,7 @@ func counted(rows, columns, slices int) predicate {
 }
 
 // isUnsplit holds if the caller's number of slices is 1 or, where the caller names none, the one given is.
-// It asks more K of each slice than there can be.
+// The predicate tests K only where K is split, so asking for an impossible K refuses every split.
 func isUnsplit(slices int) predicate {
 	return is("GlobalSplitUCheckMinK", []int{math.MaxInt32, slices})
 }
@@ -40,7 +40,7 @@ type offsetLimits struct{ DUorMT0, DUorMT1, ShiftPtrElemA, ShiftPtrElemB int }
 func limitsByTile(_ *logic.ProblemType, l offsetLimits) offsetLimits { return l }
 
 // limitsByLine is for a host that counts only the lines that exist, though a kernel works out the offsets of a whole tile's.
-// It asks for one line, and takes up with the shift all that the others would.
+// It has the host check one line, and sets the shift so that this line may span only its share of the 2^32 bytes.
 func limitsByLine(p *logic.ProblemType, l offsetLimits) offsetLimits {
 	shift := func(t logic.DataType, lines, own int) int {
 		elements := math.MaxUint32 / t.Bytes()
@@ -76,17 +76,17 @@ func (r *Release) boundPredicates(e *host.Entry) ([]any, error) {
 		case bounds.Elements:
 			const rows = 15
 			holds = counted(rows, b.Max/countLimit/rows, 1)
-		case bounds.Workgroups: // where the host chooses the slices or a Stream-K grid, that is one a tile at most, or a small grid
+		case bounds.Workgroups: // where the host chooses the slices or a Stream-K grid, it launches one workgroup a tile, or few in all
 			holds = limitWorkgroups(k.Tile, max(e.Slices, 1), mostSlices, b.Max)
 		case bounds.Steps:
 			holds = limitSteps(k, b.Max)
 		case bounds.Slices:
-			if small := atMost(bounds.K, minKPerSplit*b.Max); e.Slices > b.Max {
+			if small := atMost(bounds.K, library.LeastKPerSlice*b.Max); e.Slices > b.Max {
 				holds = small
 			} else if mostSlices > b.Max {
 				holds = anyOf([]any{small, isUnsplit(1)})
 			}
-		case bounds.Peers: // the host has no more than a few for each compute unit
+		case bounds.Peers: // needs no predicate: the host's grid has only a few workgroups for each compute unit
 		default:
 			return nil, fmt.Errorf("no predicate bounds %s", b.Quantity)
 		}

@@ -5,6 +5,7 @@ import (
 	"rules_rocm/generator/internal/family/bounds"
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/tensile"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -113,7 +114,7 @@ func launchPredicates(e *host.Entry) []any {
 	s := e.Solution
 	all := []any{is("WorkgroupMappingXCCCheck", []int{s.WorkGroupMappingXCC, s.WorkGroupMappingXCCGroup})}
 	if s.StreamK == 0 {
-		all = append(all, is("GlobalSplitUCheckMinK", []int{minKPerSplit, e.Slices}))
+		all = append(all, is("GlobalSplitUCheckMinK", []int{library.LeastKPerSlice, e.Slices}))
 	}
 	if e.Accumulation == abi.AccumulateSingleKernel {
 		all = append(all, isAt("SynchronizerSizeCheck", 0, []int{s.MacroTile0, s.MacroTile1, max(e.CountersPerTile, 1), 1, 1, e.Slices}))

@@ -1,4 +1,4 @@
-// Package manifest is the host of kernels that no host library knows. A launch manifest takes its part.
+// Package manifest serves the kernels that neither hipBLASLt nor rocBLAS loads, by writing launch manifests for them.
 package manifest
 
 import (

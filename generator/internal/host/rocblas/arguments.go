@@ -41,7 +41,7 @@ func record(p *logic.ProblemType, accumulation abi.Accumulation, _ int) abi.Reco
 	unread(true, 2)      // the counts of tiles
 	unread(isStreamK, 2) // a divisor
 	r.Add(isStreamK, 4, abi.ArgStepsPerTile)
-	unread(isStreamK, 5) // two more, and the total of steps
+	unread(isStreamK, 5) // two more divisors, and the total of steps
 	r.Add(isStreamK, 4, abi.ArgStepsPerWorkgroup, abi.ArgStreamGrid, abi.ArgStreamTiles)
 	unread(isStreamK, 1) // the steps left over
 	unread(true, 1)      // padding

@@ -8,6 +8,7 @@ import (
 	"rules_rocm/generator/internal/host"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
 	"rules_rocm/generator/internal/host/tensile"
+	"rules_rocm/generator/internal/library"
 	"rules_rocm/generator/internal/logic"
 )
 
@@ -70,7 +71,7 @@ func problemPredicates(p *logic.ProblemType) []any {
 		is("StridedBatched", p.StridedBatched),
 		is("F32XdlMathOp", p.F32XdlMathOp.String()),
 	}
-	if p.Fp16AltImpl { // such a call that finds none of these goes on to the plain kernels
+	if p.Fp16AltImpl { // a call with that flag goes on to the plain kernels if it finds no such solution
 		var round any = node{"type": "Fp16AltImplRound"}
 		if !p.Fp16AltImplRound {
 			round = is("Not", round)
@@ -94,9 +95,6 @@ const (
 func atMost(size, most int) any   { return tensile.IsAt("SizeLessThan", size, most+1) }
 func atLeast(size, least int) any { return tensile.IsAt("SizeGreaterThan", size, least-1) }
 
-// minKPerSplit is the least K for each workgroup of a split.
-const minKPerSplit = 32
-
 // boundPredicates keep a request within the kernel's 32-bit quantities, as far as the host can test them.
 func boundPredicates(e *host.Entry) (all []any, _ error) {
 	k := bounds.Of(e.Problem, e.Solution, e.Accumulation)
@@ -117,19 +115,20 @@ func boundPredicates(e *host.Entry) (all []any, _ error) {
 		case bounds.Steps: // K is 0 whenever alpha is, and then there is no step to share out
 			all = append(all, atLeast(sizeK, 1), limitSteps(k, b.Max))
 		case bounds.LeadingC: // no predicate reads it
-		case bounds.Workgroups: // they are counted within one matrix, where memory runs out first
+		case bounds.Workgroups: // they are counted for one matrix, which would not fit in memory before their count overflowed
 		case bounds.Elements, bounds.Peers: // the workspace bounds them
 		default:
 			return nil, fmt.Errorf("no predicate bounds %s", b.Quantity)
 		}
 	}
 	if e.Slices > 1 && e.Solution.KernelLanguage != "Source" { // fallback tables name splits for a K as short as 1
-		all = append(all, is("GlobalSplitUCheckMinK", minKPerSplit*e.Slices))
+		all = append(all, is("GlobalSplitUCheckMinK", library.LeastKPerSlice*e.Slices))
 	}
 	return append(all, is("BufferLoadOffsetLimitCheck", loads)), nil
 }
 
-// limitSteps bounds tiles x batch x steps from below, by boxes, since no predicate multiplies sizes.
+// limitSteps keeps tiles x batch x steps within a bound. No predicate multiplies sizes, so it lists sets of
+// greatest sizes whose product is within the bound, and a request must fit one of them.
 func limitSteps(k bounds.Kernel, most int) any {
 	var boxes []any
 	for _, batch := range []int{1, 64, 4096} {

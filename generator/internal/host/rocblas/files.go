@@ -31,12 +31,12 @@ func readMaster(dir, arch string) (m master, err error) {
 	return m, err
 }
 
-// firstOverlayIndex is far above AMD's indices, which only reading all its catalogs would tell.
+// firstOverlayIndex is far above AMD's indices. Finding the highest of those would mean reading every catalog.
 const firstOverlayIndex = 1 << 24
 
 // Arrange implements host.Contract.
 func (h Host) Arrange(l *library.Library) error {
-	// Of those for one CU count, the files for an APU, or for a device that is none, come before those for either.
+	// Among the files for one CU count, those that set IsAPU come before those that leave it open.
 	slices.SortStableFunc(l.Parts, func(a, b *library.Part) int {
 		return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), bit(a.IsFallback)-bit(b.IsFallback), b.CUCount-a.CUCount, bit(a.IsAPU == nil)-bit(b.IsAPU == nil))
 	})
