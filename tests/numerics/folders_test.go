@@ -58,7 +58,7 @@ func reportedKinds(t *testing.T, path string) map[string]string {
 
 const handWritten, ordinary = "hand-written", ""
 
-// TestWholeFolders builds all of ROCm 6.4's logic for gfx90a and gfx942, with AMD's hand-written kernels.
+// TestWholeFolders builds ROCm 6.4's logic for gfx90a and gfx942, in its files of under 4 MiB, with AMD's hand-written kernels.
 // Generated kernels of the rarer kinds run all their cases, and a sample of the others the quick one.
 func TestWholeFolders(t *testing.T) {
 	if !*full {

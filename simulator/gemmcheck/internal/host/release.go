@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Release is what sets one line of a host apart from the others. docs/testing.md names the sources.
+// A Release is what sets one line of a host apart from the others. docs/hosts.md names the sources.
 type Release struct {
 	// Name is the value of the rules' host attribute that builds for it.
 	Name     string
