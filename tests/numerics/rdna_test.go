@@ -30,6 +30,13 @@ var (
 	})
 )
 
+// loadedPerLane is how many elements of a step each lane of a WMMA solution loads.
+func loadedPerLane(s keys) int {
+	const size, lanes = 16, 32
+	tile, waves := s["MIWaveTile"].([2]int), s["MIWaveGroup"].([2]int)
+	return size * (tile[0]*waves[0] + tile[1]*waves[1]) * s["DepthU"].(int) / (lanes * waves[0] * waves[1] * s["LocalSplitU"].(int))
+}
+
 func TestRandomRDNASolutions(t *testing.T) {
 	for arch, flavours := range map[string][]flavour{"gfx1100": gfx11Flavours, "gfx1201": gfx12Flavours} {
 		t.Run(arch, func(t *testing.T) {
@@ -43,6 +50,9 @@ func TestRandomRDNASolutions(t *testing.T) {
 				var solutions []keys
 				for range 3 {
 					s := randomSolution(rng, f, problem)
+					for loadedPerLane(s) > 128 { // Each element may take one of the 256 registers.
+						s = randomSolution(rng, f, problem)
+					}
 					s["DirectToVgprA"], s["DirectToVgprB"] = rng.IntN(3) == 0, rng.IntN(3) == 0
 					solutions = append(solutions, s)
 				}
