@@ -68,7 +68,7 @@ func TestRun(t *testing.T) {
 		{"the usual product", "describe", gfx942, "gfx942 304"},
 		{"pairs of compute units", "describe", Options{Target: "gfx1100"}, "gfx1100 48"},
 		{"a chosen product", "describe", Options{Target: "gfx90a:xnack-", ComputeUnits: 104}, "gfx90a:xnack- 104"},
-		{"memory in use", "measure", gfx942, "512"},
+		{"memory in use, of which pinned memory is no part", "measure", gfx942, "512"},
 		{"rows with gaps", "pitch", gfx942, "ab..de hipErrorInvalidValue hipSuccess"},
 		{"long copies that overlap", "overlap", gfx942, "hipSuccess 0 hipSuccess 0"},
 		{"a known fault", "overrun", Options{Target: "gfx942", KnownFault: func(f simulator.Finding) bool { return f.Kernel == "scale" }}, "hipSuccess"},

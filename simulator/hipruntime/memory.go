@@ -48,7 +48,7 @@ func (m *sharedMemory) close() {
 // take returns new zeroed memory and its address in the client, or 0 when there is none left.
 func (m *sharedMemory) take(size uint64) (uint64, []byte) {
 	start := m.used
-	if size+2*pageSize > sharedSize-start {
+	if size > sharedSize || size+2*pageSize > sharedSize-start {
 		return 0, nil
 	}
 	m.used += (size/pageSize + 2) * pageSize
@@ -62,7 +62,18 @@ type allocation struct {
 	shared []byte
 }
 
+// deviceBytes is what it takes of the device's memory. Shared memory is the host's.
+func (a allocation) deviceBytes() uint64 {
+	if a.shared != nil {
+		return 0
+	}
+	return a.size
+}
+
 func (s *session) malloc(a args) status {
+	if a[1] > deviceMemory-s.allocated {
+		return errOutOfMemory
+	}
 	return s.allocate(a[0], a[1], func(size uint64) (uint64, []byte) { return s.device.Alloc(int(size)), nil })
 }
 
@@ -80,15 +91,12 @@ func (s *session) allocate(result, size uint64, take func(size uint64) (uint64, 
 	if size == 0 {
 		return s.client.store(result, uint64(0))
 	}
-	if size > deviceMemory-s.allocated {
-		return errOutOfMemory
-	}
 	addr, shared := take(size)
 	if addr == 0 {
 		return errOutOfMemory
 	}
 	s.allocations[addr] = allocation{size, shared}
-	s.allocated += size
+	s.allocated += s.allocations[addr].deviceBytes()
 	return s.client.store(result, addr)
 }
 
@@ -102,7 +110,7 @@ func (s *session) free(a args) status {
 		return errInvalidValue
 	}
 	delete(s.allocations, addr)
-	s.allocated -= freed.size
+	s.allocated -= freed.deviceBytes()
 	if freed.shared != nil {
 		_ = unix.Madvise(freed.shared, unix.MADV_REMOVE) // Failure only keeps the pages until the client ends.
 	}
