@@ -15,10 +15,19 @@ import (
 
 var against = flag.String("against", "f7d0cb1", "the `commit` that BenchmarkTable measures beside the working tree")
 
+// runs is how often each short measure is taken.
+const runs = 5
+
 // samples holds a measure's values for the earlier commit, and then for today's code.
 type samples [2][]float64
 
 func (s *samples) add(version int, value float64) { s[version] = append(s[version], value) }
+
+func (s *samples) repeat(version int, measure func() float64) {
+	for range runs {
+		s.add(version, measure())
+	}
+}
 
 func (s *samples) median(version int) float64 {
 	return slices.Sorted(slices.Values(s[version]))[len(s[version])/2]
@@ -31,9 +40,8 @@ func (s *samples) over(other *samples) (ratios samples) {
 	return ratios
 }
 
-// BenchmarkTable prints the table of docs/performance.md. Short measures take turns, so that a busy spell falls on all alike.
+// BenchmarkTable prints the table of docs/performance.md.
 func BenchmarkTable(b *testing.B) {
-	const runs = 5
 	versions := []version{fromHistory(b, *against), today(b)}
 	benchDir, allDir := testenv.Data(b, "corpus/bench"), unpackAll(b)
 
@@ -47,13 +55,16 @@ func BenchmarkTable(b *testing.B) {
 		tree.add(i, all[i].outputKBOfKernel)
 	}
 	syscall.Sync() // or the cold builds' gigabytes would reach the disk during the edits
+	for i := range versions {
+		// A server that has been idle shrinks its heap and is slow at first, so each library has its builds in a row.
+		unedited.repeat(i, func() float64 { return all[i].build(b) })
+		editSame.repeat(i, func() float64 { return all[i].edit(b, bench[i].largestFile()) })
+		editLargest.repeat(i, func() float64 { return all[i].edit(b, all[i].largestFile()) })
+		editBench.repeat(i, func() float64 { return bench[i].edit(b, bench[i].largestFile()) })
+	}
 	for range runs {
 		for i, v := range versions {
 			created.add(i, v.createLibrary(b, benchDir))
-			editBench.add(i, bench[i].edit(b, bench[i].largestFile()))
-			editSame.add(i, all[i].edit(b, bench[i].largestFile()))
-			editLargest.add(i, all[i].edit(b, all[i].largestFile()))
-			unedited.add(i, all[i].build(b))
 		}
 	}
 
