@@ -13,11 +13,20 @@ visibility("//rules/...")
 # Fixed, since another count would move every helper to another file.
 _HELPER_SHARDS = 8
 
+# Starting the assembler costs more than an encoded shard does. This count does not change the linked bytes.
+_SHARDS_PER_OBJECT = 4
+
 def _write_assembly(ctx, target, verb, source, name):
     assembly = ctx.actions.declare_file(name)
     args = target_args(ctx, target).add(assembly, format = "--out=%s").add("--", source)
     run_kernelgen(ctx, verb, args, [source], [assembly], "Generating %{output}")
     return assembly
+
+def _assemble_together(ctx, target, sources, stem):
+    """Assembles files of one folder in one run."""
+    joined = ctx.actions.declare_file(stem + ".joined.s")
+    ctx.actions.write(joined, "".join(['.include "%s"\n' % source.basename for source in sources]))
+    return assemble(ctx, target, joined, stem + ".o", ["-I", joined.dirname], depset(sources))
 
 def build_custom_kernels(ctx, target):
     """Assembles each of `custom_kernels` alone, since their macros and labels clash.
@@ -72,13 +81,14 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
     args.add("--", logic)
     run_kernelgen(ctx, "expand", args, [logic] + ctx.files.custom_kernels, [records, helpers] + shards, "Reading %{input}")
 
-    sources, objects = [], []
-    for shard, stem in zip(shards, stems):
-        encoded = _write_assembly(ctx, target, "emit", shard, stem + ".encoded.s")
-        objects.append(assemble(ctx, target, encoded, stem + ".o"))
+    encoded = [_write_assembly(ctx, target, "emit", shard, stem + ".encoded.s") for shard, stem in zip(shards, stems)]
+    objects = [
+        _assemble_together(ctx, target, encoded[first:first + _SHARDS_PER_OBJECT], stems[first])
+        for first in range(0, shard_count, _SHARDS_PER_OBJECT)
+    ]
 
-        # It would assemble to the same object, far more slowly, and is written only on request.
-        sources.append(_write_assembly(ctx, target, "print", shard, stem + ".s"))
+    # These would assemble to the same code, far more slowly, and are written only on request.
+    sources = [_write_assembly(ctx, target, "print", shard, stem + ".s") for shard, stem in zip(shards, stems)]
     return struct(
         records = records,
         helpers = helpers,

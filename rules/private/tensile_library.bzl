@@ -146,7 +146,7 @@ By default a generic target uses that of gfx942, gfx1030, gfx1100 or gfx1201."""
             doc = "Leave out, and list, the solutions whose custom kernel is missing. Otherwise that is an error.",
         ),
         "shards": attr.int(
-            doc = "The number of assembly files per logic file. An edit to one solution assembles at most two again.",
+            doc = "The number of assembly files per logic file. An edit to one solution generates at most two again.",
             default = 4,
         ),
         "shards_by_src": attr.label_keyed_string_dict(

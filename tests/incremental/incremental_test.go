@@ -71,24 +71,24 @@ func editComment(t *testing.T, w *workspace.Workspace) {
 
 var kernelDirective = regexp.MustCompile(`\.amdhsa_kernel\s+(\S+)`)
 
-// objectOfEachKernel tells from the assembly, and not from the log, where each kernel is.
-func objectOfEachKernel(t *testing.T, w *workspace.Workspace, shards []string) map[string]string {
-	objects := map[string]string{}
+// shardOfEachKernel tells from the assembly, and not from the log, where each kernel is.
+func shardOfEachKernel(t *testing.T, w *workspace.Workspace, shards []string) map[string]string {
+	found := map[string]string{}
 	for _, shard := range shards {
 		for _, match := range kernelDirective.FindAllStringSubmatch(w.Read(t, shard), -1) {
-			objects[match[1]] = strings.TrimSuffix(shard, ".encoded.s") + ".o"
+			found[match[1]] = shard
 		}
 	}
-	return objects
+	return found
 }
 
 func editSolution(t *testing.T, w *workspace.Workspace, shards []string) {
 	// Three solutions, one at a time, so that some kernel is likely to change its shard.
 	for range 3 {
-		before := objectOfEachKernel(t, w, shards)
+		before := shardOfEachKernel(t, w, shards)
 		w.Replace(t, "lib/a.yaml", "DepthU: 32", "DepthU: 64")
 		actions := w.Build(t, workspace.LibraryLabel)
-		after := objectOfEachKernel(t, w, shards)
+		after := shardOfEachKernel(t, w, shards)
 
 		changed := maps.Clone(before)
 		maps.Copy(changed, after)
@@ -97,11 +97,11 @@ func editSolution(t *testing.T, w *workspace.Workspace, shards []string) {
 			t.Fatalf("of %d kernels, these left or entered: %v; want 14, one out and one in", len(after), changed)
 		}
 		want := slices.Compact(slices.Sorted(maps.Values(changed)))
-		if diff := cmp.Diff(want, actions.Outputs("RocmAssemble")); diff != "" {
-			t.Errorf("assembled (-want +got):\n%s", diff)
+		if diff := cmp.Diff(want, actions.Outputs("RocmEmit")); diff != "" {
+			t.Errorf("generated (-want +got):\n%s", diff)
 		}
 		wantCounts := map[string]int{
-			"RocmExpand": 1, "RocmEmit": len(want), "RocmAssemble": len(want), "RocmLink": 1, "RocmCatalog": 1, "RocmVerify": 1,
+			"RocmExpand": 1, "RocmEmit": len(want), "RocmAssemble": 1, "RocmLink": 1, "RocmCatalog": 1, "RocmVerify": 1,
 		}
 		if diff := cmp.Diff(wantCounts, actions.Counts()); diff != "" {
 			t.Errorf("actions (-want +got):\n%s", diff)

@@ -17,9 +17,9 @@ import (
 const (
 	LibraryLabel  = "//lib:gfx942"
 	LibraryFolder = "bazel-bin/lib/gfx942"
-	// LibraryActions counts, for each of its two files, 1 expand, 4 emit, 4 assemble and 1 link; for
+	// LibraryActions counts, for each of its two files, 1 expand, 4 emit, 1 assemble and 1 link; for
 	// the helpers, 1 generate, 8 compile and 1 link; and catalog and verify.
-	LibraryActions = 2*10 + 10 + 2
+	LibraryActions = 2*7 + 10 + 2
 )
 
 // WriteLibrary writes the package lib, with the logic files a.yaml and b.yaml.
