@@ -7,6 +7,7 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE", "rocm_tools")
 
 visibility("//rules/...")
 
+ASSEMBLE_ATTRS = {"_assemble": attr.label(default = ":assemble.sh", allow_single_file = True)}
 COMPILE_ATTRS = {"_compile": attr.label(default = ":compile.sh", allow_single_file = True)}
 BUNDLE_ATTRS = {"_bundle": attr.label(default = ":bundle.sh", allow_single_file = True)}
 
@@ -118,6 +119,13 @@ def bundle(ctx, code_objects, name):
     )
     return output
 
+def _assembler_args(ctx, target):
+    args = ctx.actions.args()
+    args.add_all(["-triple=amdgcn-amd-amdhsa", "-mcpu=" + target.processor, "-filetype=obj"])
+    if target.features:
+        args.add("-mattr=" + ",".join(target.features))
+    return args.add(target.code_object_version, format = "--amdhsa-code-object-version=%s")
+
 def assemble(ctx, target, source, name, flags = [], headers = depset()):
     """Assembles one file.
 
@@ -132,15 +140,31 @@ def assemble(ctx, target, source, name, flags = [], headers = depset()):
     Returns:
         The relocatable object.
     """
-    args = ctx.actions.args()
-    args.add_all(["-triple=amdgcn-amd-amdhsa", "-mcpu=" + target.processor, "-filetype=obj"])
-    if target.features:
-        args.add("-mattr=" + ",".join(target.features))
-    args.add(target.code_object_version, format = "--amdhsa-code-object-version=%s")
-    args.add_all(flags)
-    args.add(_operand(source))
+    args = _assembler_args(ctx, target).add_all(flags).add(_operand(source))
     inputs = depset([source], transitive = [headers])
     return _run(ctx, rocm_tools(ctx).assembler, args, ctx.actions.declare_file(name), inputs, "RocmAssemble", "Assembling")
+
+def assemble_together(ctx, target, sources, name):
+    """Assembles files one after another, in one run.
+
+    Args:
+        ctx: The rule's context, which must have ASSEMBLE_ATTRS.
+        target: A parsed target ID.
+        sources: A list of assembly files whose labels differ.
+        name: The name of the output.
+
+    Returns:
+        The relocatable object.
+    """
+    assembler, output = rocm_tools(ctx).assembler, ctx.actions.declare_file(name)
+    files = ctx.actions.args().add(output).add(len(sources)).add_all(sources).add(assembler)
+    ctx.actions.run(
+        executable = ctx.file._assemble,
+        arguments = [files, _assembler_args(ctx, target)],
+        outputs = [output],
+        **_action(ctx, assembler, sources, "RocmAssemble", "Assembling")
+    )
+    return output
 
 def build_generated_hip(ctx, target, source, folder):
     """Compiles the generator's HIP, which includes no header.

@@ -5,7 +5,7 @@ Each step reads only what shapes its output, so that Bazel stops where an edit m
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load(":kernelgen.bzl", "kernelgen_args", "run_kernelgen", "target_args")
-load(":llvm_actions.bzl", "assemble", "build_generated_hip", "link")
+load(":llvm_actions.bzl", "assemble", "assemble_together", "build_generated_hip", "link")
 load(":paths.bzl", "source_folder", "work_folder")
 
 visibility("//rules/...")
@@ -21,12 +21,6 @@ def _write_assembly(ctx, target, verb, source, name):
     args = target_args(ctx, target).add(assembly, format = "--out=%s").add("--", source)
     run_kernelgen(ctx, verb, args, [source], [assembly], "Generating %{output}")
     return assembly
-
-def _assemble_together(ctx, target, sources, stem):
-    """Assembles files of one folder in one run."""
-    joined = ctx.actions.declare_file(stem + ".joined.s")
-    ctx.actions.write(joined, "".join(['.include "%s"\n' % source.basename for source in sources]))
-    return assemble(ctx, target, joined, stem + ".o", ["-I", joined.dirname], depset(sources))
 
 def build_custom_kernels(ctx, target):
     """Assembles each of `custom_kernels` alone, since their macros and labels clash.
@@ -83,7 +77,7 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
 
     encoded = [_write_assembly(ctx, target, "emit", shard, stem + ".encoded.s") for shard, stem in zip(shards, stems)]
     objects = [
-        _assemble_together(ctx, target, encoded[first:first + _SHARDS_PER_OBJECT], stems[first])
+        assemble_together(ctx, target, encoded[first:first + _SHARDS_PER_OBJECT], stems[first] + ".o")
         for first in range(0, shard_count, _SHARDS_PER_OBJECT)
     ]
 
