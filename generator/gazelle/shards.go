@@ -14,7 +14,7 @@ const (
 	shardsAttr    = "shards_by_src"
 	defaultShards = 4
 
-	// A shard's actions cost about as much as assembling five kernels, and an edit assembles a whole shard again.
+	// Each shard costs an action, and an edit generates a whole shard again.
 	solutionsPerShard = 24
 	maxShards         = 1024
 )

@@ -154,6 +154,8 @@ func TestCustomKernels(t *testing.T) {
 		t.Error("a custom kernel that no solution names was linked")
 	}
 
+	wantText(t, create(t, 0, dir, t.TempDir(), custom, "--skip-unsupported", "--host=hipblaslt-10.1"), "1  the host cannot use its custom kernel")
+
 	mismatched := "--custom-kernel=" + folder(t, "Mine.s", strings.Replace(handWritten, "DataType: s", "DataType: d", 1))
 	wantText(t, kernelgen(t, 1, "check", mismatched, dir), "Mine.s:20:16: ProblemType differs from the logic file's: DataType is Double here and Float there")
 }

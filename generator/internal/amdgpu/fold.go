@@ -131,7 +131,8 @@ func (f *folder) apply(in *instruction) {
 
 func (f *folder) learn(to, result Operand) {
 	// A register stands in for a copy only if it never changes. One of a run would keep the whole run alive.
-	if result.kind != kindConstant && !(to.count == 1 && f.words.isAlone(result) && f.writes[f.words[result.virtual]] == 1) || to.count > 1 && result != Int(0) {
+	isSteady := result.kind == kindConstant || f.words.isAlone(result) && f.writes[f.words[result.virtual]] == 1
+	if !isSteady || to.count > 1 && result != Int(0) {
 		result = Operand{}
 	}
 	for word, end := f.words.of(to); word < end; word++ {

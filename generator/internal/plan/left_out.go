@@ -23,6 +23,9 @@ func (p *planner) leaveOut(g *logic.Group, s *logic.Solution, count int, err err
 	switch {
 	case errors.Is(err, host.ErrNoCustomKernel) && (p.OmitMissingCustomKernels || p.SkipUnsupported):
 		omitted.Kernel, omitted.Cause = s.CustomKernelName, "its custom kernel is not supplied"
+		if _, isSupplied := p.CustomKernels[s.CustomKernelName]; isSupplied {
+			omitted.Cause = "the host cannot use its custom kernel"
+		}
 		p.Record.Provenance.Omitted = append(p.Record.Provenance.Omitted, omitted)
 	case refusal.Is(err) && p.file.Sweep != nil:
 		p.file.Sweep.Rejected[err.Error()] += count
