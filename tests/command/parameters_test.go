@@ -128,9 +128,12 @@ func TestElementwiseTile(t *testing.T) {
 
 func TestPrefetchMovesLoadsAheadOfTheirUse(t *testing.T) {
 	var distances []float64
-	for _, v := range variants(t, mnk(64, 64, 512), "{prefetch: false}", "{prefetch: true}", "{prefetch: true, prefetchInFlight: 2}") {
-		loads := v.measure(0).GlobalLoads
-		distances = append(distances, float64(loads.MFMAs)/float64(loads.Loads))
+	// The difference between two depths leaves out the products that clear the sums while the first loads arrive.
+	prefetches := []string{"{prefetch: false}", "{prefetch: true}", "{prefetch: true, prefetchInFlight: 2}"}
+	shallow := variants(t, mnk(64, 64, 256), prefetches...)
+	for i, v := range variants(t, mnk(64, 64, 512), prefetches...) {
+		more, fewer := v.measure(0).GlobalLoads, shallow[i].measure(0).GlobalLoads
+		distances = append(distances, float64(more.MFMAs-fewer.MFMAs)/float64(more.Loads-fewer.Loads))
 	}
 	if distances[0] != 0 || distances[1] < 1 || distances[2] < distances[1]+1 {
 		t.Errorf("a load is awaited after %v multiplications; want none, some, and more", distances)
