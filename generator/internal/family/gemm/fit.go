@@ -36,6 +36,7 @@ var reliefs = []relief{
 	{"DirectToVgprA", stageInLDS(0), func(*logic.Solution) any { return false }},
 	{"DirectToVgprB", stageInLDS(1), func(*logic.Solution) any { return false }},
 	{"LocalReadVectorWidth", narrowReads, func(s *logic.Solution) any { return s.LocalReadVectorWidth }},
+	{"VectorWidthB", readIntoHalves, func(s *logic.Solution) any { return s.VectorWidthB }},
 }
 
 func useAccumulators(r *Request, l *layout) bool {
@@ -64,6 +65,13 @@ func stageInLDS(side int) func(*Request, *layout) bool {
 func narrowReads(r *Request, l *layout) bool {
 	r.Solution.LocalReadVectorWidth = l.spec.ReadWidth / 2
 	return l.spec.ReadWidth > max(l.laneDepth, l.swizzledWidth())
+}
+
+// readIntoHalves has B's 16-bit values read one by one into their places, so that its fragments need no registers of their own.
+func readIntoHalves(r *Request, l *layout) bool {
+	b := l.operands[1]
+	r.Solution.VectorWidthB = 1
+	return l.arch.Has(amdgpu.HalfAccess) && b.side.Interleave > 1 && b.preparedWords() > 0
 }
 
 const forLackOfRegisters = ", because registers ran short"

@@ -77,3 +77,13 @@ func TestATileBeyondTheRegisterFileGetsAdvice(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// rocBLAS's logic for gfx1100 has this tile, whose gathered fragments would not fit beside its 128 sums.
+func TestALargeWMMATileReadsBIntoHalves(t *testing.T) {
+	p, s := recipe{"gfx1100", "DataType: H, ComputeDataType: S, TransposeB: true", "MatrixInstruction: [16, 16, 16, 1], MIWaveTile: [4, 4], MIWaveGroup: [2, 2], " +
+		"DepthU: 16, VectorWidthA: 4, VectorWidthB: 4, GlobalReadVectorWidth: 4, SourceSwap: true"}.read(t)
+	choice, err := new(Fitter).Fit(request(p, s, "gfx1100"))
+	if err != nil || !slices.Contains(choice.NotFollowed, "VectorWidthB") || choice.Spec.Sides[0].Interleave != 4 {
+		t.Errorf("not followed: %q, %v", choice.NotFollowed, err)
+	}
+}
