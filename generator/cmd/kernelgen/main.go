@@ -58,7 +58,7 @@ var steps = []verb{
 func main() {
 	// Parsed YAML and instructions are short-lived, so a little more memory saves much of the collector's time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(400)
 	}
 	os.Exit(untilSignal(os.Stderr, func(ctx context.Context) int { return run(ctx, console{os.Stdout, os.Stderr}, os.Args[1:]) }))
 }

@@ -6,28 +6,35 @@ import "sync"
 // every path to that instruction. join adds another path's state to one, and reports whether that was news.
 func rewriteForward[S any](k *Kernel, join func(S, S) (S, bool), step func(S, *instruction, []instruction) (S, []instruction)) {
 	code, positions := k.code, k.labelPositions()
-	atLabel := make([]S, k.labels)
-	out := spareCode()
-	// A pass is final once no backward branch brings news to a label that it has passed.
-	for settled := false; !settled; {
-		settled, out = true, out[:0]
-		var state, unreached S
-		for i := range code {
-			in := &code[i]
-			if in.op == opLabel {
-				state, _ = join(state, atLabel[in.label()])
-				out = append(out, *in)
-				continue
+	type arrival struct {
+		branched, fell S   // what the branches to the label bring, and the instruction before it
+		written        int // the length of the new code up to the label
+	}
+	atLabel, out := make([]arrival, k.labels), spareCode()
+	var state, unreached S
+	for i := 0; i < len(code); i++ {
+		in := &code[i]
+		if in.op == opLabel {
+			at := &atLabel[in.label()]
+			at.fell, _ = join(unreached, state)
+			state, _ = join(state, at.branched)
+			at.written, out = len(out), append(out, *in)
+			continue
+		}
+		state, out = step(state, in, out)
+		again := i
+		for l, end := in.targets(); l < end; l++ {
+			var news bool
+			if atLabel[l].branched, news = join(atLabel[l].branched, state); news {
+				again = min(again, positions[l])
 			}
-			state, out = step(state, in, out)
-			for l, end := in.targets(); l < end; l++ {
-				var news bool
-				atLabel[l], news = join(atLabel[l], state)
-				settled = settled && (!news || positions[l] > i)
-			}
-			if !in.fallsThrough() {
-				state = unreached
-			}
+		}
+		// A loop is done again until its backward branch brings no news.
+		if again < i {
+			at := &atLabel[code[again].label()]
+			i, state, out = again-1, at.fell, out[:at.written]
+		} else if !in.fallsThrough() {
+			state = unreached
 		}
 	}
 	k.replaceCode(out)

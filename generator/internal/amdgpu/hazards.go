@@ -128,31 +128,18 @@ func (a *Arch) gapAfterVector(r recent, second *instruction) int {
 	return gap
 }
 
-// clause follows a run of adjacent loads. After a page fault the hardware replays the
-// whole run, so none of them may overwrite what another reads, and no store may join.
-type clause struct {
-	unit             unit
-	results, sources []Operand
-}
-
-func (c *clause) conflicts(in *instruction) bool {
-	if in.op.unit != c.unit || len(c.results) == 0 {
+// breaksClause reports whether in may not join the run of adjacent accesses with which code ends. After a page fault
+// the hardware replays a whole run of loads, so none of them may overwrite what another reads, and no store may join.
+func breaksClause(code []instruction, in *instruction) bool {
+	if in.op.unit != unitBuffer && in.op.unit != unitScalarMemory {
 		return false
 	}
-	if in.op.has(stores | writesLDS) {
-		return true
+	hasLoad, conflicts := false, in.op.has(stores|writesLDS)
+	for i := len(code) - 1; i >= 0 && (code[i].op.unit == in.op.unit || code[i].op == opLabel); i-- {
+		hasLoad = hasLoad || len(code[i].writes()) > 0
+		conflicts = conflicts || touches(code[i].reads(), in.operand(roleResult).span())
 	}
-	return slices.ContainsFunc(in.writes(), func(o Operand) bool { return touches(c.sources, o.span()) })
-}
-
-func (c *clause) extend(in *instruction) {
-	if in.op.unit != c.unit {
-		c.unit, c.results, c.sources = in.op.unit, c.results[:0], c.sources[:0]
-	}
-	if c.unit == unitBuffer || c.unit == unitScalarMemory {
-		c.results = append(c.results, in.writes()...)
-		c.sources = append(c.sources, in.reads()...)
-	}
+	return hasLoad && conflicts
 }
 
 // window holds the instructions that are still within their reach.
@@ -191,20 +178,17 @@ func insertNops(k *Kernel) error {
 	if a.hazards == (hazards{}) {
 		return nil
 	}
-	var run clause
 	rewriteForward(k, window.join, func(state window, in *instruction, out []instruction) (window, []instruction) {
 		missing := 0
 		for _, r := range state {
 			missing = max(missing, a.gap(r, in)-r.age)
 		}
-		if a.Has(replaysLoads) && run.conflicts(in) {
+		if a.Has(replaysLoads) && breaksClause(out, in) {
 			missing = max(missing, 1)
 		}
 		for left := missing; left > 0; left -= maxNopStates {
 			out = append(out, instruction{op: opNop, number: int32(min(left, maxNopStates) - 1)})
-			run.extend(&out[len(out)-1])
 		}
-		run.extend(in)
 		state = state.advance(in, missing)
 		if reach := a.reach(in); reach > 0 {
 			state = append(state, recent{in: in, reach: reach})
