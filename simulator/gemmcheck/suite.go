@@ -172,6 +172,12 @@ func (s *suite) shapes() {
 	c.sizes[0].Batch, c.padded = 2, false
 	c = s.full("batches-far-apart", m/2+3, 9, 2*d+1)
 	c.sizes[0].Batch, c.farBatches = 3, true
+
+	// A kernel may have code of its own for whole tiles with an alpha of 1 and a beta of 0.
+	c = s.plain("whole-tiles", 2*m, 2*n, d)
+	c.sizes[0].Batch, c.padded = 2, true
+	s.plain("whole-alpha", m, n, d).alpha = 1.5
+	s.plain("whole-beta", m, n, d).beta = -0.5
 }
 
 // depths runs each way through the software pipeline: its ramps overlap differently for each few steps.

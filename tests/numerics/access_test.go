@@ -163,3 +163,25 @@ func TestStorePriority(t *testing.T) {
 		}
 	}
 }
+
+// Each row of B, and each column of D, costs the same lines in both launches. The rows past M must cost none.
+func TestLanesPastTheLastRowTouchNoOtherLines(t *testing.T) {
+	const rows, columns, depth = 8, 16, 64
+	dir := t.TempDir()
+	solution := func(tiles int) keys {
+		return keys{
+			"MatrixInstruction": for32Bits[0], "MIWaveTile": []int{tiles, 1}, "MIWaveGroup": []int{1, 1}, "DepthU": 16,
+			"GlobalReadVectorWidthA": tiles / 4, "GlobalReadVectorWidthB": 4, "VectorWidthA": 1,
+		}
+	}
+	kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "S", "TransposeA": false, "TransposeB": false}, solution(4), solution(16))
+	load, lines := kerneltest.Loader(t), map[int]int64{}
+	for _, k := range kerneltest.Build(t, dir, "--shards=1") {
+		counters, err := kerneltest.Measure(k, load(k), k.PlainCase(rows, columns, depth, 1, 1), false)
+		testenv.Must(t, err)
+		lines[k.Tile().M] = counters.CacheLines
+	}
+	if lines[64] == 0 || lines[64] != lines[256] {
+		t.Errorf("cache lines by the tile's height: %v, want the same for each", lines)
+	}
+}

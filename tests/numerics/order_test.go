@@ -111,3 +111,32 @@ func TestLaunchSettingsOrderTheWork(t *testing.T) {
 		})
 	}
 }
+
+// rocBLAS launches a grid of the tiles' shape, and the order is built into the kernel.
+func TestBuiltInBandsOrderTheTiles(t *testing.T) {
+	const rows, columns, argumentD = 2, 5, 16
+	for mapping, want := range map[int][]int{
+		1: {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, 2: {0, 2, 1, 3, 4, 6, 5, 7, 8, 9}, 3: {0, 2, 4, 1, 3, 5, 6, 8, 7, 9},
+		8: {0, 2, 4, 6, 8, 1, 3, 5, 7, 9}, -1: {0, 2, 4, 6, 8, 1, 3, 5, 7, 9},
+	} {
+		dir := t.TempDir()
+		kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "S", "Fp16AltImpl": false},
+			keys{"MatrixInstruction": for32Bits[0], "MIWaveTile": []int{1, 1}, "MIWaveGroup": []int{1, 1}, "DepthU": 4, "WorkGroupMapping": mapping})
+		withProbe(t, kerneltest.Build(t, dir, "--shards=1", "--host=rocblas")[0], rows*tileSide, columns*tileSide, 4, func(p probe) {
+			var got []int
+			d := p.tensor(argumentD, rows*columns*tileSide*tileSide*single.Size)
+			for workgroup := range rows * columns {
+				p.dispatch.Grid[0], p.dispatch.Grid[1] = (workgroup%rows+1)*p.dispatch.Block[0], workgroup/rows+1
+				p.launch()
+				for tile := range rows * columns {
+					if !math.IsNaN(single.Get(d[(tile/rows*rows*tileSide+tile%rows)*tileSide*single.Size:])) && !slices.Contains(got, tile) {
+						got = append(got, tile)
+					}
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("with a mapping of %d the workgroups take tiles %v, want %v", mapping, got, want)
+			}
+		})
+	}
+}

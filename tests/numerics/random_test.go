@@ -129,6 +129,25 @@ func randomAccessOrder(rng *rand.Rand) keys {
 	}
 }
 
+// Few of the random problem types have no epilogue, and only those take the shortcut for whole tiles.
+func TestRandomPlainSolutions(t *testing.T) {
+	const floatFlavours = 5
+	rng, dir := rand.New(rand.NewPCG(*seed, 1)), t.TempDir()
+	for i, f := range flavours[:floatFlavours] {
+		problem := keys{"ComputeDataType": "S", "TransposeA": rng.IntN(2), "TransposeB": rng.IntN(2)}
+		maps.Copy(problem, f.types)
+		solutions := make([]keys, map[bool]int{false: 6, true: 30}[*full])
+		for n := range solutions {
+			solutions[n] = randomSolution(rng, f, problem)
+			maps.Copy(solutions[n], keys{"StoreRemapVectorWidth": 0, "StoreVectorWidth": pick(rng, -1, 1, 2, 8)})
+		}
+		kerneltest.WriteLogic(t, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), problem, solutions...)
+	}
+	check(t, kerneltest.Build(t, dir, "--shards=1"), func(k *gemmcheck.Kernel) []gemmcheck.Case {
+		return slices.DeleteFunc(k.Cases(), func(c gemmcheck.Case) bool { return !*full && !strings.HasPrefix(c.Name, "whole") })
+	})
+}
+
 func TestRandomSolutions(t *testing.T) {
 	rng, dir := rand.New(rand.NewPCG(*seed, 0)), t.TempDir()
 	rounds := 1

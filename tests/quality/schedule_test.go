@@ -58,8 +58,7 @@ const launchDepth = 256
 // shortfalls are the targets that our kernels are known to miss, each with the ratio beyond which it has got worse.
 // docs/performance.md has their causes.
 var shortfalls = map[string]map[string]goal{
-	"gfx90a": {"Cache lines, ragged tile": atMost(1.01), "Cache lines, ragged tile, bias and GELU": atMost(1.01)},
-	"gfx942": {"Instructions, whole tile": atMost(0.9), "LDS bank conflict cycles a step": atMost(1.15)},
+	"gfx90a": {"Cache lines, ragged tile": atMost(1.004), "Cache lines, ragged tile, bias and GELU": atMost(1.004)},
 }
 
 func (measure measurer) addLoops(report *table, sample []twins) {

@@ -14,7 +14,7 @@ import (
 
 var (
 	offendersShown = flag.Int("offenders", 10, "list this many kernels under each measure that they miss")
-	tiles          = flag.Int("tiles", 12, "run this many of AMD's kernels for each of gfx90a and gfx942")
+	tiles          = flag.Int("tiles", 48, "run this many of AMD's kernels for each of gfx90a and gfx942")
 	loops          = flag.Int("loops", 12, "compare this many of AMD's kernels for each generation of RDNA")
 	seed           = flag.Uint64("seed", 1, "chooses the samples of AMD's kernels")
 )

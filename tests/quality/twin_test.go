@@ -25,11 +25,15 @@ var spelledParameters = map[string]string{
 	"CLR": "ClusterLocalRead", "SIA": "ScheduleIterAlg", "DTVA": "DirectToVgprA", "DTVB": "DirectToVgprB",
 	"ULSGRO": "UnrollLoopSwapGlobalReadOrder", "SPO": "StorePriorityOpt", "ASEM": "AssertSummationElementMultiple",
 	"SRVW": "StoreRemapVectorWidth", "SU": "StaggerU", "SUS": "StaggerUStride", "SUM": "StaggerUMapping",
+	"MIAV": "MIArchVgpr", "WGM": "WorkGroupMapping",
 	// These are classic Tensile's.
 	"1LDSB": "1LDSBuffer", "GLVWA": "GlobalLoadVectorWidthA", "GLVWB": "GlobalLoadVectorWidthB", "VW": "VectorWidthA",
 }
 
-var namePart = regexp.MustCompile(`_(1?[A-Z]+)(\d+)`)
+var namePart = regexp.MustCompile(`_(1?[A-Z]+)(n?\d+)`)
+
+// sizeMultiples matches what a name promises of M and of N, under one abbreviation.
+var sizeMultiples = regexp.MustCompile(`_AFEM(\d+)_AFEM(\d+)_`)
 
 // An origin is a target, and the stock host that ships AMD's kernels for it.
 type origin struct{ arch, host string }
@@ -80,12 +84,19 @@ func recipe(t *testing.T, k *gemmcheck.Kernel) (problem, solution kerneltest.Key
 		"MatrixInstruction": mi, "DepthU": tile.K, "LocalSplitU": tile.Threads[2],
 		"MIWaveGroup": []int{wavesM, wavesN}, "MIWaveTile": []int{tile.M / mi[0] / wavesM, tile.N / mi[1] / wavesN},
 	}
+	set := func(key, spelt string) {
+		n, err := strconv.Atoi(strings.Replace(spelt, "n", "-", 1))
+		testenv.Must(t, err)
+		solution[key] = n
+	}
 	for _, part := range namePart.FindAllStringSubmatch(k.Name, -1) {
 		if key := spelledParameters[part[1]]; key != "" {
-			n, err := strconv.Atoi(part[2])
-			testenv.Must(t, err)
-			solution[key] = n
+			set(key, part[2])
 		}
+	}
+	if multiples := sizeMultiples.FindStringSubmatch(k.Name); multiples != nil {
+		set("AssertFree0ElementMultiple", multiples[1])
+		set("AssertFree1ElementMultiple", multiples[2])
 	}
 	problem = kerneltest.Keys{
 		"DataType": p.Input, "DestDataType": p.Result, "ComputeDataType": p.Compute, "TransposeA": p.TransposeA, "TransposeB": p.TransposeB,

@@ -18,7 +18,8 @@ type lifetime struct{ first, last int32 }
 
 func (l lifetime) overlaps(m lifetime) bool { return l.first <= m.last && m.first <= l.last }
 
-func lifetimes(k *Kernel) []lifetime {
+// mentions gives each virtual register's first and last instruction. The first is -1 if it has none.
+func mentions(k *Kernel) []lifetime {
 	code, lives := k.code, make([]lifetime, len(k.virtuals))
 	for i := range lives {
 		lives[i].first = -1
@@ -35,8 +36,12 @@ func lifetimes(k *Kernel) []lifetime {
 			life.last = int32(i)
 		}
 	}
-	// What enters a loop must survive all of it.
-	positions := k.labelPositions()
+	return lives
+}
+
+// lifetimes stretches the mentions, since what enters a loop must survive all of it.
+func lifetimes(k *Kernel) []lifetime {
+	code, lives, positions := k.code, mentions(k), k.labelPositions()
 	for i := range code {
 		if !code[i].op.has(branches) || positions[code[i].label()] > i {
 			continue

@@ -87,10 +87,8 @@ func LookupArch(name string) (*Arch, error) {
 	return nil, refusal.Unsupported("there is no assembly back end for %s", name)
 }
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
 // accumulatorOffset is where the accumulators start in the register file that they share with the vectors.
-func (r Registers) accumulatorOffset() int { return roundUp(max(r.Vector, 1), 4) }
+func (r Registers) accumulatorOffset() int { return RoundUp(max(r.Vector, 1), 4) }
 
 // PerLane is the size of a wave's share of the register file.
 func (r Registers) PerLane() int {
@@ -107,7 +105,7 @@ func (e LaneShortage) Unwrap() error { return e.error }
 
 // CheckFit fails if a workgroup of some threads cannot have the registers.
 func (a *Arch) CheckFit(r Registers, threads int) error {
-	sharing := roundUp(threads/a.WavefrontSize, target.SIMDsPerUnit) / target.SIMDsPerUnit
+	sharing := RoundUp(threads/a.WavefrontSize, target.SIMDsPerUnit) / target.SIMDsPerUnit
 	budget := a.VGPRs / sharing / a.VGPRGranule * a.VGPRGranule
 	for _, file := range []struct {
 		name       string

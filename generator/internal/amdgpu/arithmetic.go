@@ -17,6 +17,9 @@ func PowerOfTwoIn(n, limit int) int {
 	return p
 }
 
+// RoundUp is the least multiple of unit that is not below n.
+func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
 // Field extracts width bits of a scalar, from bit first on.
 func (b *Builder) Field(x Operand, first, width int) Operand {
 	return b.Value(SField, x, Int(width<<16|first))
@@ -68,21 +71,37 @@ func (b *Builder) withCarry(first, second *Op, to, x Operand) {
 
 // Advance moves a pointer on by count elements, a scalar pair that is overwritten, of a power-of-two size.
 func (b *Builder) Advance(pointer, count Operand, bytes int) {
-	if bytes > 1 {
-		b.Do(SShiftL64, count, count, Int(Log2(bytes)))
-	}
+	b.ToBytes(count, bytes)
 	b.Add64(pointer, count)
 }
 
-// DivideUp divides a scalar below 2^31 by a constant, rounding up.
+// ToBytes multiplies a scalar pair, in place, by the power-of-two size of an element.
+func (b *Builder) ToBytes(count Operand, bytes int) {
+	if bytes > 1 {
+		b.Do(SShiftL64, count, count, Int(Log2(bytes)))
+	}
+}
+
+// DivideUp divides a scalar by a constant, rounding up. Their sum must fit a word.
 func (b *Builder) DivideUp(x Operand, divisor int) Operand {
-	q := b.Value(SAdd, x, Int(divisor-1))
+	return b.Quotient(b.Value(SAdd, x, Int(divisor-1)), divisor, 1<<32)
+}
+
+// Quotient divides a scalar that is below bound by a constant.
+func (b *Builder) Quotient(x Operand, divisor, bound int) Operand {
 	if IsPowerOfTwo(divisor) {
-		return b.Value(SShiftR, q, Int(Log2(divisor)))
+		return b.Value(SShiftR, x, Int(Log2(divisor)))
+	}
+	// A reciprocal that is rounded up is exact while x times its error fits a word. Shifting out the divisor's twos lessens both.
+	for _, twos := range []int{0, Log2(divisor)} {
+		rest := divisor >> twos
+		if reciprocal := 1<<32/rest + 1; ((bound-1)>>twos)*(reciprocal*rest-1<<32) < 1<<32 {
+			return b.Value(SMulHigh, b.Value(SShiftR, x, Int(twos)), Int(reciprocal))
+		}
 	}
 	// The estimate is the quotient or one less.
-	estimate := b.Value(SMulHigh, q, Int(1<<32/divisor))
-	short := b.Flag(SAtLeast, b.Value(SSub, q, b.Scale(estimate, divisor)), Int(divisor))
+	estimate := b.Value(SMulHigh, x, Int(1<<32/divisor))
+	short := b.Flag(SAtLeast, b.Value(SSub, x, b.Scale(estimate, divisor)), Int(divisor))
 	return b.Value(SAddCarry, estimate, Int(0), short)
 }
 
@@ -113,12 +132,11 @@ func (b *Builder) Divide(x, divisor Operand) (quotient, remainder Operand) {
 func (b *Builder) DivideOftenByShift(x, divisor Operand) (quotient, remainder Operand) {
 	mask := b.Value(SSub, divisor, Int(1))
 	quotient, remainder = b.Value(SShiftR, x, b.Value(SLowBit, divisor)), b.Value(SAnd, x, mask)
-	done := b.NewLabel()
-	b.JumpOnClear(b.Flag(SAnd, b.Scalars(1), divisor, mask), done)
-	q, r := b.Divide(x, divisor)
-	b.Copy(quotient, q)
-	b.Copy(remainder, r)
-	b.Mark(done)
+	b.IfAnyBit(divisor, mask, func() {
+		q, r := b.Divide(x, divisor)
+		b.Copy(quotient, q)
+		b.Copy(remainder, r)
+	})
 	return quotient, remainder
 }
 

@@ -209,6 +209,28 @@ func (b *Builder) Copy(to, from Operand) {
 	}
 }
 
+// InVector gives a register that vector arithmetic can read: x itself, or a copy if it is an accumulator.
+func (b *Builder) InVector(x Operand) Operand {
+	if x.kind == kindAccumulator {
+		return b.Value(VReadAcc, x)
+	}
+	return x
+}
+
+// Gather gives registers as one aligned run: where they are, if they form one, and otherwise in a copy.
+func (b *Builder) Gather(words []Operand) Operand {
+	run := words[0]
+	run.count = int16(len(words))
+	if int(run.value)%min(run.Len(), 2) == 0 && slices.Equal(run.Words(), words) {
+		return run
+	}
+	run = b.Vectors(len(words))
+	for i, word := range words {
+		b.Copy(run.At(i), word)
+	}
+	return run
+}
+
 // NewLabel makes a label, to be placed with Mark.
 func (b *Builder) NewLabel() Label {
 	b.kernel.labels++
@@ -250,6 +272,11 @@ func (b *Builder) JumpUnless(compare *Op, x, y Operand, l Label) {
 	b.branch(opBranchIfClear, b.Flag(compare, x, y), l)
 }
 
+// JumpIfNoBit branches if a scalar has none of the bits of a mask.
+func (b *Builder) JumpIfNoBit(x, mask Operand, l Label) {
+	b.JumpOnClear(b.Flag(SAnd, b.Scalars(1), x, mask), l)
+}
+
 // If runs then only when a scalar comparison holds.
 func (b *Builder) If(compare *Op, x, y Operand, then func()) {
 	done := b.NewLabel()
@@ -259,9 +286,9 @@ func (b *Builder) If(compare *Op, x, y Operand, then func()) {
 }
 
 // IfAnyBit runs then if a scalar has any of the bits of a mask.
-func (b *Builder) IfAnyBit(x Operand, mask int, then func()) {
+func (b *Builder) IfAnyBit(x, mask Operand, then func()) {
 	done := b.NewLabel()
-	b.JumpOnClear(b.Flag(SAnd, b.Scalars(1), x, Int(mask)), done)
+	b.JumpIfNoBit(x, mask, done)
 	then()
 	b.Mark(done)
 }

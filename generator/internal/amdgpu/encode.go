@@ -204,5 +204,9 @@ func (f *fields) buffer(in *instruction, opcode uint32, cacheBitPlaces []int) (m
 	for bit, place := range cacheBitPlaces {
 		word |= uint32(in.cache) >> bit & 1 << place
 	}
-	return twoWords(word, f.inRole(in, roleAddress)|f.register(0)<<8|f.inRole(in, roleDescriptor)/4<<16|f.inRole(in, roleOffset)<<24)
+	registers := f.inRole(in, roleAddress) | f.register(0)<<8 | f.inRole(in, roleDescriptor)/4<<16 | f.inRole(in, roleOffset)<<24
+	if in.operand(roleData).kind == kindAccumulator {
+		registers |= 1 << 23
+	}
+	return twoWords(word, registers)
 }

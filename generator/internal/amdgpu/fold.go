@@ -12,17 +12,12 @@ type folder struct {
 }
 
 // fold puts known values in place of the scalars that hold them, and drops the branches and the code that they rule out.
-func fold(k *Kernel, words wordIndex) {
-	f := folder{words: words, writes: make([]int32, words.count()), known: make([]Operand, words.count()), flags: make([]Operand, k.flags+1)}
+func fold(k *Kernel, words wordIndex, writes []int32) {
+	f := folder{words: words, writes: writes, known: make([]Operand, words.count()), flags: make([]Operand, k.flags+1)}
 	// Branches backwards are counted here, and those forwards as they are found to be live.
 	arrivals, positions := make([]int, k.labels), k.labelPositions()
 	for i := range k.code {
 		in := &k.code[i]
-		for _, o := range in.writes() {
-			for word, end := words.of(o); word < end; word++ {
-				f.writes[word]++
-			}
-		}
 		for l, end := in.targets(); l < end; l++ {
 			if positions[l] < i {
 				arrivals[l]++
@@ -82,6 +77,8 @@ func (f *folder) resolveFlag(in *instruction) bool {
 			chosen = in.operands[1]
 		}
 		*in = newInstruction(move, in.operands[0], chosen)
+	case in.op == SAddCarry && isSet && in.operands[2] == Int(0):
+		in.op, in.operands[2], in.arity = SAdd, Int(1), in.arity-1
 	case in.op == SAddCarry && !isSet:
 		in.op, in.arity = SAdd, in.arity-1
 	}
@@ -160,7 +157,7 @@ func evaluate(op *Op, x, y Operand) (result, flag Operand) {
 		return x, zero
 	case op == SAdd && x == zero:
 		return y, zero
-	case (op == SOr || op == SShiftL || op == SShiftR) && y == zero, op == SMul && y == one, (op == SShiftL || op == SShiftL64) && x == zero:
+	case (op == SOr || op == SShiftL || op == SShiftR) && y == zero, op == SOr && x == y, op == SMul && y == one, (op == SShiftL || op == SShiftL64) && x == zero:
 		return x, Operand{}
 	case op == SOr && x == zero, op == SMul && x == one:
 		return y, Operand{}
@@ -191,6 +188,7 @@ var computations = map[*Op]func(x, y uint32) uint32{
 	SAdd:      func(x, y uint32) uint32 { return x + y },
 	SSub:      func(x, y uint32) uint32 { return x - y },
 	SMul:      func(x, y uint32) uint32 { return x * y },
+	SMulHigh:  func(x, y uint32) uint32 { return uint32(uint64(x) * uint64(y) >> 32) },
 	SMin:      func(x, y uint32) uint32 { return min(x, y) },
 	SMax:      func(x, y uint32) uint32 { return max(x, y) },
 	SAnd:      func(x, y uint32) uint32 { return x & y },

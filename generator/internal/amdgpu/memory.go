@@ -58,12 +58,13 @@ func bySize(op *Op, endings map[int]string) map[int]*Op {
 var (
 	loaded, stored       = parameter{roleResult, vectors, anyWidth}, parameter{roleData, vectors, anyWidth}
 	wordResult, wordData = parameter{roleResult, vectors, 1}, parameter{roleData, vectors, 1}
+	storedSums           = parameter{roleData, vectors | accumulators, anyWidth}
 	ldsAddress           = parameter{roleAddress, vectors, 1}
 	scalarAccess         = []parameter{{roleResult, scalars, anyWidth}, {roleAddress, scalars, 2}, {roleOffset, scalars | constants, 1}}
 
 	scalarLoads      = bySize(newOp("s_load_", unitScalarMemory, 0, scalarAccess...), map[int]string{4: "dword", 8: "dwordx2", 16: "dwordx4", 32: "dwordx8"})
 	bufferLoads      = bySize(bufferOp("load_", 0, loaded), map[int]string{1: "ubyte", 2: "ushort", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
-	bufferStores     = bySize(bufferOp("store_", stores, stored), map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
+	bufferStores     = bySize(bufferOp("store_", stores, storedSums), map[int]string{1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 16: "dwordx4"})
 	bufferHighStores = bySize(bufferOp("store_", stores, stored), map[int]string{1: "byte_d16_hi", 2: "short_d16_hi"})
 	directLoads      = bySize(bufferOp("load_", writesLDS).with(" lds"), map[int]string{4: "dword", 16: "dwordx4"})
 	ldsReads         = bySize(newOp("ds_read_", unitLDS, 0, loaded, ldsAddress), map[int]string{1: "u8", 2: "u16", 4: "b32", 8: "b64", 16: "b128"})
@@ -99,7 +100,7 @@ func (b *Builder) LoadToLDS(bytes int, at BufferAddress) { b.buffer(directLoads[
 // AwaitEarlierLoadsToLDS waits for the loads to LDS that came before its previous use, and leaves later ones in flight.
 func (b *Builder) AwaitEarlierLoadsToLDS() { b.add(instruction{op: opAwaitDirect}) }
 
-// Store writes the first 1, 2, 4, 8 or 16 bytes of from.
+// Store writes the first 1, 2, 4, 8 or 16 bytes of from, which may be accumulators.
 func (b *Builder) Store(bytes int, from Operand, at BufferAddress) {
 	b.buffer(bufferStores[bytes], at, from)
 }

@@ -73,6 +73,15 @@ func (o Operand) Slice(i, n int) Operand {
 	return o
 }
 
+// Words lists the registers of the run.
+func (o Operand) Words() []Operand {
+	words := make([]Operand, o.Len())
+	for i := range words {
+		words[i] = o.At(i)
+	}
+	return words
+}
+
 // Neg is the operand with a floating-point negation applied as it is read.
 func (o Operand) Neg() Operand { o.negate = !o.negate; return o }
 

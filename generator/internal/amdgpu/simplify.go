@@ -4,8 +4,12 @@ package amdgpu
 // and pay nothing where the setting is a constant or a result is not used.
 func simplify(k *Kernel) error {
 	words := newWordIndex(k.virtuals)
-	fold(k, words)
+	writes := words.countWrites(k.code)
+	fold(k, words, writes)
+	mergeFactors(k, words, writes)
 	dropUnused(k, words)
+	computeInPlace(k, words)
+	dropRepeats(k)
 	return nil
 }
 
@@ -29,6 +33,19 @@ func (x wordIndex) of(o Operand) (first, end int) {
 	}
 	first = x[o.virtual] + int(o.value)
 	return first, first + o.Len()
+}
+
+// countWrites gives how many instructions write each word.
+func (x wordIndex) countWrites(code []instruction) []int32 {
+	writes := make([]int32, x.count())
+	for i := range code {
+		for _, o := range code[i].writes() {
+			for word, end := x.of(o); word < end; word++ {
+				writes[word]++
+			}
+		}
+	}
+	return writes
 }
 
 // isAlone reports whether an operand is a scalar register that is no part of a longer run.

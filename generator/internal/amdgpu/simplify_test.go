@@ -42,7 +42,7 @@ func TestSimplify(t *testing.T) {
 			b.Advance(b.Entry.Arguments, b.Product(constant(b, 0), x), 4)
 			return b.Entry.Arguments.At(1)
 		}},
-		{"a carry out of constants", "s_add_u32 s0, -1, 1; s_addc_u32 s0, s2, 0; s_mov_b32 m0, s0", func(b *Builder, x Operand) Operand {
+		{"a carry out of constants", "s_add_u32 s0, s2, 1; s_mov_b32 m0, s0", func(b *Builder, x Operand) Operand {
 			return b.Value(SAddCarry, x, Int(0), b.Flag(SAdd, b.Scalars(1), Int(-1), Int(1)))
 		}},
 		{"two literals", "s_mov_b32 s0, 200; s_cmp_eq_u32 s2, 0; s_cselect_b32 s1, 100, s0; s_mov_b32 m0, s1", func(b *Builder, x Operand) Operand {
@@ -66,6 +66,36 @@ func TestSimplify(t *testing.T) {
 			b.JumpOnClear(b.Flag(SSub, x, x, Int(1)), again)
 			return Int(0)
 		}},
+		{"a value that is only copied", "s_mul_i32 s0, s2, 3; s_mov_b32 s1, 0; s_cmp_eq_u64 s[0:1], 0; s_cselect_b32 s0, 1, 2; s_mov_b32 m0, s0", func(b *Builder, x Operand) Operand {
+			y, pair := b.Scale(x, 3), b.Scalars(2)
+			b.Copy(pair.At(0), y)
+			b.Copy(pair.At(1), Int(0))
+			return b.Choose(SEqual64, pair, Int(0), Int(1), Int(2))
+		}},
+		{"a copy into a place that is still read", "s_add_u32 s0, s2, 1; s_mul_i32 s1, s0, 3; s_mov_b32 m0, s0; s_mov_b32 s0, s1; s_cmp_eq_u32 s2, 0; s_cbranch_scc0 L0; s_mov_b32 s0, 6; L0:; s_mov_b32 m0, s0",
+			func(b *Builder, x Operand) Operand {
+				place := b.Value(SAdd, x, Int(1))
+				y := b.Scale(place, 3)
+				b.Do(SMov, M0, place)
+				b.Copy(place, y)
+				b.If(SEqual, x, Int(0), func() { b.Copy(place, Int(6)) })
+				return place
+			}},
+		{"a flag that is set already", "s_and_b32 s0, s2, 7; s_cselect_b32 s0, 1, 2; s_mov_b32 m0, s0", func(b *Builder, x Operand) Operand {
+			return b.Choose(SNotEqual, b.Value(SAnd, x, Int(7)), Int(0), Int(1), Int(2))
+		}},
+		{"a flag that is a carry", "s_add_u32 s0, s2, 7; s_cmp_lg_u32 s0, 0; s_cselect_b32 s0, 1, 2; s_mov_b32 m0, s0", func(b *Builder, x Operand) Operand {
+			return b.Choose(SNotEqual, b.Value(SAdd, x, Int(7)), Int(0), Int(1), Int(2))
+		}},
+		{"two factors", "v_mul_u32_u24 v1, 12, v0; v_lshl_add_u32 v2, v0, 3, v1; s_nop 0; v_readfirstlane_b32 s0, v2; s_mov_b32 m0, s0", func(b *Builder, _ Operand) Operand {
+			twice := b.LaneScaleAdd(b.Entry.Thread, 2, Operand{})
+			return b.Value(VFirstLane, b.LaneScaleAdd(twice, 4, b.LaneScaleAdd(twice, 6, Operand{})))
+		}},
+		{"a factor of an index that changes", "v_mul_u32_u24 v1, 2, v0; v_add_u32 v0, 1, v0; v_lshl_add_u32 v2, v1, 2, v0; s_nop 0; v_readfirstlane_b32 s0, v2; s_mov_b32 m0, s0", func(b *Builder, _ Operand) Operand {
+			twice := b.LaneScaleAdd(b.Entry.Thread, 2, Operand{})
+			b.Do(VAdd, b.Entry.Thread, Int(1), b.Entry.Thread)
+			return b.Value(VFirstLane, b.LaneScaleAdd(twice, 4, b.Entry.Thread))
+		}},
 		{"a body that each turn calls", "s_mov_b32 s3, 0; s_call_b64 s[0:1], L0; L2:; s_mov_b32 s3, 1; s_call_b64 s[0:1], L0; L3:; s_branch L1; " +
 			"L0:; s_mov_b32 m0, s3; s_setpc_b64 s[0:1]; L1:; s_mov_b32 m0, s2", func(b *Builder, x Operand) Operand {
 			y := b.Scalars(1)
@@ -75,6 +105,21 @@ func TestSimplify(t *testing.T) {
 	} {
 		if got := simplified(t, test.emit); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
+		}
+	}
+}
+
+// A reciprocal errs most at the end of the range, just below a multiple of the divisor.
+func TestQuotientIsExactUpToItsBound(t *testing.T) {
+	for divisor := 1; divisor <= 1100; divisor++ {
+		for _, bound := range []int{1 << 32, 1<<32/48 + 1} {
+			top := (bound - 1) / divisor * divisor
+			for _, x := range []int{0, divisor - 1, divisor, top - 1, top, bound - 1} {
+				got := simplified(t, func(b *Builder, _ Operand) Operand { return b.Quotient(Int(x), divisor, bound) })
+				if want := simplified(t, func(*Builder, Operand) Operand { return Int(x / divisor) }); got != want {
+					t.Fatalf("%d / %d, below %d: got %s, want %s", x, divisor, bound, got, want)
+				}
+			}
 		}
 	}
 }

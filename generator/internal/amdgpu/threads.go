@@ -49,6 +49,11 @@ func (b *Builder) JumpIfNoLane(x, y Operand, l Label) {
 	b.JumpOnClear(b.Flag(MaskOr, b.Mask(), x, y), l)
 }
 
+// JumpIfLane branches if a mask has a lane.
+func (b *Builder) JumpIfLane(mask Operand, l Label) {
+	b.JumpOn(b.Flag(MaskOr, b.Mask(), mask, mask), l)
+}
+
 // FirstLaneOnly switches off all lanes but the first.
 func (b *Builder) FirstLaneOnly() { b.Do(maskMove, exec, Int(1)) }
 

@@ -30,7 +30,7 @@ func (s Elementwise) Build(name string, fusion Fusion) (*amdgpu.Kernel, error) {
 	b := amdgpu.NewBuilder(arch, s.Threads[0]*s.Threads[1], min(arch.PreloadWords, s.ArgumentBytes()/amdgpu.WordBytes))
 	args := tiling.NewArguments(b, s.ABI, abi.Record{}, true)
 	tiler := tiling.Tiler{B: b, Args: args, Extent: s.Tile, Depth: 1}
-	patch := &Patch{B: b, Args: args, Convert: &numeric.Converter{B: b}, Work: tiler.Assign(), Shape: s.shape()}
+	patch := NewPatch(args, &numeric.Converter{B: b}, tiler.Assign(), s.shape())
 	b.Pooled(func() { s.sweep(patch, fusion) })
 	b.End()
 	return b.Finish(amdgpu.Launch{Name: name, ArgumentBytes: s.ArgumentBytes() + fusion.ArgumentBytes()})

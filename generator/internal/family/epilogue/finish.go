@@ -45,11 +45,7 @@ type stage func()
 func NewFinisher(patch *Patch, options Options) *Finisher {
 	p := options.Problem
 	f := &Finisher{b: patch.B, args: patch.Args, patch: patch, options: options, problem: p, math: numeric.In(patch.B, p.ComputeDataType.Format())}
-	destination := abi.ArgD
-	if f.args.Has(abi.ArgFinalD) {
-		destination = abi.ArgFinalD
-	}
-	f.d, f.alpha = f.args.Matrix(destination, abi.ArgStridesD), f.args.Load(abi.ArgAlpha)
+	f.d, f.alpha = matrixD(f.args), f.args.Load(abi.ArgAlpha)
 	readsC := p.UseBeta && !options.AddsToD
 	if readsC {
 		f.c, f.beta = f.args.Matrix(abi.ArgC, abi.ArgStridesC), f.args.Load(abi.ArgBeta)
@@ -57,11 +53,12 @@ func NewFinisher(patch *Patch, options Options) *Finisher {
 	if f.args.Has(abi.ArgFactorDim) {
 		f.factorDim = f.args.Load(abi.ArgFactorDim)
 	}
+	inputScales, alphaVector, bias := vectorDirections(p)
 	f.stageIf(true, f.scaleByAlpha)
-	f.stageIf(p.UseScaleAB == logic.ScaleVector, f.scaleByInputVectors)
-	f.stageIf(p.UseScaleAlphaVec != 0, f.scaleByAlphaVector)
+	f.stageIf(inputScales != 0, f.scaleByInputVectors)
+	f.stageIf(alphaVector != 0, f.scaleByAlphaVector)
 	f.stageIf(readsC, f.addC)
-	f.stageIf(p.UseBias != 0 && !p.Gradient, f.addBias)
+	f.stageIf(bias != 0, f.addBias)
 	f.stageIf(p.UseE && !p.Gradient, f.storeE)
 	f.stageIf(p.HasActivation() && !p.Gradient, f.activate)
 	f.stageIf(p.HasActivation() && p.Gradient && p.UseE, f.applyGradient)
@@ -70,6 +67,14 @@ func NewFinisher(patch *Patch, options Options) *Finisher {
 	f.stageIf(p.UseBias != 0 && p.Gradient && p.BiasSrc == "D", f.storeForReduction)
 	f.stageIf(true, f.storeD)
 	return f
+}
+
+// matrixD loads the arguments of the real D, where the launch may have a workspace in its usual place.
+func matrixD(args *tiling.Arguments) tiling.Matrix {
+	if args.Has(abi.ArgFinalD) {
+		return args.Matrix(abi.ArgFinalD, abi.ArgStridesD)
+	}
+	return args.Matrix(abi.ArgD, abi.ArgStridesD)
 }
 
 // stageIf emits a stage's set-up, and keeps the stage for the patches.
@@ -199,7 +204,8 @@ func (f *Finisher) storeD() stage {
 	return func() {
 		mode := f.patch.Convert.RoundingTo(w.format)
 		if f.screensD() {
-			mode = f.patch.Convert.Screen(f.patch.Results)
+			f.patch.Convert.TameNaNs(f.patch.Results)
+			mode = numeric.Screened
 		}
 		f.store(w, mode)
 	}

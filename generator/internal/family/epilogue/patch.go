@@ -1,5 +1,5 @@
 // Package epilogue emits what a tiled kernel does with a tile's elements: GEMM's own way from sums to D,
-// or a Fusion's. It works on a patch at a time, so that its code does not grow with the tile.
+// or a Fusion's. All but the Shortcut works on a patch at a time, so that its code does not grow with the tile.
 package epilogue
 
 import (
@@ -39,8 +39,17 @@ type Patch struct {
 	Results      value // the sums of a product, if there is one
 	HasIdleLanes bool  // some lanes are given rows past the tile, even if it is whole
 
-	at [2]value // each lane's first row and column
+	at   [2]value // each lane's first row and column
+	span value    // how many rows and columns of the tile exist, together
 }
+
+// NewPatch emits what all the patches of a tile share.
+func NewPatch(args *tiling.Arguments, convert *numeric.Converter, w *tiling.Work, shape Shape) *Patch {
+	return &Patch{B: convert.B, Args: args, Convert: convert, Work: w, Shape: shape, span: convert.B.Value(amdgpu.SAdd, w.Inside[0], w.Inside[1])}
+}
+
+// wholeSpan is the span of a tile that lies wholly within the matrix.
+func (p *Patch) wholeSpan() value { return number(p.Work.Extent[0] + p.Work.Extent[1]) }
 
 // MoveTo gives each lane's first row and column within the tile. Tensors can be opened before that, but not reached.
 func (p *Patch) MoveTo(at [2]value) { p.at = at }

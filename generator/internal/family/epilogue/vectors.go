@@ -110,17 +110,22 @@ func (p *Patch) openVector(v Vector, side int) value {
 	return descriptor
 }
 
-// VectorBytes is how much LDS, from its start, a Finisher needs for a tile's part of the bias and the scales.
-func VectorBytes(p *logic.ProblemType, extent [2]int) int {
-	along := [4]int{0, extent[0], extent[1], extent[0] + extent[1]}
-	elements := along[p.UseScaleAlphaVec]
+// vectorDirections gives the direction of each vector that a Finisher applies, or 0 if the problem type has none.
+func vectorDirections(p *logic.ProblemType) (inputScales, alpha, bias int) {
 	if p.UseScaleAB == logic.ScaleVector {
-		elements += along[eitherSide]
+		inputScales = eitherSide
 	}
 	if !p.Gradient {
-		elements += along[p.UseBias]
+		bias = p.UseBias
 	}
-	return roundUp(p.ComputeDataType.Format().Bytes(elements), amdgpu.MaxAccessBytes)
+	return inputScales, p.UseScaleAlphaVec, bias
+}
+
+// VectorBytes is how much LDS, from its start, a Finisher needs for a tile's part of the bias and the scales.
+func VectorBytes(p *logic.ProblemType, extent [2]int) int {
+	along := [...]int{0, extent[0], extent[1], eitherSide: extent[0] + extent[1]}
+	inputScales, alpha, bias := vectorDirections(p)
+	return amdgpu.RoundUp(p.ComputeDataType.Format().Bytes(along[inputScales]+along[alpha]+along[bias]), amdgpu.MaxAccessBytes)
 }
 
 // applyVector has the workgroup bring the tile's part of a vector into LDS, from where each patch reads its own.
@@ -152,7 +157,7 @@ func (f *Finisher) applyVector(op *amdgpu.Op, v Vector, side int) stage {
 func (f *Finisher) shareVector(v Vector, side, start int) {
 	p, compute, thread, threads := f.patch, f.math.Format, f.b.Entry.Thread, f.b.Threads()
 	extent, descriptor := p.Work.Extent[side], p.openVector(v, side)
-	elements := f.b.Vectors(roundUp(extent, threads) / threads * f.math.Words())
+	elements := f.b.Vectors(amdgpu.RoundUp(extent, threads) / threads * f.math.Words())
 	f.b.Declare(elements)
 	p.byType(v, func(t element.Format) {
 		var decoders []func()
@@ -173,8 +178,6 @@ func (f *Finisher) shareVector(v Vector, side, start int) {
 	})
 	f.b.Sync()
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // StoreVector writes f32 values to the tile's part of a vector. The i-th goes offset(i) after each lane's first.
 func (p *Patch) StoreVector(v Vector, side int, values, first value, offset func(i int) int) {

@@ -17,14 +17,18 @@ func (p *Patch) newVisit(w Window) visit {
 	if w.corner.Valid() {
 		return p.newUnboundedVisit(w)
 	}
-	lane := p.B.LaneScaleAdd(p.at[0], w.format.Bytes(1), p.B.Value(amdgpu.VMul, p.at[1], w.columnStride))
-	columns := w.columns
+	lane, columns := p.laneOffset(w, p.at), w.columns
 	if columns == nil {
 		columns = p.columnOffsets(w)
 	}
 	return p.newMaskedVisit(w, func(j int) amdgpu.BufferAddress {
 		return amdgpu.BufferAddress{Descriptor: w.descriptor, Lane: lane, Wave: columns[j]}
 	})
+}
+
+// laneOffset is the distance in bytes from the window's corner to each lane's row and column.
+func (p *Patch) laneOffset(w Window, at [2]value) value {
+	return p.B.LaneScaleAdd(at[0], w.format.Bytes(1), p.B.Value(amdgpu.VMul, at[1], w.columnStride))
 }
 
 func (p *Patch) columnOffsets(w Window) []value {
@@ -102,7 +106,7 @@ func (p *Patch) visitRest(width int, rowsLeft value, keep func(side, i int), rea
 
 // skipUnlessCut branches unless the matrix's rows may end within a run of one of the wave's patches.
 func (p *Patch) skipUnlessCut(width int, to amdgpu.Label) {
-	p.B.JumpOnClear(p.B.Flag(amdgpu.SAnd, p.B.Scalars(1), p.Work.Inside[0], number(width-1)), to)
+	p.B.JumpIfNoBit(p.Work.Inside[0], number(width-1), to)
 	// The difference is unsigned, so it is large for a lane whose rows are all past the last.
 	toLastRow := p.B.Value(amdgpu.VSub, p.B.Value(amdgpu.SSub, p.Work.Inside[0], number(1)), p.at[0])
 	hasLastRow := p.B.Value(amdgpu.VLess, toLastRow, number(p.lastOffset(0)))
@@ -129,7 +133,7 @@ func (p *Patch) loadByRuns(width int, emit func(runs)) {
 func (p *Patch) storeByRuns(width int, emit func(runs)) {
 	inside, done := p.B.NewLabel(), p.B.NewLabel()
 	if !p.HasIdleLanes {
-		p.B.JumpIf(amdgpu.SEqual, p.Work.Span, number(p.Work.Extent[0]+p.Work.Extent[1]), inside)
+		p.B.JumpIf(amdgpu.SEqual, p.span, p.wholeSpan(), inside)
 	}
 	overhangs := func(side int) value { return p.B.Value(amdgpu.VAtMostSigned, p.left(side), number(p.lastOffset(side))) }
 	p.B.JumpIfNoLane(overhangs(0), overhangs(1), inside)

@@ -19,37 +19,41 @@ type Window struct {
 }
 
 func (p *Patch) openMatrix(m tiling.Matrix, t element.Format, cache amdgpu.Cache) Window {
-	p.Args.SelectMatrix(m, p.Work.Batch, t.Bytes(1))
-	return p.open(m.Pointer, m.Strides.At(0), t, cache)
+	return p.openMatrixOf(m, t, cache, p.Work.Inside)
+}
+
+// openMatrixOf is openMatrix for a tile of which the given rows and columns exist.
+func (p *Patch) openMatrixOf(m tiling.Matrix, t element.Format, cache amdgpu.Cache, inside [2]value) Window {
+	corner := p.Args.Element(m, p.Work.Batch, p.tileOffset(m.Strides.At(0)), t.Bytes(1))
+	return p.open(corner, m.Strides.At(0), t, cache, inside)
 }
 
 // OpenPacked opens the index-th of a run of gapless M x N matrices.
 func (p *Patch) OpenPacked(pointer, index value, t element.Format) Window {
 	rows, columns := p.Work.Grid.Sizes[0], p.Work.Grid.Sizes[1]
 	p.B.Advance(pointer, p.B.Product(index, p.B.Value(amdgpu.SMul, rows, columns)), t.Bytes(1))
-	return p.open(pointer, rows, t, 0)
+	p.B.Advance(pointer, p.tileOffset(rows), t.Bytes(1))
+	return p.open(pointer, rows, t, 0, p.Work.Inside)
 }
 
-// moveToTile moves a pointer from a matrix's first element to the tile's.
-func (p *Patch) moveToTile(pointer, leading value, t element.Format) {
+// tileOffset counts the elements from a matrix's first to the tile's, in a new scalar pair.
+func (p *Patch) tileOffset(leading value) value {
 	offset := p.B.Product(p.Work.Origin[1], leading)
 	p.B.Add64(offset, p.Work.Origin[0])
-	p.B.Advance(pointer, offset, t.Bytes(1))
+	return offset
 }
 
 // openUnbounded opens a matrix with 64-bit addresses, since its tile may span more than 4 GiB.
 func (p *Patch) openUnbounded(pointer, leading value, t element.Format, cache amdgpu.Cache) Window {
-	p.moveToTile(pointer, leading, t)
+	p.B.Advance(pointer, p.tileOffset(leading), t.Bytes(1))
 	return Window{corner: pointer, leading: leading, format: t, cache: cache}
 }
 
-func (p *Patch) open(pointer, leading value, t element.Format, cache amdgpu.Cache) Window {
-	w := p.Work
-	p.moveToTile(pointer, leading, t)
+func (p *Patch) open(corner, leading value, t element.Format, cache amdgpu.Cache, inside [2]value) Window {
 	stride := p.B.Value(amdgpu.SMul, leading, number(t.Bytes(1)))
-	before := p.B.Value(amdgpu.SMul, p.B.Value(amdgpu.SSub, w.Inside[1], number(1)), stride)
-	limit := p.B.Value(amdgpu.SAdd, before, p.B.Scale(w.Inside[0], t.Bytes(1)))
-	return Window{descriptor: p.B.Descriptor(pointer, limit), columnStride: stride, format: t, cache: cache}
+	before := p.B.Value(amdgpu.SMul, p.B.Value(amdgpu.SSub, inside[1], number(1)), stride)
+	limit := p.B.Value(amdgpu.SAdd, before, p.B.Scale(inside[0], t.Bytes(1)))
+	return Window{descriptor: p.B.Descriptor(corner, limit), columnStride: stride, format: t, cache: cache}
 }
 
 // runWidth is how many rows one access to the window can take.
@@ -92,20 +96,23 @@ func (p *Patch) StoreMatrix(w Window, values value, encode Encoder) {
 	}
 	each := p.newVisit(w)
 	p.storeByRuns(run, func(r runs) {
-		width := r.width
 		each(r, func(first int, at amdgpu.BufferAddress) {
-			offset := start + w.format.Bytes(first%run)
-			data := packed[first/run].Slice(offset/amdgpu.WordBytes, w.format.Words(width))
-			if offset%2 != 0 {
-				data = p.B.Value(amdgpu.VShiftR, number(8), data)
-			}
-			if offset%amdgpu.WordBytes >= 2 {
-				p.B.StoreHigh(w.format.Bytes(width), data, at)
-			} else {
-				p.B.Store(w.format.Bytes(width), data, at)
-			}
+			p.storePart(packed[first/run], start+w.format.Bytes(first%run), w.format.Bytes(r.width), at)
 		})
 	})
+}
+
+// storePart stores some bytes from an offset in a run of registers.
+func (p *Patch) storePart(packed value, offset, bytes int, at amdgpu.BufferAddress) {
+	data := packed.Slice(offset/amdgpu.WordBytes, max(1, bytes/amdgpu.WordBytes))
+	if offset%2 != 0 {
+		data = p.B.Value(amdgpu.VShiftR, number(8), data)
+	}
+	if offset%amdgpu.WordBytes >= 2 {
+		p.B.StoreHigh(bytes, data, at)
+	} else {
+		p.B.Store(bytes, data, at)
+	}
 }
 
 var atomicAdds = map[element.Format]*amdgpu.Op{element.F32: amdgpu.AtomicAddF32, element.F64: amdgpu.AtomicAddF64, element.I32: amdgpu.AtomicAdd}

@@ -23,7 +23,7 @@ func (o *operand) fewestLoads() int {
 func (o *operand) loadsPerLine() int { return max(o.side.LoadsPerLine, o.fewestLoads()) }
 func (o *operand) lanesPerLine() int { return o.lineLength / o.side.LoadWidth / o.loadsPerLine() }
 func (o *operand) linesPerLoad() int { return o.layout.threads / o.lanesPerLine() }
-func (o *operand) loadedLines() int  { return roundUp(o.lines, o.linesPerLoad()) }
+func (o *operand) loadedLines() int  { return amdgpu.RoundUp(o.lines, o.linesPerLoad()) }
 
 // lineGroups is how many lines each thread loads from.
 func (o *operand) lineGroups() int { return o.loadedLines() / o.linesPerLoad() }

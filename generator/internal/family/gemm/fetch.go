@@ -37,10 +37,10 @@ func (o *operand) scalesOnLoad() bool {
 	return o.stored.Width() > o.input.Width() && o.spec.Problem.UseScaleAB == logic.ScaleScalar
 }
 
-func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
+func (f *fetcher) aim(w *tiling.Work, firstK, depth value) {
 	o := f.o
-	f.aimTile(w, steps, firstStep, depth)
-	f.aimLanes()
+	f.aimTile(w, firstK, depth)
+	f.aimLanes(w.Inside[o.index])
 	if o.scalesOnLoad() {
 		f.scale = f.b.Value(amdgpu.SMov, amdgpu.Float(1))
 		pointer := f.args.Load(abi.ArgScaleA + abi.Argument(o.index))
@@ -48,11 +48,16 @@ func (f *fetcher) aim(w *tiling.Work, steps, firstStep, depth value) {
 	}
 }
 
-func (f *fetcher) aimLanes() {
+func (f *fetcher) aimLanes(rows value) {
 	o := f.o
 	line := f.b.OrZero(o.threadLine(f.b))
 	f.place = f.b.OrZero(f.b.Weighted(f.b.ThreadDigit(1, o.lanesPerLine()), o.side.LoadWidth, value{}))
-	f.laneOffsets = []value{f.memoryOffset(line, f.place)}
+	place := f.place
+	if !o.kMajor {
+		// A lane past the last row repeats the last load that has one. Its own place would lie in the next line, and cost cache lines.
+		place = f.b.Value(amdgpu.VMin, f.b.Value(amdgpu.SAnd, f.b.Value(amdgpu.SSub, rows, number(1)), number(-o.side.LoadWidth)), place)
+	}
+	f.laneOffsets = []value{f.memoryOffset(line, place)}
 	f.waveOffsets = []value{{}}
 	groups := o.lineGroups()
 	_, _, spacing := o.lineSpacing()
@@ -147,6 +152,12 @@ func (t transfer) load() {
 	}
 }
 
+func (t transfer) await() {
+	if t.staging.Valid() {
+		t.fetcher.b.Await(t.staging)
+	}
+}
+
 func (t transfer) write() {
 	if t.staging.Valid() {
 		t.fetcher.writePiece(t.staging, t.piece)
@@ -196,8 +207,6 @@ func (f *fetcher) writePiece(loaded value, p piece) {
 	f.write(loaded, f.o.side.LoadWidth, f.ldsAddress, f.o.ldsAt(toLDS(f.o, p.line, p.place)))
 }
 
-// clearBeyondK zeroes what the first tile's rows loaded from past K. If lines are
-// values of K, the range check has already done that.
 func (f *fetcher) clearBeyondK() {
 	if !f.o.kMajor {
 		return

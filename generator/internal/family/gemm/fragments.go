@@ -49,7 +49,7 @@ func (o *operand) segmentStride() int {
 	if o.pairsSegments() {
 		return halfBytes
 	}
-	return roundUp(o.segmentBytes(), wordBytes)
+	return amdgpu.RoundUp(o.segmentBytes(), wordBytes)
 }
 
 func (o *operand) unitWords() int { return words(o.segments() * o.segmentStride()) }

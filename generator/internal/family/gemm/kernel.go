@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"errors"
 	"slices"
 
 	"rules_rocm/generator/internal/amdgpu"
@@ -55,6 +56,9 @@ func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kern
 					return kernel, use, err
 				}
 			}
+		}
+		if errors.As(err, new(amdgpu.LaneShortage)) {
+			break // giving up the columns saves only scalars
 		}
 	}
 	return nil, use, err

@@ -209,7 +209,7 @@ func (o *operand) ldsBytes() int {
 		return 0
 	}
 	lines, length := o.ldsShape()
-	return roundUp(o.ldsAt(lines-1, length), maxAccessBytes)
+	return amdgpu.RoundUp(o.ldsAt(lines-1, length), maxAccessBytes)
 }
 
 func (o *operand) ldsStart() int { return o.index * o.layout.operands[0].ldsBytes() }
@@ -231,5 +231,4 @@ func gcd(a, b int) int {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
-func roundUp(a, b int) int { return ceilDiv(a, b) * b }
 func words(bytes int) int  { return ceilDiv(bytes, wordBytes) }

@@ -1,6 +1,7 @@
 package gemm
 
 import (
+	"math"
 	"slices"
 
 	"rules_rocm/generator/internal/abi"
@@ -24,53 +25,33 @@ type pipeline struct {
 	transfers []transfer // in the order of the last step's loads
 	reloads   []transfer // and of the next step's
 
-	left    value // steps that are still to be multiplied once the current stretch is through
-	wrapped value // how many steps come after the staggered order returns to the lowest
-	passes  value // of the loop in the current stretch, after this one
-	toOther value // distance from the LDS buffer being read to the other
+	left       value // steps that are still to be multiplied once the current stretch is through
+	wrapped    value // how many steps come after the staggered order returns to the lowest
+	reach      value // steps of K that the work spans, those of other slices included
+	firstDepth value // how many values of K the first tile has
+	passes     value // counts up to zero through the current stretch
+	toOther    value // distance from the LDS buffer being read to the other
 }
 
 // multiply leaves the product of the work's steps in the accumulators.
 func (e *emitter) multiply(w *tiling.Work) {
 	p := &pipeline{b: e.b, spec: e.spec, layout: e.layout, emitter: e}
 	alpha := e.args.Load(abi.ArgAlpha)
-	sources := [2]*source{e.newSource(e.layout.operands[0]), e.newSource(e.layout.operands[1])}
-	for i, s := range sources {
-		if s.o.isStreamed() {
-			p.readers[i] = e.newReader(s.o)
-			p.streamers = append(p.streamers, &streamer{source: s, reader: p.readers[i]})
-		} else {
-			p.fetchers = append(p.fetchers, &fetcher{source: s, convert: e.convert})
-		}
-	}
+	sources := e.newSources()
 	// A and B may be null when alpha is zero. A bias gradient does not depend on alpha, and needs them all the same.
 	wanted := numeric.In(e.b, e.spec.Problem.ComputeDataType.Format()).Magnitude(alpha)
 	if sumsInput(&e.spec.Problem) {
 		given := number(1)
-		for _, pointer := range []value{e.args.Load(abi.ArgBias), sources[0].pointer, sources[1].pointer} {
+		for _, pointer := range []value{e.args.Load(abi.ArgBias), sources[0].matrix.Pointer, sources[1].matrix.Pointer} {
 			given = e.b.Choose(amdgpu.SEqual64, pointer, number(0), number(0), given)
 		}
 		wanted = e.b.Value(amdgpu.SOr, wanted, given)
 	}
-	steps := e.b.Choose(amdgpu.SEqual, wanted, number(0), number(0), w.Steps)
-	first := p.firstStep(w, steps)
-	passed := e.b.Scale(e.b.Value(amdgpu.SAdd, w.FirstStep, w.Spaced(e.b, first)), e.spec.DepthU)
-	depth := e.b.Value(amdgpu.SMin, e.b.Value(amdgpu.SSub, w.Grid.K, passed), number(e.spec.DepthU))
-	for _, s := range p.streamers {
-		s.aim(w, steps, first, depth)
-		s.loadFirst()
-	}
-	for _, f := range p.fetchers {
-		f.aim(w, steps, first, depth)
-		f.loadFirst()
-	}
+	p.left = e.b.Choose(amdgpu.SNotEqual, wanted, number(0), w.Steps, number(0))
+	e.b.SetUpIf(amdgpu.SNotEqual, p.left, number(0), func() { p.loadFirst(w, sources) })
 	e.clearSums()
 	done := e.b.NewLabel()
-	e.b.JumpIf(amdgpu.SEqual, steps, number(0), done)
-	p.left, p.wrapped = steps, first
-	for _, s := range sources {
-		e.b.Sub64(s.start, s.stepStride)
-	}
+	e.b.JumpIf(amdgpu.SEqual, p.left, number(0), done)
 	e.b.Pooled(func() {
 		p.fill()
 		p.loop()
@@ -86,9 +67,33 @@ func (e *emitter) multiply(w *tiling.Work) {
 	}
 }
 
+// loadFirst aims the operands at the first tile, and starts its loads.
+func (p *pipeline) loadFirst(w *tiling.Work, sources [2]*source) {
+	for i, s := range sources {
+		if s.o.isStreamed() {
+			p.readers[i] = p.emitter.newReader(s.o)
+			p.streamers = append(p.streamers, &streamer{source: s, reader: p.readers[i]})
+		} else {
+			p.fetchers = append(p.fetchers, &fetcher{source: s, convert: p.emitter.convert})
+		}
+	}
+	p.wrapped, p.reach = p.firstStep(w), w.Spaced(p.b, w.Steps)
+	firstK := p.b.Scale(p.b.Value(amdgpu.SAdd, w.FirstStep, w.Spaced(p.b, p.wrapped)), p.spec.DepthU)
+	p.firstDepth = p.b.Value(amdgpu.SMin, p.b.Value(amdgpu.SSub, w.Grid.K, firstK), number(p.spec.DepthU))
+	for _, s := range p.streamers {
+		s.aim(w, firstK, p.firstDepth)
+		s.loadFirst()
+	}
+	for _, f := range p.fetchers {
+		f.aim(w, firstK, p.firstDepth)
+		f.loadFirst()
+	}
+}
+
 // firstStep picks the step to start at, counted from the work's lowest. Only the first tile loaded may be
 // ragged along K or end within a granule. So if the last step is, it goes first, and otherwise the stagger decides.
-func (p *pipeline) firstStep(w *tiling.Work, steps value) value {
+func (p *pipeline) firstStep(w *tiling.Work) value {
+	staggered, last := p.emitter.tiler.Stagger(w, p.left), p.b.Value(amdgpu.SSub, p.left, number(1))
 	ragged := number(0)
 	switch {
 	case p.spec.KMultiple == p.spec.DepthU:
@@ -102,9 +107,7 @@ func (p *pipeline) firstStep(w *tiling.Work, steps value) value {
 			ragged = p.b.Value(amdgpu.SOr, ragged, p.b.Value(amdgpu.SAnd, w.Inside[o.index], number(o.granule()-1)))
 		}
 	}
-	first := p.b.Choose(amdgpu.SEqual, ragged, number(0), p.emitter.tiler.Stagger(w, steps), p.b.Value(amdgpu.SSub, steps, number(1)))
-	// With no steps the last is -1, which would carry out of a descriptor's address.
-	return p.b.Value(amdgpu.SMin, first, steps)
+	return p.b.Choose(amdgpu.SNotEqual, ragged, number(0), last, staggered)
 }
 
 func (e *emitter) clearSums() {
@@ -156,10 +159,9 @@ func (p *pipeline) fill() {
 	}
 	for _, s := range p.streamers {
 		s.mendLastWord()
-		s.clearBeyondK()
 	}
+	p.clearBeyondK()
 	for _, f := range p.fetchers {
-		f.clearBeyondK()
 		p.b.Await(f.firstTile[len(f.firstTile)-1])
 		for n, piece := range f.o.pieces() {
 			f.writePiece(f.firstTile[n], piece)
@@ -185,6 +187,21 @@ func (p *pipeline) fill() {
 	p.b.Sync()
 }
 
+// clearBeyondK zeroes what the first tile loaded from past K. Where lines are values of K, the range check has done that.
+func (p *pipeline) clearBeyondK() {
+	if p.spec.KMultiple == p.spec.DepthU || !p.layout.operands[0].kMajor && !p.layout.operands[1].kMajor {
+		return
+	}
+	p.b.If(amdgpu.SLess, p.firstDepth, number(p.spec.DepthU), func() {
+		for _, s := range p.streamers {
+			s.clearBeyondK()
+		}
+		for _, f := range p.fetchers {
+			f.clearBeyondK()
+		}
+	})
+}
+
 func (p *pipeline) mendLastWords() {
 	splitting := slices.DeleteFunc(slices.Clone(p.fetchers), func(f *fetcher) bool { return !f.o.splitsGranule() })
 	if len(splitting) == 0 {
@@ -195,7 +212,7 @@ func (p *pipeline) mendLastWords() {
 	for _, f := range splitting {
 		lengths, granule = p.b.Value(amdgpu.SOr, lengths, f.firstLength), max(granule, f.o.granule())
 	}
-	p.b.IfAnyBit(lengths, granule-1, func() {
+	p.b.IfAnyBit(lengths, number(granule-1), func() {
 		p.b.Sync()
 		for _, f := range splitting {
 			f.mendLastWord()
@@ -217,32 +234,35 @@ func (p *pipeline) swapBuffers() {
 	p.b.Do(amdgpu.SSub, p.toOther, number(0), p.toOther)
 }
 
-// peeledSteps is 1 if the last step has a copy of its own after the loop, which moves no later tile.
+// peeledSteps is how many of the last steps have copies of their own after the loop, which move no tile that does not exist.
 // A long step hides those moves, and its copy would cost much code.
 func (l *layout) peeledSteps() int {
 	const mostTerms = 256
-	if l.usesMatrixCore() && l.termsPerStep() <= mostTerms {
+	switch {
+	case !l.usesMatrixCore() || l.termsPerStep() > mostTerms:
+		return 0
+	case len(l.inLDS()) < 2 || l.spec.SwapsLoads: // the step before the last still steers its loads, or has two orders
 		return 1
 	}
-	return 0
+	return l.spec.loadLead()
 }
 
-// loop emits one step, or two if they differ in the order of their loads, and then any peeled one.
+// loop emits one step, or two if they differ in the order of their loads, and then the peeled ones.
 func (p *pipeline) loop() {
 	s := p.newSchedule()
 	s.start()
 	addBiasSum := p.emitter.biasSummer()
-	step := func(isLast bool) {
+	step := func(following int) {
 		p.reloads = p.nextOrder()
 		for _, r := range p.readers {
 			clear(r.pairs)
 		}
 		for slot, m := range s.products {
-			s.run(slot, isLast)
+			s.run(slot, following)
 			p.emitter.addProduct(m, slot)
 			addBiasSum(m, slot)
 		}
-		s.run(len(s.products), isLast)
+		s.run(len(s.products), following)
 		p.transfers = p.reloads
 	}
 	// The loads so far came in another order than the loop's. Left in flight, they would make all its waits stricter.
@@ -251,18 +271,18 @@ func (p *pipeline) loop() {
 	}
 	peeled, done := p.layout.peeledSteps(), p.b.NewLabel()
 	if peeled > 0 {
-		p.b.JumpIf(amdgpu.SEqual, p.left, number(peeled), done)
+		p.b.JumpIf(amdgpu.SAtLeast, number(peeled), p.left, done)
 	}
 	p.passes = p.b.Scalars(1)
 	p.b.Declare(p.passes)
 	stretch := p.b.Here()
 	p.beginStretch()
 	head, second, between := p.b.Here(), p.b.NewLabel(), p.b.NewLabel()
-	step(false)
+	step(math.MaxInt)
 	if p.spec.SwapsLoads {
 		p.b.JumpOn(p.endsStretch(), between)
 		p.b.Mark(second)
-		step(false)
+		step(math.MaxInt)
 	}
 	p.b.JumpOnClear(p.endsStretch(), head)
 	p.b.JumpUnless(amdgpu.SEqual, p.left, number(peeled), stretch)
@@ -275,8 +295,11 @@ func (p *pipeline) loop() {
 		})
 	}
 	p.b.Mark(done)
+	if peeled > 1 {
+		p.b.If(amdgpu.SGreater, p.left, number(1), func() { step(1) })
+	}
 	if peeled > 0 {
-		step(true)
+		step(0)
 	}
 }
 

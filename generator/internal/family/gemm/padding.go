@@ -26,9 +26,9 @@ func (l *layout) settleLDS(s *logic.Solution) error {
 			free = append(free, o)
 			continue
 		}
-		o.side.PadBytes = roundUp(pads[i]*o.staged.Bytes(1), wordBytes)
+		o.side.PadBytes = amdgpu.RoundUp(pads[i]*o.staged.Bytes(1), wordBytes)
 		if o.side.TransposingReads {
-			o.side.PadBytes = roundUp(o.side.PadBytes, o.segmentBytes())
+			o.side.PadBytes = amdgpu.RoundUp(o.side.PadBytes, o.segmentBytes())
 		}
 		o.side.PadLines = o.padLinesUpTo(max(blocks[i]/o.lineBytes(), o.leastPadLines()))
 		if blocks[i] == logic.Auto {

@@ -126,31 +126,47 @@ func (c *cut) corner(n int) [2]int {
 	return [2]int{n / across * c.shape.Size[0], n % across * c.shape.Size[1]}
 }
 
+// sum gives the registers of one of the thread's sums, or of one part of it if it is complex.
+func (e *resultLoop) sum(row, column position, part int) value {
+	words := e.layout.sum.Part().Words(1)
+	return numeric.Part(e.emitter.sums[row.tile][column.tile], e.layout.sum, part).Slice((row.element+column.element)*words, words)
+}
+
 // copySums copies a rectangle of the thread's sums, column by column.
 func (e *resultLoop) copySums(to value, rows, columns []position) {
-	format, words := e.layout.sum, e.layout.sum.Part().Words(1)
 	for j, column := range columns {
 		for i, row := range rows {
-			for part := range format.Parts() {
-				sums := numeric.Part(e.emitter.sums[row.tile][column.tile], format, part)
-				e.b.Copy(numeric.Part(e.summing.Element(to, j*len(rows)+i), format, part), sums.Slice((row.element+column.element)*words, words))
+			for part := range e.layout.sum.Parts() {
+				e.b.Copy(numeric.Part(e.summing.Element(to, j*len(rows)+i), e.layout.sum, part), e.sum(row, column, part))
 			}
 		}
 	}
 }
 
+// startOwnPatches is the supply's start for threads that finish the sums that they hold.
+func (e *resultLoop) startOwnPatches(held [2]value) (first [2]value, take func(n int)) {
+	if e.hasShortcut() {
+		e.takeShortcut(held)
+	}
+	if e.patch.HasIdleLanes = e.layout.splitsWave(); e.patch.HasIdleLanes {
+		// Threads that gave their sums away get rows past the tile, which are never stored.
+		held[0] = e.b.Weighted(e.b.ThreadDigit(e.layout.resultThreads(), e.spec.LocalSplitU), e.spec.extent(0), held[0])
+	}
+	return held, e.takeOwnPatch
+}
+
 // takeOwnPatch copies the n-th patch from the thread's own sums.
 func (e *resultLoop) takeOwnPatch(n int) {
-	corner, size := e.cut.corner(n), e.cut.shape.Size
-	e.copySums(e.patch.Results, e.cut.positions[0][corner[0]:][:size[0]], e.cut.positions[1][corner[1]:][:size[1]])
+	corner, size := e.supply.cut.corner(n), e.supply.cut.shape.Size
+	e.copySums(e.patch.Results, e.supply.cut.positions[0][corner[0]:][:size[0]], e.supply.cut.positions[1][corner[1]:][:size[1]])
 }
 
 // namePatch sets the registers that tell the epilogue which patch it has.
 func (e *resultLoop) namePatch(n int) {
-	corner := e.cut.corner(n)
+	corner := e.supply.cut.corner(n)
 	for side, shift := range e.shift {
 		if shift.Valid() && (side == 1 || corner[1] == 0) {
-			e.b.Copy(shift, number(e.cut.positions[side][corner[side]].offset))
+			e.b.Copy(shift, number(e.supply.cut.positions[side][corner[side]].offset))
 		}
 	}
 	e.b.Copy(e.counter, number(n))

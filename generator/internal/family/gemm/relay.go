@@ -65,7 +65,10 @@ func (r *relay) cut(l *layout) cut {
 	return c
 }
 
-// startRelay returns each lane's first row and column after the relay, and what takes its n-th patch. held is the same before it.
+func (e *resultLoop) relayed(r *relay) supply {
+	return supply{cut: r.cut(e.layout), start: func(held [2]value) ([2]value, func(int)) { return e.startRelay(r, held) }}
+}
+
 func (e *resultLoop) startRelay(r *relay, held [2]value) (first [2]value, take func(n int)) {
 	l := e.layout
 	e.emitter.ldsUsed = max(e.emitter.ldsUsed, r.end(l))
@@ -76,7 +79,7 @@ func (e *resultLoop) startRelay(r *relay, held [2]value) (first [2]value, take f
 	first = [2]value{e.b.OrZero(e.b.Weighted(e.b.ThreadDigit(1, r.lanes), r.width, value{})), e.b.OrZero(e.b.ThreadDigit(r.lanes, l.threads/r.lanes))}
 	to, from := address(held), address(first)
 	return first, func(n int) {
-		columns := e.cut.positions[1][e.cut.corner(n)[1]:][:e.cut.shape.Size[1]]
+		columns := e.supply.cut.positions[1][e.supply.cut.corner(n)[1]:][:e.supply.cut.shape.Size[1]]
 		if columns[0].offset%r.columns == 0 {
 			e.b.Sync()
 			e.writeRound(r, to, columns[0].offset)
@@ -108,7 +111,7 @@ func (e *resultLoop) writeRound(r *relay, address value, firstColumn int) {
 }
 
 func (e *resultLoop) readShare(r *relay, to, address value, share int, columns []position) {
-	format, rows := e.layout.sum, e.cut.positions[0]
+	format, rows := e.layout.sum, e.supply.cut.positions[0]
 	width := min(r.width, format.Count(maxAccessBytes))
 	for j, column := range columns {
 		for i := 0; i < len(rows); i += width {

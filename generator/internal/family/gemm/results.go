@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"cmp"
+
 	"rules_rocm/generator/internal/abi"
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/epilogue"
@@ -17,8 +19,7 @@ type resultLoop struct {
 	emitter  *emitter
 	work     *tiling.Work
 	summing  numeric.Arithmetic
-	cut      cut
-	relay    *relay // optional
+	supply   supply
 	patch    *epilogue.Patch
 	finisher *epilogue.Finisher // nil with a fusion
 
@@ -27,6 +28,15 @@ type resultLoop struct {
 	secondRound value    // set while a wave goes through the patches again; optional
 
 	head, next, done amdgpu.Label
+}
+
+// supply is where a thread's patches come from: its own sums, or the relay.
+type supply struct {
+	cut cut
+	// start takes each lane's first row and column of sums. It returns those of its first patch, and what fetches the n-th.
+	start func(held [2]value) (first [2]value, take func(n int))
+	// isShared says that under LocalSplitU several threads have the same patches, whose sums are still to be added.
+	isShared bool
 }
 
 // combiner sums a tile whose K was shared between workgroups.
@@ -40,29 +50,24 @@ type combiner struct {
 func (e *emitter) storeResults(w *tiling.Work) {
 	loop := &resultLoop{
 		b: e.b, spec: e.spec, layout: e.layout, args: e.args, emitter: e, work: w, summing: numeric.In(e.b, e.layout.sum),
-		relay: e.layout.planRelay(), head: e.b.NewLabel(), next: e.b.NewLabel(), done: e.b.NewLabel(),
+		head: e.b.NewLabel(), next: e.b.NewLabel(), done: e.b.NewLabel(),
 	}
-	if loop.cut = e.layout.cutPatches(); loop.relay != nil {
-		loop.cut = loop.relay.cut(e.layout)
+	if r := e.layout.planRelay(); r != nil {
+		loop.supply = loop.relayed(r)
+	} else {
+		loop.supply = supply{cut: e.layout.cutPatches(), start: loop.startOwnPatches, isShared: e.spec.LocalSplitU > 1}
 	}
-	loop.patch = &epilogue.Patch{B: e.b, Args: e.args, Convert: e.convert, Work: w, Shape: loop.cut.shape, HasIdleLanes: loop.relay == nil && e.layout.splitsWave()}
+	loop.patch = epilogue.NewPatch(e.args, e.convert, w, loop.supply.cut.shape)
 	loop.storeBiasSums()
 	e.b.Pooled(loop.run)
 }
 
 func (e *resultLoop) run() {
-	first := [2]value{e.b.OrZero(e.layout.operands[0].resultRow(e.b)), e.b.OrZero(e.layout.operands[1].resultRow(e.b))}
-	take := e.takeOwnPatch
-	if e.relay != nil {
-		first, take = e.startRelay(e.relay, first)
-	} else if e.layout.splitsWave() {
-		// Threads that gave their sums away get rows past the tile, which are never stored.
-		first[0] = e.b.Weighted(e.b.ThreadDigit(e.layout.resultThreads(), e.spec.LocalSplitU), e.spec.extent(0), first[0])
-	}
-	e.patch.Results = e.b.Vectors(e.layout.sum.Words(e.cut.elements()))
+	first, take := e.supply.start([2]value{e.b.OrZero(e.layout.operands[0].resultRow(e.b)), e.b.OrZero(e.layout.operands[1].resultRow(e.b))})
+	e.patch.Results = e.b.Vectors(e.layout.sum.Words(e.supply.cut.elements()))
 	e.counter = e.b.Scalars(1)
 	for side := range e.shift {
-		if e.cut.shape.Size[side] < len(e.cut.positions[side]) {
+		if e.supply.cut.shape.Size[side] < len(e.supply.cut.positions[side]) {
 			e.shift[side] = e.b.Scalars(1)
 			e.b.Declare(e.shift[side])
 		}
@@ -80,9 +85,9 @@ func (e *resultLoop) run() {
 		take(n)
 		e.namePatch(n)
 	}
-	e.b.Repeat(e.cut.count(), prepare, func() { e.finishPatch(first, combiners) })
+	e.b.Repeat(e.supply.cut.count(), prepare, func() { e.finishPatch(first, combiners) })
 	// Waves without results are through, except that Stream-K's flags need them at a barrier.
-	if e.spec.StreamK == 0 && e.relay == nil {
+	if e.spec.StreamK == 0 && e.supply.isShared {
 		e.emitter.skipUnlessStoring(e.done)
 	}
 	for _, c := range combiners {
@@ -96,10 +101,8 @@ func (e *resultLoop) run() {
 
 // finishPatch takes the current patch to memory. first is each lane's first row and column of all.
 func (e *resultLoop) finishPatch(first [2]value, combiners []combiner) {
-	if e.secondRound.Valid() && e.spec.LocalSplitU > 1 {
-		e.b.If(amdgpu.SEqual, e.secondRound, number(0), func() { e.sumLocally(e.patch.Results, e.next) })
-	} else if e.relay == nil {
-		e.sumLocally(e.patch.Results, e.next)
+	if e.supply.isShared {
+		e.b.If(amdgpu.SEqual, cmp.Or(e.secondRound, number(0)), number(0), func() { e.sumLocally(e.patch.Results, e.next) })
 	}
 	for side, shift := range e.shift {
 		if shift.Valid() {

@@ -53,21 +53,20 @@ func (p *pipeline) newSchedule() *schedule {
 
 // action is one piece of a slot's work.
 type action struct {
-	emit       func()
-	isForLater bool // it serves a later step, so the last can do without it
+	emit func()
+	lead int // it serves the step that comes this many after its own
 }
 
-func (s *schedule) at(slot int, emit func()) {
-	s.slots[slot] = append(s.slots[slot], action{emit, false})
+func (s *schedule) add(slot, lead int, emit func()) {
+	s.slots[slot] = append(s.slots[slot], action{emit, lead})
 }
+func (s *schedule) at(slot int, emit func())      { s.add(slot, 0, emit) }
+func (s *schedule) forNext(slot int, emit func()) { s.add(slot, 1, emit) }
 
-func (s *schedule) forLater(slot int, emit func()) {
-	s.slots[slot] = append(s.slots[slot], action{emit, true})
-}
-
-func (s *schedule) run(slot int, isLast bool) {
+// run emits a slot of a step that at most a given number of steps follow.
+func (s *schedule) run(slot, following int) {
 	for _, a := range s.slots[slot] {
-		if !isLast || !a.isForLater {
+		if a.lead <= following {
 			a.emit()
 		}
 	}
@@ -184,13 +183,13 @@ func (s *schedule) placeHandover(lastRead, perSlot int) {
 		return
 	}
 	if !s.spec.SingleBuffer {
-		s.forLater(handover, s.pipeline.swapBuffers)
+		s.forNext(handover, s.pipeline.swapBuffers)
 	}
-	s.forLater(handover, s.pipeline.b.AwaitEarlierLoadsToLDS)
-	s.forLater(handover, s.pipeline.b.Sync)
+	s.forNext(handover, s.pipeline.b.AwaitEarlierLoadsToLDS)
+	s.forNext(handover, s.pipeline.b.Sync)
 	for i, r := range s.nextReads {
 		slot := min(end, max(s.freeAt(r), handover+i/perSlot))
-		s.forLater(slot, r.emit)
+		s.forNext(slot, r.emit)
 		r.issue = slot - end
 	}
 	slices.SortStableFunc(s.nextReads, func(a, b *read) int { return cmp.Compare(a.issue, b.issue) })
@@ -218,30 +217,37 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 		}
 	}
 	for _, stream := range p.streamers {
-		s.forLater(0, stream.step)
+		s.forNext(0, stream.step)
 	}
 	for i, f := range p.fetchers {
-		s.forLater(min(i, firstLoad), f.step)
+		s.add(min(i, firstLoad), s.spec.loadLead(), f.step)
 	}
 	slotOf := func(i, first, last int) int { return first + i*(last-first+1)/len(p.transfers) }
 	if s.spec.Prefetch < 2 {
 		for i, t := range p.transfers {
-			s.forLater(slotOf(i, firstLoad, max(firstLoad, min(handover/4, firstLoad+len(p.transfers)-1))), t.load)
+			s.forNext(slotOf(i, firstLoad, max(firstLoad, min(handover/4, firstLoad+len(p.transfers)-1))), t.load)
 		}
 	}
 	if overwrites && len(p.fetchers) > 0 {
-		s.forLater(firstWrite, p.b.Sync)
+		s.forNext(firstWrite, p.b.Sync)
 	}
+	writeSlot := func(i int) int { return slotOf(i, firstWrite, handover-min(s.latency, (handover-firstWrite)/4)) }
 	previous := 0
 	for i, t := range p.transfers {
-		slot := slotOf(i, firstWrite, handover-min(s.latency, (handover-firstWrite)/4))
-		s.forLater(max(slot-1, previous), t.aimLoad)
-		s.forLater(slot, func() {
+		slot := writeSlot(i)
+		s.add(max(slot-1, previous), s.spec.loadLead(), t.aimLoad)
+		// The slot's first write waits for the loads of all its writes, so that the others need no wait.
+		last := i
+		for last+1 < len(p.transfers) && writeSlot(last+1) == slot {
+			last++
+		}
+		s.forNext(slot, func() {
+			p.transfers[last].await()
 			p.transfers[i].write()
-			if s.spec.Prefetch == 2 {
-				p.reloads[i].load()
-			}
 		})
+		if s.spec.Prefetch == 2 {
+			s.add(slot, 2, func() { p.reloads[i].load() })
+		}
 		previous = slot
 	}
 }
@@ -260,7 +266,7 @@ func (s *schedule) placeFragments() {
 		for _, r := range f.sources() {
 			at = max(at, r.issue)
 		}
-		s.forLater(at+end, ready)
+		s.forNext(at+end, ready)
 	}
 }
 

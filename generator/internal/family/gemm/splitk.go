@@ -65,7 +65,7 @@ func (e *resultLoop) openSlots(workspace, first, count value) *slots {
 
 // patchStart is the offset of the current patch in a slot.
 func (s *slots) patchStart() value {
-	return s.b.Value(amdgpu.SMul, s.loop.counter, number(s.loop.layout.slotBytes()/s.loop.cut.count()))
+	return s.b.Value(amdgpu.SMul, s.loop.counter, number(s.loop.layout.slotBytes()/s.loop.supply.cut.count()))
 }
 
 func (s *slots) each(run, start value, access func(bytes int, data value, at amdgpu.BufferAddress)) {

@@ -57,11 +57,11 @@ type streamer struct {
 	addresses      map[*read]amdgpu.BufferAddress
 }
 
-func (s *streamer) aim(w *tiling.Work, steps, firstStep, depth value) {
+func (s *streamer) aim(w *tiling.Work, firstK, depth value) {
 	if s.o.swizzled {
-		s.aimSwizzled(w, steps, firstStep, depth)
+		s.aimSwizzled(w, firstK, depth)
 	} else {
-		s.aimTile(w, steps, firstStep, depth)
+		s.aimTile(w, firstK, depth)
 	}
 	s.aimLanes()
 }
@@ -116,9 +116,8 @@ func (s *streamer) mendLastWord() {
 	if s.o.swizzled || !s.o.splitsGranule() {
 		return
 	}
-	partial := s.b.Value(amdgpu.SAnd, s.firstLength, number(s.o.granule()-1))
-	s.b.If(amdgpu.SNotEqual, partial, number(0), func() {
-		if lastWord := s.b.Value(amdgpu.SSub, s.firstLength, partial); s.o.kMajor {
+	s.b.IfAnyBit(s.firstLength, number(s.o.granule()-1), func() {
+		if lastWord := s.b.Value(amdgpu.SAnd, s.firstLength, number(-s.o.granule())); s.o.kMajor {
 			s.mendEveryRow(lastWord)
 		} else {
 			s.mendLastK(lastWord)
@@ -149,7 +148,7 @@ func (s *streamer) mendLastK(row value) {
 	// A line and a place make one number. The factor keeps apart the places, which may be negative.
 	factor, k := 2*s.o.extent, s.b.Value(amdgpu.SSub, s.firstLines, number(1))
 	ahead := s.b.Value(amdgpu.VSub, s.b.Value(amdgpu.SAdd, s.b.Scale(k, factor), row), s.b.LaneScaleAdd(s.laneK, factor, s.laneRow))
-	word := s.loadPartialWord(amdgpu.BufferAddress{Lane: s.b.Value(amdgpu.VMov, s.limit(s.firstLines, row))})
+	word := s.loadPartialWord(amdgpu.BufferAddress{Lane: s.b.Value(amdgpu.VMov, s.limit(s.toLastOf(s.firstLines), row))})
 	for _, r := range slices.Concat(s.reader.reads...) {
 		s.replaceWhere(r, r.line*factor+r.place, ahead, word)
 	}
@@ -175,8 +174,6 @@ func (s *streamer) replaceWhere(r *read, first int, index, word value) {
 	}
 }
 
-// clearBeyondK zeroes what the first tile has from past K, so that nothing depends on what the padding holds.
-// If lines are values of K, the range check has already done that.
 func (s *streamer) clearBeyondK() {
 	if !s.o.kMajor {
 		return
@@ -192,7 +189,7 @@ func (s *streamer) clearBeyondK() {
 func (s *schedule) placeReloads() {
 	for _, stream := range s.pipeline.streamers {
 		for _, r := range slices.Concat(stream.reader.reads...) {
-			s.forLater(r.lastNeed+1, func() { stream.load(stream.steady, r) })
+			s.forNext(r.lastNeed+1, func() { stream.load(stream.steady, r) })
 		}
 	}
 }

@@ -26,23 +26,31 @@ func (p *pipeline) steer(sources []*source, lead int, mayRunOut bool) (stop, wra
 		return value{}, value{}
 	}
 	wrap = p.b.Value(amdgpu.SAdd, p.wrapped, number(lead))
+	steered := p.b.NewLabel()
 	if mayRunOut {
 		stop = number(lead)
-		ranOut := p.b.Flag(amdgpu.SAtLeast, stop, p.left)
+		p.b.If(amdgpu.SAtLeast, stop, p.left, func() {
+			for _, s := range sources {
+				s.stop()
+			}
+			p.b.Jump(steered)
+		})
+	}
+	p.b.If(amdgpu.SEqual, p.left, wrap, func() {
 		for _, s := range sources {
-			s.stopIf(ranOut)
+			s.rewind(p.reach)
 		}
-	}
-	wraps := p.b.Flag(amdgpu.SEqual, p.left, wrap)
-	for _, s := range sources {
-		s.wrapIf(wraps)
-	}
+	})
+	p.b.Mark(steered)
 	return stop, wrap
 }
 
+// loadLead is how many steps ahead of its use a tile is loaded on its way to LDS.
+func (s *Spec) loadLead() int { return max(s.Prefetch, 1) }
+
 // beginStretch steers the loads, and counts the passes up to their next change of course.
 func (p *pipeline) beginStretch() {
-	peeled, lead := p.layout.peeledSteps(), max(p.spec.Prefetch, 1)
+	peeled, lead := p.layout.peeledSteps(), p.spec.loadLead()
 	streamStop, streamWrap := p.steer(p.streamed(), 1, 1 > peeled)
 	fetchStop, fetchWrap := p.steer(p.fetched(), lead, lead > peeled)
 	end := number(peeled)
@@ -52,11 +60,11 @@ func (p *pipeline) beginStretch() {
 			end = p.b.Choose(amdgpu.SLess, point, p.left, point, end)
 		}
 	}
-	p.b.Do(amdgpu.SSub, p.passes, p.b.Value(amdgpu.SSub, p.left, number(1)), end)
+	p.b.Do(amdgpu.SSub, p.passes, end, p.left)
 	p.b.Copy(p.left, end)
 }
 
 // endsStretch counts a pass, and returns a flag that is set if it was the stretch's last.
 func (p *pipeline) endsStretch() value {
-	return p.b.Flag(amdgpu.SSub, p.passes, p.passes, number(1))
+	return p.b.Flag(amdgpu.SAdd, p.passes, p.passes, number(1))
 }

@@ -23,24 +23,17 @@ func (l *layout) swizzledWidth() (width int) {
 }
 
 // aimSwizzled is aimTile for a swizzled operand, whose leading dimension plays no part. Its lines are bands.
-func (s *source) aimSwizzled(w *tiling.Work, steps, firstStep, depth value) {
+func (s *source) aimSwizzled(w *tiling.Work, firstK, depth value) {
 	o, bytes := s.o, s.o.stored.Bytes(1)
-	roundedUp := func(x value, multiple int) value {
-		return s.b.Value(amdgpu.SAnd, s.b.Value(amdgpu.SAdd, x, number(multiple-1)), number(-multiple))
-	}
-	paddedK := roundedUp(w.Grid.K, paddedRuns*o.runLength())
-	s.selectBatch(w)
+	paddedK := s.roundedUp(w.Grid.K, paddedRuns*o.runLength())
 	offset := s.b.Product(w.Origin[o.index], paddedK)
-	s.b.Add64(offset, s.b.Scale(w.FirstStep, swizzledRows*o.spec.DepthU))
-	s.b.Advance(s.start, offset, bytes)
+	s.b.Add64(offset, s.b.Product(firstK, number(swizzledRows)))
+	address := s.args.Element(s.matrix, w.Batch, offset, bytes)
 
-	s.firstLength, s.stepStride = depth, number(swizzledRows*o.spec.DepthU*bytes)
+	s.firstLength, s.unitStride = depth, number(swizzledRows*o.spec.DepthU*bytes)
 	s.lineStride = s.b.Scale(paddedK, swizzledRows*bytes)
 	lastBand := s.b.Value(amdgpu.SShiftR, s.b.Value(amdgpu.SSub, w.Inside[o.index], number(1)), number(amdgpu.Log2(swizzledRows)))
 	before := s.b.Value(amdgpu.SMul, lastBand, s.lineStride)
-	firstLimit := s.b.Value(amdgpu.SAdd, before, s.b.Scale(roundedUp(depth, o.runLength()), swizzledRows*bytes))
-	limit := s.b.Value(amdgpu.SAdd, before, s.stepStride)
-	base := s.spaceSteps(w, firstStep)
-	s.first = s.b.Descriptor(base, s.b.Choose(amdgpu.SEqual, steps, number(0), number(0), firstLimit))
-	s.steady = s.b.Descriptor(base, limit)
+	firstLimit := s.b.Value(amdgpu.SAdd, before, s.b.Scale(s.roundedUp(depth, o.runLength()), swizzledRows*bytes))
+	s.describe(w, address, firstLimit, s.b.Value(amdgpu.SAdd, before, s.unitStride))
 }

@@ -80,7 +80,7 @@ const (
 	TiesToZero          // bf16 only
 	exact               // no such value occurs
 	stochastic          // 8-bit floats only
-	screened            // ToNearest, of bf16 whose NaNs Screen has made safe to round
+	Screened            // ToNearest, of bf16 whose NaNs a Screen finds
 )
 
 // Narrow packs f32 or i32 values into type t. Integers and 8-bit floats saturate.
@@ -88,10 +88,15 @@ func (c *Converter) Narrow(values value, t element.Format, mode Rounding) value 
 	if !t.IsNarrow() {
 		return values
 	}
+	return c.Pack(values.Words(), t, mode)
+}
+
+// Pack is Narrow for values that need not be adjacent, and a type that is narrower than a word.
+func (c *Converter) Pack(values []value, t element.Format, mode Rounding) value {
 	perWord := t.Count(amdgpu.WordBytes)
-	packed := c.B.Vectors(t.Words(values.Len()))
+	packed := c.B.Vectors(t.Words(len(values)))
 	for w := range packed.Len() {
-		part := values.Slice(w*perWord, min(perWord, values.Len()))
+		part := values[w*perWord:][:min(perWord, len(values))]
 		switch t {
 		case element.F16:
 			c.packHalves(packed.At(w), part, mode)
@@ -106,28 +111,28 @@ func (c *Converter) Narrow(values value, t element.Format, mode Rounding) value 
 	return packed
 }
 
-func (c *Converter) packHalves(to, values value, mode Rounding) {
+func (c *Converter) packHalves(to value, values []value, mode Rounding) {
 	switch {
-	case values.Len() == 1:
-		c.B.Do(amdgpu.VF16FromF32, to, values)
+	case len(values) == 1:
+		c.B.Do(amdgpu.VF16FromF32, to, values[0])
 	case mode == exact:
-		c.B.Do(amdgpu.VF16PairFromF32, to, values.At(0), values.At(1))
+		c.B.Do(amdgpu.VF16PairFromF32, to, values[0], values[1])
 	default:
-		c.B.Do(amdgpu.VF16FromF32, to, values.At(0))
-		c.B.Do(amdgpu.VF16HighFromF32, to, values.At(1))
+		c.B.Do(amdgpu.VF16FromF32, to, values[0])
+		c.B.Do(amdgpu.VF16HighFromF32, to, values[1])
 	}
 }
 
-func (c *Converter) packBFloats(to, values value, mode Rounding) {
+func (c *Converter) packBFloats(to value, values []value, mode Rounding) {
 	if c.B.Arch().Has(amdgpu.BF16Conversion) && mode != ToZero && mode != TiesToZero {
-		c.B.Do(amdgpu.VBF16PairFromF32, to, values.At(0), values.At(values.Len()-1))
+		c.B.Do(amdgpu.VBF16PairFromF32, to, values[0], values[len(values)-1])
 		return
 	}
-	if values.Len() == 1 {
-		c.B.Do(amdgpu.VShiftR, to, number(16), c.roundedForBFloat(values, mode))
+	if len(values) == 1 {
+		c.B.Do(amdgpu.VShiftR, to, number(16), c.roundedForBFloat(values[0], mode))
 		return
 	}
-	c.JoinHalves(to, c.roundedForBFloat(values.At(0), mode), c.roundedForBFloat(values.At(1), mode), 2)
+	c.JoinHalves(to, c.roundedForBFloat(values[0], mode), c.roundedForBFloat(values[1], mode), 2)
 }
 
 // roundedForBFloat gives a word whose upper half is x as a bf16.
@@ -142,7 +147,7 @@ func (c *Converter) roundedForBFloat(x value, mode Rounding) value {
 		}
 		return c.B.Value(amdgpu.VAdd3, x, c.B.Value(amdgpu.VField, x, number(16), number(1)), number(0x7fff))
 	}
-	if mode == screened {
+	if mode == Screened {
 		return add()
 	}
 	// The addition could turn a NaN into a number.
@@ -150,32 +155,9 @@ func (c *Converter) roundedForBFloat(x value, mode Rounding) value {
 	return c.B.Value(amdgpu.VSelect, add(), number(-1), amdgpu.VCC)
 }
 
-// Screens reports whether Screen saves instructions for count values on their way to a format.
-func (c *Converter) Screens(count int, t element.Format) bool {
-	return t == element.BF16 && !c.B.Arch().Has(amdgpu.BF16Conversion) && count >= 8
-}
-
-// Screen tests a run of f32 values for NaNs all at once, so that rounding them to bf16 need not test each.
-// It returns the mode to round them with. Every lane must hold values, since the test decides a branch.
-func (c *Converter) Screen(values value) Rounding {
-	// A NaN survives any multiply-add. One that an overflow makes only costs the long way.
-	last, sum := values.Len()-1, values.At(0)
-	for i := 1; i < last; i += 2 {
-		sum = c.B.Value(amdgpu.VFmaF32, values.At(i), values.At(i+1), sum)
-	}
-	found, done := c.B.Value(amdgpu.VUnorderedF32, sum, values.At(last)), c.B.NewLabel()
-	c.B.JumpIfNoLane(found, found, done)
-	// These are the greatest NaNs of either sign from which rounding cannot carry. Arithmetic makes only quiet ones, which are far from infinity.
-	math := In(c.B, element.F32)
-	math.Apply(amdgpu.VMinSigned, values, number(0x7fff0000))
-	math.Apply(amdgpu.VMin, values, number(0xffff0000))
-	c.B.Mark(done)
-	return screened
-}
-
-func (c *Converter) packBytes(to, values value) {
-	for i := range values.Len() {
-		clamped := c.B.Value(amdgpu.VMaxSigned, number(-128), values.At(i))
+func (c *Converter) packBytes(to value, values []value) {
+	for i := range values {
+		clamped := c.B.Value(amdgpu.VMaxSigned, number(-128), values[i])
 		if i == 0 {
 			c.B.Do(amdgpu.VMinSigned, to, number(127), clamped)
 			continue
@@ -186,16 +168,16 @@ func (c *Converter) packBytes(to, values value) {
 	}
 }
 
-func (c *Converter) packByteFloats(to, values value, t element.Format, mode Rounding) {
+func (c *Converter) packByteFloats(to value, values []value, t element.Format, mode Rounding) {
 	ops := byteFloats[t].ops
-	for i := range values.Len() {
+	for i := range values {
 		switch {
 		case mode == stochastic:
-			c.B.Do(ops.Stochastic[i], to, c.saturate(values.At(i), t), c.noise(values.At(i)))
-		case values.Len() == 1:
-			c.B.Do(ops.NarrowPair[0], to, c.saturate(values, t), number(0))
+			c.B.Do(ops.Stochastic[i], to, c.saturate(values[i], t), c.noise(values[i]))
+		case len(values) == 1:
+			c.B.Do(ops.NarrowPair[0], to, c.saturate(values[0], t), number(0))
 		case i%2 == 0:
-			c.B.Do(ops.NarrowPair[i/2], to, c.saturate(values.At(i), t), c.saturate(values.At(i+1), t))
+			c.B.Do(ops.NarrowPair[i/2], to, c.saturate(values[i], t), c.saturate(values[i+1], t))
 		}
 	}
 }
@@ -277,7 +259,7 @@ func (c *Converter) Encode(values value, compute, t element.Format, mode Roundin
 // EncodeToStore is Encode, but leaves a single screened bf16 in the upper half of its register, from where a store can take it.
 // It also returns the byte at which the elements start.
 func (c *Converter) EncodeToStore(values value, compute, t element.Format, mode Rounding) (packed value, start int) {
-	if mode == screened && values.Len() == 1 {
+	if mode == Screened && values.Len() == 1 {
 		return c.roundedForBFloat(values, mode), t.Bytes(1)
 	}
 	return c.Encode(values, compute, t, mode), 0

@@ -95,6 +95,18 @@ func (a *Arguments) Load(name abi.Argument) value {
 	return to
 }
 
+// LoadBoth is Load for two fields of one size. It takes one instruction if they lie side by side.
+func (a *Arguments) LoadBoth(first, second abi.Argument) (x, y value) {
+	field, next := a.record.Fields[first], a.record.Fields[second]
+	if a.isUser.Valid() || a.record.HalfScalars || next.Offset != field.Offset+field.Bytes {
+		return a.Load(first), a.Load(second)
+	}
+	words := field.Bytes / amdgpu.WordBytes
+	both := a.b.Scalars(2 * words)
+	a.b.ScalarLoad(both, a.base, number(a.start+field.Offset))
+	return both.Slice(0, words), both.Slice(words, words)
+}
+
 // headerField extracts a field from a word of the header.
 func (a *Arguments) headerField(word value, field abi.Bits) value {
 	if field.First+field.Width == 8*amdgpu.WordBytes {
@@ -118,30 +130,33 @@ var offsets = map[abi.Argument]abi.Argument{
 	abi.ArgA: abi.ArgOffsetA, abi.ArgB: abi.ArgOffsetB, abi.ArgC: abi.ArgOffsetC, abi.ArgD: abi.ArgOffsetD, abi.ArgFinalD: abi.ArgOffsetD,
 }
 
-// SelectMatrix is SelectBatch for a pointer that the launch may say is an array, whose pointers then take an offset.
-func (a *Arguments) SelectMatrix(m Matrix, batch value, elementBytes int) {
-	byStride := func() { a.SelectBatch(m.Pointer, batch, m.Strides.At(1), elementBytes) }
-	offset, ok := offsets[m.Name]
-	if !ok || !a.Has(offset) {
-		byStride()
-		return
-	}
-	offsetUnit := 1
-	if a.ABI.OffsetsInElements {
-		offsetUnit = elementBytes
-	}
+// Element gives the address of an element in one matrix of the batch. offset counts from the matrix's first, in a scalar pair that becomes the result.
+func (a *Arguments) Element(m Matrix, batch, offset value, elementBytes int) value {
+	byStride := func() { a.b.Add64(offset, a.b.Product(batch, m.Strides.At(1))) }
+	shift, isShifted := offsets[m.Name]
+	isShifted = isShifted && a.Has(shift)
 	fromArray := func() {
 		a.b.IfGiven(m.Pointer, func() {
 			a.follow(m.Pointer, batch)
-			a.b.Advance(m.Pointer, a.Load(offset), offsetUnit)
+			if isShifted && a.ABI.OffsetsInElements {
+				a.b.Add64(offset, a.Load(shift))
+			} else if isShifted {
+				a.b.Add64(m.Pointer, a.Load(shift))
+			}
 		})
 	}
-	if !a.strided {
+	switch {
+	case !a.strided:
 		fromArray()
-		return
+	case isShifted: // the launch says whether the pointer is an array
+		kind := a.headerField(a.launchWords(0, 1), a.ABI.Header.ArgumentKind)
+		a.b.IfElse(amdgpu.SEqual, kind, number(a.ABI.ArraysKind), fromArray, byStride)
+	default:
+		byStride()
 	}
-	kind := a.headerField(a.launchWords(0, 1), a.ABI.Header.ArgumentKind)
-	a.b.IfElse(amdgpu.SEqual, kind, number(a.ABI.ArraysKind), fromArray, byStride)
+	a.b.ToBytes(offset, elementBytes)
+	a.b.Add64(offset, m.Pointer)
+	return offset
 }
 
 // SelectBatch moves a pointer argument to one matrix of the batch.

@@ -33,7 +33,6 @@ type Work struct {
 	Origin [2]value // first row and column
 	Inside [2]value // how many of the tile's rows and columns exist
 	Extent [2]int   // and how many it has
-	Span   value    // the sum of Inside, which is that of Extent just when the tile is whole
 
 	FirstStep, Steps value
 	Slice, Slices    value // of a split K
@@ -97,9 +96,13 @@ func (t *Tiler) Assign() *Work {
 		w.Spacing = t.B.Value(amdgpu.SMov, number(1))
 		t.B.If(amdgpu.SGreater, w.Slices, number(1), func() { t.takeTunedSlice(w) })
 	}
-	if hasHeader {
+	switch band := int16(t.Args.BuiltIn.Order); {
+	case hasHeader:
 		t.Locate(w)
-	} else {
+	case t.neverSplits() && band >= 0:
+		w.Batch = matrix
+		t.locateOnGrid(w, gridRow, max(int(band), 1))
+	default:
 		w.Batch = matrix
 		t.locateInMatrix(w, w.Serial)
 	}
@@ -111,32 +114,9 @@ func (t *Tiler) neverSplits() bool {
 	return t.WholeK || h.Bytes == 0 && h.Slices.Unpack(t.Args.BuiltIn.Tuning) <= 1
 }
 
-// spreadOverDies renumbers the workgroup, if the launch asks for that.
-func (t *Tiler) spreadOverDies(w *Work, id value) {
-	dies := t.Args.headerField(w.Grid.order, t.Args.ABI.Header.Dies)
-	t.B.If(amdgpu.SGreater, dies, number(1), func() {
-		total := t.Workgroups(w.Grid, w.Slices)
-		span := t.B.Field(w.Grid.order, t.Args.ABI.Header.DieGroup.First, t.Args.ABI.Header.DieGroup.Width)
-		span = t.B.Choose(amdgpu.SEqual, span, number(0), total, span)
-		_, within := t.B.Divide(id, span)
-		first := t.B.Value(amdgpu.SSub, id, within)
-		span = t.B.Value(amdgpu.SMin, span, t.B.Value(amdgpu.SSub, total, first))
-		t.B.Do(amdgpu.SAdd, id, first, t.GatherByDie(within, span, t.B.Value(amdgpu.SLowBit, dies)))
-	})
-}
-
 // Workgroups is how many the grid has, with a number of them for each tile.
 func (t *Tiler) Workgroups(g *Grid, slices value) value {
 	return t.B.Value(amdgpu.SMul, t.B.Value(amdgpu.SMul, g.plane, g.Batches), slices)
-}
-
-// GatherByDie renumbers count workgroups, which the hardware deals out to 2^log2Dies dies
-// in turn, so that each die gets neighbouring tiles and its cache can serve them all.
-func (t *Tiler) GatherByDie(id, count, log2Dies value) value {
-	mask := t.B.Value(amdgpu.SSub, t.B.Value(amdgpu.SShiftL, number(1), log2Dies), number(1))
-	die := t.B.Value(amdgpu.SAnd, id, mask)
-	first := t.ShareStart(die, t.B.Value(amdgpu.SShiftR, count, log2Dies), t.B.Value(amdgpu.SAnd, count, mask))
-	return t.B.Value(amdgpu.SAdd, first, t.B.Value(amdgpu.SShiftR, id, log2Dies))
 }
 
 // ShareStart is where the index-th share begins if each has size items and the first extra have one more.
@@ -167,53 +147,4 @@ func (t *Tiler) takeTunedSlice(w *Work) {
 	inTurn := t.B.Flag(amdgpu.SEqual, t.Args.headerField(w.Grid.tuning, h.Coalesced), number(0))
 	t.B.Do(amdgpu.SSelect, w.FirstStep, w.Slice, w.FirstStep, inTurn)
 	t.B.Do(amdgpu.SSelect, w.Spacing, w.Slices, number(1), inTurn)
-}
-
-// Locate finds the matrix and the tile that the work's serial number stands for.
-func (t *Tiler) Locate(w *Work) {
-	index := t.B.Value(amdgpu.SMov, w.Serial)
-	w.Batch = t.B.Value(amdgpu.SMov, number(0))
-	t.B.If(amdgpu.SAtLeast, index, w.Grid.plane, func() {
-		batch, within := t.B.Divide(index, w.Grid.plane)
-		t.B.Copy(w.Batch, batch)
-		t.B.Copy(index, within)
-	})
-	t.locateInMatrix(w, index)
-}
-
-// locateInMatrix orders the tiles in bands, WorkGroupMapping columns wide or, if that is negative, as many rows high.
-func (t *Tiler) locateInMatrix(w *Work, index value) {
-	w.Extent = t.Extent
-	mapping := t.B.Value(amdgpu.SExtend16, w.Grid.order)
-	width := t.B.Value(amdgpu.SMax, t.B.Value(amdgpu.SAbs, mapping), number(1))
-	byRows := t.B.Flag(amdgpu.SLessSigned, mapping, number(0))
-	along := t.B.Select(byRows, w.Grid.tiles[1], w.Grid.tiles[0])
-	across := t.B.Select(byRows, w.Grid.tiles[0], w.Grid.tiles[1])
-	width = t.B.Value(amdgpu.SMin, width, across)
-	band, within := t.B.DivideOftenByShift(index, t.B.Value(amdgpu.SMul, along, width))
-	first := t.B.Value(amdgpu.SMul, band, width)
-	step, lane := t.B.DivideOftenByShift(within, t.B.Value(amdgpu.SMin, width, t.B.Value(amdgpu.SSub, across, first)))
-	lane = t.B.Value(amdgpu.SAdd, lane, first)
-	byRows = t.B.Flag(amdgpu.SLessSigned, mapping, number(0))
-	w.Tile[0] = t.B.Select(byRows, lane, step)
-	w.Tile[1] = t.B.Select(byRows, step, lane)
-	for i := range w.Tile {
-		w.Origin[i] = t.B.Scale(w.Tile[i], t.Extent[i])
-		w.Inside[i] = t.B.Value(amdgpu.SMin, t.B.Value(amdgpu.SSub, w.Grid.Sizes[i], w.Origin[i]), number(t.Extent[i]))
-	}
-	w.Span = t.B.Value(amdgpu.SAdd, w.Inside[0], w.Inside[1])
-}
-
-// Stagger is the step at which the workgroup starts, so that neighbours use different memory channels.
-func (t *Tiler) Stagger(w *Work, steps value) value {
-	mapping := t.Args.headerField(w.Grid.tuning, t.Args.ABI.Header.StaggerMapping)
-	index := number(0)
-	for i, source := range []value{w.Tile[0], w.Tile[1], w.Batch, w.Serial} {
-		index = t.B.Choose(amdgpu.SEqual, mapping, number(i), source, index)
-	}
-	starts := t.B.Value(amdgpu.SMax, t.Args.headerField(w.Grid.tuning, t.Args.ABI.Header.Stagger), number(1))
-	index = t.B.Value(amdgpu.SAnd, index, t.B.Value(amdgpu.SSub, starts, number(1)))
-	index = t.B.Value(amdgpu.SShiftL, index, t.Args.headerField(w.Grid.tuning, t.Args.ABI.Header.StaggerShift))
-	belowSteps := t.B.Value(amdgpu.SShiftR, number(1<<31-1), t.B.Value(amdgpu.SLeading0, steps))
-	return t.B.Value(amdgpu.SAnd, index, belowSteps)
 }
