@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// CodeObjectVersion is the version of all that is built for one device. Different versions do not link together.
+// CodeObjectVersion is the version of all code but a generic target's. Different versions do not link together.
 const CodeObjectVersion = "5"
 
 // versionFor gives a generic target the first version that has such targets.

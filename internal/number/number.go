@@ -138,7 +138,7 @@ func (f *Format) exponent(x float64) int {
 	return max(1-f.bias, min(int(math.Float64bits(x)>>52&0x7ff)-1023, f.bias+2))
 }
 
-// Put stores x, rounded, at the start of p. NaN gives the format's poison.
+// Put stores x, rounded, at the start of p. For an integer, NaN gives an unlikely value.
 func (f *Format) Put(p []byte, x float64) {
 	bits := f.encode(f.Round(x))
 	for i := range f.Size {

@@ -56,7 +56,7 @@ func checkStreamCall(t *testing.T, c *call) {
 	}
 }
 
-// The garbage in the workspace is a real trial only if it spoils a call that leaves WSFlags out.
+// The other tests fill the workspace with garbage. That proves something only if a call without WSFlags then goes wrong.
 func TestStreamKNeedsItsFlagsCleared(t *testing.T) {
 	s := find(t, "gfx942", 1, "streamK", "1", "deterministic", "true")[0]
 	c := s.prepare(t, streamCall(s, 1, 11))
@@ -65,7 +65,7 @@ func TestStreamKNeedsItsFlagsCleared(t *testing.T) {
 	}
 }
 
-// More workgroups than WSFlags has threads in one.
+// There are more flags to clear than one workgroup of WSFlags has threads.
 func TestStreamKOnAWholeDevice(t *testing.T) {
 	s := find(t, "gfx942", 1, "streamK", "3", "deterministic", "true")[0]
 	checkStreamCall(t, s.run(t, streamCall(s, 11, 304)))

@@ -38,7 +38,7 @@ func notes(t *testing.T) (all []metadata) {
 	return all
 }
 
-// increment.s says 1.0, and clang 1.2.
+// increment.s declares version 1.0 of the metadata, and clang writes 1.2.
 func TestSourcesShareOneMetadataVersion(t *testing.T) {
 	all := notes(t)
 	if len(all) != 4 || slices.ContainsFunc(all, func(m metadata) bool { return !slices.Equal(m.Version, []int{1, 2}) }) {

@@ -17,7 +17,7 @@ import (
 	"rules_rocm/tests/internal/workspace"
 )
 
-// It lets the tool and the test configurations share one build of Go's standard library.
+// Stripped output paths let the tool and the test configurations share one build of Go's standard library.
 const bazelrc = "common --incompatible_strict_action_env --experimental_output_paths=strip\ntest --test_output=errors\n"
 
 // release returns the attributes that name a fresh release archive.
@@ -50,7 +50,7 @@ func example(t *testing.T, name, override string) *workspace.Workspace {
 func checkMinimal(t *testing.T, w *workspace.Workspace, flags ...string) {
 	logic := t.TempDir()
 	testenv.Must(t, os.Link(w.Path("logic.yaml"), filepath.Join(logic, "logic.yaml")))
-	// It names Debian's 7.2.4 as a user would name /opt/rocm, but without a repository, which each Bazel declares in its own way.
+	// A link names the install. A user would declare a repository, but each Bazel does that in its own way.
 	install := testenv.HipBLASLtRelease(t, "7.2.4", "RULES_ROCM_HIPBLASLT_7_2")
 	testenv.Must(t, os.Symlink(filepath.Join(install, "usr/lib/x86_64-linux-gnu/libhipblaslt.so.1"), w.Path("libhipblaslt.so.1")))
 	w.Write(t, "BUILD.bazel", `load("@rules_rocm//rules:defs.bzl", "rocm_host_test")`+"\n"+w.Read(t, "BUILD.bazel")+

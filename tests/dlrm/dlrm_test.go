@@ -76,7 +76,8 @@ func TestEverySolution(t *testing.T) {
 	}
 }
 
-// The first three sizes are rocWMMA's. At the last, its MLP copy and its reconstruction both leave values unwritten.
+// The first three sizes are those that rocWMMA tests. At the last, rocWMMA's own kernels leave values unwritten,
+// both in the copy of the MLP's row and in the reconstructed matrix.
 func TestSizesWith128Threads(t *testing.T) {
 	for _, s := range library(t).Solutions {
 		for _, size := range [][2]int{{32, 32}, {32, 128}, {128, 128}, {48, 192}} {

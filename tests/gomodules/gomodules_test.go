@@ -1,4 +1,4 @@
-// Package gomodules_test checks that versions which stand in two files are the same.
+// Package gomodules_test checks that each version that is written in two files is the same in both.
 package gomodules_test
 
 import (

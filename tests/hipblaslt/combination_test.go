@@ -11,7 +11,7 @@ import (
 // A combination is a problem type and a way to split K, as a logic file with one solution.
 type combination struct {
 	number int
-	// types and the transposes decide which groups compete, since a group's choice ignores its sizes.
+	// Grouped GEMMs with equal types compete in a library, since the host ignores their sizes when it chooses.
 	types, features, solution string
 	grouped                   bool
 }
@@ -83,7 +83,7 @@ func (d *dice) chance(percent int) bool { return d.IntN(100) < percent }
 
 func (d *dice) one(values ...string) string { return values[d.IntN(len(values))] }
 
-// maybe adds a key with one of the values, so many times in a hundred.
+// maybe adds a key with one of the values, in the given percentage of calls.
 func (d *dice) maybe(percent int, key string, values ...string) bool {
 	if len(values) == 0 || !d.chance(percent) {
 		return false

@@ -14,6 +14,7 @@ import (
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/tests/internal/kerneltest"
 )
 
 var (
@@ -107,7 +108,7 @@ func createLibrary(t *testing.T, target string, files []string, flags ...string)
 	for _, file := range files {
 		copyFile(t, file, logic)
 	}
-	output(t, testenv.Built(t, "KERNELGEN"), append([]string{"create-library", logic, out, "HIP", "--architecture=" + target}, flags...)...)
+	kerneltest.Kernelgen(t, append([]string{"create-library", logic, out, "HIP", "--architecture=" + target}, flags...)...)
 	return filepath.Join(out, "library")
 }
 
@@ -122,14 +123,10 @@ func copyFile(t *testing.T, file, dir string) {
 	}
 }
 
-func output(t *testing.T, program string, args ...string) []byte {
+func runLLVM(t *testing.T, tool string, args ...string) {
 	t.Helper()
-	var complaints strings.Builder
-	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "RULES_ROCM_LLVM="+testenv.LLVM(t)), &complaints
-	data, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, &complaints)
+	cmd := exec.Command(filepath.Join(testenv.LLVM(t), "bin", tool), args...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
 	}
-	return data
 }

@@ -39,8 +39,8 @@ func link(t *testing.T, path, source string, flags ...string) {
 	dir := t.TempDir()
 	c, object := filepath.Join(dir, "source.c"), filepath.Join(dir, "source.o")
 	testenv.Must(t, os.WriteFile(c, []byte(source), 0o666))
-	output(t, filepath.Join(testenv.LLVM(t), "bin/clang"), "--target=x86_64-linux-gnu", "-fPIC", "-nostdinc", "-c", "-o", object, c)
-	output(t, filepath.Join(testenv.LLVM(t), "bin/ld.lld"), append([]string{"-shared", "-o", path, object}, flags...)...)
+	runLLVM(t, "clang", "--target=x86_64-linux-gnu", "-fPIC", "-nostdinc", "-c", "-o", object, c)
+	runLLVM(t, "ld.lld", append([]string{"-shared", "-o", path, object}, flags...)...)
 }
 
 // layOut returns a new folder with Debian's hipBLASLt at a path in it. Debian's build needs its own C library, so that comes too.

@@ -34,7 +34,7 @@ func dryLaunches(t *testing.T, host hipblaslt.Host, input, program string, args 
 	return *launches
 }
 
-// The numerical tests try both sides of each bound on a model of the host. This shows that the host reads the predicates as that does.
+// The numerical tests try both sides of each bound on a model of the host. This shows that the host reads the predicates as the model does.
 func TestTheHostKeepsToTheBounds(t *testing.T) {
 	var files []string
 	for i, solution := range []string{"MIWaveGroup: [4, 2]", "MIWaveGroup: [2, 2], StreamK: 3", "MIWaveGroup: [4, 4]", "MIWaveGroup: [1, 1], StreamK: 1"} {

@@ -77,7 +77,7 @@ var locatedMessage = regexp.MustCompile(`(combination\d+\.yaml):\d+.*`)
 // buildQuietOnes leaves out each combination that draws a located message, and builds the others.
 func buildQuietOnes(t *testing.T, set []combination) []builtLibrary {
 	t.Helper()
-	// The first finds most messages without building anything.
+	// check finds most messages without building anything.
 	for _, verb := range []string{"check", "create-library"} {
 		if len(set) == 0 {
 			return nil

@@ -1,9 +1,7 @@
 package hipblaslt_test
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +16,7 @@ import (
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator/hipblaslt"
 	"rules_rocm/simulator/hipruntime"
+	"rules_rocm/tests/internal/kerneltest"
 )
 
 // A choice is a solution as its launch shows it. Solutions may share a kernel and differ in the rest.
@@ -81,22 +80,17 @@ func readTable(t *testing.T, file string) table {
 func kernelNames(t *testing.T, file string) map[int]string {
 	t.Helper()
 	kernels := map[int]string{}
-	for line := range bytes.Lines(output(t, testenv.Built(t, "KERNELGEN"), "names", "--json", file)) {
-		var names struct {
-			Position   int
-			KernelName string
-		}
-		testenv.Must(t, json.Unmarshal(line, &names))
-		kernels[names.Position] = names.KernelName
+	for place, name := range kerneltest.KernelNames(t, file) {
+		kernels[place.Position] = name
 	}
 	return kernels
 }
 
 func buildProbe(t *testing.T, install hipblaslt.Install) string {
 	t.Helper()
-	tools, program := filepath.Join(testenv.LLVM(t), "bin"), filepath.Join(t.TempDir(), "probe")
-	output(t, filepath.Join(tools, "clang"), "-x", "c", "-ffreestanding", "-nostdinc", "-c", "-o", program+".o", "testdata/probe.c.in")
-	output(t, filepath.Join(tools, "ld.lld"), "-pie", "--allow-shlib-undefined", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
+	program := filepath.Join(t.TempDir(), "probe")
+	runLLVM(t, "clang", "-x", "c", "-ffreestanding", "-nostdinc", "-c", "-o", program+".o", "testdata/probe.c.in")
+	runLLVM(t, "ld.lld", "-pie", "--allow-shlib-undefined", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
 		"-o", program, program+".o", "-L"+install.Libraries(), "-l:libhipblaslt.so.1", "-l:libc.so.6")
 	return program
 }

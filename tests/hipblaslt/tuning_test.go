@@ -13,6 +13,7 @@ import (
 
 	"rules_rocm/internal/testenv"
 	"rules_rocm/simulator/hipblaslt"
+	"rules_rocm/tests/internal/kerneltest"
 )
 
 // benchOutput runs hipblaslt-bench once, and returns all that it and the host print.
@@ -49,17 +50,17 @@ func TestTuningFromTheHostsOwnLog(t *testing.T) {
 	const linear = "--transA T --transB N "
 	const deep = linear + "-m 32 -n 1 -k 8192"
 	calls := []string{linear + "-m 96 -n 80 -k 64", deep, "-r bf16_r -m 40 -n 24 -k 96 --batch_count 3 --bias_vector --activation_type relu"}
-	kernelgen, dir := testenv.Built(t, "KERNELGEN"), t.TempDir()
+	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	stock := simulated(t, "7.2.4", "gfx90a", "")
 	build := func(logic, out string, flags ...string) hipblaslt.Host {
-		output(t, kernelgen, append([]string{"create-library", in(logic), in(out), "HIP"}, flags...)...)
+		kerneltest.Kernelgen(t, append([]string{"create-library", in(logic), in(out), "HIP"}, flags...)...)
 		host := stock
 		host.Library = filepath.Join(in(out), "library")
 		return host
 	}
 
-	output(t, kernelgen, "propose", logCalls(t, stock, "32", calls...), "--architecture=gfx90a", "--candidates=2", "--out="+in("proposed"))
+	kerneltest.Kernelgen(t, "propose", logCalls(t, stock, "32", calls...), "--architecture=gfx90a", "--candidates=2", "--out="+in("proposed"))
 	candidates := build("proposed", "candidates")
 	var times string
 	var winners [][]string
@@ -68,7 +69,7 @@ func TestTuningFromTheHostsOwnLog(t *testing.T) {
 		times, winners = times+printed, append(winners, benchWinner.FindStringSubmatch(printed))
 	}
 	testenv.Must(t, os.WriteFile(in("times.txt"), []byte(times), 0o666))
-	output(t, kernelgen, "select", in("candidates"), in("times.txt"), "--out="+in("winners"))
+	kerneltest.Kernelgen(t, "select", in("candidates"), in("times.txt"), "--out="+in("winners"))
 	overlay := build("winners", "overlay", "--base="+stock.Library)
 
 	for i, call := range calls {
@@ -77,11 +78,11 @@ func TestTuningFromTheHostsOwnLog(t *testing.T) {
 		}
 	}
 
-	// Which solution wins on the simulator is chance, so the estimate's rows show a split that lacks workspace.
+	// Which solution wins on the simulator is chance, so the case of a split without workspace uses the estimate's choices.
 	estimated := build("proposed", "estimated", "--base="+stock.Library)
 	agree := func(host hipblaslt.Host, call, cause string, flags ...string) {
 		t.Helper()
-		said := string(output(t, kernelgen, append([]string{"explain", filepath.Dir(host.Library), "--calls=" + logCalls(t, stock, "64", call)}, flags...)...))
+		said := string(kerneltest.Kernelgen(t, append([]string{"explain", filepath.Dir(host.Library), "--calls=" + logCalls(t, stock, "64", call)}, flags...)...))
 		host.Options.DryRun = true
 		launches := traceLibrary(&host)
 		benchOutput(t, host, call+" "+strings.ReplaceAll(strings.Join(flags, " "), "=", " "))
@@ -116,7 +117,7 @@ func TestExplainFollowsTheHostThroughAGeneratedGrid(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "sizes")
 	testenv.Must(t, os.WriteFile(path, []byte(table), 0o666))
-	said := strings.Split(string(output(t, testenv.Built(t, "KERNELGEN"), "explain", filepath.Dir(host.Library), "--calls="+path)), "\n")
+	said := strings.Split(string(kerneltest.Kernelgen(t, "explain", filepath.Dir(host.Library), "--calls="+path)), "\n")
 	indices, _ := probe(t, host, buildProbe(t, host.Install), problems, nil)
 	for i, index := range indices {
 		if !strings.Contains(said[i], fmt.Sprintf("ours: solution %d at", index)) {

@@ -36,7 +36,7 @@ func check(t *testing.T, target, library string, sample int) (outcomes []hostche
 	return outcomes
 }
 
-// passCheck fails the test unless there are so many solutions, and each passes. It returns their outcomes.
+// passCheck fails the test unless the library has want solutions, and each passes. It returns their outcomes.
 func passCheck(t *testing.T, target, library string, want int) []hostcheck.Outcome {
 	t.Helper()
 	outcomes := check(t, target, library, 0)

@@ -23,7 +23,7 @@ func passKernels(t *testing.T, kernels []*gemmcheck.Kernel, cases func(*gemmchec
 	}
 }
 
-// passAllCases fails the test unless the library has so many kernels, and each passes all its cases.
+// passAllCases fails the test unless the library has want kernels, and each passes all its cases.
 func passAllCases(t *testing.T, library string, want int) {
 	t.Helper()
 	kernels := kerneltest.Open(t, library)
@@ -33,7 +33,7 @@ func passAllCases(t *testing.T, library string, want int) {
 	passKernels(t, kernels, (*gemmcheck.Kernel).Cases)
 }
 
-// AMD's kernels read the words of a launch that ours pass over, and its source kernels have launches of their own.
+// AMD's kernels test more of the model than ours: they read arguments that ours ignore, and source kernels are launched differently.
 func TestModelLaunchesAMDsKernels(t *testing.T) {
 	kernels := slices.DeleteFunc(kerneltest.Open(t, simulated(t, "gfx942", "").Library), func(k *gemmcheck.Kernel) bool {
 		return k.Tile().M*k.Tile().N > 64*64 || !strings.HasPrefix(k.Name, "Cijk_Ailk_Bljk") && !strings.HasPrefix(k.Name, "Cijk_AlikC_BjlkC")

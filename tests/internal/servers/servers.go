@@ -13,7 +13,7 @@ import (
 	"rules_rocm/internal/testenv"
 )
 
-// FreeAddress returns one on loopback at which nothing listens.
+// FreeAddress returns an address on loopback at which nothing listens.
 func FreeAddress(t *testing.T) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

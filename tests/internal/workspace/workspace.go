@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -36,7 +34,7 @@ func Empty(tb testing.TB) *Workspace {
 	testenv.Must(tb, os.Mkdir(w.Dir, 0o777))
 	tb.Cleanup(func() {
 		if _, err := os.Stat(w.OutputBase); err == nil {
-			// It also makes the outputs removable, which are read-only.
+			// This stops the server, and deletes the outputs, which are read-only.
 			w.Run(tb, "clean", "--expunge")
 		}
 	})
@@ -145,56 +143,6 @@ func EachFile(tb testing.TB, root string, visit func(relative string, data []byt
 	}))
 }
 
-// Command returns a Bazel command that has not started.
-func (w *Workspace) Command(tb testing.TB, args ...string) *exec.Cmd {
-	tb.Helper()
-	startup := []string{"--output_base=" + w.OutputBase, "--nohome_rc", "--max_idle_secs=600"}
-	if w.uncached {
-		// In a .bazelrc it would lose to bazelw's.
-		args = slices.Insert(slices.Clone(args), 1, "--disk_cache=")
-	}
-	cmd := exec.Command(testenv.Built(tb, "BAZELW"), append(startup, args...)...)
-	cmd.Dir = w.Dir
-	cmd.Env = append(os.Environ(), "USE_BAZEL_VERSION="+w.BazelVersion, "RULES_ROCM_HIPBLASLT=", "RULES_ROCM_REGISTRY=local")
-	return cmd
-}
-
-// Run runs a Bazel command that must succeed, and returns what it printed.
-func (w *Workspace) Run(tb testing.TB, args ...string) string {
-	tb.Helper()
-	return Output(tb, w.Command(tb, args...))
-}
-
-// Fail runs a Bazel command that must fail and print each of the messages.
-func (w *Workspace) Fail(tb testing.TB, args []string, messages ...string) {
-	tb.Helper()
-	output, err := w.Command(tb, args...).CombinedOutput()
-	if err == nil {
-		tb.Fatalf("bazel %q succeeded:\n%s", args, output)
-	}
-	wantMessages(tb, args, string(output), messages)
-}
-
-// Output runs a command that must succeed, and returns what it printed.
-func Output(tb testing.TB, cmd *exec.Cmd) string {
-	tb.Helper()
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		tb.Fatalf("%s: %v\n%s", cmd, err, output)
-	}
-	return string(output)
-}
-
-// ServerPID returns the process ID of the workspace's Bazel server, which it starts if need be.
-func (w *Workspace) ServerPID(tb testing.TB) int {
-	tb.Helper()
-	output, err := w.Command(tb, "info", "server_pid").Output()
-	testenv.Must(tb, err)
-	pid, err := strconv.Atoi(string(bytes.TrimSpace(output)))
-	testenv.Must(tb, err)
-	return pid
-}
-
 // Replace changes the first occurrence of a text in a file, which must have one.
 func (w *Workspace) Replace(tb testing.TB, name, old, replacement string) {
 	tb.Helper()
@@ -203,19 +151,4 @@ func (w *Workspace) Replace(tb testing.TB, name, old, replacement string) {
 		tb.Fatalf("%s lacks %q", name, old)
 	}
 	w.Write(tb, name, strings.Replace(text, old, replacement, 1))
-}
-
-// Expect runs a Bazel command that must succeed and print each of the messages.
-func (w *Workspace) Expect(tb testing.TB, args []string, messages ...string) {
-	tb.Helper()
-	wantMessages(tb, args, w.Run(tb, args...), messages)
-}
-
-func wantMessages(tb testing.TB, args []string, output string, messages []string) {
-	tb.Helper()
-	for _, message := range messages {
-		if !strings.Contains(output, message) {
-			tb.Errorf("bazel %q did not say %q:\n%s", args, message, output)
-		}
-	}
 }

@@ -1,4 +1,4 @@
-# Each way to pass sums between waves and workgroups, with one LDS buffer and with an operand that passes LDS by.
+# Each way to pass sums between waves and workgroups, with one LDS buffer and with an operand that bypasses LDS.
 ArchitectureName: gfx1100
 LibraryType: FreeSize
 ProblemType: {DataType: B, DestDataType: S, ComputeDataType: S, TransposeA: true, TransposeB: false}
