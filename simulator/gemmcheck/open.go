@@ -193,7 +193,7 @@ func (m master) loadHelpers(llvm, variant string) (*simulator.Module, error) {
 	}
 	module, err := loadCodeObject(llvm, filepath.Join(m.Dir, stem+variant+".hsaco"), m.Processor)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil // The host misses it only when it needs a helper.
+		return nil, nil // The host needs the file only if it launches a helper.
 	}
 	return module, err
 }

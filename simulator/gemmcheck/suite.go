@@ -15,7 +15,7 @@ type suite struct {
 	*host.Solution
 	// m, n and depth are the tile.
 	m, n, depth int
-	// turn makes the choices that matter little differ from case to case and from kernel to kernel.
+	// turn varies the minor choices from case to case and from kernel to kernel.
 	turn  int
 	cases []*Case
 }
@@ -133,7 +133,7 @@ func (s *suite) activations() []host.Activation {
 	return names
 }
 
-// tail is an odd part of a step, which ends within a vector.
+// tail is a length of K of about half a step. It is odd, so that it ends within a vector.
 func (s *suite) tail() int { return s.depth/2 | 3 }
 
 func (s *suite) canSplit() bool { return s.Support.GSU && !s.Type.AmaxD && s.Mapping.StreamK == 0 }

@@ -36,7 +36,7 @@ func (r Release) Open(dir string) (Install, error) {
 	return i, nil
 }
 
-// Find returns the install that has its library at a path, or in a usual place below it. Its Release is not yet known.
+// Find returns the install that has its library at a path, or in a usual place below it. It has no Release.
 func Find(path string) (Install, error) {
 	object, err := stock.Find(path, "hipBLASLt")
 	return Install{object: object}, err

@@ -34,8 +34,9 @@ var classes = map[bool]class{
 // fastComputeTypes gives the hipblasComputeType_t that multiplies in a 16-bit type whatever A and B are stored as.
 var fastComputeTypes = map[number.Type]int{number.Half: 4, number.BFloat16: 5}
 
-// newInstance makes the C++ API's object for a call, and returns the status of giving it the problem. Only descriptors
-// can name an 8-bit type to multiply in, but mostly only the other form takes an A and a B of different types.
+// newInstance makes the C++ API's object for a call, and returns the status of giving it the problem. It prefers
+// descriptors, since only they can name an 8-bit type to multiply in. Where they cannot have an A and a B of
+// different types, it passes sizes.
 func (k *call) newInstance() (status int) {
 	t := &k.request.Type
 	class := classes[t.Grouped]

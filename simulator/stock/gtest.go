@@ -71,7 +71,7 @@ type Test struct {
 	started int
 }
 
-// Run has run execute the command. The error is nil only if that succeeds, and every case ran and passed.
+// Run calls run with the command. The error is nil only if that succeeds, and every case ran and passed.
 func (t *Test) Run(run func(*exec.Cmd) error) (Result, error) {
 	dir, err := os.MkdirTemp("", t.Program)
 	if err != nil {

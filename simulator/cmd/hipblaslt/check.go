@@ -162,7 +162,7 @@ func (f *checkFlags) check(judge hostcheck.Host, hostName string, solutions []*h
 			f.report(o)
 		})
 	}
-	// Only the host can tell whether it takes a folder for another release. If it fails one solution, it is spared the rest.
+	// Only the host can tell whether it takes a folder for another release, so one solution is tried before the rest.
 	if len(mismatch.Objections) == 0 {
 		try(solutions)
 	} else if try(solutions[:1]); sum.passed > 0 {

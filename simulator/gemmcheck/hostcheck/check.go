@@ -213,7 +213,7 @@ func (c *checker) reach(session *session, s *Solution, p plan) (Reach, error) {
 			return Chosen, err
 		}
 	}
-	// The other sizes come first now, since the session may have their lists already from another solution.
+	// Here the other sizes come first, since the session may have their lists already from another solution.
 	for _, r := range slices.Concat(requests[2*len(s.Rows):], requests[:2*len(s.Rows)]) {
 		if all, err := session.allOffers(r, c.offers); err != nil || slices.Contains(all, s.Index) {
 			return Listed, err

@@ -71,7 +71,7 @@ type Host interface {
 	Start(options hipruntime.Options, streamKGrid int) (Client, error)
 	// Explain returns the conditions of a solution that the host finds a request not to meet, as far as it can tell.
 	Explain(options hipruntime.Options, r Request, index int) []string
-	// ExplainLoad returns what the host misses in the catalogs that a request makes it load, as far as it can tell.
+	// ExplainLoad returns what the host rejects in the catalogs that a request makes it load, as far as it can tell.
 	ExplainLoad(options hipruntime.Options, r Request) []string
 }
 
@@ -86,7 +86,8 @@ type Client interface {
 	Admits(r Request, index int) error
 	// Run makes the call with a solution, and with no more workspace than the host asks for.
 	Run(r Request, index int) error
-	// Time makes the call with the heuristic's first choice, and returns its index and the time of a call in each round.
+	// Time makes the call with the request's Timed solution or else the heuristic's first choice. It returns
+	// that solution's index and the time of a call in each round.
 	Time(r Request, rounds, calls int) (index int, times []time.Duration, err error)
 	// Upload returns size new bytes on the device, filled with a pattern.
 	Upload(pattern []byte, size int) (addr uint64, err error)

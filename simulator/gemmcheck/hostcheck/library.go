@@ -28,7 +28,7 @@ type Solution struct {
 }
 
 // ComputeUnits returns the size of the only devices that may use the solution, or 0 if any may.
-func (s *Solution) ComputeUnits() int { return bound(&s.record.HardwarePredicate, "CUCount", 0) }
+func (s *Solution) ComputeUnits() int { return bound(&s.record.HardwarePredicate, "CUCount") }
 
 // Host returns the host that the solution's catalog is for, such as "rocblas".
 func (s *Solution) Host() string { return s.record.Release().Name }
@@ -144,7 +144,7 @@ func leastSize(p *host.Predicate) Size {
 	size := Size{M: 1, N: 1, K: 1, Batch: 1}
 	for _, child := range p.Children {
 		if n := size.Dimension(child.Index); n != nil && child.Type == "SizeGreaterThan" {
-			*n = bound(&child, child.Type, 0) + 1
+			*n = bound(&child, child.Type) + 1
 		}
 	}
 	return size
@@ -162,10 +162,10 @@ func Sample(solutions []*Solution, count int, seed uint64) []*Solution {
 	return chosen
 }
 
-// bound returns the i-th value of one of the solution's predicates, or 0 if it has no such predicate.
-func bound(tree *host.Predicate, name string, i int) int {
-	if p := tree.Required(name); p != nil && i < len(p.Values) {
-		value, _ := p.Values[i].(int)
+// bound returns the first value of a predicate that the tree requires, or 0 if it requires no such predicate.
+func bound(tree *host.Predicate, name string) int {
+	if p := tree.Required(name); p != nil && len(p.Values) > 0 {
+		value, _ := p.Values[0].(int)
 		return value
 	}
 	return 0
@@ -175,13 +175,13 @@ func bound(tree *host.Predicate, name string, i int) int {
 func (s *Solution) fit(size Size, splitK int) Size {
 	p := &s.record.ProblemPredicate
 	grow := func(n, least int, multipleOf string) int {
-		step := max(1, bound(p, multipleOf, 0))
+		step := max(1, bound(p, multipleOf))
 		return (max(n, least) + step - 1) / step * step
 	}
 	if size.N > 0 {
-		size.N = grow(size.N, bound(p, "LeadingFree1SizesGreaterOrEqual", 0), "Free1SizeMultiple")
+		size.N = grow(size.N, bound(p, "LeadingFree1SizesGreaterOrEqual"), "Free1SizeMultiple")
 	}
-	size.M = grow(size.M, bound(p, "LeadingFree0SizesGreaterOrEqual", 0), "Free0SizeMultiple")
+	size.M = grow(size.M, bound(p, "LeadingFree0SizesGreaterOrEqual"), "Free0SizeMultiple")
 	size.K = grow(size.K, s.record.LeastK(cmp.Or(splitK, s.record.Mapping.GSU)), "BoundSizeMultiple")
 	return size
 }

@@ -30,7 +30,7 @@ type Timing struct {
 
 // A Time is how one library served a size. Without a Note, Microseconds is the median over the rounds of a call's time.
 type Time struct {
-	// Solution is the index of the heuristic's first choice.
+	// Solution is the index of the one that was timed: the heuristic's first choice, or a candidate.
 	Solution     *int    `json:"solution,omitempty"`
 	Microseconds float64 `json:"microseconds,omitempty"`
 	Note         string  `json:"note,omitempty"`

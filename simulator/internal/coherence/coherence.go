@@ -161,7 +161,7 @@ func judgeInGroup(a *Access, s *store, writes bool) string {
 	return ""
 }
 
-// judgeFlag handles two accesses that are each fit to be a flag's. They may race, but for two
+// judgeFlag handles two accesses that are each fit to be a flag's. They may race, except in two
 // patterns in which the kernel relies on an order that it does not have.
 func (h *History) judgeFlag(a *Access, s *store, writes bool) *Conflict {
 	w := a.Wave

@@ -1,6 +1,6 @@
-// Package hazard knows how many wait states software must put between two instructions, where
-// the hardware does not interlock. The figures are those of the instruction set manuals as
-// LLVM's hazard recognizer applies them.
+// Package hazard knows what software must put between two instructions where the hardware does not
+// interlock, and which instructions a target gets wrong. The figures are those of the instruction set
+// manuals as LLVM's hazard recognizer applies them.
 package hazard
 
 import (

@@ -56,7 +56,7 @@ func (p *pair) accumulatorLatency() int {
 	case cdna == 2 && first.Is(isa.DGEMM) && !second.Is(isa.DGEMM):
 		return 0
 	case second.Accumulator == first.Writes[0] && (cdna == 2 || first.Passes == second.Passes):
-		// The same registers are forwarded, but for the shortest instructions.
+		// The same registers are forwarded, except by the shortest instructions.
 		if first.Is(isa.DGEMM) && second.Is(isa.DGEMM) && passes == 4 {
 			return 4
 		}

@@ -165,7 +165,7 @@ type Inst struct {
 	// Reads and Writes leave out EXEC as the mask of a vector instruction. A register that is
 	// only partly written is in both.
 	Reads, Writes []Span
-	// Factors and Accumulator are the sources of a matrix or dot instruction. A 64-bit multiply-add has the last.
+	// Factors and Accumulator are the sources of a matrix or dot instruction. A 64-bit multiply-add has only an Accumulator.
 	Factors     [2]Span
 	Accumulator Span
 	// LateData is store data that the hardware reads after the instruction has issued.

@@ -81,7 +81,7 @@ type Caches uint8
 const (
 	// WriteThroughCaches pass every store on, and a load with glc.
 	WriteThroughCaches Caches = iota
-	// ShaderArrayCaches are the same, but that a load needs dlc too.
+	// ShaderArrayCaches are the same, except that a load needs dlc too.
 	ShaderArrayCaches
 	// SplitL2 means that workgroups may sit behind different write-back L2 caches, which sc1 passes.
 	SplitL2

@@ -2,7 +2,7 @@ package machine
 
 import "rules_rocm/simulator/internal/isa"
 
-// requireWholeWave reports whether any lane is on.
+// requireWholeWave raises a finding if only some lanes are on. It returns whether any is.
 func (w *wave) requireWholeWave() bool {
 	lanes := w.exec()
 	if lanes != w.allLanes && lanes != 0 {

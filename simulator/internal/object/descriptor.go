@@ -28,7 +28,7 @@ type Descriptor struct {
 
 	// ItemIDs is how many dimensions of the work-item id are passed.
 	ItemIDs int
-	// Mode is the low bits of the MODE register: rounding, denormals, DX10 clamp and IEEE.
+	// Mode is the initial value of the MODE register: rounding, denormals, DX10 clamp, IEEE and FP16_OVFL.
 	Mode uint32
 	// ThreadGroupSplit lets a workgroup's waves run on different compute units.
 	ThreadGroupSplit bool

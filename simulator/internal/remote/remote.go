@@ -91,7 +91,7 @@ func (b Buffer) Word(i int) uint64 { return binary.LittleEndian.Uint64(b.Bytes[8
 // At is an argument that stands for the word at an address when the call is made, such as an earlier call's handle.
 type At uint64
 
-// Start has run execute cmd, a command for Build's program, which loads the library.
+// Start calls run with cmd, a command for Build's program, and waits until that has loaded the library.
 func Start(cmd *exec.Cmd, run func(*exec.Cmd) error, library string) (*Process, error) {
 	fd, err := unix.MemfdCreate("remote", unix.MFD_CLOEXEC)
 	if err != nil {
@@ -131,7 +131,7 @@ func (p *Process) await(what string) {
 // Err returns the first error.
 func (p *Process) Err() error { return p.err }
 
-// Close ends the process, and returns what run did.
+// Close ends the process, and returns the error of the function that ran it.
 func (p *Process) Close() error {
 	return errors.Join(p.socket.Close(), <-p.ended, unix.Munmap(p.arena))
 }

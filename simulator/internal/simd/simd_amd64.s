@@ -137,7 +137,7 @@ lanes:
 	RET
 
 // SHIFT moves bits out of the word at from and into the word at to, by the amounts at CX, leaving them at DI and DX.
-// The host makes zero of a shift by more than 31, as a negative one is too.
+// AVX2 gives zero for an amount above 31, and so for a negative one.
 #define SHIFT(forward, back, from, to) \
 	VPCMPEQD Y13, Y13, Y13       \
 	VPSRLD   $26, Y13, Y14       \

@@ -31,7 +31,7 @@ func Folders(dir string) ([]Folder, error) {
 	for _, entry := range entries {
 		rest, isMaster := strings.CutPrefix(strings.TrimSuffix(entry.Name(), compressed), masterPrefix)
 		if processor, ok := strings.CutSuffix(rest, ".dat"); isMaster && ok {
-			// Told to use dir, the host looks no further.
+			// A catalog in dir itself wins, since the host then looks no further.
 			found[processor] = Folder{dir, processor}
 		} else if own := (Folder{filepath.Join(dir, entry.Name()), entry.Name()}); found[own.Processor].Dir == "" && own.has(own.master()) {
 			found[own.Processor] = own

@@ -82,7 +82,7 @@ func readRecord(raw []byte, oldest *Release) (record, error) {
 		var fields map[string]msgpack.RawMessage
 		r.keys[name] = true
 		if name == "problemType" || name == "sizeMapping" || name == "internalArgsSupport" {
-			_ = msgpack.Unmarshal(part, &fields) // If it is no map, its keys are missed.
+			_ = msgpack.Unmarshal(part, &fields) // If it is no map, its keys count as missing.
 		}
 		for field := range fields {
 			r.keys[name+"."+field] = true

@@ -163,7 +163,7 @@ func (k classicCall) multiply() Launch {
 	return Launch{Kernel: k.KernelName, Workgroups: workgroups, Threads: k.threads(), Args: p}
 }
 
-// span returns the elements from a matrix's first to its last. With no column that is below zero.
+// span returns the elements from a matrix's first to its last. Without columns that may be negative.
 func span(m Matrix, rows, columns int, transposed bool) int64 {
 	if transposed {
 		rows, columns = columns, rows
@@ -202,7 +202,7 @@ func (k classicCall) packOrder(p *packer, grid int) {
 		}
 		last := uint32(across % width)
 		if last == 0 {
-			last = uint32(m.WGM) // Its sign stays.
+			last = uint32(m.WGM) // Not width: the host keeps the sign here.
 		}
 		p.words(across/width, int(last), 1<<31/int(last)+1)
 	}
