@@ -43,16 +43,6 @@ func shapeFlags(flags *flag.FlagSet) func(con console, paths []string) ([]*shape
 	}
 }
 
-// countFlag declares a flag for a number that is not negative.
-func countFlag(flags *flag.FlagSet, value *int, name string, least int, usage string) {
-	flags.Func(name, usage, func(text string) error {
-		if _, err := fmt.Sscanf(text+"\n", "%d\n", value); err != nil || *value < least {
-			return fmt.Errorf("it must be a whole number, %d or more", least)
-		}
-		return nil
-	})
-}
-
 // callQuery is explain's --calls, with the device that makes them.
 type callQuery struct {
 	logs               *[]string

@@ -23,6 +23,16 @@ func repeated(flags *flag.FlagSet, name, usage string) *[]string {
 	return &values
 }
 
+// countFlag declares a flag for a whole number of least or more.
+func countFlag(flags *flag.FlagSet, value *int, name string, least int, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		if _, err := fmt.Sscanf(text+"\n", "%d\n", value); err != nil || *value < least {
+			return fmt.Errorf("it must be a whole number, %d or more", least)
+		}
+		return nil
+	})
+}
+
 func targetFlag(flags *flag.FlagSet, usage string) *target.ID {
 	return targetFlagWith(flags, usage, target.Parse)
 }

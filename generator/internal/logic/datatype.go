@@ -89,6 +89,16 @@ func (t DataType) Split() (a, b DataType) {
 	return t, t
 }
 
+// Join is the inverse of DataType.Split.
+func Join(a, b DataType) (DataType, bool) {
+	for t := range DataType(len(dataTypes)) {
+		if x, y := t.Split(); x == a && y == b {
+			return t, true
+		}
+	}
+	return 0, false
+}
+
 // OtherFloat8 is the FNUZ twin of an OCP 8-bit float, and the reverse. Any other type is its own twin.
 func (t DataType) OtherFloat8() DataType {
 	switch {

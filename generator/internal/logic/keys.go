@@ -84,17 +84,13 @@ func (k Keys) Solution(p *ProblemType, wavefrontSize int) (Solution, error) {
 	if err := r.firstFault(); err != nil {
 		return Solution{}, err
 	}
-	s, fault := d.derive(p, wavefrontSize)
-	if fault != nil {
-		return s, refusal.Unsupported("%s", fault.text)
-	}
-	return s, nil
+	return d.deriveOrRefuse(p, wavefrontSize)
 }
 
 // addDiffering adds the named fields in which want differs from what the keys give so far.
 func (k Keys) addDiffering(want, got any, names []string) {
 	for _, name := range names {
-		field := strings.Replace(name, "1LDS", "OneLDS", 1)
+		field := fieldName(name)
 		a, b := reflect.ValueOf(want).Elem().FieldByName(field), reflect.ValueOf(got).Elem().FieldByName(field)
 		if !reflect.DeepEqual(a.Interface(), b.Interface()) {
 			k[name] = spell(a)

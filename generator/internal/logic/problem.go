@@ -22,8 +22,8 @@ type ProblemType struct {
 
 	ComplexConjugateA bool `json:",omitzero"` // never set for a real type
 	ComplexConjugateB bool `json:",omitzero"`
-	Fp16AltImpl       bool `json:",omitzero"` // f16 inputs are cut to bf16
-	Fp16AltImplRound  bool `json:",omitzero"` // and rounded as they are; never set alone
+	Fp16AltImpl       bool `json:",omitzero"` // f16 inputs are converted to bf16
+	Fp16AltImplRound  bool `json:",omitzero"` // they are rounded, not truncated; set only with Fp16AltImpl
 
 	UseBeta            bool
 	UseBias            int // 0 off, 1 along M, 2 along N, 3 chosen at launch

@@ -64,7 +64,7 @@ func (s Source) HasKey(key string) bool {
 
 // Outline reads no further than the architecture, if the file names one.
 func (s Source) Outline(strict bool) *File {
-	return s.Read(Options{Architecture: "none", Strict: strict})
+	return s.Read(Options{Architecture: "none", Strict: strict}) // no file is for that one, so reading stops early
 }
 
 // Read puts every fault in the File's Diagnostics, and returns the parts that have none.

@@ -193,16 +193,6 @@ func (r *reader) completeTypes(d *problemDraft) {
 	}
 }
 
-// Join is the inverse of DataType.Split.
-func Join(a, b DataType) (DataType, bool) {
-	for t := range DataType(len(dataTypes)) {
-		if x, y := t.Split(); x == a && y == b {
-			return t, true
-		}
-	}
-	return 0, false
-}
-
 func (r *reader) completeEpilogue(d *problemDraft) {
 	given := d.given
 	switch {

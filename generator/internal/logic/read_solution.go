@@ -42,11 +42,16 @@ func (r *reader) defaultSolution() solutionDraft {
 // NewSolution completes a solution that a program states, as if a file had set the same keys.
 // set gets the defaults, and must give MatrixInstruction with MIWaveTile and MIWaveGroup, or else WorkGroup and ThreadTile.
 func NewSolution(p *ProblemType, wavefrontSize int, set func(*Solution)) (Solution, error) {
-	d := (&reader{Doc: &yamldoc.Doc{}, file: &File{}}).defaultSolution()
+	d := newKeyReader().defaultSolution()
 	set(&d.Solution)
 	if d.UsesMatrixInstruction() {
 		d.MatrixInstruction = d.Solution.MatrixInstruction[:]
 	}
+	return d.deriveOrRefuse(p, wavefrontSize)
+}
+
+// deriveOrRefuse is derive for a solution that has no place in a file to report a fault at.
+func (d *solutionDraft) deriveOrRefuse(p *ProblemType, wavefrontSize int) (Solution, error) {
 	s, fault := d.derive(p, wavefrontSize)
 	if fault != nil {
 		return s, refusal.Unsupported("%s", fault.text)

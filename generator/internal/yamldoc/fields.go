@@ -84,3 +84,11 @@ func (d *Doc) Required(parent *yaml.Node, fields Fields, key string) *yaml.Node 
 	}
 	return n
 }
+
+// RequiredName is Required for the key name. Where a name must stand, NULL, Null and None are names.
+func (d *Doc) RequiredName(parent *yaml.Node, fields Fields) *yaml.Node {
+	if n := fields.Get("name"); n != nil && (n.Value == "NULL" || n.Value == "Null" || n.Value == "None") {
+		return n
+	}
+	return d.Required(parent, fields, "name")
+}
