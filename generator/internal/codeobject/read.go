@@ -99,6 +99,16 @@ type Resources struct {
 
 const metadataNoteType = 32
 
+// ReadResources is File.Resources for the code object at a path.
+func ReadResources(path string) (map[string]Resources, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	resources, err := file.Resources()
+	return resources, errors.Join(err, file.Close())
+}
+
 // Resources reads the metadata of every kernel. Each linked object brings its own note.
 func (f *File) Resources() (map[string]Resources, error) {
 	found := map[string]Resources{}

@@ -11,9 +11,6 @@ import (
 	"rules_rocm/internal/llvm"
 )
 
-// Version is the code object version of everything built.
-const Version = llvm.CodeObjectVersion
-
 // Tools are LLVM's, for parsed targets.
 type Tools struct{ *llvm.Tools }
 

@@ -190,7 +190,7 @@ func describe(part *library.Part) (*File, error) {
 		return file, nil
 	}
 	file.Target = slices.MinFunc(slices.Collect(maps.Keys(part.CodeObjects)), func(a, b target.ID) int { return cmp.Compare(a.String(), b.String()) })
-	resources, err := readResources(part.CodeObjects[file.Target])
+	resources, err := codeobject.ReadResources(part.CodeObjects[file.Target])
 	if err != nil {
 		return nil, err
 	}
@@ -212,15 +212,6 @@ func describe(part *library.Part) (*File, error) {
 		file.Problems = append(file.Problems, problem)
 	}
 	return file, nil
-}
-
-func readResources(path string) (map[string]codeobject.Resources, error) {
-	file, err := codeobject.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	resources, err := file.Resources()
-	return resources, errors.Join(err, file.Close())
 }
 
 // Read reads a report's JSON.

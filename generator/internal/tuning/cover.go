@@ -173,8 +173,10 @@ func (c *cover) cost(o *offer, split int, point logic.Size) float64 {
 	return min(sum/float64(len(samples)*len(c.rated)), refused)
 }
 
+func (c *cover) allRefused() []float64 { return slices.Repeat([]float64{refused}, len(c.points)) }
+
 func (c *cover) rate(o *offer) {
-	o.costs = slices.Repeat([]float64{refused}, len(c.points))
+	o.costs = c.allRefused()
 	for i, point := range c.points {
 		for _, split := range o.splits {
 			o.costs[i] = min(o.costs[i], c.cost(o, split, point))
@@ -213,7 +215,7 @@ func (c *cover) choose(count int) error {
 
 // least gives each point's cost with the best of some offers.
 func (c *cover) least(offers []*offer) []float64 {
-	costs := slices.Repeat([]float64{refused}, len(c.points))
+	costs := c.allRefused()
 	for _, o := range offers {
 		for i := range costs {
 			costs[i] = min(costs[i], o.costs[i])
@@ -258,7 +260,7 @@ func (c *cover) check(o *offer) error {
 	c.rate(o)
 	for _, p := range c.pools {
 		if _, err := p.design(o.kernels[0].keys, p.designer.Fit); err != nil {
-			o.costs = slices.Repeat([]float64{refused}, len(c.points))
+			o.costs = c.allRefused()
 			return unlessRefusal(err)
 		}
 	}

@@ -1,7 +1,6 @@
 package hipblaslt
 
 import (
-	"errors"
 	"fmt"
 
 	"rules_rocm/generator/internal/codeobject"
@@ -14,12 +13,8 @@ import (
 func setOccupancy(part *library.Part, entries [][]byte) (err error) {
 	least := map[string]int{}
 	for id, path := range part.CodeObjects {
-		file, err := codeobject.Open(path)
+		kernels, err := codeobject.ReadResources(path)
 		if err != nil {
-			return err
-		}
-		kernels, err := file.Resources()
-		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
 		for name, k := range kernels {
