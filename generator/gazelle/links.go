@@ -13,7 +13,8 @@ import (
 	"rules_rocm/generator/internal/walk"
 )
 
-// isOutside reports whether path leads out of the repository, where Gazelle does not go. What is inside gets its own library.
+// isOutside reports whether path leads out of the repository, where Gazelle does not go.
+// A linked folder inside the repository is visited anyway, and gets a library of its own.
 func isOutside(c *config.Config, path string) bool {
 	resolved, err := walk.Resolve(path)
 	root, rootErr := walk.Resolve(c.RepoRoot)

@@ -125,7 +125,7 @@ def _link_toolchain(ctx, prefix, hip, library_folders = []):
     if resources.get_child("include").exists:
         ctx.symlink(resources.get_child("include"), "lib/clang/%s/include" % resources.basename)
 
-    # Those among clang's own files are sure to suit it.
+    # Device libraries among clang's own files come first, since they are sure to suit it.
     math_library = _first_present(ctx, [folder.get_child("amdgcn/bitcode/ocml.bc") for folder in [resources, resources.get_child("lib"), hip]])
     if math_library:
         ctx.symlink(math_library.dirname, "hip/bitcode")

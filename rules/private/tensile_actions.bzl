@@ -10,7 +10,7 @@ load(":paths.bzl", "source_folder", "work_folder")
 
 visibility("//rules/...")
 
-# Fixed, since another count would move every helper to another file.
+# Fixed, since another count would move every helper to another file. `kernelgen create-library` uses the same.
 _HELPER_SHARDS = 8
 
 # Starting the assembler costs more than an encoded shard does. This count does not change the linked bytes.
@@ -195,7 +195,7 @@ def verify_folder(ctx, folder):
     """
     stamp = ctx.actions.declare_file("_%s/verified" % ctx.label.name)
     args = kernelgen_args(ctx).add(stamp, format = "--stamp=%s").add_all([folder], expand_directories = False)
-    if not ctx.attr.base:  # whose catalogs may be those of an earlier release
+    if not ctx.attr.base:  # a base's catalogs may be those of an earlier release
         args.add(ctx.attr.host, format = "--host=%s")
     run_kernelgen(ctx, "verify", args, [folder], [stamp], "Verifying %{label}")
     return stamp

@@ -15,7 +15,7 @@ import (
 type Entry struct {
 	Problem  *logic.ProblemType
 	Solution *logic.Solution
-	// Those two are copies, which adapting changes. These stay as the file has them.
+	// Problem and Solution are copies, which adapting changes. The written ones stay as the file has them.
 	WrittenProblem  *logic.ProblemType
 	WrittenSolution *logic.Solution
 

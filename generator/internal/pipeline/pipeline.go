@@ -18,7 +18,7 @@ import (
 	"rules_rocm/generator/internal/target"
 )
 
-// The rule's counts. The library's bytes depend on both.
+// These must equal tensile_library's counts of shards and of helper files, since the library's bytes depend on both.
 const (
 	DefaultShards = 4
 	helperUnits   = 8

@@ -1,5 +1,6 @@
 // Package helper writes the HIP that accompanies GEMM kernels: conversion, beta-only and reduction kernels,
-// and the activation headers that they use. A host says which it needs, under what names, and with what arguments.
+// the activation headers that they use, and the kernel that clears Stream-K's flags.
+// A host says which it needs, under what names, and with what arguments.
 package helper
 
 import (

@@ -14,8 +14,8 @@ import (
 	"rules_rocm/generator/internal/refusal"
 )
 
-// Kind implements host.Contract. Every distance becomes the nearest grid point. Trained selectors are not
-// carried over: their solutions are chosen by their predicates alone.
+// Kind implements host.Contract. Every distance becomes the nearest grid point. Trained selectors are not carried over,
+// so their solutions are chosen by predicates alone. The exception is Prediction, for a release that has that model.
 func (r *Release) Kind(t logic.LibraryType) library.Kind {
 	if t == logic.Prediction && r.predicts {
 		return library.Prediction

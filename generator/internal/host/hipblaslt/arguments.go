@@ -42,7 +42,7 @@ var layout7 = &abi.Layout{
 	TypeNumber: func(t logic.DataType) int { return int(t) },
 }
 
-// layout10 is how ROCm 10.1 does. Number 9 is Relu's derivative, which no kernel of ours offers.
+// layout10 is how ROCm 10.1 launches a kernel. Activation number 9 is Relu's derivative, which no kernel of ours offers.
 var layout10 = &abi.Layout{
 	ID:     "offsets",
 	Header: layout7.Header,

@@ -11,7 +11,8 @@ import (
 	"rules_rocm/generator/internal/logic"
 )
 
-// ReleaseOf tells from the keys of its first solution which release a library is for. That one is a base's, if it has a base.
+// ReleaseOf tells from the keys of its first solution which release a library is for.
+// In an overlay that solution is the base's, so the answer is the installed release.
 func ReleaseOf(dir string) (*Release, error) {
 	placeholders, err := catalog.Placeholders(dir)
 	if err != nil {

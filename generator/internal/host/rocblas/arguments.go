@@ -21,7 +21,8 @@ var layout = &abi.Layout{
 	OffsetsInElements: true,
 }
 
-// record lays out a launch whose catalog entry has no stagger and a mapping of 1. The kernel holds the real ones.
+// record is what the host passes for a catalog entry with no stagger and a mapping of 1. Every entry of ours says that,
+// since the real values are built into the kernel.
 func record(p *logic.ProblemType, accumulation abi.Accumulation, _ int) abi.Record {
 	r := abi.Record{HalfScalars: hasHalfScalars(p)}
 	isStreamK, scalar := accumulation == abi.AccumulateStreamK, p.ComputeDataType.Bytes()

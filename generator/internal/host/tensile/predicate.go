@@ -33,7 +33,8 @@ func IsAt(name string, index int, value any) Predicate { return Predicate{name, 
 func And(all ...any) Predicate { return Is("And", all) }
 
 // Hardware tests the device, with any further conditions. A cuCount of 0 is any.
-// Hosts know no generic architecture, and an older one not all its members, so only each member's master catalog names it.
+// A generic architecture gets no test of the processor: hosts do not know its name, and older ones not all its members.
+// The name of each member's master catalog selects the device instead.
 func Hardware(arch string, cuCount int, further ...any) Predicate {
 	all := []any{Is("Processor", arch)}
 	if (target.ID{Arch: arch}).Processor().IsGeneric() {

@@ -13,7 +13,7 @@ type Format struct {
 	release string // as the tags from and before name it
 	// PerArch gives each architecture a subfolder and a mapping of its own.
 	PerArch bool
-	// readsCompressed hosts take a file's .zlib form before the plain one, and indexed catalogs.
+	// readsCompressed is set if the host prefers a file's .zlib form to the plain one. Such a host also reads indexed catalogs.
 	readsCompressed bool
 	typesCompared   int   // by TypesEqual
 	streamKModes    []int // that the loader takes; nil for any

@@ -51,7 +51,7 @@ func listedBetaOnly(p *logic.ProblemType, s *logic.Solution) []helper.Helper {
 	return list
 }
 
-// Launched gives all that the host can ask for, beside a kernel that accumulates in the given way.
+// Launched gives every helper that the host can ask for with a kernel that accumulates in the given way.
 // A caller may split K at run time, so GlobalSplitU plays no part. There may be repeats.
 func Launched(layout *abi.Layout, p *logic.ProblemType, accumulation abi.Accumulation) []*helper.Kernel {
 	return defineAll(layout, launched(layout, p, accumulation))
