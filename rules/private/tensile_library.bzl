@@ -1,5 +1,6 @@
 """The tensile_library rule."""
 
+load(":hosts.bzl", "DEFAULT_HOST", "HOSTS")
 load(":kernelgen.bzl", "KERNELGEN_ATTRS")
 load(":llvm_actions.bzl", "ASSEMBLE_ATTRS")
 load(":providers.bzl", "TensileLibraryInfo")
@@ -10,8 +11,6 @@ load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 visibility("//rules/...")
 
 _MAX_SHARDS = 1024
-_DEFAULT_HOST = "hipblaslt-7.2"
-_HOSTS = ["hipblaslt-7.1", _DEFAULT_HOST, "hipblaslt-10.1", "rocblas"]
 
 def _shard_count(text, what):
     if not text.isdigit() or int(text) < 1 or int(text) > _MAX_SHARDS:
@@ -119,7 +118,7 @@ description of every kernel, as `<name>.report.json` and `<name>.report.html`.
     implementation = _tensile_library_impl,
     attrs = {
         "base": attr.label(
-            doc = """An installed hipBLASLt library to overlay: the files of its folder, and of its subfolders if each architecture has one. This library's solutions
+            doc = """An installed library of the host to overlay: the files of its folder, and of its subfolders if each architecture has one. This library's solutions
 win for the sizes that they list, and the base serves the rest. The `base` of a dependency is not inherited.""",
             allow_files = True,
         ),
@@ -136,8 +135,8 @@ If neither `targets` nor the flag is set, this library has all their targets."""
             doc = """The program that will load the library. The folder for `hipblaslt-7.2` loads in 7.1.1 and 7.2.4 alike.
 `hipblaslt-7.1` leaves out a catalog key that 7.1.1 refuses under `TENSILE_DB=0x1000`.
 `hipblaslt-10.1` is for ROCm 10.1, and has a subfolder for each architecture. `rocblas` is for rocBLAS. All of `deps` must have the same host.""",
-            default = _DEFAULT_HOST,
-            values = _HOSTS,
+            default = DEFAULT_HOST,
+            values = HOSTS,
         ),
         "logic_from": attr.string_dict(
             doc = """Lets a GPU use a sibling's logic in `srcs` beside its own, such as `{"gfx1031": "gfx1030"}`.

@@ -2,6 +2,7 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
+load(":hosts.bzl", "DEFAULT_HOST", "HIPBLASLT_HOSTS")
 load(":kernelgen.bzl", "KERNELGEN_ATTRS", "kernelgen_args", "run_kernelgen")
 load(":llvm_prefix.bzl", "library_folders", "link_programs", "llvm_programs")
 load(":target_id.bzl", "TARGET_ATTRS", "requested_targets")
@@ -97,8 +98,8 @@ and writes the winners as logic into `out`. Arguments after `--` go to `hipblasl
         "candidates": attr.int(doc = "How many solutions to propose for each shape.", default = 4),
         "host": attr.string(
             doc = "The release of hipBLASLt that will time them, as for `tensile_library`.",
-            default = "hipblaslt-7.2",
-            values = ["hipblaslt-7.1", "hipblaslt-7.2", "hipblaslt-10.1"],
+            default = DEFAULT_HOST,
+            values = HIPBLASLT_HOSTS,
         ),
         "out": attr.string(doc = "The folder of this package that receives the winners.", default = "winners"),
         "shapes": attr.label_list(

@@ -55,11 +55,6 @@ func (i Install) BenchProgram() string {
 	return i.path("libexec/rocm/libhipblaslt1-bench/hipblaslt-bench")
 }
 
-// SampleProgram returns the path of one of AMD's sample programs, such as "gemm_bias".
-func (i Install) SampleProgram(name string) string {
-	return i.path("libexec/hipblaslt-samples/sample_hipblaslt_" + name)
-}
-
 func (i Install) testFile(name string) string {
 	return i.path("libexec/rocm/libhipblaslt1-tests/" + name)
 }

@@ -99,7 +99,7 @@ func describeOutcome(s *shapes.Shape, o report.Outcome, overlays bool) string {
 		return text
 	}
 	switch {
-	case o.Solution != nil && strings.HasPrefix(o.Reason, "perhaps"):
+	case o.IsRanked:
 		return "ours: the host's model chooses from " + o.File.Source
 	case o.Solution != nil:
 		return "ours: " + name(o.Match)

@@ -53,5 +53,5 @@ func declareTensileFlags(flags *flag.FlagSet) {
 	}
 	accept("library-format", "catalogs are always msgpack", "msgpack")
 	// The HIP runtime of any ROCm that has hipBLASLt loads version 5 wherever it loads version 4.
-	accept("code-object-version", "code objects are always version 5", "default", "4", "v4", "5", "v5")
+	accept("code-object-version", "code objects are version 5, or 6 for a generic target, and no flag changes that", "default", "4", "v4", "5", "v5")
 }

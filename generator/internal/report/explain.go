@@ -19,6 +19,7 @@ type Match struct {
 	Problem  *Problem
 	Solution *Solution
 	Reason   string // why it serves a size
+	IsRanked bool   // it is one of several among which the host's model chooses
 }
 
 // Find answers a query: a solution index, a size as MxNxK or MxNxBATCHxK, or the name of a kernel or a

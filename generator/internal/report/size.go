@@ -29,7 +29,7 @@ func findSize(problems iter.Seq2[*File, *Problem], size [4]int, workspace int) [
 		}
 		for i := range p.Solutions {
 			if s := &p.Solutions[i]; file.Kind == library.Prediction.String() && s.Takes(size, workspace) {
-				ranked[key] = append(ranked[key], Match{File: file, Problem: p, Solution: s, Reason: "perhaps: the host's model ranks all that take this size"})
+				ranked[key] = append(ranked[key], Match{File: file, Problem: p, Solution: s, IsRanked: true, Reason: "perhaps: the host's model ranks all that take this size"})
 			}
 		}
 		for _, row := range p.Table {
