@@ -49,7 +49,7 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 
 // build generates the kernel with the first economy that fits.
 func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kernel, use economy, err error) {
-	for _, use.keepsColumns = range []bool{true, false} {
+	for _, use.scalars = range scalarUses {
 		for _, use.ring = range l.ringSizes() {
 			for _, use.gathersAhead = range slices.Compact([]bool{l.canGatherAhead(use.ring), false}) {
 				if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
@@ -58,7 +58,7 @@ func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kern
 			}
 		}
 		if errors.As(err, new(amdgpu.LaneShortage)) {
-			break // giving up the columns saves only scalars
+			break // the other uses save only scalars
 		}
 	}
 	return nil, use, err

@@ -93,12 +93,12 @@ func adjacentRows(rows []position, limit int) int {
 	return width
 }
 
-func (l *layout) cutPatches() cut {
+func (l *layout) cutPatches(mostColumns int) cut {
 	rows, columns := l.operands[0].positions(), l.operands[1].positions()
 	c := cut{positions: [2][]position{rows, columns}, shape: epilogue.Shape{Width: adjacentRows(rows, l.spec.StoreWidth), RowMultiple: l.spec.Sides[0].Multiple}}
 	var size [2]int
 	for height := c.shape.Width; height <= epilogue.MaxPatchRows; height += c.shape.Width {
-		for length := 1; l.sum.Words(height*length) <= epilogue.MaxPatchWords; length++ {
+		for length := 1; length <= mostColumns && l.sum.Words(height*length) <= epilogue.MaxPatchWords; length++ {
 			if height*length > size[0]*size[1] && repeatsEvery(rows, height) && repeatsEvery(columns, length) {
 				size = [2]int{height, length}
 			}

@@ -1,15 +1,26 @@
 package gemm
 
-import "rules_rocm/generator/internal/amdgpu"
+import (
+	"rules_rocm/generator/internal/amdgpu"
+	"rules_rocm/generator/internal/family/epilogue"
+)
 
 // economy is the choices that trade speed for registers.
 type economy struct {
-	ring int // chunks of A and B held in registers at once
-	// keepsColumns holds up to 15 offsets in D from patch to patch, for which Stream-K's state may leave no scalar registers.
-	keepsColumns bool
+	ring    int // chunks of A and B held in registers at once
+	scalars scalarUse
 	// gathersAhead keeps the first fragments of a step in registers of their own, so that the step before can gather them.
 	gathersAhead bool
 }
+
+// scalarUse is how freely the epilogue takes scalar registers, of which Stream-K's state may leave few.
+type scalarUse struct {
+	keepsColumns bool // the offsets of a patch's columns in D stay from patch to patch
+	patchColumns int  // at most; each needs an offset in every matrix
+}
+
+// scalarUses lists the best first.
+var scalarUses = []scalarUse{{true, epilogue.MaxPatchWords}, {false, epilogue.MaxPatchWords}, {false, 2}}
 
 // ringSizes lists how many chunks to hold in registers, best first: as many as
 // the solution asks for, unless fewer let more waves run.

@@ -97,3 +97,28 @@ func TestOnlyAShortageIsTriedAgain(t *testing.T) {
 		t.Errorf("a fault: %v after %d attempts", err, faulty.attempts)
 	}
 }
+
+// Stream-K's state, a long epilogue and a patch of many columns all take scalar registers, and no estimate foresees a shortage of those.
+func TestScalarRegistersAlwaysSuffice(t *testing.T) {
+	rng, built := rand.New(rand.NewPCG(9, 10)), 0
+	pick := func(choices ...string) string { return choices[rng.IntN(len(choices))] }
+	for range *largeTiles / 3 {
+		r := recipe{
+			"gfx942",
+			"DataType: H, ComputeDataType: S, DestDataType: " + pick("H", "S") + ", TransposeA: " + pick("0", "1") + ", TransposeB: " + pick("0", "1") +
+				pick("", ", UseE: true") + ", Activation: true" + pick("", ", UseBias: 3, UseScaleAlphaVec: 3, UseScaleAB: Vector, UseScaleCD: true"),
+			fmt.Sprintf("MatrixInstruction: [%s], MIWaveTile: [%s, %s], MIWaveGroup: [%s], DepthU: %s, SourceSwap: %s, GlobalReadVectorWidth: %s, "+
+				"1LDSBuffer: 1, PreloadKernArgs: %s, StreamK: %s, StreamKXCCMapping: 8", pick("16, 16, 16, 1", "32, 32, 8, 1", "16, 16, 4, 4"),
+				pick("1", "2", "3"), pick("1", "3", "4"), pick("1, 1", "2, 1"), pick("16", "32"), pick("0", "1"), pick("1", "2", "4"), pick("0", "1"), pick("1", "2", "3")),
+		}
+		if choice, err := r.design(t); err == nil {
+			if _, err := choice.Spec.Build(); err != nil {
+				t.Errorf("%v: %v", r, err)
+			}
+			built++
+		}
+	}
+	if built < *largeTiles/6 {
+		t.Errorf("only %d kernels were designed", built)
+	}
+}

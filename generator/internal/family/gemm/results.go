@@ -55,7 +55,7 @@ func (e *emitter) storeResults(w *tiling.Work) {
 	if r := e.layout.planRelay(); r != nil {
 		loop.supply = loop.relayed(r)
 	} else {
-		loop.supply = supply{cut: e.layout.cutPatches(), start: loop.startOwnPatches, isShared: e.spec.LocalSplitU > 1}
+		loop.supply = supply{cut: e.layout.cutPatches(e.economy.scalars.patchColumns), start: loop.startOwnPatches, isShared: e.spec.LocalSplitU > 1}
 	}
 	loop.patch = epilogue.NewPatch(e.args, e.convert, w, loop.supply.cut.shape)
 	loop.storeBiasSums()
@@ -133,7 +133,7 @@ func (e *resultLoop) setUpEpilogue() {
 	}
 	e.finisher = epilogue.NewFinisher(e.patch, epilogue.Options{
 		Problem: &e.spec.Problem, CacheC: e.spec.CacheC, CacheD: e.spec.CacheD, CacheE: e.spec.CacheE,
-		AddsToD: e.spec.Accumulation == abi.AccumulateInD, KeepsColumns: e.emitter.economy.keepsColumns,
+		AddsToD: e.spec.Accumulation == abi.AccumulateInD, KeepsColumns: e.emitter.economy.scalars.keepsColumns,
 		ScaledOnLoad: [2]bool{e.layout.operands[0].scalesOnLoad(), e.layout.operands[1].scalesOnLoad()},
 		Waves:        func() value { return e.emitter.tiler.Workgroups(e.work.Grid, number(e.layout.resultWaves())) },
 	})
