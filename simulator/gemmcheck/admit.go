@@ -71,6 +71,11 @@ func (c *Case) yield(refusal *host.Predicate, size *host.Size) bool {
 		c.alpha, c.phase, size.K = refusal.Unit(), 0, max(1, size.K)
 	case "BetaValue":
 		c.beta, c.phase = refusal.Unit(), 0
+	case "WorkgroupMappingXCCCheck": // A small device's compute units may not divide among the dies that the case chose.
+		if c.settings.XCC == c.solution.Mapping.XCC && c.settings.XCCGroup == c.solution.Mapping.XCCGroup || c.settings.XCC <= 1 {
+			return false
+		}
+		c.settings.XCC /= 2
 	case "CEqualsD":
 		c.inPlace = true
 	case "LDCEqualsLDD", "CDStridesEqual":

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"rules_rocm/simulator/gemmcheck"
@@ -92,6 +93,10 @@ func TestGenericTargets(t *testing.T) {
 				t.Errorf("the library has kernels for %v, want %v", devices, test.members)
 			}
 			check(t, kernels, shareOfCases(kernels, len(kernels)))
+			// These depend on the member's count of compute units, which is as low as one.
+			check(t, kernels, func(k *gemmcheck.Kernel) []gemmcheck.Case {
+				return slices.DeleteFunc(k.Cases(), func(c gemmcheck.Case) bool { return !strings.HasPrefix(c.Name, "xcc-") })
+			})
 		})
 	}
 }
