@@ -92,6 +92,22 @@ func TestCheck(t *testing.T) {
 	})
 }
 
+func TestCheckPosesAsTheDeviceThatASolutionIsFor(t *testing.T) {
+	text, err := os.ReadFile("testdata/check.yaml")
+	testenv.Must(t, err)
+	logic := filepath.Join(t.TempDir(), "80cu.yaml")
+	testenv.Must(t, os.WriteFile(logic, append([]byte("CUCount: 80\n"), text...), 0o666))
+	library := createLibrary(t, "gfx942", []string{logic})
+	onEachRelease(t, func(t *testing.T, version string) {
+		host := simulated(t, version, "gfx942", library)
+		solutions := solutionsOf(t, host)[:1]
+		if got := solutions[0].ComputeUnits(); got != 80 {
+			t.Errorf("the solution is for %d compute units, want 80", got)
+		}
+		passing(t, checkSolutions(t, host, solutions))
+	})
+}
+
 func TestCheckPassesSwizzledOperands(t *testing.T) {
 	library := createLibrary(t, "gfx942", []string{"testdata/swizzled.yaml"})
 	onEachRelease(t, func(t *testing.T, version string) {

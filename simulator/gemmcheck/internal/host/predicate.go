@@ -107,7 +107,7 @@ func (p *Predicate) Required(typ string) *Predicate {
 	if p.Type == typ {
 		return p
 	}
-	for i := 0; p.Type == "And" && i < len(p.Children); i++ {
+	for i := 0; (p.Type == "And" || p.Type == "AMDGPU") && i < len(p.Children); i++ {
 		if found := p.Children[i].Required(typ); found != nil {
 			return found
 		}
