@@ -19,14 +19,18 @@ var (
 	registerRange = regexp.MustCompile(`\b([vas])(?:(\d+)\b|\[(\d+):(\d+)\])`)
 )
 
-// memoryAccess leaves out RDNA's stores, which have other names and a counter of their own.
-var memoryAccess = regexp.MustCompile(`^(buffer|global)_(load|atomic|store_(dword|short|byte))`)
-
-// counters gives for each counter all that it counts, and the loads among those that complete in order. publishes matches
+// counterRules is all that a counter counts, and the loads among those that complete in order. publishes matches
 // what lets another wave go on to overwrite the memory that a load reads.
-var counters = map[string]struct{ counted, ordered, publishes *regexp.Regexp }{
-	"vmcnt":   {memoryAccess, regexp.MustCompile(`^buffer_load`), regexp.MustCompile(`barrier|store|atomic`)},
-	"loadcnt": {memoryAccess, regexp.MustCompile(`^buffer_load`), regexp.MustCompile(`barrier|store|atomic`)},
+type counterRules struct{ counted, ordered, publishes *regexp.Regexp }
+
+// memoryRules does not count RDNA's stores, which have other names and a counter of their own.
+var memoryRules = counterRules{
+	regexp.MustCompile(`^(buffer|global)_(load|atomic|store_(dword|short|byte))`), regexp.MustCompile(`^buffer_load`), regexp.MustCompile(`barrier|store|atomic`),
+}
+
+var counters = map[string]counterRules{
+	"vmcnt":   memoryRules,
+	"loadcnt": memoryRules,
 	"lgkmcnt": {regexp.MustCompile(`^(ds_|s_load|s_buffer)`), regexp.MustCompile(`^ds_read`), regexp.MustCompile(`barrier`)},
 }
 

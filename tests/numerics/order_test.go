@@ -19,17 +19,19 @@ const (
 
 var single = number.Float.Format()
 
-// firstOfTile is the byte offset in D of a tile's first element.
-func firstOfTile(tile int) int { return (tile/tilesM*orderM + tile%tilesM) * tileSide * single.Size }
+// firstOfTile is the byte offset of a tile's first element, in a D that has some rows of tiles.
+func firstOfTile(tile, rows int) int {
+	return (tile/rows*rows*tileSide + tile%rows) * tileSide * single.Size
+}
 
-// tilesByWorkgroup launches ever more of the grid, and notes which tile each workgroup adds.
-func tilesByWorkgroup(p probe) (order []int) {
-	d := p.tensor(argumentD, orderM*orderN*single.Size)
-	for workgroup := range tilesM * tilesN {
-		p.dispatch.Grid[0] = (workgroup + 1) * p.dispatch.Block[0]
+// tilesByWorkgroup launches ever more of a grid whose rows have width workgroups, and notes which tile of d each adds.
+func tilesByWorkgroup(p probe, d []byte, rows, width int) (order []int) {
+	tiles := len(d) / (tileSide * tileSide * single.Size)
+	for workgroup := range tiles {
+		p.dispatch.Grid[0], p.dispatch.Grid[1] = (workgroup%width+1)*p.dispatch.Block[0], workgroup/width+1
 		p.launch()
-		for tile := range tilesM * tilesN {
-			if !math.IsNaN(single.Get(d[firstOfTile(tile):])) && !slices.Contains(order, tile) {
+		for tile := range tiles {
+			if !math.IsNaN(single.Get(d[firstOfTile(tile, rows):])) && !slices.Contains(order, tile) {
 				order = append(order, tile)
 			}
 		}
@@ -57,7 +59,7 @@ func firstStepByTile(p probe, stepDepth int) (steps []int) {
 	d := p.tensor(argumentD, orderM*orderN*single.Size)
 	for tile := range tilesM * tilesN {
 		for step := range orderSteps {
-			if single.Get(d[firstOfTile(tile)+step*single.Size:]) == 2 {
+			if single.Get(d[firstOfTile(tile, tilesM)+step*single.Size:]) == 2 {
 				steps = append(steps, step)
 			}
 		}
@@ -102,7 +104,8 @@ func TestLaunchSettingsOrderTheWork(t *testing.T) {
 		depth := k.Tile().K
 		c := cases[depth/depthUnit-1]
 		withProbe(t, k, orderM, orderN, orderSteps*depth, func(p probe) {
-			if got := tilesByWorkgroup(p); !slices.Equal(got, c.tiles) {
+			d := p.tensor(argumentD, orderM*orderN*single.Size)
+			if got := tilesByWorkgroup(p, d, tilesM, tilesM*tilesN); !slices.Equal(got, c.tiles) {
 				t.Errorf("%v: the workgroups take tiles %v, want %v", c.settings, got, c.tiles)
 			}
 			if got := firstStepByTile(p, depth); !slices.Equal(got, c.firstSteps) {
@@ -123,18 +126,8 @@ func TestBuiltInBandsOrderTheTiles(t *testing.T) {
 		kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "S", "Fp16AltImpl": false},
 			keys{"MatrixInstruction": for32Bits[0], "MIWaveTile": []int{1, 1}, "MIWaveGroup": []int{1, 1}, "DepthU": 4, "WorkGroupMapping": mapping})
 		withProbe(t, kerneltest.Build(t, dir, "--shards=1", "--host=rocblas")[0], rows*tileSide, columns*tileSide, 4, func(p probe) {
-			var got []int
 			d := p.tensor(argumentD, rows*columns*tileSide*tileSide*single.Size)
-			for workgroup := range rows * columns {
-				p.dispatch.Grid[0], p.dispatch.Grid[1] = (workgroup%rows+1)*p.dispatch.Block[0], workgroup/rows+1
-				p.launch()
-				for tile := range rows * columns {
-					if !math.IsNaN(single.Get(d[(tile/rows*rows*tileSide+tile%rows)*tileSide*single.Size:])) && !slices.Contains(got, tile) {
-						got = append(got, tile)
-					}
-				}
-			}
-			if !slices.Equal(got, want) {
+			if got := tilesByWorkgroup(p, d, rows, rows); !slices.Equal(got, want) {
 				t.Errorf("with a mapping of %d the workgroups take tiles %v, want %v", mapping, got, want)
 			}
 		})

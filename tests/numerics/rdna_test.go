@@ -93,7 +93,7 @@ func TestGenericTargets(t *testing.T) {
 				t.Errorf("the library has kernels for %v, want %v", devices, test.members)
 			}
 			check(t, kernels, shareOfCases(kernels, len(kernels)))
-			// These depend on the member's count of compute units, which is as low as one.
+			// These depend on the member's count of compute units, which is as low as two.
 			check(t, kernels, func(k *gemmcheck.Kernel) []gemmcheck.Case {
 				return slices.DeleteFunc(k.Cases(), func(c gemmcheck.Case) bool { return !strings.HasPrefix(c.Name, "xcc-") })
 			})
