@@ -99,6 +99,7 @@ func (o *original) touches(i int, registers ...string) bool {
 }
 
 // isLookedAt reports whether anything after instruction i touches a register in flight, before a load that is bound to arrive later replaces it.
+// That load may have lanes off. Their values are still safe, since the wait for it covers the earlier load too.
 func (o *original) isLookedAt(register string, i int, counter string) bool {
 	replaces := func(at int) bool {
 		text := o.instructions[at].Text

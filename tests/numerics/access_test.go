@@ -164,24 +164,36 @@ func TestStorePriority(t *testing.T) {
 	}
 }
 
-// Each row of B, and each column of D, costs the same lines in both launches. The rows past M must cost none.
+// Each row of B, and each column of D, costs the same lines in every launch. The rows past M must cost none.
 func TestLanesPastTheLastRowTouchNoOtherLines(t *testing.T) {
 	const rows, columns, depth = 8, 16, 64
-	dir := t.TempDir()
-	solution := func(tiles int) keys {
-		return keys{
-			"MatrixInstruction": for32Bits[0], "MIWaveTile": []int{tiles, 1}, "MIWaveGroup": []int{1, 1}, "DepthU": 16,
-			"GlobalReadVectorWidthA": tiles / 4, "GlobalReadVectorWidthB": 4, "VectorWidthA": 1,
-		}
-	}
-	kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "S", "TransposeA": false, "TransposeB": false}, solution(4), solution(16))
-	load, lines := kerneltest.Loader(t), map[int]int64{}
-	for _, k := range kerneltest.Build(t, dir, "--shards=1") {
-		counters, err := kerneltest.Measure(k, load(k), k.PlainCase(rows, columns, depth, 1, 1), false)
-		testenv.Must(t, err)
-		lines[k.Tile().M] = counters.CacheLines
-	}
-	if lines[64] == 0 || lines[64] != lines[256] {
-		t.Errorf("cache lines by the tile's height: %v, want the same for each", lines)
+	// In each pair, a load of all the threads has the same shape. The taller tile has more lanes, or more loads, past the last row.
+	for name, pair := range map[string][2]keys{
+		"more lanes": {{"MIWaveTile": []int{4, 1}, "GlobalReadVectorWidthA": 1}, {"MIWaveTile": []int{16, 1}, "GlobalReadVectorWidthA": 4}},
+		"more loads": {{"MIWaveTile": []int{1, 1}}, {"MIWaveTile": []int{3, 1}, "NumLoadsCoalescedA": 3}},
+		"streamed":   {{"MIWaveTile": []int{1, 1}, "DirectToVgprA": true}, {"MIWaveTile": []int{3, 1}, "DirectToVgprA": true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			solution := func(own keys) keys {
+				s := keys{
+					"MatrixInstruction": for32Bits[0], "MIWaveGroup": []int{1, 1}, "DepthU": 16,
+					"GlobalReadVectorWidthA": 1, "GlobalReadVectorWidthB": 4, "VectorWidthA": 1,
+				}
+				maps.Copy(s, own)
+				return s
+			}
+			dir := t.TempDir()
+			kerneltest.WriteLogic(t, filepath.Join(dir, "logic.yaml"), keys{"DataType": "S", "TransposeA": false, "TransposeB": false}, solution(pair[0]), solution(pair[1]))
+			load := kerneltest.Loader(t)
+			var lines []int64
+			for _, k := range kerneltest.Build(t, dir, "--shards=1") {
+				counters, err := kerneltest.Measure(k, load(k), k.PlainCase(rows, columns, depth, 1, 1), false)
+				testenv.Must(t, err)
+				lines = append(lines, counters.CacheLines)
+			}
+			if len(lines) != 2 || lines[0] == 0 || lines[0] != lines[1] {
+				t.Errorf("the two tiles touch %v cache lines, want the same for each", lines)
+			}
+		})
 	}
 }

@@ -2,6 +2,7 @@ package quality
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"rules_rocm/simulator"
@@ -46,19 +47,33 @@ var loopMeasures = []struct {
 	}},
 }
 
-// launches are of one tile, less some rows and columns, with a K so short that the prologue and the epilogue count.
+// The rows or columns that a launch has of a tile's.
+func whole(extent int, _ *rand.Rand) int       { return extent }
+func nearlyWhole(extent int, _ *rand.Rand) int { return extent - 3 }
+
+// ragged leaves enough for one load, which AMD's kernels require.
+func ragged(extent int, random *rand.Rand) int {
+	const widestLoad = 8
+	return widestLoad + random.IntN(extent-widestLoad)
+}
+
+// launches are of one tile, with a K so short that the prologue and the epilogue count.
 var launches = []struct {
 	name    string
-	short   int
+	size    func(extent int, random *rand.Rand) int
 	isFused bool
-}{{"whole tile", 0, false}, {"ragged tile", 3, false}, {"whole tile, bias and GELU", 0, true}, {"ragged tile, bias and GELU", 3, true}}
+}{
+	{"whole tile", whole, false}, {"whole tile, bias and GELU", whole, true},
+	{"ragged tile", ragged, false}, {"ragged tile, bias and GELU", ragged, true},
+	{"nearly whole tile", nearlyWhole, false}, {"nearly whole tile, bias and GELU", nearlyWhole, true},
+}
 
 const launchDepth = 256
 
 // shortfalls are the targets that our kernels are known to miss, each with the ratio beyond which it has got worse.
 // docs/performance.md has their causes.
 var shortfalls = map[string]map[string]goal{
-	"gfx90a": {"Cache lines, ragged tile": atMost(1.004), "Cache lines, ragged tile, bias and GELU": atMost(1.004)},
+	"gfx90a": {"Cache lines, nearly whole tile": atMost(1.004), "Cache lines, nearly whole tile, bias and GELU": atMost(1.004)},
 }
 
 func (measure measurer) addLoops(report *table, sample []twins) {
@@ -80,8 +95,9 @@ func (measure measurer) addLoops(report *table, sample []twins) {
 
 func (measure measurer) addLaunches(report *table, sample []twins) {
 	for _, launch := range launches {
-		run := func(k *gemmcheck.Kernel) simulator.Counters {
-			c := k.PlainCase(k.Tile().M-launch.short, k.Tile().N-launch.short, launchDepth, 1, 1)
+		random := rand.New(rand.NewPCG(*seed, 1))
+		run := func(k *gemmcheck.Kernel, m, n int) simulator.Counters {
+			c := k.PlainCase(m, n, launchDepth, 1, 1)
 			if launch.isFused {
 				c = c.WithBiasAndGelu()
 			}
@@ -90,7 +106,8 @@ func (measure measurer) addLaunches(report *table, sample []twins) {
 		var instructions, lines []pair
 		for _, w := range sample {
 			if p := w.amds.Problem(); !launch.isFused || p.HasBias && p.HasActivation {
-				ours, amds := run(w.ours), run(w.amds)
+				m, n := launch.size(w.amds.Tile().M, random), launch.size(w.amds.Tile().N, random)
+				ours, amds := run(w.ours, m, n), run(w.amds, m, n)
 				instructions = append(instructions, pair{w.label(), float64(ours.Instructions), float64(amds.Instructions)})
 				lines = append(lines, pair{w.label(), float64(ours.CacheLines), float64(amds.CacheLines)})
 			}

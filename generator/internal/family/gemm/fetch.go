@@ -19,9 +19,9 @@ type fetcher struct {
 	*source
 	convert *numeric.Converter
 
-	firstTile   []value // by piece
-	place       value   // of the thread's first element in its line
-	laneOffsets []value
+	firstTile   []value         // by piece
+	place       value           // of the thread's first element in its line
+	laneOffsets map[int][]value // by masked place
 	waveOffsets []value
 	ldsAddress  value
 	waveAddress value // where the wave's direct loads go in LDS
@@ -40,7 +40,7 @@ func (o *operand) scalesOnLoad() bool {
 func (f *fetcher) aim(w *tiling.Work, firstK, depth value) {
 	o := f.o
 	f.aimTile(w, firstK, depth)
-	f.aimLanes(w.Inside[o.index])
+	f.aimLanes()
 	if o.scalesOnLoad() {
 		f.scale = f.b.Value(amdgpu.SMov, amdgpu.Float(1))
 		pointer := f.args.Load(abi.ArgScaleA + abi.Argument(o.index))
@@ -48,16 +48,11 @@ func (f *fetcher) aim(w *tiling.Work, firstK, depth value) {
 	}
 }
 
-func (f *fetcher) aimLanes(rows value) {
+func (f *fetcher) aimLanes() {
 	o := f.o
 	line := f.b.OrZero(o.threadLine(f.b))
 	f.place = f.b.OrZero(f.b.Weighted(f.b.ThreadDigit(1, o.lanesPerLine()), o.side.LoadWidth, value{}))
-	place := f.place
-	if !o.kMajor {
-		// A lane past the last row repeats the last load that has one. Its own place would lie in the next line, and cost cache lines.
-		place = f.b.Value(amdgpu.VMin, f.b.Value(amdgpu.SAnd, f.b.Value(amdgpu.SSub, rows, number(1)), number(-o.side.LoadWidth)), place)
-	}
-	f.laneOffsets = []value{f.memoryOffset(line, place)}
+	offsets := []value{f.memoryOffset(line, f.place)}
 	f.waveOffsets = []value{{}}
 	groups := o.lineGroups()
 	_, _, spacing := o.lineSpacing()
@@ -66,7 +61,15 @@ func (f *fetcher) aimLanes(rows value) {
 		if g < perLane {
 			f.waveOffsets = append(f.waveOffsets, f.b.Scale(f.lineStride, g*spacing))
 		} else if g%perLane == 0 {
-			f.laneOffsets = append(f.laneOffsets, f.b.Value(amdgpu.VAdd, f.b.Scale(f.lineStride, g*spacing), f.laneOffsets[0]))
+			offsets = append(offsets, f.b.Value(amdgpu.VAdd, f.b.Scale(f.lineStride, g*spacing), offsets[0]))
+		}
+	}
+	f.laneOffsets = map[int][]value{}
+	for _, p := range o.pieces() {
+		if place := f.maskedPlace(p.place); f.laneOffsets[place] == nil {
+			for _, offset := range offsets {
+				f.laneOffsets[place] = append(f.laneOffsets[place], f.maskRows(offset, f.place, place))
+			}
 		}
 	}
 	f.ldsAddress = f.writeAddress(line, f.place)
@@ -104,7 +107,7 @@ func (f *fetcher) newStaging() []value {
 func (f *fetcher) address(descriptor value, p piece) amdgpu.BufferAddress {
 	group, perLane := p.group, len(f.waveOffsets)
 	return amdgpu.BufferAddress{
-		Descriptor: descriptor, Lane: f.laneOffsets[group/perLane], Wave: f.waveOffsets[group%perLane],
+		Descriptor: descriptor, Lane: f.laneOffsets[f.maskedPlace(p.place)][group/perLane], Wave: f.waveOffsets[group%perLane],
 		Offset: f.o.stored.Bytes(p.place), Cache: f.o.side.Cache,
 	}
 }

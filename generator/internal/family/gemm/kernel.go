@@ -2,7 +2,6 @@ package gemm
 
 import (
 	"errors"
-	"slices"
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/epilogue"
@@ -51,7 +50,7 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kernel, use economy, err error) {
 	for _, use.scalars = range scalarUses {
 		for _, use.ring = range l.ringSizes() {
-			for _, use.gathersAhead = range slices.Compact([]bool{l.canGatherAhead(use.ring), false}) {
+			for _, use.extras = range l.affordableExtras(use.ring) {
 				if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
 					return kernel, use, err
 				}

@@ -1,6 +1,8 @@
 package gemm
 
 import (
+	"slices"
+
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/family/epilogue"
 )
@@ -9,8 +11,15 @@ import (
 type economy struct {
 	ring    int // chunks of A and B held in registers at once
 	scalars scalarUse
+	extras
+}
+
+// extras are the uses of vector registers that a kernel has to spare.
+type extras struct {
 	// gathersAhead keeps the first fragments of a step in registers of their own, so that the step before can gather them.
 	gathersAhead bool
+	// masksEachLoad gives each load of a line its own offsets, so that none fetches rows past the matrix.
+	masksEachLoad bool
 }
 
 // scalarUse is how freely the epilogue takes scalar registers, of which Stream-K's state may leave few.
@@ -49,20 +58,42 @@ func (l *layout) expectedWaves(ring int) int {
 	return l.arch.Occupancy(l.loopRegisters(ring).PerLane(), l.stagingBytes(), l.threads)
 }
 
-// canGatherAhead reports whether a long step has 16-bit fragments to permute, and registers to spare for some more.
-func (l *layout) canGatherAhead(ring int) bool {
-	const leastProducts, margin = 32, 32
-	gathered := 0
+// affordableExtras lists the extras that should cost no wave, the most first.
+func (l *layout) affordableExtras(ring int) []extras {
+	// The margins are for what the estimate leaves out. Gathering also lengthens the lives of other values.
+	const gatherMargin, maskMargin = 32, 12
+	var best extras
+	gathers, masks := l.gatherRegisters(ring), l.maskRegisters()
+	if best.gathersAhead = gathers > 0 && l.canSpare(ring, gathers+gatherMargin); !best.gathersAhead {
+		gathers = 0
+	}
+	best.masksEachLoad = masks > 0 && l.canSpare(ring, gathers+masks+maskMargin)
+	return slices.Compact([]extras{best, {gathersAhead: best.gathersAhead}, {}})
+}
+
+// canSpare reports whether the loop can take count more vector registers, and run as many waves.
+func (l *layout) canSpare(ring, count int) bool {
+	registers := l.loopRegisters(ring)
+	registers.Vector += count
+	if l.spec.VectorSums {
+		registers = amdgpu.Registers{Vector: registers.Vector + registers.Accumulator}
+	}
+	return l.arch.CheckFit(registers, l.threads) == nil && l.arch.Occupancy(registers.PerLane(), l.stagingBytes(), l.threads) == l.expectedWaves(ring)
+}
+
+// gatherRegisters is how many registers gathering ahead takes. It is 0 unless a long step has 16-bit fragments to permute.
+func (l *layout) gatherRegisters(ring int) (count int) {
+	const leastProducts = 32
+	if !l.usesMatrixCore() || ring == 1 || l.spec.Prefetch == 0 || l.productsPerStep() < leastProducts || l.spec.VectorSums {
+		return 0
+	}
 	for _, o := range l.operands {
 		if o.isStreamed() || o.staged != o.input || o.input.Width() != 16 {
-			return false
+			return 0
 		}
-		gathered += o.preparedWords()
+		count += prepareLead * o.preparedWords()
 	}
-	registers := l.loopRegisters(ring)
-	registers.Vector += prepareLead*gathered + margin
-	return l.usesMatrixCore() && gathered > 0 && ring > 1 && l.spec.Prefetch > 0 && l.productsPerStep() >= leastProducts && !l.spec.VectorSums &&
-		l.arch.CheckFit(registers, l.threads) == nil && l.arch.Occupancy(registers.PerLane(), l.stagingBytes(), l.threads) == l.expectedWaves(ring)
+	return count
 }
 
 // loopRegisters estimates what the main loop holds, counting all the sums as accumulators.

@@ -246,7 +246,7 @@ func (s *schedule) placeTransfers(lastRead, handover int) {
 			p.transfers[i].write()
 		})
 		if s.spec.Prefetch == 2 {
-			s.add(slot, 2, func() { p.reloads[i].load() })
+			s.add(slot, s.spec.loadLead(), func() { p.reloads[i].load() })
 		}
 		previous = slot
 	}

@@ -15,6 +15,8 @@ type source struct {
 	args *tiling.Arguments
 	o    *operand
 
+	masksEachLoad bool // see edge.go
+
 	matrix        tiling.Matrix
 	unitStride    value // bytes from one step of K to the next
 	stepStride    value // and from one of the workgroup's own steps to the next, which may need 64 bits
@@ -31,7 +33,7 @@ func (e *emitter) newSources() (sources [2]*source) {
 	m[0].Strides, m[1].Strides = e.args.LoadBoth(abi.ArgStridesA, abi.ArgStridesB)
 	for i, o := range e.layout.operands {
 		m[i].Name = abi.ArgA + abi.Argument(i)
-		sources[i] = &source{b: e.b, args: e.args, o: o, matrix: m[i]}
+		sources[i] = &source{b: e.b, args: e.args, o: o, masksEachLoad: e.economy.masksEachLoad, matrix: m[i]}
 	}
 	return sources
 }

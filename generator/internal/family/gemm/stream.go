@@ -79,8 +79,8 @@ func (s *streamer) aimLanes() {
 	lane = s.b.LaneScaleAdd(place, bytesPerPlace, lane)
 
 	// An address is a lane's offset, a wave's and a constant. Once the waves' registers run out, more lanes' offsets reuse them.
-	type shift struct{ bands, bytes int }
-	laneOffsets, waveOffsets, laneBands := map[shift]value{{}: lane}, map[int]value{0: {}}, []int{0}
+	type shift struct{ bands, bytes, maskedPlace int }
+	laneOffsets, waveOffsets, laneBands := map[shift]value{}, map[int]value{0: {}}, []int{0}
 	s.addresses = map[*read]amdgpu.BufferAddress{}
 	for _, r := range slices.Concat(s.reader.reads...) {
 		band, offset := r.line/bandRows, r.place*bytesPerPlace+r.line%bandRows*maxAccessBytes
@@ -91,9 +91,13 @@ func (s *streamer) aimLanes() {
 		if !slices.ContainsFunc(laneBands, reaches) {
 			laneBands = append(laneBands, band)
 		}
-		inLane := shift{laneBands[slices.IndexFunc(laneBands, reaches)], offset &^ amdgpu.MaxBufferOffset}
+		inLane := shift{laneBands[slices.IndexFunc(laneBands, reaches)], offset &^ amdgpu.MaxBufferOffset, s.maskedPlace(r.place)}
 		if _, made := laneOffsets[inLane]; !made {
-			laneOffsets[inLane] = s.b.Value(amdgpu.VAdd, s.b.Value(amdgpu.SAdd, s.b.Scale(s.lineStride, inLane.bands), number(inLane.bytes)), lane)
+			shifted := lane
+			if inLane.bands != 0 || inLane.bytes != 0 {
+				shifted = s.b.Value(amdgpu.VAdd, s.b.Value(amdgpu.SAdd, s.b.Scale(s.lineStride, inLane.bands), number(inLane.bytes)), lane)
+			}
+			laneOffsets[inLane] = s.maskRows(shifted, place, inLane.maskedPlace)
 		}
 		s.addresses[r] = amdgpu.BufferAddress{Lane: laneOffsets[inLane], Wave: waveOffsets[band-inLane.bands], Offset: offset - inLane.bytes, Cache: o.side.Cache}
 	}
