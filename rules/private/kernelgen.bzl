@@ -14,14 +14,21 @@ def target_args(ctx, target):
     """Returns kernelgen_args that start with a GPU target."""
     return kernelgen_args(ctx).add(target.id, format = "--target=%s")
 
-def run_kernelgen(ctx, verb, args, inputs, outputs, message):
+def run_kernelgen(ctx, verb, args, inputs, outputs, message, execution_requirements = {}):
     """Runs one verb of the generator, under the mnemonic Rocm<Verb>."""
     ctx.actions.run(
         executable = ctx.executable._kernelgen,
         arguments = [verb, args],
         inputs = inputs,
         outputs = outputs,
+        execution_requirements = execution_requirements,
         mnemonic = "Rocm" + verb.title().replace("-", ""),
         progress_message = message,
         toolchain = None,
     )
+
+def run_in_worker(ctx, verb, args, inputs, outputs, message, execution_requirements = {}):
+    """Is run_kernelgen, but lets Bazel keep the process, which then skips the inputs that have not changed."""
+    args.use_param_file("@%s", use_always = True)
+    as_worker = {"requires-worker-protocol": "json", "supports-workers": "1"}
+    run_kernelgen(ctx, verb, args, inputs, outputs, message, as_worker | execution_requirements)

@@ -4,7 +4,8 @@ Each step reads only what shapes its output, so that Bazel stops where an edit m
 """
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
-load(":kernelgen.bzl", "kernelgen_args", "run_kernelgen", "target_args")
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load(":kernelgen.bzl", "kernelgen_args", "run_in_worker", "run_kernelgen", "target_args")
 load(":llvm_actions.bzl", "assemble", "assemble_together", "build_generated_hip", "link")
 load(":paths.bzl", "source_folder", "work_folder")
 
@@ -15,6 +16,8 @@ _HELPER_SHARDS = 8
 
 # Starting the assembler costs more than an encoded shard does. This count does not change the linked bytes.
 _SHARDS_PER_OBJECT = 4
+
+FOLDER_ATTRS = {"_links": attr.label(default = "//rules:links", providers = [BuildSettingInfo])}
 
 def _write_assembly(ctx, target, verb, source, name):
     assembly = ctx.actions.declare_file(name)
@@ -162,8 +165,12 @@ def write_folder(ctx, parts, skipped, helpers):
     args = kernelgen_args(ctx).add_all([folder], format_each = "--out=%s", expand_directories = False)
     for id, code_object in helpers.items():
         args.add(code_object, format = "--helpers=" + id + "=%s")
+    requirements = {}
+    if ctx.attr._links[BuildSettingInfo].value:
+        args.add("--links")
+        requirements = {"local": "1"}  # the links hold this machine's paths, so no cache may keep them
     inputs = helpers.values() + _add_library(ctx, args, parts, skipped)
-    run_kernelgen(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}")
+    run_kernelgen(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}", requirements)
     return folder
 
 def write_report(ctx, parts, skipped):
@@ -197,5 +204,5 @@ def verify_folder(ctx, folder):
     args = kernelgen_args(ctx).add(stamp, format = "--stamp=%s").add_all([folder], expand_directories = False)
     if not ctx.attr.base:  # a base's catalogs may be those of an earlier release
         args.add(ctx.attr.host, format = "--host=%s")
-    run_kernelgen(ctx, "verify", args, [folder], [stamp], "Verifying %{label}")
+    run_in_worker(ctx, "verify", args, [folder], [stamp], "Verifying %{label}")
     return stamp

@@ -4,6 +4,7 @@ package incremental_test
 import (
 	"bytes"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -35,6 +36,7 @@ func TestEdits(t *testing.T) {
 	t.Run("readable sources", func(t *testing.T) { readableSources(t, w) })
 	t.Run("several targets", func(t *testing.T) { severalTargets(t, w) })
 	t.Run("an overlay with a custom kernel", func(t *testing.T) { overlay(t, w) })
+	t.Run("a folder of links", func(t *testing.T) { folderOfLinks(t, w) })
 	t.Run("a fault", func(t *testing.T) { breakAndMend(t, w) })
 }
 
@@ -122,7 +124,9 @@ func editTable(t *testing.T, w *workspace.Workspace) {
 
 func editGenerator(t *testing.T, w *workspace.Workspace) {
 	const program = workspace.RulesDir + "/generator/cmd/kernelgen/prebuilt"
-	w.Write(t, program, w.Read(t, program)+"another digest")
+	old := w.Read(t, program)
+	testenv.Must(t, os.Remove(w.Path(program))) // a worker is running it, so it cannot be written over
+	w.Write(t, program, old+"another digest")
 	actions := w.Build(t, workspace.LibraryLabel)
 	wantNoLLVM(t, actions, 2)
 	if emitted := actions.Outputs("RocmEmit"); len(emitted) != 8 {

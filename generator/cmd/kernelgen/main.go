@@ -60,7 +60,13 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
-	os.Exit(untilSignal(os.Stderr, func(ctx context.Context) int { return run(ctx, console{os.Stdout, os.Stderr}, os.Args[1:]) }))
+	con, args := console{os.Stdout, os.Stderr}, os.Args[1:]
+	os.Exit(untilSignal(con.err, func(ctx context.Context) int {
+		if last := len(args) - 1; last > 0 && args[last] == workerFlag {
+			return serve(ctx, os.Stdin, con, args[:last])
+		}
+		return run(ctx, con, args)
+	}))
 }
 
 // run returns the exit status: 1 for a failure, 2 for a wrong command line.

@@ -98,6 +98,7 @@ func libraryFlags(flags *flag.FlagSet) func(operands []string) (*library.Library
 
 func writeCatalog(flags *flag.FlagSet) action {
 	out, arrange := flags.String("out", "", "the library `folder` to fill"), libraryFlags(flags)
+	hasLinks := flags.Bool("links", false, "link to the code objects and the base's files, and do not copy them")
 	helperCode := map[target.ID]string{}
 	flags.Func("helpers", "a target's helper kernels, as `ID=FILE`; may be repeated", func(value string) error {
 		text, path, _ := strings.Cut(value, "=")
@@ -116,6 +117,7 @@ func writeCatalog(flags *flag.FlagSet) action {
 		for _, skipped := range l.Skipped {
 			fmt.Fprintln(con.err, skipped)
 		}
+		l.HasLinks = *hasLinks
 		return hosts.Write(ctx, l, *out, helperCode)
 	}
 }

@@ -16,13 +16,18 @@ import (
 // Files is what a host puts in a library folder: a way to write each file, by its place there.
 type Files map[string]func(path string) error
 
-// Copy gives a place the content of a code object, or of a file of the base.
-func (f Files) Copy(place, from string) {
-	f[place] = func(path string) error { return CopyFile(from, path) }
+// Include gives the way to write a file that exists already: a code object, or a file of the base.
+func (l *Library) Include(from string) func(path string) error {
+	return func(path string) error {
+		if l.HasLinks {
+			return linkFile(from, path)
+		}
+		return copyFile(from, path)
+	}
 }
 
-// CopyFolder gives a subfolder the regular files of a folder of the base.
-func (f Files) CopyFolder(subfolder, from string) error {
+// IncludeFolder gives a subfolder the regular files of a folder of the base.
+func (l *Library) IncludeFolder(f Files, subfolder, from string) error {
 	entries, err := os.ReadDir(from)
 	if err != nil {
 		return err
@@ -32,7 +37,7 @@ func (f Files) CopyFolder(subfolder, from string) error {
 		if info, err := os.Stat(path); err != nil {
 			return err
 		} else if info.Mode().IsRegular() {
-			f.Copy(filepath.Join(subfolder, entry.Name()), path)
+			f[filepath.Join(subfolder, entry.Name())] = l.Include(path)
 		}
 	}
 	return nil
@@ -50,8 +55,20 @@ func (f Files) Write(ctx context.Context, dir string) error {
 	})
 }
 
-// CopyFile copies a code object, or a file of the base, into a library folder.
-func CopyFile(from, to string) error {
+// linkFile links to the file's real path, since the folders that Bazel runs an action in do not last.
+func linkFile(from, to string) error {
+	absolute, err := filepath.Abs(from)
+	if err != nil {
+		return err
+	}
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return err
+	}
+	return os.Symlink(resolved, to)
+}
+
+func copyFile(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err

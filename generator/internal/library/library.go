@@ -36,6 +36,7 @@ type Library struct {
 	Emptied []*Part // files whose every solution was left out
 	Skipped []SkippedTarget
 
+	HasLinks  bool // its folder links to the code objects and the base's files, and holds no copies
 	IsDraft   bool // its code objects are empty, and it is written only for the names of its files
 	NextIndex int  // the first solution index that no part has yet
 

@@ -147,7 +147,7 @@ func TestVerifyRefusesEachMistake(t *testing.T) {
 		return func(t *testing.T, dir string) { testenv.Must(t, os.Remove(filepath.Join(dir, file))) }
 	}
 	replace := func(file, with string) mistake {
-		return func(t *testing.T, dir string) { testenv.Must(t, library.CopyFile(with, filepath.Join(dir, file))) }
+		return func(t *testing.T, dir string) { testenv.Must(t, layout.Include(with)(filepath.Join(dir, file))) }
 	}
 	cut := func(file string) mistake {
 		return func(t *testing.T, dir string) { testenv.Must(t, os.Truncate(filepath.Join(dir, file), 500)) }

@@ -17,7 +17,7 @@ func (r *Release) Write(ctx context.Context, l *library.Library, dir string, hel
 		return err
 	}
 	for id, path := range helpers {
-		files.Copy(filepath.Join(r.catalog.Folder(id.Arch), catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK])), path)
+		files[filepath.Join(r.catalog.Folder(id.Arch), catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK]))] = l.Include(path)
 	}
 	for _, parts := range r.byFolder(l) {
 		folder := r.catalog.Folder(parts[0].Target.Arch)
@@ -32,7 +32,7 @@ func (r *Release) Write(ctx context.Context, l *library.Library, dir string, hel
 		}
 		for i, part := range parts {
 			for id, path := range part.CodeObjects {
-				files.Copy(filepath.Join(folder, part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co"), path)
+				files[filepath.Join(folder, part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co")] = l.Include(path)
 			}
 			files[filepath.Join(folder, part.Prefix+".dat")] = func(path string) error { return r.writeCatalog(l, path, part, i == len(parts)-1) }
 		}
@@ -65,7 +65,7 @@ func (r *Release) baseFiles(l *library.Library) (library.Files, error) {
 		sources[r.catalog.Folder(part.Target.Arch)] = from
 	}
 	for folder, from := range sources {
-		if err := files.CopyFolder(folder, from); err != nil {
+		if err := l.IncludeFolder(files, folder, from); err != nil {
 			return nil, err
 		}
 	}

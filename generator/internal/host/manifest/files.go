@@ -40,11 +40,11 @@ func (h Host) Arrange(l *library.Library) error {
 // Write implements host.Contract. The library's own host writes the helpers.
 func (h Host) Write(ctx context.Context, l *library.Library, dir string, _ map[target.ID]string) error {
 	parts := l.PartsBy(h.Name())
-	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(parts), func(i int) error { return writePart(parts[i], dir) })
+	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(parts), func(i int) error { return writePart(l, parts[i], dir) })
 }
 
-// writePart writes a manifest for each variant of the part's architecture, beside a copy of its code object.
-func writePart(p *library.Part, dir string) error {
+// writePart writes a manifest for each variant of the part's architecture, beside its code object.
+func writePart(l *library.Library, p *library.Part, dir string) error {
 	encoded, err := p.Entries()
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func writePart(p *library.Part, dir string) error {
 		var text bytes.Buffer
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false) // expressions are full of < and &
-		errs = append(errs, encoder.Encode(m), library.CopyFile(codeObject, filepath.Join(dir, m.CodeObject)),
+		errs = append(errs, encoder.Encode(m), l.Include(codeObject)(filepath.Join(dir, m.CodeObject)),
 			os.WriteFile(filepath.Join(dir, p.Prefix+catalog.VariantSuffixes[id.XNACK]+manifestExtension), text.Bytes(), 0o666))
 	}
 	return errors.Join(errs...)

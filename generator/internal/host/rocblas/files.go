@@ -69,18 +69,18 @@ func architectures(parts []*library.Part) (names []string) {
 func (h Host) Write(ctx context.Context, l *library.Library, dir string, helpers map[target.ID]string) error {
 	files := library.Files{}
 	if l.Base != "" {
-		if err := files.CopyFolder(".", l.Base); err != nil {
+		if err := l.IncludeFolder(files, ".", l.Base); err != nil {
 			return err
 		}
 	}
 	for id, path := range helpers {
-		files.Copy(catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK]), path)
+		files[catalog.HelperFile(id.Arch, catalog.VariantSuffixes[id.XNACK])] = l.Include(path)
 	}
 	byArch := map[string][]*library.Part{}
 	for _, part := range l.PartsBy(h.Name()) {
 		byArch[part.Target.Arch] = append(byArch[part.Target.Arch], part)
 		for id, path := range part.CodeObjects {
-			files.Copy(part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co", path)
+			files[part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co"] = l.Include(path)
 		}
 		files[part.Prefix+".dat"] = func(path string) error { return writeCatalog(path, part) }
 	}

@@ -10,6 +10,7 @@ import (
 
 	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/host/hipblaslt/catalog"
+	"rules_rocm/generator/internal/memo"
 )
 
 // Verify implements host.Contract. Of a base's catalogs it checks only that they are there.
@@ -28,28 +29,45 @@ func (Host) Verify(ctx context.Context, dir string) error {
 		if _, err := os.Stat(p.Catalog(dir)); err != nil {
 			errs = append(errs, fmt.Errorf("%s names %s.dat, which is missing", catalog.MasterFile(p.Arch), p.Prefix))
 		} else if ctx.Err() == nil && masters[p.Arch].isOwn(p.Prefix) {
-			errs = append(errs, verifyCatalog(dir, p, owners))
+			errs = append(errs, verifyCatalog(ctx, dir, p, owners))
 		}
 	}
 	return errors.Join(append(errs, ctx.Err())...)
 }
 
 // verifyCatalog adds its indices to owners, since they must be unique across the folder.
-func verifyCatalog(dir string, p catalog.Placeholder, owners map[int]string) error {
-	c, err := catalog.Read(p.Catalog(dir))
-	if err != nil {
-		return err
-	}
-	var kernels []string
-	for _, s := range c.Solutions {
-		if other, taken := owners[s.Index]; taken {
-			return fmt.Errorf("%s.dat and %s.dat both have solution index %d", other, p.Prefix, s.Index)
-		}
-		owners[s.Index], kernels = p.Prefix, append(kernels, s.KernelName)
-	}
+func verifyCatalog(ctx context.Context, dir string, p catalog.Placeholder, owners map[int]string) error {
 	codeObjects := p.CodeObjects(dir)
 	if len(codeObjects) == 0 {
 		return fmt.Errorf("%s.dat has no code object %[1]s.co", p.Prefix)
+	}
+	paths := []string{catalog.Preferred(p.Catalog(dir))}
+	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
+		paths = append(paths, codeObjects[variant])
+		if helpers := p.Beside(dir, catalog.HelperFile(p.Arch, variant)); catalog.Exists(helpers) {
+			paths = append(paths, helpers)
+		}
+	}
+	type key struct{ catalog string }
+	indices, err := memo.Of(ctx, key{p.Catalog(dir)}, paths, func() ([]int, error) { return verifySymbols(dir, p, codeObjects) })
+	for _, index := range indices {
+		if other, taken := owners[index]; taken {
+			return fmt.Errorf("%s.dat and %s.dat both have solution index %d", other, p.Prefix, index)
+		}
+		owners[index] = p.Prefix
+	}
+	return err
+}
+
+// verifySymbols checks that each variant defines the kernels that a catalog names, and returns the indices of its solutions.
+func verifySymbols(dir string, p catalog.Placeholder, codeObjects map[string]string) (indices []int, err error) {
+	c, err := catalog.Read(p.Catalog(dir))
+	if err != nil {
+		return nil, err
+	}
+	var kernels []string
+	for _, s := range c.Solutions {
+		indices, kernels = append(indices, s.Index), append(kernels, s.KernelName)
 	}
 	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
 		missing, err := undefined(codeObjects[variant], slices.Concat(kernels, c.HelperSymbols))
@@ -57,13 +75,13 @@ func verifyCatalog(dir string, p catalog.Placeholder, owners map[int]string) err
 			missing, err = undefined(p.Beside(dir, catalog.HelperFile(p.Arch, variant)), missing)
 		}
 		if err != nil {
-			return err
+			return indices, err
 		}
 		if len(missing) > 0 {
-			return fmt.Errorf("%s.dat needs kernel %s, which is not defined", p.Prefix, missing[0])
+			return indices, fmt.Errorf("%s.dat needs kernel %s, which is not defined", p.Prefix, missing[0])
 		}
 	}
-	return nil
+	return indices, nil
 }
 
 func undefined(path string, symbols []string) ([]string, error) {

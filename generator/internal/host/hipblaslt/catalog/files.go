@@ -80,21 +80,27 @@ func exists(path string) bool {
 // maxInflated bounds what a damaged file can make of itself.
 const maxInflated = 1 << 30
 
-// ReadFile gives the content of a catalog or a mapping. Like the hosts that know it, it prefers the compressed form.
-func ReadFile(path string) ([]byte, error) {
-	if !exists(path + Compressed) {
-		return os.ReadFile(path)
+// Preferred is the file that holds a catalog or a mapping. Like the hosts that know it, we prefer the compressed form.
+func Preferred(path string) string {
+	if exists(path + Compressed) {
+		return path + Compressed
 	}
-	data, err := os.ReadFile(path + Compressed)
-	if err != nil {
-		return nil, err
+	return path
+}
+
+// ReadFile gives the content of a catalog or a mapping.
+func ReadFile(path string) ([]byte, error) {
+	file := Preferred(path)
+	data, err := os.ReadFile(file)
+	if err != nil || file == path {
+		return data, err
 	}
 	inflater, err := zlib.NewReader(bytes.NewReader(data))
 	if err == nil {
 		data, err = io.ReadAll(io.LimitReader(inflater, maxInflated))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s%s: %w", path, Compressed, err)
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return data, nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"rules_rocm/generator/internal/codeobject"
+	"rules_rocm/generator/internal/memo"
 	"rules_rocm/generator/internal/parallel"
 )
 
@@ -39,9 +40,9 @@ func (f *Format) Verify(ctx context.Context, dir string) error {
 		return err
 	}
 	parts := make([]verified, len(placeholders))
-	if err := parallel.Each(ctx, runtime.GOMAXPROCS(0), len(parts), func(i int) error {
-		parts[i].Placeholder = placeholders[i]
-		return parts[i].verify(f, dir)
+	if err := parallel.Each(ctx, runtime.GOMAXPROCS(0), len(parts), func(i int) (err error) {
+		parts[i], err = f.verifyPart(ctx, dir, placeholders[i])
+		return err
 	}); err != nil {
 		return err
 	}
@@ -93,14 +94,28 @@ var soundRow = object{
 	"library", object{"type", "Placeholder", "value", ""},
 }
 
-func (v *verified) verify(format *Format, dir string) error {
-	path, codeObjects := v.Catalog(dir), v.CodeObjects(dir)
+// verifyPart checks one catalog against its code objects.
+func (f *Format) verifyPart(ctx context.Context, dir string, p Placeholder) (verified, error) {
+	path, codeObjects := p.Catalog(dir), p.CodeObjects(dir)
 	switch {
-	case !format.finds(path):
-		return fmt.Errorf("%s names %s.dat, which is missing", MasterFile(v.Arch), v.Prefix)
+	case !f.finds(path):
+		return verified{}, fmt.Errorf("%s names %s.dat, which is missing", MasterFile(p.Arch), p.Prefix)
 	case len(codeObjects) == 0:
-		return fmt.Errorf("%s.dat has no code object %[1]s.co", v.Prefix)
+		return verified{}, fmt.Errorf("%s.dat has no code object %[1]s.co", p.Prefix)
 	}
+	type key struct {
+		format *Format
+		dir    string
+		Placeholder
+	}
+	return memo.Of(ctx, key{f, dir, p}, append(slices.Sorted(maps.Values(codeObjects)), Preferred(path)), func() (verified, error) {
+		v := verified{Placeholder: p}
+		err := v.verify(f, path, codeObjects)
+		return v, err
+	})
+}
+
+func (v *verified) verify(format *Format, path string, codeObjects map[string]string) error {
 	v.checksums, v.lacking = map[kernelPlace]uint32{}, map[string][]string{}
 	var c *Catalog
 	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
