@@ -62,6 +62,12 @@ func BenchmarkTable(b *testing.B) {
 		editLargest.repeat(i, func() float64 { return all[i].edit(b, all[i].largestFile()) })
 		editBench.repeat(i, func() float64 { return bench[i].edit(b, bench[i].largestFile()) })
 	}
+	// The earlier commit may lack the flag, so its column repeats the times for copies.
+	linkedSame, linkedBench := samples{editSame[0]}, samples{editBench[0]}
+	all[1].useLinks(b)
+	linkedSame.repeat(1, func() float64 { return all[1].edit(b, bench[1].largestFile()) })
+	bench[1].useLinks(b)
+	linkedBench.repeat(1, func() float64 { return bench[1].edit(b, bench[1].largestFile()) })
 	for range runs {
 		for i, v := range versions {
 			created.add(i, v.createLibrary(b, benchDir))
@@ -80,6 +86,8 @@ func BenchmarkTable(b *testing.B) {
 		{"Bench, one edit, wall", "%.2f s", editBench, "2 s"},
 		{"All files, the same edit, wall", "%.2f s", editSame, ""},
 		{"That, over the edit in bench", "%.1f times", editSame.over(&editBench), "1.5 times"},
+		{"All files, the same edit, folder of links, wall", "%.2f s", linkedSame, ""},
+		{"That, over the edit in bench with links", "%.1f times", linkedSame.over(&linkedBench), "1.5 times"},
 		{"All files, one edit in the largest, wall", "%.2f s", editLargest, "5 s"},
 		{"That, over the edit in bench", "%.1f times", editLargest.over(&editBench), "1.5 times"},
 		{"All files, nothing edited, wall", "%.2f s", unedited, "1 s"},

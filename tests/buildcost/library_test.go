@@ -16,6 +16,7 @@ import (
 type library struct {
 	w     *workspace.Workspace
 	files map[string]string // the names of the logic files, by their text
+	flags []string          // of each build
 
 	coldSeconds      float64 // of CPU, with the start of Bazel's server
 	largestActionMB  float64
@@ -51,8 +52,14 @@ func buildCold(b *testing.B, v version, logicDir string) *library {
 // build returns the wall seconds of a build.
 func (l *library) build(b *testing.B) float64 {
 	start := time.Now()
-	l.w.Run(b, "build", "//logic:gfx942")
+	l.w.Run(b, append([]string{"build", "//logic:gfx942"}, l.flags...)...)
 	return time.Since(start).Seconds()
+}
+
+// useLinks makes this and each later build give a folder of links.
+func (l *library) useLinks(b *testing.B) {
+	l.flags = []string{"--@rules_rocm//rules:links"}
+	l.build(b)
 }
 
 // largestFile returns the text that the largest logic file started with.

@@ -32,12 +32,16 @@ func (p process) cpu(tb testing.TB) time.Duration {
 	return (user + system + childUser + childSystem) * tick
 }
 
-// spend returns the CPU time that a build takes in the server, its actions and the client.
+// spend returns the CPU time that a build takes in the server, its actions and workers, and the client.
 func spend(tb testing.TB, server process, build func()) time.Duration {
 	now := func() time.Duration {
 		var clients syscall.Rusage
 		testenv.Must(tb, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &clients))
-		return server.cpu(tb) + time.Duration(clients.Utime.Nano()+clients.Stime.Nano())
+		total := server.cpu(tb) + time.Duration(clients.Utime.Nano()+clients.Stime.Nano())
+		for _, worker := range server.descendants() {
+			total += worker.cpu(tb)
+		}
+		return total
 	}
 	before := now()
 	build()
@@ -59,18 +63,19 @@ func (p process) descendants() []process {
 
 // watchMemory samples the high-water marks of the server's actions, until the function returned gives the highest.
 func (p process) watchMemory() (stop func() (bytes int)) {
-	ticker, done := time.NewTicker(100*time.Millisecond), make(chan struct{})
-	peak := 0
+	ticker, done, highest := time.NewTicker(100*time.Millisecond), make(chan struct{}), make(chan int)
 	go func() {
-		for {
+		peak := 0
+		for isRunning := true; isRunning; {
 			select {
-			case <-done:
-				return
+			case <-done: // a worker lives on, and has just reached its mark
+				isRunning = false
 			case <-ticker.C:
 			}
 			for _, child := range p.descendants() {
 				// A child that has forked and not yet started its program looks like the server.
-				isAction := strings.HasPrefix(child.read("cmdline"), "external/")
+				program, _, _ := strings.Cut(child.read("cmdline"), "\x00")
+				isAction := strings.Contains(program, "external/")
 				_, mark, _ := strings.Cut(child.read("status"), "VmHWM:")
 				var kB int
 				if _, err := fmt.Sscan(mark, &kB); err == nil && isAction {
@@ -78,9 +83,10 @@ func (p process) watchMemory() (stop func() (bytes int)) {
 				}
 			}
 		}
+		highest <- peak
 	}()
 	return func() int {
-		done <- struct{}{}
-		return peak
+		close(done)
+		return <-highest
 	}
 }

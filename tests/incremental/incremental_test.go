@@ -235,6 +235,9 @@ func TestBazel7GivesTheSameBytes(t *testing.T) {
 	w := workspace.New(t)
 	w.BazelVersion = "7.7.1"
 	w.WriteLibrary(t)
-	w.Build(t, workspace.LibraryLabel)
-	workspace.SameFiles(t, w.Path(workspace.LibraryFolder), workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942"))
+	want := workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942")
+	for _, flag := range []string{withLinks + "=false", withLinks} {
+		w.Build(t, flag, workspace.LibraryLabel)
+		workspace.SameFiles(t, want, w.Path(workspace.LibraryFolder))
+	}
 }

@@ -36,6 +36,8 @@ func folderOfLinks(t *testing.T, w *workspace.Workspace) {
 	}
 	want := workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942")
 	workspace.SameFiles(t, want, built)
+	w.Write(t, "check/BUILD.bazel", workspace.Load+`rocm_kernel_test(name = "check", args = ["-quick"], library = "//lib:gfx942", shard_count = 1)`)
+	w.Run(t, "test", "--test_output=errors", withLinks, "//check")
 
 	w.Build(t, workspace.LibraryLabel)
 	wantLinks(t, built, map[string]int{})
