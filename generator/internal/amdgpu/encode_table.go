@@ -23,7 +23,7 @@ func cdnaOpcodes(matrices []*Matrix) map[*Op]uint32 {
 		VShiftR: 0x110, VShiftL: 0x112, VAnd: 0x113, VAdd: 0x134, VSub: 0x135, VFmaF32InPlace: 0x13b,
 		VMov: 0x141, VF32FromU32: 0x146, VU32FromF32: 0x147, VF16FromF32: 0x14a, VExp2: 0x160, VRecip: 0x162,
 		VMad24: 0x1c3, VField: 0x1c8, VInsert: 0x1ca, VFmaF32: 0x1cb, VMedianSigned: 0x1d7, VPermute: 0x1ed, VShiftLAdd: 0x1fd, VAdd3: 0x1ff,
-		VMul: 0x285, VShiftL64: 0x28f, VReadAcc: 0x3d8, VWriteAcc: 0x3d9,
+		VAndOr: 0x201, VMul: 0x285, VShiftL64: 0x28f, VReadAcc: 0x3d8, VWriteAcc: 0x3d9,
 
 		ldsReads[1]: 58, ldsReads[2]: 60, ldsReads[4]: 54, ldsReads[8]: 118, ldsReads[16]: 255,
 		ldsWrites[1]: 30, ldsWrites[2]: 31, ldsWrites[4]: 13, ldsWrites[8]: 77, ldsWrites[16]: 223,

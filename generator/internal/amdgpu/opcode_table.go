@@ -67,6 +67,7 @@ var (
 	VMad24        = vectorOp("v_mad_u32_u24", ternary, 0)
 	VAnd          = vectorOp("v_and_b32", binary, compact|commutes)
 	VOr           = vectorOp("v_or_b32", binary, compact|commutes)
+	VAndOr        = vectorOp("v_and_or_b32", ternary, 0)
 	VXor          = vectorOp("v_xor_b32", binary, compact|commutes)
 	VShiftL       = vectorOp("v_lshlrev_b32", binary, compact)
 	VShiftR       = vectorOp("v_lshrrev_b32", binary, compact)

@@ -9,7 +9,7 @@ import (
 // Where lines are rows, the range check stops the loads of rows past the matrix. Where lines are values of K,
 // such a row's address lies in a later line, and loading it would cost cache lines. Its lane gets an offset out of range instead.
 
-// outOfRange is 2 GiB. A tile that spans more than that has its needless loads made after all, which changes no result.
+// outOfRange is the sign bit, which adds 2 GiB to an offset. A tile that spans more than that has its needless loads made after all, which changes no result.
 const outOfRange = math.MinInt32
 
 // maskedPlace is the place whose mask serves a load. That of a line's first load can serve the later ones, though it stops fewer lanes.
@@ -25,8 +25,8 @@ func (s *source) maskRows(offset, lanePlace value, place int) value {
 	if s.o.kMajor {
 		return offset
 	}
-	s.b.Do(amdgpu.VLessSigned, amdgpu.VCC, lanePlace, s.b.Value(amdgpu.SSub, s.firstLength, number(place)))
-	return s.b.Value(amdgpu.VSelect, number(outOfRange), offset, amdgpu.VCC)
+	rowsAfter := s.b.Value(amdgpu.VSub, s.b.Value(amdgpu.SSub, s.firstLength, number(place+1)), lanePlace)
+	return s.b.Value(amdgpu.VAndOr, rowsAfter, number(outOfRange), offset)
 }
 
 // maskRegisters estimates how many more registers the operands take if each load of a line has its own mask.
