@@ -197,3 +197,30 @@ func TestLanesPastTheLastRowTouchNoOtherLines(t *testing.T) {
 		})
 	}
 }
+
+// Each lane holds four adjacent rows of four columns.
+func TestStoreVectorWidthHoldsInsideTheMatrixAlone(t *testing.T) {
+	const rows, columns, depth = 64, 16, 16
+	width := func(n int) keys {
+		return keys{"MIWaveTile": []int{4, 1}, "SourceSwap": true, "VectorWidthA": 4, "StoreVectorWidth": n}
+	}
+	load, kernels := kerneltest.Loader(t), buildVariants(t, width(1), width(2), width(4))
+	for i, k := range kernels {
+		code, err := load(k).Kernel(k.Name).Instructions()
+		testenv.Must(t, err)
+		for n, want := range map[int]int64{columns: 16 >> i, columns - 1: 4} {
+			counters, err := kerneltest.Measure(k, load(k), k.PlainCase(rows, n, depth, 1, 1), false)
+			testenv.Must(t, err)
+			var stores int64
+			for _, in := range code {
+				if strings.HasPrefix(in.Text, "buffer_store") {
+					stores += counters.Executed[in.Offset]
+				}
+			}
+			if stores != want {
+				t.Errorf("a width of %d, with %d columns: %d stores, want %d", 1<<i, n, stores, want)
+			}
+		}
+	}
+	check(t, kernels, (*gemmcheck.Kernel).Cases)
+}

@@ -70,12 +70,6 @@ var launches = []struct {
 
 const launchDepth = 256
 
-// shortfalls are the targets that our kernels are known to miss, each with the ratio beyond which it has got worse.
-// docs/performance.md has their causes.
-var shortfalls = map[string]map[string]goal{
-	"gfx90a": {"Cache lines, nearly whole tile": atMost(1.004), "Cache lines, nearly whole tile, bias and GELU": atMost(1.004)},
-}
-
 func (measure measurer) addLoops(report *table, sample []twins) {
 	pairs := make([][]pair, len(loopMeasures))
 	for _, w := range sample {
@@ -133,7 +127,7 @@ func TestScheduleFigures(t *testing.T) {
 				return counters
 			}
 			sample := sampleTwins(t, from, *tiles)
-			report := table{shortfalls: shortfalls[from.arch]}
+			var report table
 			measure.addLoops(&report, sample)
 			measure.addLaunches(&report, sample)
 			report.print(t)

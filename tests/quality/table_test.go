@@ -44,7 +44,6 @@ func atLeast(limit float64) goal {
 type table struct {
 	lines, offenders strings.Builder
 	missed           []string
-	shortfalls       map[string]goal // by measure: a mean that meets only this is shown as missed, and fails no test
 }
 
 func (t *table) add(measure, target string, met bool, format string, args ...any) {
@@ -52,11 +51,7 @@ func (t *table) add(measure, target string, met bool, format string, args ...any
 	if !met {
 		verdict, t.missed = "MISSED", append(t.missed, measure)
 	}
-	t.addLine(measure, target, fmt.Sprintf(format, args...), verdict)
-}
-
-func (t *table) addLine(measure, target, result, verdict string) {
-	fmt.Fprintf(&t.lines, "%s\t%s\t%s\t%s\n", measure, target, result, verdict)
+	fmt.Fprintf(&t.lines, "%s\t%s\t%s\t%s\n", measure, target, fmt.Sprintf(format, args...), verdict)
 }
 
 // addEach adds a target that every kernel must meet.
@@ -90,13 +85,8 @@ func (t *table) addMean(measure string, pairs []pair, g goal) {
 	mean := math.Exp(logs / count)
 	ours, amds := totals(pairs)
 	offenders := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return g.meets(p.ratio()) })
-	target := "geometric mean of ratios " + g.text
-	result := fmt.Sprintf("%.3f; %d of %d miss alone; mean %.1f, AMD's %.1f", mean, len(offenders), len(pairs), ours/count, amds/count)
-	if lesser, isKnown := t.shortfalls[measure]; isKnown && !g.meets(mean) && lesser.meets(mean) {
-		t.addLine(measure, target, result, "MISSED, as known")
-	} else {
-		t.add(measure, target, g.meets(mean), "%s", result)
-	}
+	t.add(measure, "geometric mean of ratios "+g.text, g.meets(mean), "%.3f; %d of %d miss alone; mean %.1f, AMD's %.1f",
+		mean, len(offenders), len(pairs), ours/count, amds/count)
 	t.list(measure, offenders)
 }
 

@@ -23,7 +23,7 @@ var SolutionParameters = slices.Concat(
 		"Elements per global load. -1: the most, up to 16 bytes, that share the tile evenly."),
 	each("LocalReadVectorWidth{,A,B}", Honoured, "-1", between(Auto, maxWidth), "Elements per LDS read; the narrowest of the three holds."),
 	each("VectorWidth{A,B,}", Honoured, "-1", between(Auto, maxWidth), "Adjacent elements that a lane holds along M or N."),
-	key("StoreVectorWidth", Honoured, "-1", between(Auto, maxWidth), "Elements per store."),
+	key("StoreVectorWidth", Honoured, "-1", between(Auto, maxWidth), "Elements per store. With an `AssertFree0ElementMultiple` of 1, stores at the matrix's edge may be wider."),
 	each("Assert{Free0,Free1,Summation}ElementMultiple", Honoured, "1", between(1, 1<<16), "The solution is offered only if M, N or K is a multiple."),
 	each("AssertAI{GreaterThanEqual,LessThanEqual}", Honoured, "-1", byType,
 		"The solution is offered only at this arithmetic intensity. See [library-format.md](library-format.md) for how hosts measure it."),

@@ -25,6 +25,7 @@ type Shape struct {
 	Size        [2]int
 	Offsets     [2][]int // of each row and column from the first
 	Width       int      // adjacent rows that are stored together
+	EdgeWidth   int      // those stored together by a wave at the matrix's edge, if they are more
 	RowMultiple int      // divides the number of rows in the matrix
 }
 

@@ -128,22 +128,29 @@ func (p *Patch) loadByRuns(width int, emit func(runs)) {
 	p.B.Mark(done)
 }
 
-// storeByRuns emits stores in runs of width, and then what a cut run has, row by row.
-// A wave whose patches are all inside the matrix takes a path without masks.
-func (p *Patch) storeByRuns(width int, emit func(runs)) {
+// storer stores some adjacent rows of a patch, given the index of the first element.
+type storer func(first, rows int, at amdgpu.BufferAddress)
+
+// storeByRuns emits stores in runs of width, without masks, for a wave whose patches are all inside the matrix.
+// Any other wave stores runs of edgeWidth, and then what a cut run has, row by row. pack readies the runs of one width.
+func (p *Patch) storeByRuns(each visit, width, edgeWidth int, pack func(width int) storer) {
+	emit := func(store storer, r runs) {
+		each(r, func(first int, at amdgpu.BufferAddress) { store(first, r.width, at) })
+	}
 	inside, done := p.B.NewLabel(), p.B.NewLabel()
 	if !p.HasIdleLanes {
 		p.B.JumpIf(amdgpu.SEqual, p.span, p.wholeSpan(), inside)
 	}
 	overhangs := func(side int) value { return p.B.Value(amdgpu.VAtMostSigned, p.left(side), number(p.lastOffset(side))) }
 	p.B.JumpIfNoLane(overhangs(0), overhangs(1), inside)
-	emit(runs{width: width})
-	if p.Shape.RowMultiple%width != 0 {
-		p.skipUnlessCut(width, done)
-		emit(runs{width: 1, restOf: width})
+	atEdge := pack(edgeWidth)
+	emit(atEdge, runs{width: edgeWidth})
+	if p.Shape.RowMultiple%edgeWidth != 0 {
+		p.skipUnlessCut(edgeWidth, done)
+		emit(atEdge, runs{width: 1, restOf: edgeWidth})
 	}
 	p.B.Jump(done)
 	p.B.Mark(inside)
-	emit(runs{width: width, isInside: true})
+	emit(pack(width), runs{width: width, isInside: true})
 	p.B.Mark(done)
 }

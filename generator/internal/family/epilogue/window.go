@@ -61,6 +61,11 @@ func (p *Patch) runWidth(w Window) int {
 	return min(p.Shape.Width, w.format.Count(amdgpu.MaxAccessBytes))
 }
 
+// edgeRunWidth is runWidth for the stores of a wave at the matrix's edge.
+func (p *Patch) edgeRunWidth(w Window) int {
+	return min(max(p.Shape.Width, p.Shape.EdgeWidth), w.format.Count(amdgpu.MaxAccessBytes))
+}
+
 // loadMatrix reads the patch's part of a matrix, as the compute type. Elements past the matrix are zero if clears is set, and otherwise undefined.
 func (p *Patch) loadMatrix(w Window, compute element.Format, clears bool) value {
 	size := compute.Words(1)
@@ -87,19 +92,27 @@ type Encoder func(run value) (packed value, start int)
 
 // StoreMatrix writes a patch of values to a matrix, through encode if they are not yet of its type.
 func (p *Patch) StoreMatrix(w Window, values value, encode Encoder) {
-	run, size := p.runWidth(w), values.Len()/p.elements()
-	packed, start := make([]value, p.elements()/run), 0
+	width, edgeWidth := p.runWidth(w), p.edgeRunWidth(w)
+	pack := func(width int) storer { return p.packRuns(w, values, encode, width) }
+	if width == edgeWidth { // One copy of the encoding then serves both paths.
+		shared := pack(width)
+		pack = func(int) storer { return shared }
+	}
+	p.storeByRuns(p.newVisit(w), width, edgeWidth, pack)
+}
+
+// packRuns encodes a patch of values in runs of a width, and returns what stores a run, or some rows of one.
+func (p *Patch) packRuns(w Window, values value, encode Encoder, width int) storer {
+	size := values.Len() / p.elements()
+	packed, start := make([]value, p.elements()/width), 0
 	for i := range packed {
-		if packed[i] = values.Slice(i*run*size, run*size); encode != nil {
+		if packed[i] = values.Slice(i*width*size, width*size); encode != nil {
 			packed[i], start = encode(packed[i])
 		}
 	}
-	each := p.newVisit(w)
-	p.storeByRuns(run, func(r runs) {
-		each(r, func(first int, at amdgpu.BufferAddress) {
-			p.storePart(packed[first/run], start+w.format.Bytes(first%run), w.format.Bytes(r.width), at)
-		})
-	})
+	return func(first, rows int, at amdgpu.BufferAddress) {
+		p.storePart(packed[first/width], start+w.format.Bytes(first%width), w.format.Bytes(rows), at)
+	}
 }
 
 // storePart stores some bytes from an offset in a run of registers.

@@ -97,10 +97,18 @@ func (l *layout) cutPatches(mostColumns int) cut {
 	rows, columns := l.operands[0].positions(), l.operands[1].positions()
 	c := cut{positions: [2][]position{rows, columns}, shape: epilogue.Shape{Width: adjacentRows(rows, l.spec.StoreWidth), RowMultiple: l.spec.Sides[0].Multiple}}
 	var size [2]int
+	// Where M may be any size, AMD's kernels store an edge row by row, so the tuned width says nothing about it.
+	widestAtEdge := c.shape.Width
+	if c.shape.RowMultiple == 1 {
+		widestAtEdge = adjacentRows(rows, epilogue.MaxPatchRows)
+	}
 	for height := c.shape.Width; height <= epilogue.MaxPatchRows; height += c.shape.Width {
 		for length := 1; length <= mostColumns && l.sum.Words(height*length) <= epilogue.MaxPatchWords; length++ {
-			if height*length > size[0]*size[1] && repeatsEvery(rows, height) && repeatsEvery(columns, length) {
-				size = [2]int{height, length}
+			// The largest patch needs the fewest calls. Of equal ones, that with the most adjacent rows needs the fewest stores at an edge.
+			edgeWidth := gcd(height, widestAtEdge)
+			isBetter := cmp.Or(height*length-size[0]*size[1], edgeWidth-c.shape.EdgeWidth) > 0
+			if isBetter && repeatsEvery(rows, height) && repeatsEvery(columns, length) {
+				size, c.shape.EdgeWidth = [2]int{height, length}, edgeWidth
 			}
 		}
 	}
