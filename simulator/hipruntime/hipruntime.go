@@ -89,11 +89,7 @@ func (r *Runtime) LLVM() string { return r.llvm }
 // Run runs cmd to its end on a new device, with the stand-in first on its LD_LIBRARY_PATH. The error
 // joins cmd's own with each simulator finding, so a finding fails a program that ignores HIP's statuses.
 func (r *Runtime) Run(cmd *exec.Cmd, options Options) error {
-	memory, err := unix.MemfdCreate("hipruntime", unix.MFD_CLOEXEC)
-	if err != nil {
-		return fmt.Errorf("memfd_create: %w", err)
-	}
-	shared, err := mapSharedMemory(memory)
+	shared, err := newSharedMemory()
 	if err != nil {
 		return err
 	}

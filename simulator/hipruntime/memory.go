@@ -2,6 +2,7 @@ package hipruntime
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 
@@ -26,12 +27,25 @@ type sharedMemory struct {
 	base, used uint64
 }
 
-// mapSharedMemory takes over the descriptor of an empty file in memory.
-func mapSharedMemory(fd int) (*sharedMemory, error) {
-	m := &sharedMemory{file: os.NewFile(uintptr(fd), "shared memory")}
+// newSharedMemory uses a nameless file in the temporary folder, so that a machine without swap can page it out.
+// Some of hipBLASLt's tests pin 8 GiB.
+func newSharedMemory() (*sharedMemory, error) {
+	file, err := os.CreateTemp("", "hipruntime")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return mapSharedMemory(file)
+}
+
+// mapSharedMemory takes over an empty file.
+func mapSharedMemory(file *os.File) (*sharedMemory, error) {
+	m := &sharedMemory{file: file}
 	var err error
 	if err = m.file.Truncate(sharedSize); err == nil {
-		m.data, err = unix.Mmap(fd, 0, sharedSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+		m.data, err = unix.Mmap(int(file.Fd()), 0, sharedSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	}
 	if err != nil {
 		_ = m.file.Close()

@@ -24,7 +24,7 @@ func Serve(llvm string, options Options) error {
 	if _, err := unix.FcntlInt(memoryDescriptor, unix.F_GET_SEALS, 0); err != nil {
 		return errors.New("no stand-in HIP runtime started this process")
 	}
-	shared, err := mapSharedMemory(memoryDescriptor)
+	shared, err := mapSharedMemory(os.NewFile(memoryDescriptor, "shared memory"))
 	if err != nil {
 		return err
 	}
