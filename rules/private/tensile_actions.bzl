@@ -165,12 +165,13 @@ def write_folder(ctx, parts, skipped, helpers):
     args = kernelgen_args(ctx).add_all([folder], format_each = "--out=%s", expand_directories = False)
     for id, code_object in helpers.items():
         args.add(code_object, format = "--helpers=" + id + "=%s")
+    args.add("%s/_%s/spares" % (folder.dirname, folder.basename), format = "--spares=%s")
     requirements = {}
     if ctx.attr._links[BuildSettingInfo].value:
         args.add("--links")
         requirements = {"local": "1"}  # the links hold this machine's paths, so no cache may keep them
     inputs = helpers.values() + _add_library(ctx, args, parts, skipped)
-    run_kernelgen(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}", requirements)
+    run_in_worker(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}", requirements)
     return folder
 
 def write_report(ctx, parts, skipped):

@@ -40,7 +40,9 @@ func buildCold(b *testing.B, v version, logicDir string) *library {
 
 	size, kernels := 0, 0
 	workspace.EachFile(b, l.w.Path("bazel-bin/logic"), func(name string, data []byte) {
-		size += len(data)
+		if filepath.Ext(name) != ".spare" { // a hard link to a file of the folder
+			size += len(data)
+		}
 		if strings.HasPrefix(filepath.Base(name), "shard") && filepath.Ext(name) == ".s" {
 			kernels += bytes.Count(data, []byte(".end_amdhsa_kernel"))
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/host/hosts"
 	"rules_rocm/generator/internal/library"
+	"rules_rocm/generator/internal/memo"
 	"rules_rocm/generator/internal/plan"
 	"rules_rocm/generator/internal/report"
 	"rules_rocm/generator/internal/target"
@@ -75,9 +77,9 @@ func helpers(flags *flag.FlagSet) action {
 const baseUsage = "an installed library `folder` to overlay"
 
 // libraryFlags declares the flags that describe a whole library. Its operands are records and their code objects in turn.
-func libraryFlags(flags *flag.FlagSet) func(operands []string) (*library.Library, error) {
+func libraryFlags(flags *flag.FlagSet) func(ctx context.Context, operands []string) (*library.Library, error) {
 	base, skipped := flags.String("base", "", baseUsage), repeated(flags, "skipped-target", "an unsupported target `ID` to list as left out; may be repeated")
-	return func(operands []string) (*library.Library, error) {
+	return func(ctx context.Context, operands []string) (*library.Library, error) {
 		if len(operands)%2 != 0 {
 			return nil, usagef("each record needs its code object")
 		}
@@ -88,7 +90,7 @@ func libraryFlags(flags *flag.FlagSet) func(operands []string) (*library.Library
 		for i := 0; i < len(operands); i += 2 {
 			inputs = append(inputs, library.Input{Record: operands[i], CodeObject: operands[i+1]})
 		}
-		l, err := hosts.Arrange(inputs, *base)
+		l, err := hosts.Arrange(ctx, inputs, *base)
 		if err == nil {
 			l.SkipUnsupported(*skipped)
 		}
@@ -99,6 +101,7 @@ func libraryFlags(flags *flag.FlagSet) func(operands []string) (*library.Library
 func writeCatalog(flags *flag.FlagSet) action {
 	out, arrange := flags.String("out", "", "the library `folder` to fill"), libraryFlags(flags)
 	hasLinks := flags.Bool("links", false, "link to the code objects and the base's files, and do not copy them")
+	spares := flags.String("spares", "", "a `folder` in which a Bazel worker keeps hard links to the files that it writes, to use them again")
 	helperCode := map[target.ID]string{}
 	flags.Func("helpers", "a target's helper kernels, as `ID=FILE`; may be repeated", func(value string) error {
 		text, path, _ := strings.Cut(value, "=")
@@ -110,7 +113,7 @@ func writeCatalog(flags *flag.FlagSet) action {
 		if err := require(flags, "out"); err != nil {
 			return err
 		}
-		l, err := arrange(operands)
+		l, err := arrange(ctx, operands)
 		if err != nil {
 			return err
 		}
@@ -118,18 +121,21 @@ func writeCatalog(flags *flag.FlagSet) action {
 			fmt.Fprintln(con.err, skipped)
 		}
 		l.HasLinks = *hasLinks
-		return hosts.Write(ctx, l, *out, helperCode)
+		if l.Spares, err = memo.SparesIn(ctx, *spares); err != nil {
+			return err
+		}
+		return errors.Join(hosts.Write(ctx, l, *out, helperCode), l.Spares.DropUnused())
 	}
 }
 
 func writeReport(flags *flag.FlagSet) action {
 	asJSON, asHTML := flags.String("json", "", "the JSON `file` to write"), flags.String("html", "", "the HTML `file` to write")
 	arrange := libraryFlags(flags)
-	return func(_ context.Context, _ console, operands []string) error {
+	return func(ctx context.Context, _ console, operands []string) error {
 		if err := require(flags, "json", "html"); err != nil {
 			return err
 		}
-		l, err := arrange(operands)
+		l, err := arrange(ctx, operands)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +14,7 @@ import (
 )
 
 // startWorker returns a function that sends one request as Bazel does, with the digests of a folder's files.
-func startWorker(t *testing.T, verb string) func(dir string, digests map[string]string) workResponse {
+func startWorker(t *testing.T, verb string) func(dir string, digests map[string]string, arguments ...string) workResponse {
 	requests, toWorker := io.Pipe()
 	fromWorker, responses := io.Pipe()
 	status := make(chan int)
@@ -22,12 +24,12 @@ func startWorker(t *testing.T, verb string) func(dir string, digests map[string]
 		wantSame(t, 0, <-status)
 	})
 	decoder := json.NewDecoder(fromWorker)
-	return func(dir string, digests map[string]string) (response workResponse) {
+	return func(dir string, digests map[string]string, arguments ...string) (response workResponse) {
 		var inputs []map[string]string
 		for name, digest := range digests {
 			inputs = append(inputs, map[string]string{"path": filepath.Join(dir, name), "digest": digest})
 		}
-		testenv.Must(t, json.NewEncoder(toWorker).Encode(map[string]any{"arguments": []string{dir}, "inputs": inputs}))
+		testenv.Must(t, json.NewEncoder(toWorker).Encode(map[string]any{"arguments": arguments, "inputs": inputs}))
 		testenv.Must(t, decoder.Decode(&response))
 		return response
 	}
@@ -45,23 +47,82 @@ func TestWorkerVerifiesWhatHasChanged(t *testing.T) {
 				dir = filepath.Join(dir, "gfx942")
 			}
 			send, sound := startWorker(t, "verify"), digests(t, dir)
+			wantFailure := func(damage string) {
+				var output strings.Builder
+				status := run(t.Context(), console{&output, &output}, []string{"verify", dir})
+				if status == 0 {
+					t.Errorf("%s, and the folder passed", damage)
+				}
+				wantSame(t, workResponse{status, output.String()}, send(dir, digests(t, dir), dir))
+			}
 			for name := range sound {
-				wantSame(t, workResponse{}, send(dir, sound))
+				wantSame(t, workResponse{}, send(dir, sound, dir))
 				path := filepath.Join(dir, name)
 				content, err := os.ReadFile(path)
 				testenv.Must(t, err)
 				testenv.Must(t, os.Truncate(path, 20))
 				if filepath.Ext(name) == ".co" { // with its old digest, a code object is not even read
-					wantSame(t, workResponse{}, send(dir, sound))
+					wantSame(t, workResponse{}, send(dir, sound, dir))
 				}
-				var output strings.Builder
-				status := run(t.Context(), console{&output, &output}, []string{"verify", dir})
-				if status == 0 {
-					t.Errorf("%s was cut short, and the folder passed", name)
-				}
-				wantSame(t, workResponse{status, output.String()}, send(dir, digests(t, dir)))
+				wantFailure(name + " was cut short")
+				testenv.Must(t, os.WriteFile(path, content, 0o666))
+				wantSame(t, workResponse{}, send(dir, sound, dir))
+				testenv.Must(t, os.Remove(path))
+				wantFailure(name + " was deleted")
 				testenv.Must(t, os.WriteFile(path, content, 0o666))
 			}
 		})
 	}
+}
+
+// A worker and a new process must write the same folder after each of a random series of changes.
+func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
+	for _, host := range []string{"hipblaslt-7.2", "rocblas"} {
+		t.Run(host, func(t *testing.T) {
+			inputs, work, random := t.TempDir(), t.TempDir(), rand.New(rand.NewPCG(1, 0))
+			out, spares, send := filepath.Join(work, "library"), filepath.Join(work, "spares"), startWorker(t, "catalog")
+			problems := []string{"TransposeA: false, TransposeB: false", "TransposeA: false, TransposeB: true", "TransposeA: true, TransposeB: false"}
+			// Neither host reads a code object to write its catalogs, so any bytes will do.
+			edit := func(file int) {
+				text := strings.Replace(smallLogic, "TransposeB: false", problems[file], 1)
+				extra := "  - {MatrixInstruction: [16, 16, 4, 1, 1, 1, 1, 1, 1], DepthU: 32}\nExactLogic"
+				text = strings.Replace(text, "ExactLogic", []string{"ExactLogic", extra}[random.IntN(2)], 1)
+				stem := filepath.Join(inputs, fmt.Sprint(file))
+				testenv.Must(t, os.WriteFile(stem+".yaml", []byte(text), 0o666))
+				testenv.Must(t, os.WriteFile(stem+".co", fmt.Append(nil, random.IntN(2)), 0o666))
+				kernelgen(t, 0, "expand", "--host="+host, "--target=gfx942", "--records="+stem, "--helpers="+stem+".needs", "--shard="+stem+".shard", stem+".yaml")
+			}
+			for file := range problems {
+				edit(file)
+			}
+			for range 60 {
+				edit(random.IntN(len(problems)))
+				args := []string{fmt.Sprint("--links=", random.IntN(4) == 0)}
+				for _, file := range random.Perm(len(problems))[random.IntN(2):] {
+					stem := filepath.Join(inputs, fmt.Sprint(file))
+					args = append(args, stem, stem+".co")
+				}
+				fresh := t.TempDir()
+				kernelgen(t, 0, append([]string{"catalog", "--out=" + fresh}, args...)...)
+				testenv.Must(t, os.RemoveAll(out))
+				wantSame(t, workResponse{}, send(inputs, digests(t, inputs), append([]string{"--out=" + out, "--spares=" + spares}, args...)...))
+				wantSame(t, digests(t, fresh), digests(t, out))
+				wantSame(t, linksIn(t, fresh), linksIn(t, out))
+				kept, err := os.ReadDir(spares)
+				testenv.Must(t, err)
+				wantSame(t, len(args)-1, len(kept)) // a catalog and a code object for each logic file
+			}
+		})
+	}
+}
+
+func linksIn(t *testing.T, dir string) (names []string) {
+	entries, err := os.ReadDir(dir)
+	testenv.Must(t, err)
+	for _, entry := range entries {
+		if entry.Type() == os.ModeSymlink {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
 }

@@ -18,11 +18,20 @@ type Files map[string]func(path string) error
 
 // Include gives the way to write a file that exists already: a code object, or a file of the base.
 func (l *Library) Include(from string) func(path string) error {
+	include := copyFile
+	if l.HasLinks {
+		include = linkFile
+	}
 	return func(path string) error {
-		if l.HasLinks {
-			return linkFile(from, path)
-		}
-		return copyFile(from, path)
+		return l.Spares.Write(path, l.HasLinks, []string{from}, func(to string) error { return include(from, to) })
+	}
+}
+
+// Describe gives the way to write a file that follows from one part, and from some comparable settings.
+func (l *Library) Describe(part *Part, settings any, write func(path string) error) func(path string) error {
+	sources := append(slices.Sorted(maps.Values(part.CodeObjects)), part.Record)
+	return func(path string) error {
+		return l.Spares.Write(path, [...]any{part.Target, part.Kind, part.Prefix, part.FirstIndex, settings}, sources, write)
 	}
 }
 
@@ -46,13 +55,16 @@ func (l *Library) IncludeFolder(f Files, subfolder, from string) error {
 // Write makes the files in dir.
 func (f Files) Write(ctx context.Context, dir string) error {
 	places := slices.Sorted(maps.Keys(f))
-	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(places), func(i int) error {
-		path := filepath.Join(dir, places[i])
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	folders := map[string]bool{}
+	for _, place := range places {
+		folders[filepath.Dir(place)] = true
+	}
+	for folder := range folders {
+		if err := os.MkdirAll(filepath.Join(dir, folder), 0o777); err != nil {
 			return err
 		}
-		return f[places[i]](path)
-	})
+	}
+	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(places), func(i int) error { return f[places[i]](filepath.Join(dir, places[i])) })
 }
 
 // linkFile links to the file's real path, since the folders that Bazel runs an action in do not last.

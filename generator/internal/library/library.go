@@ -4,6 +4,7 @@ package library
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_rocm/generator/internal/memo"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -35,6 +37,8 @@ type Library struct {
 	Parts   []*Part // in the order in which a host should try them
 	Emptied []*Part // files whose every solution was left out
 	Skipped []SkippedTarget
+
+	Spares *memo.Spares // optional
 
 	HasLinks  bool // its folder links to the code objects and the base's files, and holds no copies
 	IsDraft   bool // its code objects are empty, and it is written only for the names of its files
@@ -64,9 +68,9 @@ func (l *Library) Skips(id target.ID) bool {
 var inOverlay = map[Kind]Kind{GridBased: Equality, Euclidean: Equality, Prediction: FreeSize}
 
 // Gather reads the records' headers.
-func Gather(inputs []Input, base string) (*Library, error) {
+func Gather(ctx context.Context, inputs []Input, base string) (*Library, error) {
 	l := &Library{Base: base}
-	if err := l.gather(inputs); err != nil {
+	if err := l.gather(ctx, inputs); err != nil {
 		return nil, err
 	}
 	l.spreadOverMembers()
@@ -103,7 +107,7 @@ func (l *Library) Number(parts []*Part) {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // gather makes one part of all the records with the same content: a file's xnack variants, or copies of a file.
-func (l *Library) gather(inputs []Input) error {
+func (l *Library) gather(ctx context.Context, inputs []Input) error {
 	type content struct {
 		arch   string
 		digest [sha256.Size]byte
@@ -111,10 +115,11 @@ func (l *Library) gather(inputs []Input) error {
 	byContent := map[content]*Part{}
 	served, maySkip, seen := map[target.ID]bool{}, map[target.ID]bool{}, map[string]bool{}
 	for _, input := range inputs {
-		part := &Part{Record: input.Record, CodeObjects: map[target.ID]string{}}
-		if err := readRecord(input.Record, &part.Header); err != nil {
+		header, err := readHeader(ctx, input.Record)
+		if err != nil {
 			return err
 		}
+		part := &Part{Header: header, Record: input.Record, CodeObjects: map[target.ID]string{}}
 		if l.Host = cmp.Or(l.Host, part.Host); l.Host != part.Host {
 			return fmt.Errorf("%s was built for host %s, and other files for %s; a library has one host", part.Source, part.Host, l.Host)
 		}

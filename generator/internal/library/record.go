@@ -2,6 +2,7 @@ package library
 
 import (
 	"bufio"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"rules_rocm/generator/internal/kernel"
 	"rules_rocm/generator/internal/logic"
+	"rules_rocm/generator/internal/memo"
 	"rules_rocm/generator/internal/target"
 )
 
@@ -134,6 +136,15 @@ func readRecord(path string, parts ...any) error {
 		return fmt.Errorf("%s is not a record from kernelgen expand: %w", path, err)
 	}
 	return nil
+}
+
+// readHeader returns a header whose slices a worker shares between its requests, so they must not be changed.
+func readHeader(ctx context.Context, path string) (Header, error) {
+	type key struct{ path string }
+	return memo.Of(ctx, key{path}, []string{path}, func() (header Header, err error) {
+		err = readRecord(path, &header)
+		return header, err
+	})
 }
 
 // Entries reads the entries from the part's record.

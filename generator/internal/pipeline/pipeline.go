@@ -130,7 +130,7 @@ func (b *Build) run(ctx context.Context, work, dir string) (*Result, error) {
 		}
 	}
 	var err error
-	if result.Library, err = hosts.Arrange(inputs, b.Base); err != nil {
+	if result.Library, err = hosts.Arrange(ctx, inputs, b.Base); err != nil {
 		return nil, err
 	}
 	result.Library.SkipUnsupported(b.Skipped)

@@ -96,7 +96,7 @@ func TestHostsDoNotCompose(t *testing.T) {
 		inputs = append(inputs, library.Input{Record: filepath.Join(t.TempDir(), "record")})
 		testenv.Must(t, p.Record.WriteFile(inputs[len(inputs)-1].Record))
 	}
-	if _, err := hosts.Arrange(inputs, ""); err == nil || !strings.Contains(err.Error(), "host hipblaslt-7.2, and other files for hipblaslt-7.1") {
+	if _, err := hosts.Arrange(t.Context(), inputs, ""); err == nil || !strings.Contains(err.Error(), "host hipblaslt-7.2, and other files for hipblaslt-7.1") {
 		t.Error(err)
 	}
 }

@@ -29,7 +29,7 @@ type offering struct {
 func Diff(ctx context.Context, oldDir, newDir string) ([]string, error) {
 	oldFiles, oldErr := catalog.Placeholders(oldDir)
 	newFiles, newErr := catalog.Placeholders(newDir)
-	if err := cmp.Or(oldErr, newErr, hosts.CheckIsLibrary(oldDir), hosts.CheckIsLibrary(newDir)); err != nil {
+	if err := cmp.Or(oldErr, newErr, hosts.CheckIsLibrary(ctx, oldDir), hosts.CheckIsLibrary(ctx, newDir)); err != nil {
 		return nil, err
 	}
 	// An overlay shares hundreds of large files with its base, and they need not be decoded.

@@ -121,10 +121,11 @@ type offer struct {
 	part     *library.Part
 	features int
 	problems []*logic.ProblemType
+	grids    []grid // if the part is a grid, the merged one for each of the problems
 }
 
 func (r *Release) operationMap(parts []*library.Part) mapNode {
-	offers := map[string][]*offer{}
+	offers, grids := map[string][]*offer{}, sharedGrids(parts)
 	for _, part := range parts {
 		for i := range part.Groups {
 			problem := &part.Groups[i].Problem
@@ -134,19 +135,22 @@ func (r *Release) operationMap(parts []*library.Part) mapNode {
 			}
 			o := offers[operation][len(offers[operation])-1]
 			o.features, o.problems = max(o.features, problem.Features()), append(o.problems, problem)
+			if part.Kind == library.GridBased {
+				o.grids = append(o.grids, grids[gridKey(problem)])
+			}
 		}
 	}
-	node, grids := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}, sharedGrids(parts)
+	node := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}
 	for operation, list := range offers {
-		node.Map[operation] = r.typeRows(list, grids)
+		node.Map[operation] = r.typeRows(list)
 	}
 	return node
 }
 
 // typeRows leads from the problem types of one operation to their parts.
-func (r *Release) typeRows(offers []*offer, grids map[string]grid) rowsNode {
+func (r *Release) typeRows(offers []*offer) rowsNode {
 	shared := func(o *offer) (rows int) {
-		if slices.ContainsFunc(o.problems, func(p *logic.ProblemType) bool { return grids[gridKey(p)].isShared() }) {
+		if slices.ContainsFunc(o.grids, grid.isShared) {
 			return easyRows(o.part)
 		}
 		return 0
@@ -163,10 +167,10 @@ func (r *Release) typeRows(offers []*offer, grids map[string]grid) rowsNode {
 	for _, o := range offers {
 		tried = append(tried, o.part)
 		var alternatives []any
-		for _, problem := range o.problems {
+		for i, problem := range o.problems {
 			condition := r.typePredicates(problem)
-			if grid := grids[gridKey(problem)]; o.part.Kind == library.GridBased && grid.isShared() {
-				condition = append(condition, grid.region(tried, 0))
+			if i < len(o.grids) && o.grids[i].isShared() {
+				condition = append(condition, o.grids[i].region(tried, 0))
 			}
 			alternatives = append(alternatives, and(condition...))
 		}

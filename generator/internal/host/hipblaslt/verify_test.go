@@ -2,6 +2,7 @@ package hipblaslt
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ var (
 )
 
 func arrange(inputs []library.Input, base string) (*library.Library, error) {
-	l, err := library.Gather(inputs, base)
+	l, err := library.Gather(context.Background(), inputs, base)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,8 @@ func (r *Release) Write(ctx context.Context, l *library.Library, dir string, hel
 			for id, path := range part.CodeObjects {
 				files[filepath.Join(folder, part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co")] = l.Include(path)
 			}
-			files[filepath.Join(folder, part.Prefix+".dat")] = func(path string) error { return r.writeCatalog(l, path, part, i == len(parts)-1) }
+			isLast := i == len(parts)-1
+			files[filepath.Join(folder, part.Prefix+".dat")] = l.Describe(part, isLast, func(path string) error { return r.writeCatalog(l, path, part, isLast) })
 		}
 	}
 	return files.Write(ctx, dir)

@@ -74,8 +74,8 @@ func Layout(id string) (*abi.Layout, error) {
 }
 
 // Arrange settles where every solution of a library goes. If base is not empty, the library overlays the one there.
-func Arrange(inputs []library.Input, base string) (*library.Library, error) {
-	l, err := library.Gather(inputs, base)
+func Arrange(ctx context.Context, inputs []library.Input, base string) (*library.Library, error) {
+	l, err := library.Gather(ctx, inputs, base)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func Write(ctx context.Context, l *library.Library, dir string, helpers map[targ
 // Verify checks a folder for a host. With nil it takes the release that the folder's oldest catalog is for,
 // as suits a folder from an earlier build, or one that holds a base's files.
 func Verify(ctx context.Context, chosen host.Contract, dir string) error {
-	if err := CheckIsLibrary(dir); err != nil {
+	if err := CheckIsLibrary(ctx, dir); err != nil {
 		return err
 	}
 	if chosen == nil && rocblas.Loads(dir) {
@@ -124,10 +124,12 @@ func Verify(ctx context.Context, chosen host.Contract, dir string) error {
 }
 
 // CheckIsLibrary fails unless some host has solutions in dir.
-func CheckIsLibrary(dir string) error {
-	catalogs, err := catalog.Placeholders(dir)
-	if manifests, _ := manifest.Paths(dir); err == nil && len(catalogs)+len(manifests) == 0 {
+func CheckIsLibrary(ctx context.Context, dir string) error {
+	if survey, err := catalog.SurveyOf(ctx, dir); err != nil || len(survey.Parts) > 0 {
+		return err
+	}
+	if manifests, _ := manifest.Paths(dir); len(manifests) == 0 {
 		return fmt.Errorf("%s has no master catalog (%s) that names any solutions", dir, catalog.MasterFile("<arch>"))
 	}
-	return err
+	return nil
 }

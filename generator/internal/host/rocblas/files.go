@@ -82,7 +82,7 @@ func (h Host) Write(ctx context.Context, l *library.Library, dir string, helpers
 		for id, path := range part.CodeObjects {
 			files[part.Prefix+catalog.VariantSuffixes[id.XNACK]+".co"] = l.Include(path)
 		}
-		files[part.Prefix+".dat"] = func(path string) error { return writeCatalog(path, part) }
+		files[part.Prefix+".dat"] = l.Describe(part, nil, func(path string) error { return writeCatalog(path, part) })
 	}
 	for arch, parts := range byArch {
 		files[catalog.MasterFile(arch)] = func(path string) error { return writeMaster(l, path, parts) }

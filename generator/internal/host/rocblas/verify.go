@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"rules_rocm/generator/internal/codeobject"
@@ -15,18 +14,18 @@ import (
 
 // Verify implements host.Contract. Of a base's catalogs it checks only that they are there.
 func (Host) Verify(ctx context.Context, dir string) error {
-	placeholders, err := catalog.Placeholders(dir)
+	survey, err := catalog.SurveyOf(ctx, dir)
 	if err != nil {
 		return err
 	}
 	var errs []error
 	masters, owners := map[string]master{}, map[int]string{}
-	for _, p := range placeholders {
+	for _, p := range survey.Parts {
 		if _, known := masters[p.Arch]; !known {
 			m, err := readMaster(p.Beside(dir, "."), p.Arch)
 			masters[p.Arch], errs = m, append(errs, err)
 		}
-		if _, err := os.Stat(p.Catalog(dir)); err != nil {
+		if !p.HasPlain {
 			errs = append(errs, fmt.Errorf("%s names %s.dat, which is missing", catalog.MasterFile(p.Arch), p.Prefix))
 		} else if ctx.Err() == nil && masters[p.Arch].isOwn(p.Prefix) {
 			errs = append(errs, verifyCatalog(ctx, dir, p, owners))
@@ -36,20 +35,19 @@ func (Host) Verify(ctx context.Context, dir string) error {
 }
 
 // verifyCatalog adds its indices to owners, since they must be unique across the folder.
-func verifyCatalog(ctx context.Context, dir string, p catalog.Placeholder, owners map[int]string) error {
-	codeObjects := p.CodeObjects(dir)
-	if len(codeObjects) == 0 {
+func verifyCatalog(ctx context.Context, dir string, p catalog.Surveyed, owners map[int]string) error {
+	if len(p.CodeObjects) == 0 {
 		return fmt.Errorf("%s.dat has no code object %[1]s.co", p.Prefix)
 	}
-	paths := []string{catalog.Preferred(p.Catalog(dir))}
-	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
-		paths = append(paths, codeObjects[variant])
+	paths := []string{p.File}
+	for _, variant := range slices.Sorted(maps.Keys(p.CodeObjects)) {
+		paths = append(paths, p.CodeObjects[variant])
 		if helpers := p.Beside(dir, catalog.HelperFile(p.Arch, variant)); catalog.Exists(helpers) {
 			paths = append(paths, helpers)
 		}
 	}
 	type key struct{ catalog string }
-	indices, err := memo.Of(ctx, key{p.Catalog(dir)}, paths, func() ([]int, error) { return verifySymbols(dir, p, codeObjects) })
+	indices, err := memo.Of(ctx, key{p.Catalog(dir)}, paths, func() ([]int, error) { return verifySymbols(dir, p) })
 	for _, index := range indices {
 		if other, taken := owners[index]; taken {
 			return fmt.Errorf("%s.dat and %s.dat both have solution index %d", other, p.Prefix, index)
@@ -60,7 +58,7 @@ func verifyCatalog(ctx context.Context, dir string, p catalog.Placeholder, owner
 }
 
 // verifySymbols checks that each variant defines the kernels that a catalog names, and returns the indices of its solutions.
-func verifySymbols(dir string, p catalog.Placeholder, codeObjects map[string]string) (indices []int, err error) {
+func verifySymbols(dir string, p catalog.Surveyed) (indices []int, err error) {
 	c, err := catalog.Read(p.Catalog(dir))
 	if err != nil {
 		return nil, err
@@ -69,8 +67,8 @@ func verifySymbols(dir string, p catalog.Placeholder, codeObjects map[string]str
 	for _, s := range c.Solutions {
 		indices, kernels = append(indices, s.Index), append(kernels, s.KernelName)
 	}
-	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
-		missing, err := undefined(codeObjects[variant], slices.Concat(kernels, c.HelperSymbols))
+	for _, variant := range slices.Sorted(maps.Keys(p.CodeObjects)) {
+		missing, err := undefined(p.CodeObjects[variant], slices.Concat(kernels, c.HelperSymbols))
 		if err == nil && len(missing) > 0 && !slices.Contains(kernels, missing[0]) {
 			missing, err = undefined(p.Beside(dir, catalog.HelperFile(p.Arch, variant)), missing)
 		}

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
 )
@@ -18,6 +19,8 @@ type Format struct {
 	typesCompared   int   // by TypesEqual
 	streamKModes    []int // that the loader takes; nil for any
 	addPredicates   func(device, problem *variants)
+
+	keptFields sync.Map // by the type of a struct
 }
 
 // The formats, named for the first ROCm that is known to have them.
@@ -45,16 +48,37 @@ func keyOf(field reflect.StructField) (key string, omitEmpty bool) {
 // Keep gives a struct of the schema as a map of this format's keys alone. Under TENSILE_DB=0x1000 any other is fatal.
 func (f *Format) Keep(record any) msgpack.CustomEncoder {
 	var kept object
-	for field, value := range reflect.ValueOf(record).Fields() {
-		switch key, omitEmpty := keyOf(field); {
-		case !f.has(field) || omitEmpty && value.IsZero():
+	values := reflect.ValueOf(record)
+	for _, field := range f.fieldsOf(values.Type()) {
+		switch value := values.Field(field.index); {
+		case field.omitEmpty && value.IsZero():
 		case value.Kind() == reflect.Struct:
-			kept = append(kept, key, f.Keep(value.Interface()))
+			kept = append(kept, field.key, f.Keep(value.Interface()))
 		default:
-			kept = append(kept, key, value.Interface())
+			kept = append(kept, field.key, value.Interface())
 		}
 	}
 	return kept
+}
+
+type keptField struct {
+	index     int
+	key       any // a string
+	omitEmpty bool
+}
+
+// fieldsOf lists those of a struct's fields that this format has. Reading the tags is slow, so it is done once.
+func (f *Format) fieldsOf(record reflect.Type) (fields []keptField) {
+	if known, found := f.keptFields.Load(record); found {
+		return known.([]keptField)
+	}
+	for field := range record.Fields() {
+		if key, omitEmpty := keyOf(field); f.has(field) {
+			fields = append(fields, keptField{field.Index[0], key, omitEmpty})
+		}
+	}
+	f.keptFields.Store(record, fields)
+	return fields
 }
 
 // Fits reports whether a solution has the keys that this format requires and another does not.

@@ -31,37 +31,43 @@ type kernelPlace struct{ arch, variant, name string }
 // Verify checks that hipBLASLt can load everything in dir, and will find every kernel that it can ask for.
 // Catalogs beside a compressed code object come from a base library; of those, only the files' presence is checked.
 func (f *Format) Verify(ctx context.Context, dir string) error {
-	masters, err := Masters(dir)
+	survey, err := SurveyOf(ctx, dir)
 	if err != nil {
 		return err
 	}
-	placeholders, err := Placeholders(dir)
-	if err != nil {
-		return err
-	}
-	parts := make([]verified, len(placeholders))
+	parts := make([]verified, len(survey.Parts))
 	if err := parallel.Each(ctx, runtime.GOMAXPROCS(0), len(parts), func(i int) (err error) {
-		parts[i], err = f.verifyPart(ctx, dir, placeholders[i])
+		parts[i], err = f.verifyPart(ctx, dir, survey.Parts[i])
 		return err
 	}); err != nil {
 		return err
 	}
 	var overlay []string
-	for _, m := range masters {
+	checks := []func() error{func() error { return verifyHelpers(dir, parts) }, func() error { return verifyNames(parts, overlay) }}
+	for _, m := range survey.Masters {
+		catalogs, err := overlayCatalogs(ctx, m.Beside(dir, MasterFile(m.Arch)))
+		if err != nil {
+			return err
+		}
+		overlay = append(overlay, catalogs...)
+		own := slices.DeleteFunc(slices.Clone(parts), func(v verified) bool { return v.Master != m })
+		checks = append(checks, func() error {
+			return errors.Join(f.verifyMaster(dir, m, own), verifyIndices(m.Beside(dir, f.MappingFile(m.Arch)), own))
+		})
+	}
+	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(checks), func(i int) error { return checks[i]() })
+}
+
+// overlayCatalogs lists the catalogs that a master has added to a base's.
+func overlayCatalogs(ctx context.Context, path string) ([]string, error) {
+	type key struct{ path string }
+	return memo.Of(ctx, key{path}, []string{Preferred(path)}, func() ([]string, error) {
 		var master struct {
 			OverlayCatalogs []string `msgpack:"overlayCatalogs"`
 		}
-		if err := UnmarshalFile(m.Beside(dir, MasterFile(m.Arch)), &master); err != nil {
-			return err
-		}
-		overlay = append(overlay, master.OverlayCatalogs...)
-	}
-	errs := []error{verifyHelpers(dir, parts), verifyNames(parts, overlay)}
-	for _, m := range masters {
-		own := slices.DeleteFunc(slices.Clone(parts), func(v verified) bool { return v.Master != m })
-		errs = append(errs, f.verifyMaster(dir, m, own), verifyIndices(m.Beside(dir, f.MappingFile(m.Arch)), own))
-	}
-	return errors.Join(errs...)
+		err := UnmarshalFile(path, &master)
+		return master.OverlayCatalogs, err
+	})
 }
 
 // finds reports whether the host would find a catalog.
@@ -95,12 +101,11 @@ var soundRow = object{
 }
 
 // verifyPart checks one catalog against its code objects.
-func (f *Format) verifyPart(ctx context.Context, dir string, p Placeholder) (verified, error) {
-	path, codeObjects := p.Catalog(dir), p.CodeObjects(dir)
+func (f *Format) verifyPart(ctx context.Context, dir string, p Surveyed) (verified, error) {
 	switch {
-	case !f.finds(path):
+	case p.File == "" || !p.HasPlain && !f.readsCompressed:
 		return verified{}, fmt.Errorf("%s names %s.dat, which is missing", MasterFile(p.Arch), p.Prefix)
-	case len(codeObjects) == 0:
+	case len(p.CodeObjects) == 0:
 		return verified{}, fmt.Errorf("%s.dat has no code object %[1]s.co", p.Prefix)
 	}
 	type key struct {
@@ -108,9 +113,9 @@ func (f *Format) verifyPart(ctx context.Context, dir string, p Placeholder) (ver
 		dir    string
 		Placeholder
 	}
-	return memo.Of(ctx, key{f, dir, p}, append(slices.Sorted(maps.Values(codeObjects)), Preferred(path)), func() (verified, error) {
-		v := verified{Placeholder: p}
-		err := v.verify(f, path, codeObjects)
+	return memo.Of(ctx, key{f, dir, p.Placeholder}, append(slices.Sorted(maps.Values(p.CodeObjects)), p.File), func() (verified, error) {
+		v := verified{Placeholder: p.Placeholder}
+		err := v.verify(f, p.Catalog(dir), p.CodeObjects)
 		return v, err
 	})
 }
@@ -221,7 +226,11 @@ var generatedName = regexp.MustCompile(`^Cijk_.*_[0-9a-f]{12}$`)
 // verifyNames refuses one name for two bodies: the host takes a kernel from whichever loaded file has its name.
 // Only a base from another release of ours may differ in a generated kernel, whose name vouches for the same arguments and results.
 func verifyNames(parts []verified, overlay []string) error {
-	owners := map[kernelPlace]*verified{}
+	count := 0
+	for _, part := range parts {
+		count += len(part.checksums)
+	}
+	owners := make(map[kernelPlace]*verified, count)
 	var clashes []string
 	for i := range parts {
 		for place, checksum := range parts[i].checksums {
