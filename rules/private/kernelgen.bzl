@@ -28,7 +28,7 @@ def run_kernelgen(ctx, verb, args, inputs, outputs, message, execution_requireme
     )
 
 def run_in_worker(ctx, verb, args, inputs, outputs, message, execution_requirements = {}):
-    """Is run_kernelgen, but lets Bazel keep the process, which then skips the inputs that have not changed."""
+    """Is run_kernelgen, but lets Bazel keep the process, which saves starting it and lets it skip unchanged inputs."""
     args.use_param_file("@%s", use_always = True)
-    as_worker = {"requires-worker-protocol": "json", "supports-workers": "1"}
+    as_worker = {"requires-worker-protocol": "json", "supports-multiplex-workers": "1", "supports-workers": "1"}
     run_kernelgen(ctx, verb, args, inputs, outputs, message, as_worker | execution_requirements)

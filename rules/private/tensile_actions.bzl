@@ -19,10 +19,10 @@ _SHARDS_PER_OBJECT = 4
 
 FOLDER_ATTRS = {"_links": attr.label(default = "//rules:links", providers = [BuildSettingInfo])}
 
-def _write_assembly(ctx, target, verb, source, name):
+def _write_assembly(ctx, target, verb, source, name, run = run_kernelgen):
     assembly = ctx.actions.declare_file(name)
     args = target_args(ctx, target).add(assembly, format = "--out=%s").add("--", source)
-    run_kernelgen(ctx, verb, args, [source], [assembly], "Generating %{output}")
+    run(ctx, verb, args, [source], [assembly], "Generating %{output}")
     return assembly
 
 def build_custom_kernels(ctx, target):
@@ -78,7 +78,8 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
     args.add("--", logic)
     run_kernelgen(ctx, "expand", args, [logic] + ctx.files.custom_kernels, [records, helpers] + shards, "Reading %{input}")
 
-    encoded = [_write_assembly(ctx, target, "emit", shard, stem + ".encoded.s") for shard, stem in zip(shards, stems)]
+    # Starting a sandbox and a process would cost about as much as generating a shard does.
+    encoded = [_write_assembly(ctx, target, "emit", shard, stem + ".encoded.s", run_in_worker) for shard, stem in zip(shards, stems)]
     objects = [
         assemble_together(ctx, target, encoded[first:first + _SHARDS_PER_OBJECT], stems[first] + ".o")
         for first in range(0, shard_count, _SHARDS_PER_OBJECT)

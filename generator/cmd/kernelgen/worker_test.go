@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -35,6 +36,29 @@ func startWorker(t *testing.T, verb string) func(dir string, digests map[string]
 	}
 }
 
+func TestWorkerAnswersEachOfManyRequests(t *testing.T) {
+	const count = 16
+	dir := folder(t, "a.yaml", smallLogic)
+	in := func(name any) string { return filepath.Join(dir, fmt.Sprint(name)) }
+	kernelgen(t, 0, "expand", "--target=gfx942", "--records="+in("records"), "--helpers="+in("needs"), "--shard="+in("shard"), in("a.yaml"))
+	kernelgen(t, 0, "emit", "--target=gfx942", "--out="+in("alone"), in("shard"))
+	var requests, responses bytes.Buffer
+	for id := 1; id <= count; id++ {
+		arguments := []string{"--target=gfx942", "--out=" + in(id), in([]string{"shard", "absent"}[id%2])}
+		testenv.Must(t, json.NewEncoder(&requests).Encode(map[string]any{"requestId": id, "arguments": arguments}))
+	}
+	wantSame(t, 0, serve(t.Context(), &requests, console{&responses, os.Stderr}, []string{"emit"}))
+	written, answered := digests(t, dir), map[int]bool{}
+	for line := range bytes.Lines(responses.Bytes()) {
+		var response workResponse
+		testenv.Must(t, json.Unmarshal(line, &response))
+		answered[response.ID] = true
+		wantSame(t, response.ID%2, response.ExitCode)
+		wantSame(t, []string{written["alone"], ""}[response.ID%2], written[fmt.Sprint(response.ID)])
+	}
+	wantSame(t, count, len(answered))
+}
+
 // Whatever file is damaged, a worker that has passed the sound folder must say what a new process says.
 func TestWorkerVerifiesWhatHasChanged(t *testing.T) {
 	needsHelpers := strings.NewReplacer("TransposeB: false", "TransposeB: true", "WorkGroupMapping", "GlobalSplitU").Replace(smallLogic)
@@ -53,7 +77,7 @@ func TestWorkerVerifiesWhatHasChanged(t *testing.T) {
 				if status == 0 {
 					t.Errorf("%s, and the folder passed", damage)
 				}
-				wantSame(t, workResponse{status, output.String()}, send(dir, digests(t, dir), dir))
+				wantSame(t, workResponse{ExitCode: status, Output: output.String()}, send(dir, digests(t, dir), dir))
 			}
 			for name := range sound {
 				wantSame(t, workResponse{}, send(dir, sound, dir))
