@@ -56,18 +56,15 @@ func BenchmarkTable(b *testing.B) {
 	}
 	syscall.Sync() // or the cold builds' gigabytes would reach the disk during the edits
 	for i := range versions {
-		// A server that has been idle shrinks its heap and is slow at first, so each library has its builds in a row.
-		unedited.repeat(i, func() float64 { return all[i].build(b) })
-		editSame.repeat(i, func() float64 { return all[i].edit(b, bench[i].largestFile()) })
+		editBench[i], editSame[i] = editInTurn(b, bench[i], all[i])
 		editLargest.repeat(i, func() float64 { return all[i].edit(b, all[i].largestFile()) })
-		editBench.repeat(i, func() float64 { return bench[i].edit(b, bench[i].largestFile()) })
+		unedited.repeat(i, func() float64 { return all[i].build(b) })
 	}
 	// The earlier commit may lack the flag, so its column repeats the times for copies.
 	linkedSame, linkedBench := samples{editSame[0]}, samples{editBench[0]}
-	all[1].useLinks(b)
-	linkedSame.repeat(1, func() float64 { return all[1].edit(b, bench[1].largestFile()) })
-	bench[1].useLinks(b)
-	linkedBench.repeat(1, func() float64 { return bench[1].edit(b, bench[1].largestFile()) })
+	bench[1].useLinks()
+	all[1].useLinks()
+	linkedBench[1], linkedSame[1] = editInTurn(b, bench[1], all[1])
 	for range runs {
 		for i, v := range versions {
 			created.add(i, v.createLibrary(b, benchDir))
@@ -85,11 +82,11 @@ func BenchmarkTable(b *testing.B) {
 		{"All files, cold, the rule, CPU", "%.0f s", coldAll, "ratio 0.67"},
 		{"Bench, one edit, wall", "%.2f s", editBench, "2 s"},
 		{"All files, the same edit, wall", "%.2f s", editSame, ""},
-		{"That, over the edit in bench", "%.1f times", editSame.over(&editBench), "1.5 times"},
+		{"That, over the edit in bench", "%.2f times", editSame.over(&editBench), "1.5 times"},
 		{"All files, the same edit, folder of links, wall", "%.2f s", linkedSame, ""},
-		{"That, over the edit in bench with links", "%.1f times", linkedSame.over(&linkedBench), "1.5 times"},
+		{"That, over the edit in bench with links", "%.2f times", linkedSame.over(&linkedBench), "1.5 times"},
 		{"All files, one edit in the largest, wall", "%.2f s", editLargest, "5 s"},
-		{"That, over the edit in bench", "%.1f times", editLargest.over(&editBench), "1.5 times"},
+		{"That, over the edit in bench", "%.2f times", editLargest.over(&editBench), "1.5 times"},
 		{"All files, nothing edited, wall", "%.2f s", unedited, "1 s"},
 		{"All files, largest action's memory", "%.0f MB", memory, "500 MB"},
 		{"All files, output tree per kernel", "%.0f kB", tree, "150 kB"},
@@ -99,6 +96,21 @@ func BenchmarkTable(b *testing.B) {
 	}
 	fmt.Printf("\nAMD's generator of ROCm 6.4 took %.0f CPU s for bench, which is %.0f times as long. It was not run here.\n",
 		baseline.cpuSeconds, baseline.cpuSeconds/created.median(1))
+}
+
+// editInTurn times the same edits in two libraries, one after the other, so that a change in the machine's speed reaches both.
+func editInTurn(b *testing.B, bench, all *library) (inBench, inAll []float64) {
+	const rounds = 3
+	file := bench.largestFile()
+	for range rounds {
+		// These builds also wake the servers, which are slow at first after a pause.
+		bench.restore(b, file)
+		all.restore(b, file)
+		for range runs {
+			inBench, inAll = append(inBench, bench.edit(b, file)), append(inAll, all.edit(b, file))
+		}
+	}
+	return inBench, inAll
 }
 
 func unpackAll(b *testing.B) string {

@@ -58,9 +58,12 @@ func (l *library) build(b *testing.B) float64 {
 	return time.Since(start).Seconds()
 }
 
-// useLinks makes this and each later build give a folder of links.
-func (l *library) useLinks(b *testing.B) {
-	l.flags = []string{"--@rules_rocm//rules:links"}
+// useLinks makes each later build give a folder of links.
+func (l *library) useLinks() { l.flags = []string{"--@rules_rocm//rules:links"} }
+
+// restore undoes the edits to the file that started with a text, and builds.
+func (l *library) restore(b *testing.B, text string) {
+	l.w.Write(b, "logic/"+l.files[text], text)
 	l.build(b)
 }
 
