@@ -105,12 +105,25 @@ func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
 		t.Run(host, func(t *testing.T) {
 			inputs, work, random := t.TempDir(), t.TempDir(), rand.New(rand.NewPCG(1, 0))
 			out, spares, send := filepath.Join(work, "library"), filepath.Join(work, "spares"), startWorker(t, "catalog")
-			problems := []string{"TransposeA: false, TransposeB: false", "TransposeA: false, TransposeB: true", "TransposeA: true, TransposeB: false"}
+			problems := []string{"TransposeA: false, TransposeB: false", "TransposeA: false, TransposeB: false", "TransposeA: true, TransposeB: false"}
+			// Two files for one problem type share a grid, which puts their sizes into the master catalog.
+			changes := [...][2]string{
+				{"ExactLogic", "  - {MatrixInstruction: [16, 16, 4, 1, 1, 1, 1, 1, 1], DepthU: 32}\nExactLogic"},
+				{"DepthU: 16", "DepthU: 64"},
+				{"[64, 64, 1, 64]", "[128, 64, 1, 64]"},
+				{"GridBased", "Equality"},
+				{"Solutions", "CUCount: 80\nSolutions"},
+			}
+			var isMade [3][len(changes)]bool
 			// Neither host reads a code object to write its catalogs, so any bytes will do.
 			edit := func(file int) {
-				text := strings.Replace(smallLogic, "TransposeB: false", problems[file], 1)
-				extra := "  - {MatrixInstruction: [16, 16, 4, 1, 1, 1, 1, 1, 1], DepthU: 32}\nExactLogic"
-				text = strings.Replace(text, "ExactLogic", []string{"ExactLogic", extra}[random.IntN(2)], 1)
+				text := strings.NewReplacer("TransposeB: false", problems[file], "Equality", "GridBased", "[16, 16, 1, 16]", fmt.Sprintf("[16, %d, 1, 16]", 16+file)).Replace(smallLogic)
+				isMade[file][random.IntN(len(changes))] = random.IntN(2) == 0
+				for i, change := range changes {
+					if isMade[file][i] {
+						text = strings.Replace(text, change[0], change[1], 1)
+					}
+				}
 				stem := filepath.Join(inputs, fmt.Sprint(file))
 				testenv.Must(t, os.WriteFile(stem+".yaml", []byte(text), 0o666))
 				testenv.Must(t, os.WriteFile(stem+".co", fmt.Append(nil, random.IntN(2)), 0o666))
@@ -119,10 +132,10 @@ func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
 			for file := range problems {
 				edit(file)
 			}
-			for range 60 {
+			for range 200 {
 				edit(random.IntN(len(problems)))
 				args := []string{fmt.Sprint("--links=", random.IntN(4) == 0)}
-				for _, file := range random.Perm(len(problems))[random.IntN(2):] {
+				for _, file := range random.Perm(len(problems))[random.IntN(6)/5:] {
 					stem := filepath.Join(inputs, fmt.Sprint(file))
 					args = append(args, stem, stem+".co")
 				}
@@ -134,7 +147,7 @@ func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
 				wantSame(t, linksIn(t, fresh), linksIn(t, out))
 				kept, err := os.ReadDir(spares)
 				testenv.Must(t, err)
-				wantSame(t, len(args)-1, len(kept)) // a catalog and a code object for each logic file
+				wantSame(t, len(args), len(kept)) // the master catalog, and a catalog and a code object for each logic file
 			}
 		})
 	}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"iter"
+	"maps"
 	"os"
 	"strings"
 
@@ -73,6 +75,9 @@ func (f *File) HasKernel(name string) bool {
 	_, ok := f.kernels[name]
 	return ok
 }
+
+// Kernels gives the names for which HasKernel is true, in any order.
+func (f *File) Kernels() iter.Seq[string] { return maps.Keys(f.kernels) }
 
 // Checksum tells one kernel's code from another's. A hand-written kernel that states no size has checksum 0.
 func (f *File) Checksum(name string) (uint32, error) {

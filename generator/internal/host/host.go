@@ -35,7 +35,7 @@ type Contract interface {
 	Encode(*Entry) (Encoded, error)
 
 	// Arrange names the files of the parts that this host encoded, and numbers their solutions.
-	Arrange(*library.Library) error
+	Arrange(context.Context, *library.Library) error
 	// Write puts those parts in a folder. helpers gives each target's helper code object; an overlay has none.
 	Write(ctx context.Context, l *library.Library, dir string, helpers map[target.ID]string) error
 	// Verify checks that the host can load its files in a folder, and will find every kernel that they name.

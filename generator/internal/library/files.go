@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -32,6 +33,20 @@ func (l *Library) Describe(part *Part, settings any, write func(path string) err
 	sources := append(slices.Sorted(maps.Values(part.CodeObjects)), part.Record)
 	return func(path string) error {
 		return l.Spares.Write(path, [...]any{part.Target, part.Kind, part.Prefix, part.FirstIndex, settings}, sources, write)
+	}
+}
+
+// Summarise gives the way to write a file that follows from the outlines of parts and from the base, as a master catalog does.
+func (l *Library) Summarise(parts []*Part, write func(path string) error) func(path string) error {
+	if l.Base != "" {
+		return write
+	}
+	return func(path string) error {
+		settings := fmt.Append(nil, l.NextIndex)
+		for _, part := range parts {
+			settings = append(fmt.Appendln(settings, part.Target.Arch, part.Kind, part.Prefix, part.FirstIndex), part.Outline[:]...)
+		}
+		return l.Spares.Write(path, string(settings), nil, write)
 	}
 }
 

@@ -80,14 +80,22 @@ func Gather(ctx context.Context, inputs []Input, base string) (*Library, error) 
 		}
 	}
 	slices.SortFunc(l.Parts, func(a, b *Part) int {
-		return cmp.Or(Precedence(a, b), cmp.Compare(stem(a.Source), stem(b.Source)), bytes.Compare(a.Digest[:], b.Digest[:]))
+		if order := Precedence(a, b); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(stem(a.Source), stem(b.Source)), bytes.Compare(a.Digest[:], b.Digest[:]))
 	})
 	return l, checkNeeds(l.Parts)
 }
 
 // Precedence orders parts by architecture, then those for a CU count first, then by kind of table. Fallback logic comes last.
 func Precedence(a, b *Part) int {
-	last := func(p *Part) int { return map[bool]int{true: 1}[p.IsFallback] }
+	last := func(p *Part) int {
+		if p.IsFallback {
+			return 1
+		}
+		return 0
+	}
 	return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), last(a)-last(b), b.CUCount-a.CUCount, a.Kind.Rank()-b.Kind.Rank())
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 
@@ -34,9 +35,10 @@ type Header struct {
 	CUCount      int
 	IsAPU        *bool // nil: either
 	Groups       []Group
-	Helpers      []string // the helper symbols that the entries need
-	Needs        []Need   // the helpers among them that may be launched
-	Digest       [sha256.Size]byte
+	Helpers      []string          // the helper symbols that the entries need
+	Needs        []Need            // the helpers among them that may be launched
+	Digest       [sha256.Size]byte // of all that reaches the library
+	Outline      [sha256.Size]byte // of what a master catalog follows from, which most edits to a solution leave alone
 
 	IsFallback    bool // it serves what no other file does
 	MaySkipTarget bool // a target that gets no solution from any file is left out, and is no error
@@ -103,17 +105,22 @@ func (h *Header) Count() int {
 	return last.First + last.Count
 }
 
-// WriteFile writes the record, with a digest of all that reaches the library.
-func (r *Record) WriteFile(path string) error {
+func (r *Record) setDigests() error {
 	reaching := []any{r.Kind, r.CUCount, r.Groups, r.Entries}
 	if r.IsAPU != nil {
 		reaching = append(reaching, *r.IsAPU)
 	}
-	content, err := msgpack.Marshal(reaching)
-	if err != nil {
+	content, contentErr := msgpack.Marshal(reaching)
+	outline, err := msgpack.Marshal([]any{r.Host, r.CUCount, r.IsAPU, r.IsFallback, r.Groups})
+	r.Digest, r.Outline = sha256.Sum256(content), sha256.Sum256(outline)
+	return errors.Join(contentErr, err)
+}
+
+// WriteFile writes the record, with its digests.
+func (r *Record) WriteFile(path string) error {
+	if err := r.setDigests(); err != nil {
 		return err
 	}
-	r.Digest = sha256.Sum256(content)
 	var file []byte
 	for _, part := range []any{&r.Header, r.Entries, &r.Provenance} {
 		encoded, err := msgpack.Marshal(part)

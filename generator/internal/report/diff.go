@@ -27,19 +27,20 @@ type offering struct {
 // Diff lists, a line each, what a user of the library in newDir would find changed from the one in oldDir.
 // File names and solution indices are no part of that.
 func Diff(ctx context.Context, oldDir, newDir string) ([]string, error) {
-	oldFiles, oldErr := catalog.Placeholders(oldDir)
-	newFiles, newErr := catalog.Placeholders(newDir)
-	if err := cmp.Or(oldErr, newErr, hosts.CheckIsLibrary(ctx, oldDir), hosts.CheckIsLibrary(ctx, newDir)); err != nil {
+	oldSurvey, oldErr := hosts.Survey(ctx, oldDir)
+	newSurvey, newErr := hosts.Survey(ctx, newDir)
+	if err := cmp.Or(oldErr, newErr); err != nil {
 		return nil, err
 	}
+	oldFiles, newFiles := slices.Clone(oldSurvey.Parts), slices.Clone(newSurvey.Parts)
 	// An overlay shares hundreds of large files with its base, and they need not be decoded.
 	shared := map[string]bool{}
 	for _, p := range oldFiles {
-		if i := slices.IndexFunc(newFiles, func(q catalog.Placeholder) bool { return q.Prefix == p.Prefix }); i >= 0 {
+		if i := slices.IndexFunc(newFiles, func(q catalog.Surveyed) bool { return q.Prefix == p.Prefix }); i >= 0 {
 			shared[p.Prefix] = maps.Equal(fileChecksums(p, oldDir), fileChecksums(newFiles[i], newDir))
 		}
 	}
-	isShared := func(p catalog.Placeholder) bool { return shared[p.Prefix] }
+	isShared := func(p catalog.Surveyed) bool { return shared[p.Prefix] }
 	before, oldErr := readOfferings(ctx, oldDir, slices.DeleteFunc(oldFiles, isShared))
 	after, newErr := readOfferings(ctx, newDir, slices.DeleteFunc(newFiles, isShared))
 	if err := errors.Join(oldErr, newErr); err != nil {
@@ -62,9 +63,9 @@ func fileChecksum(path string) uint32 {
 	return crc32.ChecksumIEEE(data)
 }
 
-func fileChecksums(p catalog.Placeholder, dir string) map[string]uint32 {
+func fileChecksums(p catalog.Surveyed, dir string) map[string]uint32 {
 	found := map[string]uint32{".dat": fileChecksum(p.Catalog(dir)), catalog.Compressed: fileChecksum(p.Catalog(dir) + catalog.Compressed)}
-	for variant, path := range p.CodeObjects(dir) {
+	for variant, path := range p.CodeObjects {
 		found[variant] = fileChecksum(path)
 	}
 	return found
@@ -74,14 +75,14 @@ func keysOfBoth[V any](a, b map[string]V) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
 }
 
-func readOfferings(ctx context.Context, dir string, files []catalog.Placeholder) (map[string]offering, error) {
+func readOfferings(ctx context.Context, dir string, files []catalog.Surveyed) (map[string]offering, error) {
 	offerings := map[string]offering{}
 	for _, p := range files {
 		c, err := catalog.Read(p.Catalog(dir))
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		checksums, err := kernelChecksums(p.CodeObjects(dir), c)
+		checksums, err := kernelChecksums(p.CodeObjects, c)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package hipblaslt
 
 import (
+	"context"
 	"fmt"
 	"math"
 
@@ -15,7 +16,7 @@ import (
 const indexBatch = 100
 
 // Arrange implements host.Contract. In each folder the indices have no gap, follow any of the base's, and end with a whole batch.
-func (r *Release) Arrange(l *library.Library) error {
+func (r *Release) Arrange(ctx context.Context, l *library.Library) error {
 	if err := r.checkBase(l); err != nil {
 		return err
 	}
@@ -27,7 +28,7 @@ func (r *Release) Arrange(l *library.Library) error {
 		if l.NextIndex, err = base.nextIndex(); err != nil {
 			return err
 		}
-		if err := NameFiles(parts, func(prefix string) bool { return base.has(prefix + ".dat") }); err != nil {
+		if err := NameFiles(ctx, parts, func(prefix string) bool { return base.has(prefix + ".dat") }); err != nil {
 			return err
 		}
 		l.Number(parts)
@@ -54,6 +55,6 @@ func (r *Release) byFolder(l *library.Library) (groups [][]*library.Part) {
 func padding(nextIndex int) int { return (indexBatch - nextIndex%indexBatch) % indexBatch }
 
 // NameFiles names the parts' files alike for every release.
-func NameFiles(parts []*library.Part, isTaken func(prefix string) bool) error {
-	return tensile.NameFiles(parts, func(p *logic.ProblemType) any { return catalog.Format71.Keep(describeProblem(p)) }, isTaken)
+func NameFiles(ctx context.Context, parts []*library.Part, isTaken func(prefix string) bool) error {
+	return tensile.NameFiles(ctx, parts, func(p *logic.ProblemType) any { return catalog.Format71.Keep(describeProblem(p)) }, isTaken)
 }

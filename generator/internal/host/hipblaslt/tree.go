@@ -121,7 +121,7 @@ type offer struct {
 	part     *library.Part
 	features int
 	problems []*logic.ProblemType
-	grids    []grid // if the part is a grid, the merged one for each of the problems
+	grids    []grid // the merged grid for each of the problems, which has no rows unless the part is a grid
 }
 
 func (r *Release) operationMap(parts []*library.Part) mapNode {
@@ -135,9 +135,11 @@ func (r *Release) operationMap(parts []*library.Part) mapNode {
 			}
 			o := offers[operation][len(offers[operation])-1]
 			o.features, o.problems = max(o.features, problem.Features()), append(o.problems, problem)
+			var merged grid
 			if part.Kind == library.GridBased {
-				o.grids = append(o.grids, grids[gridKey(problem)])
+				merged = grids[gridKey(problem)]
 			}
+			o.grids = append(o.grids, merged)
 		}
 	}
 	node := mapNode{"ProblemMap", bare{Type: "OperationIdentifier"}, map[string]any{}}
@@ -169,7 +171,7 @@ func (r *Release) typeRows(offers []*offer) rowsNode {
 		var alternatives []any
 		for i, problem := range o.problems {
 			condition := r.typePredicates(problem)
-			if i < len(o.grids) && o.grids[i].isShared() {
+			if o.grids[i].isShared() {
 				condition = append(condition, o.grids[i].region(tried, 0))
 			}
 			alternatives = append(alternatives, and(condition...))

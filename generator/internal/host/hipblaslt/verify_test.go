@@ -32,7 +32,7 @@ func arrange(inputs []library.Input, base string) (*library.Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = release.Arrange(l)
+	err = release.Arrange(context.Background(), l)
 	slices.SortFunc(l.Parts, func(a, b *library.Part) int { return a.FirstIndex - b.FirstIndex })
 	return l, err
 }

@@ -21,14 +21,14 @@ func (r *Release) Write(ctx context.Context, l *library.Library, dir string, hel
 	}
 	for _, parts := range r.byFolder(l) {
 		folder := r.catalog.Folder(parts[0].Target.Arch)
-		indexFiles, err := r.indexFiles(l.Base, parts)
+		indexFiles, err := r.indexFiles(l, parts)
 		if err != nil {
 			return err
 		}
-		for name, content := range indexFiles {
+		for name, write := range indexFiles {
 			// The host would take the base's compressed file before ours.
 			delete(files, filepath.Join(folder, name+catalog.Compressed))
-			files[filepath.Join(folder, name)] = func(path string) error { return catalog.MarshalFile(path, content) }
+			files[filepath.Join(folder, name)] = write
 		}
 		for i, part := range parts {
 			for id, path := range part.CodeObjects {
@@ -74,8 +74,8 @@ func (r *Release) baseFiles(l *library.Library) (library.Files, error) {
 }
 
 // indexFiles gives, by name, the master catalogs and the mapping that lead to the parts of one folder.
-func (r *Release) indexFiles(baseRoot string, parts []*library.Part) (map[string]any, error) {
-	base, err := r.readBase(baseRoot, parts[0].Target.Arch)
+func (r *Release) indexFiles(l *library.Library, parts []*library.Part) (library.Files, error) {
+	base, err := r.readBase(l.Base, parts[0].Target.Arch)
 	if err != nil {
 		return nil, err
 	}
@@ -85,21 +85,25 @@ func (r *Release) indexFiles(baseRoot string, parts []*library.Part) (map[string
 		byArch[part.Target.Arch] = append(byArch[part.Target.Arch], part)
 		mapping[part.FirstIndex] = part.Prefix
 	}
-	files := map[string]any{r.catalog.MappingFile(parts[0].Target.Arch): mapping}
+	files := library.Files{r.catalog.MappingFile(parts[0].Target.Arch): func(path string) error { return catalog.MarshalFile(path, mapping) }}
 	for arch, parts := range byArch {
-		baseRows, err := base.hardwareRows(arch)
-		if err != nil {
-			return nil, err
-		}
-		master := catalog.Document{Solutions: []catalog.Indexed{}, Library: rowsNode{"Hardware", append(r.hardwareRows(parts), baseRows...)}}
-		if base.dir != "" {
-			for _, part := range parts {
-				master.OverlayCatalogs = append(master.OverlayCatalogs, part.Prefix)
-			}
-		}
-		files[catalog.MasterFile(arch)] = master
+		files[catalog.MasterFile(arch)] = l.Summarise(parts, func(path string) error { return r.writeMaster(path, base, parts) })
 	}
 	return files, nil
+}
+
+func (r *Release) writeMaster(path string, base *base, parts []*library.Part) error {
+	baseRows, err := base.hardwareRows(parts[0].Target.Arch)
+	if err != nil {
+		return err
+	}
+	master := catalog.Document{Solutions: []catalog.Indexed{}, Library: rowsNode{"Hardware", append(r.hardwareRows(parts), baseRows...)}}
+	if base.dir != "" {
+		for _, part := range parts {
+			master.OverlayCatalogs = append(master.OverlayCatalogs, part.Prefix)
+		}
+	}
+	return catalog.MarshalFile(path, master)
 }
 
 func (r *Release) writeCatalog(l *library.Library, path string, part *library.Part, isLast bool) error {

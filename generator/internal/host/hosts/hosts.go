@@ -83,7 +83,7 @@ func Arrange(ctx context.Context, inputs []library.Input, base string) (*library
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(chosen.Arrange(l), Manifest.Arrange(l)); err != nil {
+	if err := errors.Join(chosen.Arrange(ctx, l), Manifest.Arrange(ctx, l)); err != nil {
 		return nil, err
 	}
 	// Each architecture may have indices of its own.
@@ -111,7 +111,7 @@ func Write(ctx context.Context, l *library.Library, dir string, helpers map[targ
 // Verify checks a folder for a host. With nil it takes the release that the folder's oldest catalog is for,
 // as suits a folder from an earlier build, or one that holds a base's files.
 func Verify(ctx context.Context, chosen host.Contract, dir string) error {
-	if err := CheckIsLibrary(ctx, dir); err != nil {
+	if _, err := Survey(ctx, dir); err != nil {
 		return err
 	}
 	if chosen == nil && rocblas.Loads(dir) {
@@ -123,13 +123,14 @@ func Verify(ctx context.Context, chosen host.Contract, dir string) error {
 	return errors.Join(chosen.Verify(ctx, dir), Manifest.Verify(ctx, dir))
 }
 
-// CheckIsLibrary fails unless some host has solutions in dir.
-func CheckIsLibrary(ctx context.Context, dir string) error {
-	if survey, err := catalog.SurveyOf(ctx, dir); err != nil || len(survey.Parts) > 0 {
-		return err
+// Survey lists the catalogs in dir. It fails unless they, or launch manifests, have some solutions.
+func Survey(ctx context.Context, dir string) (catalog.Survey, error) {
+	survey, err := catalog.SurveyOf(ctx, dir)
+	if err != nil || len(survey.Parts) > 0 {
+		return survey, err
 	}
 	if manifests, _ := manifest.Paths(dir); len(manifests) == 0 {
-		return fmt.Errorf("%s has no master catalog (%s) that names any solutions", dir, catalog.MasterFile("<arch>"))
+		return survey, fmt.Errorf("%s has no master catalog (%s) that names any solutions", dir, catalog.MasterFile("<arch>"))
 	}
-	return nil
+	return survey, nil
 }

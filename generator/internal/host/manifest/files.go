@@ -25,12 +25,12 @@ import (
 const manifestExtension = ".json"
 
 // Arrange implements host.Contract. Only reports show the indices.
-func (h Host) Arrange(l *library.Library) error {
+func (h Host) Arrange(ctx context.Context, l *library.Library) error {
 	parts := l.PartsBy(h.Name())
 	if len(parts) > 0 && l.Base != "" {
 		return fmt.Errorf("%s is classic logic, which hipBLASLt cannot load, so it cannot overlay a base library", parts[0].Source)
 	}
-	err := hipblaslt.NameFiles(parts, func(prefix string) bool {
+	err := hipblaslt.NameFiles(ctx, parts, func(prefix string) bool {
 		return slices.ContainsFunc(l.Parts, func(p *library.Part) bool { return p.Writer != h.Name() && p.Prefix == prefix })
 	})
 	l.Number(parts)

@@ -35,7 +35,7 @@ func readMaster(dir, arch string) (m master, err error) {
 const firstOverlayIndex = 1 << 24
 
 // Arrange implements host.Contract.
-func (h Host) Arrange(l *library.Library) error {
+func (h Host) Arrange(ctx context.Context, l *library.Library) error {
 	// Among the files for one CU count, those that set IsAPU come before those that leave it open.
 	slices.SortStableFunc(l.Parts, func(a, b *library.Part) int {
 		return cmp.Or(cmp.Compare(a.Target.Arch, b.Target.Arch), bit(a.IsFallback)-bit(b.IsFallback), b.CUCount-a.CUCount, bit(a.IsAPU == nil)-bit(b.IsAPU == nil))
@@ -53,7 +53,8 @@ func (h Host) Arrange(l *library.Library) error {
 			l.NextIndex = max(l.NextIndex, base.NextIndex, firstOverlayIndex)
 		}
 	}
-	err := tensile.NameFiles(parts, describeProblem, func(prefix string) bool { return l.Base != "" && catalog.Exists(filepath.Join(l.Base, prefix+".dat")) })
+	isInBase := func(prefix string) bool { return l.Base != "" && catalog.Exists(filepath.Join(l.Base, prefix+".dat")) }
+	err := tensile.NameFiles(ctx, parts, describeProblem, isInBase)
 	l.Number(parts)
 	return err
 }
@@ -85,7 +86,7 @@ func (h Host) Write(ctx context.Context, l *library.Library, dir string, helpers
 		files[part.Prefix+".dat"] = l.Describe(part, nil, func(path string) error { return writeCatalog(path, part) })
 	}
 	for arch, parts := range byArch {
-		files[catalog.MasterFile(arch)] = func(path string) error { return writeMaster(l, path, parts) }
+		files[catalog.MasterFile(arch)] = l.Summarise(parts, func(path string) error { return writeMaster(l, path, parts) })
 	}
 	return files.Write(ctx, dir)
 }

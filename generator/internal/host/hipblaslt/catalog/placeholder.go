@@ -16,7 +16,8 @@ type Master struct{ Folder, Arch string }
 // Placeholder is a catalog that a master catalog names.
 type Placeholder struct {
 	Master
-	Prefix string
+	Prefix  string
+	IsAdded bool // by an overlay, to those of its base
 }
 
 // Folders lists where a library can have files: "." and the subfolders that are named for an architecture.
@@ -69,7 +70,7 @@ func Placeholders(dir string) ([]Placeholder, error) {
 			if filepath.Base(prefix) != prefix {
 				return nil, fmt.Errorf("%s: placeholder %q is outside the folder", MasterFile(m.Arch), prefix)
 			}
-			found = append(found, Placeholder{m, prefix})
+			found = append(found, Placeholder{m, prefix, slices.Contains(master.OverlayCatalogs, prefix)})
 		}
 	}
 	return found, err

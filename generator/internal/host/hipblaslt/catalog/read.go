@@ -9,10 +9,11 @@ import (
 
 // Catalog is what a .dat file says, ours or AMD's.
 type Catalog struct {
-	Solutions     []Listing
-	Tables        []Table
-	Placeholders  []string
-	HelperSymbols []string
+	Solutions       []Listing
+	Tables          []Table
+	Placeholders    []string
+	HelperSymbols   []string
+	OverlayCatalogs []string // the placeholders that an overlay has added to its base's
 
 	root      any
 	isIndexed bool
@@ -62,6 +63,7 @@ func parse(data []byte, check func(*Catalog) error) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{root: root, HelperSymbols: items[string](at[[]any](root, "helperSymbols"))}
+	c.OverlayCatalogs = items[string](at[[]any](root, "overlayCatalogs"))
 	if _, c.isIndexed = at[object](root).get("format_version"); c.isIndexed {
 		if c.root, err = unindex(at[object](root)); err != nil {
 			return nil, err

@@ -1,16 +1,15 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"unique"
 
 	"rules_rocm/generator/internal/codeobject"
 	"rules_rocm/generator/internal/memo"
@@ -20,10 +19,15 @@ import (
 // verified is what remains to be compared across catalogs.
 type verified struct {
 	Placeholder
-	isBase    bool
-	indices   []int                  // sorted
-	checksums map[kernelPlace]uint32 // of the kernels that its solutions name
-	lacking   map[string][]string    // by variant, the helper symbols that its own code object does not define
+	isBase  bool
+	indices []int               // sorted
+	kernels []definedKernel     // that its solutions name
+	lacking map[string][]string // by the helper file that must then define them, the helper symbols that its own code object lacks
+}
+
+type definedKernel struct {
+	place    unique.Handle[kernelPlace] // a handle, since a worker compares them all after each edit
+	checksum uint32
 }
 
 type kernelPlace struct{ arch, variant, name string }
@@ -42,46 +46,43 @@ func (f *Format) Verify(ctx context.Context, dir string) error {
 	}); err != nil {
 		return err
 	}
-	var overlay []string
-	checks := []func() error{func() error { return verifyHelpers(dir, parts) }, func() error { return verifyNames(parts, overlay) }}
+	checks := []func() error{func() error { return verifyHelpers(ctx, dir, parts) }, func() error { return verifyNames(parts) }}
 	for _, m := range survey.Masters {
-		catalogs, err := overlayCatalogs(ctx, m.Beside(dir, MasterFile(m.Arch)))
-		if err != nil {
-			return err
-		}
-		overlay = append(overlay, catalogs...)
 		own := slices.DeleteFunc(slices.Clone(parts), func(v verified) bool { return v.Master != m })
 		checks = append(checks, func() error {
-			return errors.Join(f.verifyMaster(dir, m, own), verifyIndices(m.Beside(dir, f.MappingFile(m.Arch)), own))
+			return errors.Join(f.verifyMaster(ctx, dir, m, own), verifyIndices(m.Beside(dir, f.MappingFile(m.Arch)), own))
 		})
 	}
 	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(checks), func(i int) error { return checks[i]() })
 }
 
-// overlayCatalogs lists the catalogs that a master has added to a base's.
-func overlayCatalogs(ctx context.Context, path string) ([]string, error) {
-	type key struct{ path string }
-	return memo.Of(ctx, key{path}, []string{Preferred(path)}, func() ([]string, error) {
-		var master struct {
-			OverlayCatalogs []string `msgpack:"overlayCatalogs"`
-		}
-		err := UnmarshalFile(path, &master)
-		return master.OverlayCatalogs, err
-	})
-}
+// finds reports whether the host would find a catalog, given which of its forms there are.
+func (f *Format) finds(hasPlain, hasAny bool) bool { return hasPlain || f.readsCompressed && hasAny }
 
-// finds reports whether the host would find a catalog.
-func (f *Format) finds(path string) bool { return exists(path) || f.readsCompressed && Exists(path) }
-
-// verifyMaster passes over the rows that lead only to a base's catalogs, which may have predicates that we do not know.
-func (f *Format) verifyMaster(dir string, m Master, parts []verified) error {
+func (f *Format) verifyMaster(ctx context.Context, dir string, m Master, parts []verified) error {
 	path := m.Beside(dir, MasterFile(m.Arch))
-	if m.Folder != "." && !f.PerArch || !f.finds(path) {
+	if m.Folder != "." && !f.PerArch || !f.finds(exists(path), Exists(path)) {
 		return fmt.Errorf("this host would not find %s: it reads no subfolder and no compressed file", path)
 	}
-	isOurs := func(prefix string) bool {
-		return slices.ContainsFunc(parts, func(v verified) bool { return v.Prefix == prefix && !v.isBase })
+	var ofBase []string
+	for _, part := range parts {
+		if part.isBase {
+			ofBase = append(ofBase, part.Prefix)
+		}
 	}
+	type key struct {
+		format       *Format
+		path, ofBase string
+	}
+	_, err := memo.Of(ctx, key{f, path, strings.Join(ofBase, "/")}, []string{Preferred(path)}, func() (struct{}, error) {
+		return struct{}{}, f.checkMaster(path, ofBase)
+	})
+	return err
+}
+
+// checkMaster passes over the rows that lead only to a base's catalogs, which may have predicates that we do not know.
+func (f *Format) checkMaster(path string, ofBase []string) error {
+	isOurs := func(prefix string) bool { return !slices.Contains(ofBase, prefix) }
 	_, err := read(path, func(c *Catalog) error {
 		rows := at[[]any](c.root, "library", "rows")
 		for i, row := range rows {
@@ -103,7 +104,7 @@ var soundRow = object{
 // verifyPart checks one catalog against its code objects.
 func (f *Format) verifyPart(ctx context.Context, dir string, p Surveyed) (verified, error) {
 	switch {
-	case p.File == "" || !p.HasPlain && !f.readsCompressed:
+	case !f.finds(p.HasPlain, p.File != ""):
 		return verified{}, fmt.Errorf("%s names %s.dat, which is missing", MasterFile(p.Arch), p.Prefix)
 	case len(p.CodeObjects) == 0:
 		return verified{}, fmt.Errorf("%s.dat has no code object %[1]s.co", p.Prefix)
@@ -121,7 +122,7 @@ func (f *Format) verifyPart(ctx context.Context, dir string, p Surveyed) (verifi
 }
 
 func (v *verified) verify(format *Format, path string, codeObjects map[string]string) error {
-	v.checksums, v.lacking = map[kernelPlace]uint32{}, map[string][]string{}
+	v.lacking = map[string][]string{}
 	var c *Catalog
 	for _, variant := range slices.Sorted(maps.Keys(codeObjects)) {
 		file, err := codeobject.Open(codeObjects[variant])
@@ -151,9 +152,9 @@ func (v *verified) verify(format *Format, path string, codeObjects map[string]st
 
 func (v *verified) verifySymbols(c *Catalog, file *codeobject.File, variant string) error {
 	var errs []error
+	done := map[string]bool{}
 	for _, s := range c.Solutions {
-		place := kernelPlace{v.Arch, variant, s.KernelName}
-		if _, done := v.checksums[place]; done {
+		if done[s.KernelName] {
 			continue
 		}
 		if !file.HasKernel(s.KernelName) {
@@ -161,93 +162,11 @@ func (v *verified) verifySymbols(c *Catalog, file *codeobject.File, variant stri
 			continue
 		}
 		checksum, err := file.Checksum(s.KernelName)
-		v.checksums[place], errs = checksum, append(errs, err)
+		v.kernels = append(v.kernels, definedKernel{unique.Make(kernelPlace{v.Arch, variant, s.KernelName}), checksum})
+		done[s.KernelName], errs = true, append(errs, err)
 	}
-	v.lacking[variant] = slices.DeleteFunc(slices.Clone(c.HelperSymbols), file.HasKernel)
-	return errors.Join(errs...)
-}
-
-// verifyIndices follows the host: an index belongs to the catalog with the greatest key at or below it.
-func verifyIndices(path string, parts []verified) error {
-	mapping, err := ReadMapping(path)
-	if err != nil {
-		return err
-	}
-	keys := slices.Sorted(maps.Keys(mapping))
-	var errs []error
-	for _, part := range parts {
-		for _, index := range part.indices {
-			owner := "no catalog"
-			if after, _ := slices.BinarySearch(keys, index+1); after > 0 {
-				owner = mapping[keys[after-1]]
-			}
-			if owner != part.Prefix {
-				errs = append(errs, fmt.Errorf("%s.dat has solution index %d, which %s gives to %s: ranges overlap, or the mapping is stale",
-					part.Prefix, index, filepath.Base(path), owner))
-				break
-			}
-		}
+	if lacking := slices.DeleteFunc(slices.Clone(c.HelperSymbols), file.HasKernel); len(lacking) > 0 {
+		v.lacking[filepath.Join(v.Folder, HelperFile(v.Arch, variant))] = lacking
 	}
 	return errors.Join(errs...)
-}
-
-func verifyHelpers(dir string, parts []verified) error {
-	needers := map[string]map[string]string{} // by helper file and symbol, a catalog that needs it
-	for _, part := range parts {
-		for variant, symbols := range part.lacking {
-			for _, symbol := range symbols {
-				name := filepath.Join(part.Folder, HelperFile(part.Arch, variant))
-				if needers[name] == nil {
-					needers[name] = map[string]string{}
-				}
-				needers[name][symbol] = cmp.Or(needers[name][symbol], part.Prefix)
-			}
-		}
-	}
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(needers)) {
-		file, err := codeobject.Open(filepath.Join(dir, name))
-		if err != nil {
-			errs = append(errs, fmt.Errorf("the helper kernels: %w", err))
-			continue
-		}
-		for _, symbol := range slices.Sorted(maps.Keys(needers[name])) {
-			if !file.HasKernel(symbol) {
-				errs = append(errs, fmt.Errorf("%s.dat needs helper kernel %s, which %s does not define", needers[name][symbol], symbol, name))
-			}
-		}
-		errs = append(errs, file.Close())
-	}
-	return errors.Join(errs...)
-}
-
-var generatedName = regexp.MustCompile(`^Cijk_.*_[0-9a-f]{12}$`)
-
-// verifyNames refuses one name for two bodies: the host takes a kernel from whichever loaded file has its name.
-// Only a base from another release of ours may differ in a generated kernel, whose name vouches for the same arguments and results.
-func verifyNames(parts []verified, overlay []string) error {
-	count := 0
-	for _, part := range parts {
-		count += len(part.checksums)
-	}
-	owners := make(map[kernelPlace]*verified, count)
-	var clashes []string
-	for i := range parts {
-		for place, checksum := range parts[i].checksums {
-			owner := owners[place]
-			if owner == nil {
-				owners[place] = &parts[i]
-				continue
-			}
-			isOneBuild := len(overlay) == 0 || slices.Contains(overlay, owner.Prefix) && slices.Contains(overlay, parts[i].Prefix)
-			if owner.checksums[place] != checksum && (isOneBuild || !generatedName.MatchString(place.name)) {
-				clashes = append(clashes, fmt.Sprintf("kernel %s has different code in %s and in %s", place.name, owner.Prefix, parts[i].Prefix))
-			}
-		}
-	}
-	if len(clashes) == 0 {
-		return nil
-	}
-	slices.Sort(clashes)
-	return errors.New(strings.Join(clashes, "\n"))
 }
