@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ func expand(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		options.Jobs = runtime.GOMAXPROCS(0)
 		p, err := plan.Expand(operands[0], *id, options)
 		for _, message := range p.Messages {
 			fmt.Fprintln(con.err, message)

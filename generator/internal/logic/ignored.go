@@ -19,7 +19,11 @@ func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
 	if yamldoc.IsNull(n) || r.isClassic() && n.Value == "derive" {
 		return
 	}
-	reading := *r
+	// Most solutions repeat the copy of the one before, about which all has been said.
+	if yamldoc.IsSame(n, r.soundCopies[problem]) {
+		return
+	}
+	before, reading := r.Errors(), *r
 	if r.version >= 5 {
 		reading.Doc = r.Fresh(false)
 	}
@@ -34,6 +38,9 @@ func (r *reader) checkOwnProblemType(n *yaml.Node, problem *ProblemType) {
 		r.Warnf(n, "this ProblemType is ignored, and differs from the file's: %s", strings.Join(found, "; "))
 	default:
 		r.Errorf(n, "ProblemType differs from the file's: %s", strings.Join(found, "; "))
+	}
+	if r.Errors() == before {
+		r.soundCopies[problem] = n
 	}
 }
 

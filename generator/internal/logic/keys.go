@@ -87,44 +87,58 @@ func (k Keys) Solution(p *ProblemType, wavefrontSize int) (Solution, error) {
 	return d.deriveOrRefuse(p, wavefrontSize)
 }
 
-// addDiffering adds the named fields in which want differs from what the keys give so far.
-func (k Keys) addDiffering(want, got any, names []string) {
-	for _, name := range names {
-		field := fieldName(name)
-		a, b := reflect.ValueOf(want).Elem().FieldByName(field), reflect.ValueOf(got).Elem().FieldByName(field)
+// keyField is a key, and the place of its field in a struct.
+type keyField struct {
+	name  string
+	index []int
+}
+
+// fieldsOf finds T's field for each of the keys in a text.
+func fieldsOf[T any](keys string) (fields []keyField) {
+	for name := range strings.FieldsSeq(keys) {
+		field, _ := reflect.TypeFor[T]().FieldByName(fieldName(name))
+		fields = append(fields, keyField{name, field.Index})
+	}
+	return fields
+}
+
+// addDiffering adds the fields in which want differs from what the keys give so far.
+func (k Keys) addDiffering(want, got any, fields []keyField) {
+	for _, field := range fields {
+		a, b := reflect.ValueOf(want).Elem().FieldByIndex(field.index), reflect.ValueOf(got).Elem().FieldByIndex(field.index)
 		if !reflect.DeepEqual(a.Interface(), b.Interface()) {
-			k[name] = spell(a)
+			k[field.name] = spell(a)
 		}
 	}
 }
 
 // In these tables, a key's default depends only on the keys of earlier rows.
 var (
-	problemKeyRounds = [][]string{
-		strings.Fields(`DataTypeA DataTypeB DestDataType F32XdlMathOp StridedBatched GroupedGemm SwizzleTensorA SwizzleTensorB ComplexConjugateA ComplexConjugateB
+	problemKeyRounds = [][]keyField{
+		fieldsOf[ProblemType](`DataTypeA DataTypeB DestDataType F32XdlMathOp StridedBatched GroupedGemm SwizzleTensorA SwizzleTensorB ComplexConjugateA ComplexConjugateB
 			Fp16AltImpl Fp16AltImplRound UseBeta UseBias UseScaleAB UseScaleCD UseScaleAlphaVec Gradient OutputAmaxD StochasticRounding ActivationType SupportUserArgs`),
-		strings.Fields(`ComputeDataType DataTypeE BiasSrc UseE ActivationNoGuard`),
-		strings.Fields(`HighPrecisionAccumulate DataTypeAmaxD ActivationComputeDataType BiasDataTypeList`),
+		fieldsOf[ProblemType](`ComputeDataType DataTypeE BiasSrc UseE ActivationNoGuard`),
+		fieldsOf[ProblemType](`HighPrecisionAccumulate DataTypeAmaxD ActivationComputeDataType BiasDataTypeList`),
 	}
-	solutionKeyRounds = [][]string{
-		strings.Fields(`AssertFree0ElementMultiple AssertFree1ElementMultiple AssertSummationElementMultiple AssertAIGreaterThanEqual AssertAILessThanEqual
+	solutionKeyRounds = [][]keyField{
+		fieldsOf[Solution](`AssertFree0ElementMultiple AssertFree1ElementMultiple AssertSummationElementMultiple AssertAIGreaterThanEqual AssertAILessThanEqual
 			GlobalSplitU GlobalSplitUAlgorithm GlobalSplitUCoalesced GlobalSplitUWorkGroupMappingRoundRobin StreamK StreamKAtomic StreamKXCCMapping
 			WorkGroupMapping WorkGroupMappingXCC WorkGroupMappingXCCGroup StaggerU StaggerUMapping StaggerUStride
 			PrefetchGlobalRead PrefetchLocalRead ClusterLocalRead DirectToVgprA DirectToVgprB ConvertAfterDS LocalDotLayout AggressivePerfMode
 			WaveSeparateGlobalReadA WaveSeparateGlobalReadB NumLoadsCoalescedA NumLoadsCoalescedB UnrollLoopSwapGlobalReadOrder LDSTrInst StorePriorityOpt StoreRemapVectorWidth
 			1LDSBuffer TransposeLDS LdsPadA LdsPadB LdsBlockSizePerPadA LdsBlockSizePerPadB SourceSwap MIArchVgpr
 			NonTemporalA NonTemporalB NonTemporalC NonTemporalD NonTemporalE PreloadKernArgs KernelLanguage WavefrontSize`),
-		strings.Fields(`GlobalReadVectorWidthA GlobalReadVectorWidthB LocalReadVectorWidth VectorWidthA VectorWidthB`),
-		{"StoreVectorWidth"},
+		fieldsOf[Solution](`GlobalReadVectorWidthA GlobalReadVectorWidthB LocalReadVectorWidth VectorWidthA VectorWidthB`),
+		fieldsOf[Solution](`StoreVectorWidth`),
 	}
 )
 
 // Keys gives the few keys from which the problem type follows.
 func (p *ProblemType) Keys() Keys {
 	k := Keys{"DataType": p.DataType.Letter(), "TransposeA": fmt.Sprint(p.TransposeA), "TransposeB": fmt.Sprint(p.TransposeB)}
-	for _, names := range problemKeyRounds {
+	for _, fields := range problemKeyRounds {
 		got, _ := k.Problem() // the keys come from a valid type, so they cannot be refused
-		k.addDiffering(p, &got, names)
+		k.addDiffering(p, &got, fields)
 	}
 	return k
 }
@@ -139,9 +153,9 @@ func (s *Solution) Keys(p *ProblemType, wavefrontSize int) Keys {
 	if s.WavefrontSize != wavefrontSize {
 		k.Set("WavefrontSize", s.WavefrontSize)
 	}
-	for _, names := range solutionKeyRounds {
+	for _, fields := range solutionKeyRounds {
 		got, _ := k.Solution(p, wavefrontSize) // the keys come from a valid solution; what they give so far is all that matters
-		k.addDiffering(s, &got, names)
+		k.addDiffering(s, &got, fields)
 	}
 	return k
 }

@@ -21,8 +21,9 @@ type reader struct {
 	file    *File
 	version int // the major part of MinimumRequiredVersion; 0 if the file has none
 
-	altImpl, altImplRound bool                  // as the end of a classic list says
-	customConfigs         map[string]*yaml.Node // by path
+	altImpl, altImplRound bool                        // as the end of a classic list says
+	customConfigs         map[string]*yaml.Node       // by path
+	soundCopies           map[*ProblemType]*yaml.Node // the last copy of each that a solution has had without an error
 }
 
 // Source is a parsed file, which can be read for several targets.
@@ -70,7 +71,7 @@ func (s Source) Outline(strict bool) *File {
 // Read puts every fault in the File's Diagnostics, and returns the parts that have none.
 func (s Source) Read(options Options) *File {
 	doc := s.doc.Fresh(options.Strict)
-	r := &reader{Doc: doc, options: options, file: &File{Path: doc.Path}, customConfigs: map[string]*yaml.Node{}}
+	r := &reader{Doc: doc, options: options, file: &File{Path: doc.Path}, customConfigs: map[string]*yaml.Node{}, soundCopies: map[*ProblemType]*yaml.Node{}}
 	switch root := doc.Root; root.Kind {
 	case yaml.SequenceNode:
 		r.logic(r.positional(root))

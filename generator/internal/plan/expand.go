@@ -31,6 +31,8 @@ type Options struct {
 	OmitMissingCustomKernels bool
 	// SkipUnsupported leaves out every solution that cannot be built.
 	SkipUnsupported bool
+	// Jobs is how many of a file's solutions are designed at once. 0 means 1.
+	Jobs int
 	// Progress, if set, hears how far a long sweep has come.
 	Progress func(text string)
 	// Thorough generates every kernel, and not just those that may not fit.
@@ -148,19 +150,15 @@ func (p *planner) addGroup(place int) {
 		}
 	}
 	entryAt := map[int]int{}
-	for s, count := range p.file.Solutions(place) {
+	for c := range p.candidates(place, &group.Problem, notes) {
 		if len(p.Record.Entries) > logic.MaxSolutions {
 			break
 		}
-		e := p.newEntry(g, &group.Problem, &s)
-		e.Notes = slices.Clone(notes)
-		if cause := cmp.Or(g.Unsupported, s.Unsupported); cause != "" {
-			p.leaveOut(g, &s, count, refusal.Unsupported("%s", cause))
-		} else if err := p.addSolution(e); err != nil {
-			p.leaveOut(g, &s, count, err)
+		if err := p.addSolution(c.prepared); err != nil {
+			p.leaveOut(g, &c.written, c.count, err)
 		} else {
-			entryAt[s.Position] = len(p.Record.Entries) - 1
-			p.countRepeats(count - 1)
+			entryAt[c.written.Position] = len(p.Record.Entries) - 1
+			p.countRepeats(c.count - 1)
 		}
 	}
 	// A row goes with its solution. An exact size then falls through, and a grid uses the next row.

@@ -29,8 +29,34 @@ func request(writer host.Contract, e *host.Entry) gemm.Request {
 	}
 }
 
-// addSolution takes a solution through the host's and the family's steps, and records it.
-func (p *planner) addSolution(e *host.Entry) error {
+// prepared is what a solution gives, before it is compared with the others of its file.
+type prepared struct {
+	*host.Entry
+	spec    kernel.Spec
+	choice  gemm.Choice
+	keys    logic.Keys
+	encoded host.Encoded
+
+	designErr, encodeErr error
+}
+
+// prepare takes a solution through the host's and the family's steps. It changes nothing of the planner's, so several can run at once.
+func (p *planner) prepare(e *host.Entry) (ready prepared) {
+	ready.Entry = e
+	if ready.designErr = p.adapt(e); ready.designErr != nil {
+		return ready
+	}
+	if ready.spec, ready.choice, ready.designErr = p.design(e); ready.designErr != nil {
+		return ready
+	}
+	if !e.IsHandWritten() {
+		ready.keys = e.WrittenSolution.Keys(e.WrittenProblem, p.target.Processor().WavefrontSize)
+	}
+	ready.encoded, ready.encodeErr = p.writer.Encode(e)
+	return ready
+}
+
+func (p *planner) adapt(e *host.Entry) error {
 	if e.Solution.KernelLanguage == "Source" && !p.writer.TakesSource() {
 		return refusal.OfKey("KernelLanguage", "KernelLanguage: Source is not supported (source kernels)")
 	}
@@ -40,16 +66,23 @@ func (p *planner) addSolution(e *host.Entry) error {
 	if record := p.writer.Layout().Record; e.IsHandWritten() && record(e.WrittenProblem, e.Accumulation, 0) != record(e.Problem, e.Accumulation, 0) {
 		return refusal.OfKey("CustomKernelName", "custom kernel: the host does not pass the arguments of this problem type")
 	}
-	spec, choice, err := p.design(e)
-	if err != nil {
-		return err
+	return nil
+}
+
+// addSolution records a prepared solution.
+func (p *planner) addSolution(ready prepared) error {
+	if ready.designErr != nil {
+		return ready.designErr
 	}
+	e, spec, encoded, err := ready.Entry, ready.spec, ready.encoded, ready.encodeErr
 	name := e.Name()
-	if e.IsRepeat = p.names[name]; e.IsRepeat && p.file.Sweep != nil {
-		return errRepeat
+	if e.IsRepeat = p.names[name]; e.IsRepeat {
+		if p.file.Sweep != nil {
+			return errRepeat
+		}
+		encoded, err = p.writer.Encode(e) // a host may name a repeat differently
 	}
 	p.names[name] = true
-	encoded, err := p.writer.Encode(e)
 	if err := errors.Join(err, p.Kernels.Add(spec), p.addHelpers(encoded.Helpers, e.Solution.Pos.Line)); err != nil {
 		return err
 	}
@@ -61,9 +94,9 @@ func (p *planner) addSolution(e *host.Entry) error {
 	origin := library.Origin{Conditions: design.Conditions(), Position: s.Position, Line: s.Pos.Line, Name: encoded.Name, Kernel: spec.Name, Notes: e.Notes}
 	if !e.IsHandWritten() {
 		origin.NotFollowed = slices.Compact(slices.Sorted(slices.Values(s.NotFollowed)))
-		origin.Keys = e.WrittenSolution.Keys(e.WrittenProblem, p.target.Processor().WavefrontSize)
+		origin.Keys = ready.keys
 		if p.OnDesign != nil {
-			design.Usage = choice.Usage()
+			design.Usage = ready.choice.Usage()
 			p.OnDesign(design)
 		}
 	}

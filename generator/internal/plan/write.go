@@ -14,7 +14,14 @@ type Outputs struct {
 
 // Write writes the plan's files. A shard holds nothing but its kernels, so most edits leave most shards alone.
 func (p *Plan) Write(out Outputs) error {
-	errs := []error{p.Record.WriteFile(out.Record), kernel.WriteFile(out.Helpers, p.Helpers.Sorted())}
+	recorded := make(chan error)
+	go func() { recorded <- p.Record.WriteFile(out.Record) }()
+	err := p.writeKernels(out)
+	return errors.Join(<-recorded, err)
+}
+
+func (p *Plan) writeKernels(out Outputs) error {
+	errs := []error{kernel.WriteFile(out.Helpers, p.Helpers.Sorted())}
 	for i, shard := range p.Kernels.Shards(len(out.Shards)) {
 		errs = append(errs, kernel.WriteFile(out.Shards[i], shard))
 	}

@@ -63,7 +63,8 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 		list           Pos // of the first dash of the list being read; zero outside one
 		afterKey       bool
 		number, offset int
-		listOffset     int // of the list's first line
+		listOffset     int   // of the list's first line
+		runs           []run // of that list
 	)
 	for line := range bytes.Lines(data) {
 		number, offset = number+1, offset+len(line)
@@ -72,12 +73,12 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 		isItem := startsItem(content)
 		if trimmed := bytes.TrimSpace(content); len(trimmed) > 0 && trimmed[0] != '#' {
 			if column < list.Column || column == list.Column && !isItem {
-				list = Pos{}
+				list, runs = Pos{}, nil
 			}
 			if list.Line == 0 {
 				listOffset = offset - len(line)
 			}
-			switch runs := runsByStart[list]; {
+			switch {
 			case list.Line == 0 && afterKey && isItem:
 				list = Pos{number, column}
 			case list.Line == 0 && bytes.HasPrefix(line, []byte("- - ")):
@@ -89,13 +90,14 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 				if len(runs) == 0 && !isComplete(data[listOffset:start]) {
 					return data, nil
 				}
-				runsByStart[list] = append(runs, run{data[start:start], number - 1, 1})
+				runs = append(runs, run{data[start:start], number - 1, 1})
+				runsByStart[list] = runs
 			default:
 				runs[len(runs)-1].items++
 			}
 			afterKey = column == 1 && keyAlone.Match(line)
 		}
-		if runs := runsByStart[list]; len(runs) > 0 {
+		if len(runs) > 0 {
 			last := &runs[len(runs)-1]
 			last.text, line = last.text[:len(last.text)+len(line)], []byte("\n")
 		}
@@ -131,9 +133,12 @@ func (d *Doc) Items(n *yaml.Node, name string) (items iter.Seq2[int, *yaml.Node]
 				return
 			}
 		}
-		place := len(first)
-		for _, r := range d.runs[n] {
-			for i, item := range d.parseRun(r) {
+		place, runs := len(first), d.runs[n]
+		next := parseAhead(runs)
+		for at, r := range runs {
+			simple := <-next
+			next = parseAhead(runs[at+1:])
+			for i, item := range d.itemsOf(r, simple) {
 				if !yield(place+i, item) {
 					return
 				}
@@ -153,9 +158,19 @@ func (d *Doc) List(n *yaml.Node, name string) ([]*yaml.Node, bool) {
 	return list, ok
 }
 
-func (d *Doc) parseRun(r run) []*yaml.Node {
-	if list := parseSimple(r.text, r.linesBefore+1); list != nil && len(list.Content) == r.items {
-		return list.Content
+// parseAhead gives the first of runs to the simple parser, which works while the items before it are read.
+func parseAhead(runs []run) <-chan *yaml.Node {
+	parsed := make(chan *yaml.Node, 1)
+	if len(runs) > 0 {
+		go func() { parsed <- parseSimple(runs[0].text, runs[0].linesBefore+1) }()
+	}
+	return parsed
+}
+
+// itemsOf takes what the simple parser made of a run, or else gives the run to the general one.
+func (d *Doc) itemsOf(r run, simple *yaml.Node) []*yaml.Node {
+	if simple != nil && len(simple.Content) == r.items {
+		return simple.Content
 	}
 	parsed, err := Parse(d.Path, r.text)
 	if err == nil && len(parsed.Root.Content) != r.items {

@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,6 +49,14 @@ func Number(n *yaml.Node) (float64, bool) {
 	}
 	whole, err := strconv.ParseInt(text, 0, 64)
 	return float64(whole), err == nil
+}
+
+// IsSame reports whether two values are written alike, wherever they stand.
+func IsSame(a, b *yaml.Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Kind == b.Kind && a.Style == b.Style && a.Tag == b.Tag && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, IsSame)
 }
 
 // Describe shows n in a message.

@@ -3,15 +3,16 @@ package gemm
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"rules_rocm/generator/internal/amdgpu"
 	"rules_rocm/generator/internal/logic"
 )
 
-// Fitter designs kernels that are sure to build. It generates those that may not fit, each once.
+// Fitter designs kernels that are sure to build. It generates those that may not fit, each once. Goroutines may share one.
 type Fitter struct {
-	Thorough bool // generate the others too
-	trials   map[string]trial
+	Thorough bool     // generate the others too
+	trials   sync.Map // by kernel name, a func() trial
 }
 
 // trial is what generating a kernel showed.
@@ -129,17 +130,13 @@ func (f *Fitter) try(r Request) (Choice, error) {
 
 func (f *Fitter) generate(l *layout) trial {
 	name := l.spec.Name()
-	if t, done := f.trials[name]; done {
+	once, _ := f.trials.LoadOrStore(name, sync.OnceValue(func() trial {
+		kernel, use, err := l.build(name, nil)
+		t := trial{ring: use.ring, bestRing: l.ringSizes()[0], err: err}
+		if err == nil {
+			t.registers, t.ldsBytes = kernel.Registers, kernel.LDSBytes
+		}
 		return t
-	}
-	kernel, use, err := l.build(name, nil)
-	if f.trials == nil {
-		f.trials = map[string]trial{}
-	}
-	t := trial{ring: use.ring, bestRing: l.ringSizes()[0], err: err}
-	if err == nil {
-		t.registers, t.ldsBytes = kernel.Registers, kernel.LDSBytes
-	}
-	f.trials[name] = t
-	return t
+	}))
+	return once.(func() trial)()
 }
