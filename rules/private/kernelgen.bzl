@@ -27,8 +27,8 @@ def run_kernelgen(ctx, verb, args, inputs, outputs, message, execution_requireme
         toolchain = None,
     )
 
-def run_in_worker(ctx, verb, args, inputs, outputs, message, execution_requirements = {}):
+def run_in_worker(ctx, verb, args, inputs, outputs, message):
     """Is run_kernelgen, but lets Bazel keep the process, which saves starting it and lets it skip unchanged inputs."""
     args.use_param_file("@%s", use_always = True)
     as_worker = {"requires-worker-protocol": "json", "supports-multiplex-workers": "1", "supports-workers": "1"}
-    run_kernelgen(ctx, verb, args, inputs, outputs, message, as_worker | execution_requirements)
+    run_kernelgen(ctx, verb, args, inputs, outputs, message, as_worker)

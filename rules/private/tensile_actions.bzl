@@ -4,7 +4,6 @@ Each step reads only what shapes its output, so that Bazel stops where an edit m
 """
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
-load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load(":kernelgen.bzl", "kernelgen_args", "run_in_worker", "run_kernelgen", "target_args")
 load(":llvm_actions.bzl", "assemble", "assemble_together", "build_generated_hip", "link")
 load(":paths.bzl", "source_folder", "work_folder")
@@ -16,8 +15,6 @@ _HELPER_SHARDS = 8
 
 # Starting the assembler costs more than an encoded shard does. This count does not change the linked bytes.
 _SHARDS_PER_OBJECT = 4
-
-FOLDER_ATTRS = {"_links": attr.label(default = "//rules:links", providers = [BuildSettingInfo])}
 
 def _write_assembly(ctx, target, verb, source, name, run = run_kernelgen):
     assembly = ctx.actions.declare_file(name)
@@ -167,12 +164,8 @@ def write_folder(ctx, parts, skipped, helpers):
     for id, code_object in helpers.items():
         args.add(code_object, format = "--helpers=" + id + "=%s")
     args.add("%s/_%s/spares" % (folder.dirname, folder.basename), format = "--spares=%s")
-    requirements = {}
-    if ctx.attr._links[BuildSettingInfo].value:
-        args.add("--links")
-        requirements = {"local": "1"}  # the links hold this machine's paths, so no cache may keep them
     inputs = helpers.values() + _add_library(ctx, args, parts, skipped)
-    run_in_worker(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}", requirements)
+    run_in_worker(ctx, "catalog", args, inputs, [folder], "Writing the catalogs of %{label}")
     return folder
 
 def write_report(ctx, parts, skipped):

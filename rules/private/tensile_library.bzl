@@ -5,7 +5,7 @@ load(":kernelgen.bzl", "KERNELGEN_ATTRS")
 load(":llvm_actions.bzl", "ASSEMBLE_ATTRS")
 load(":providers.bzl", "TensileLibraryInfo")
 load(":target_id.bzl", "SUPPORTED_PROCESSORS", "TARGET_ATTRS", "flag_targets", "parse_target_id", "requested_targets")
-load(":tensile_actions.bzl", "FOLDER_ATTRS", "build_custom_kernels", "build_helpers", "build_logic_file", "link_with_helpers", "verify_folder", "write_folder", "write_report")
+load(":tensile_actions.bzl", "build_custom_kernels", "build_helpers", "build_logic_file", "link_with_helpers", "verify_folder", "write_folder", "write_report")
 load(":toolchain.bzl", "ROCM_TOOLCHAINS")
 
 visibility("//rules/...")
@@ -162,7 +162,7 @@ and the report lists them. Otherwise each is an error.""",
             allow_files = [".yaml", ".yml", ".json"],
         ),
         "strict": attr.bool(doc = "Make warnings about `srcs`, such as an unknown key, errors."),
-    } | ASSEMBLE_ATTRS | FOLDER_ATTRS | KERNELGEN_ATTRS | TARGET_ATTRS,
+    } | ASSEMBLE_ATTRS | KERNELGEN_ATTRS | TARGET_ATTRS,
     provides = [TensileLibraryInfo],
     toolchains = ROCM_TOOLCHAINS,
 )

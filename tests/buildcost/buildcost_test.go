@@ -18,99 +18,80 @@ var against = flag.String("against", "f7d0cb1", "the `commit` that BenchmarkTabl
 // runs is how often each short measure is taken.
 const runs = 5
 
-// samples holds a measure's values for the earlier commit, and then for today's code.
-type samples [2][]float64
+// A column is what one version costs in one kind of workspace.
+type column struct {
+	version
+	bench, all *library
 
-func (s *samples) add(version int, value float64) { s[version] = append(s[version], value) }
-
-func (s *samples) repeat(version int, measure func() float64) {
-	for range runs {
-		s.add(version, measure())
-	}
+	created                          []float64
+	editBench, editLargest, editSame []float64
+	unedited                         []float64
 }
 
-func (s *samples) median(version int) float64 {
-	return slices.Sorted(slices.Values(s[version]))[len(s[version])/2]
-}
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func (s *samples) over(other *samples) (ratios samples) {
-	for version := range s {
-		ratios.add(version, s.median(version)/other.median(version))
-	}
-	return ratios
+var rows = []struct {
+	measure, format, target string
+	value                   func(c *column) float64
+}{
+	{"Bench, cold, `create-library`, CPU", "%.1f s", "ratio 0.67", func(c *column) float64 { return median(c.created) }},
+	{"Bench, cold, the rule, CPU", "%.0f s", "30 s", func(c *column) float64 { return c.bench.coldSeconds }},
+	{"All files, cold, the rule, CPU", "%.0f s", "ratio 0.67", func(c *column) float64 { return c.all.coldSeconds }},
+	{"Bench, one edit in its largest file, wall", "%.2f s", "2 s", func(c *column) float64 { return median(c.editBench) }},
+	{"All files, one edit in their largest, wall", "%.2f s", "5 s", func(c *column) float64 { return median(c.editLargest) }},
+	{"That, over the edit in bench", "%.2f times", "1.5 times", func(c *column) float64 { return median(c.editLargest) / median(c.editBench) }},
+	{"All files, the same edit as in bench, wall", "%.2f s", "", func(c *column) float64 { return median(c.editSame) }},
+	{"That, over the edit in bench", "%.2f times", "1.5 times", func(c *column) float64 { return median(c.editSame) / median(c.editBench) }},
+	{"All files, nothing edited, wall", "%.2f s", "1 s", func(c *column) float64 { return median(c.unedited) }},
+	{"All files, largest action's memory", "%.0f MB", "500 MB", func(c *column) float64 { return c.all.largestActionMB }},
+	{"All files, output tree per kernel", "%.0f kB", "150 kB", func(c *column) float64 { return c.all.outputKBOfKernel }},
 }
 
 // BenchmarkTable prints the table of docs/performance.md.
 func BenchmarkTable(b *testing.B) {
-	versions := []version{fromHistory(b, *against), today(b)}
+	before, now, stored := &column{version: fromHistory(b, *against)}, &column{version: today(b)}, &column{version: today(b)}
+	stored.hasStoredDigests = true
+	columns := []*column{before, now, stored}
 	benchDir, allDir := testenv.Data(b, "corpus/bench"), unpackAll(b)
-
-	var created, coldBench, coldAll, memory, tree, editBench, editSame, editLargest, unedited samples
-	var bench, all [2]*library
-	for i, v := range versions {
-		bench[i], all[i] = buildCold(b, v, benchDir), buildCold(b, v, allDir)
-		coldBench.add(i, bench[i].coldSeconds)
-		coldAll.add(i, all[i].coldSeconds)
-		memory.add(i, all[i].largestActionMB)
-		tree.add(i, all[i].outputKBOfKernel)
+	for _, c := range columns {
+		c.bench, c.all = buildCold(b, c.newWorkspace(b), benchDir), buildCold(b, c.newWorkspace(b), allDir)
 	}
 	syscall.Sync() // or the cold builds' gigabytes would reach the disk during the edits
-	for i := range versions {
-		editBench[i], editSame[i] = editInTurn(b, bench[i], all[i])
-		editLargest.repeat(i, func() float64 { return all[i].edit(b, all[i].largestFile()) })
-		unedited.repeat(i, func() float64 { return all[i].build(b) })
+	for _, c := range columns {
+		c.timeEdits(b)
 	}
-	// The earlier commit may lack the flag, so its column repeats the times for copies.
-	linkedSame, linkedBench := samples{editSame[0]}, samples{editBench[0]}
-	bench[1].useLinks()
-	all[1].useLinks()
-	linkedBench[1], linkedSame[1] = editInTurn(b, bench[1], all[1])
 	for range runs {
-		for i, v := range versions {
-			created.add(i, v.createLibrary(b, benchDir))
+		for _, c := range columns {
+			c.created = append(c.created, c.createLibrary(b, benchDir))
 		}
 	}
 
-	fmt.Printf("\n| Measure | At %s | Now | Ratio | Target |\n|---|--:|--:|--:|--:|\n", *against)
-	for _, r := range []struct {
-		measure, format string
-		values          samples
-		target          string
-	}{
-		{"Bench, cold, `create-library`, CPU", "%.1f s", created, "ratio 0.67"},
-		{"Bench, cold, the rule, CPU", "%.0f s", coldBench, "30 s"},
-		{"All files, cold, the rule, CPU", "%.0f s", coldAll, "ratio 0.67"},
-		{"Bench, one edit, wall", "%.2f s", editBench, "2 s"},
-		{"All files, the same edit, wall", "%.2f s", editSame, ""},
-		{"That, over the edit in bench", "%.2f times", editSame.over(&editBench), "1.5 times"},
-		{"All files, the same edit, folder of links, wall", "%.2f s", linkedSame, ""},
-		{"That, over the edit in bench with links", "%.2f times", linkedSame.over(&linkedBench), "1.5 times"},
-		{"All files, one edit in the largest, wall", "%.2f s", editLargest, "5 s"},
-		{"That, over the edit in bench", "%.2f times", editLargest.over(&editBench), "1.5 times"},
-		{"All files, nothing edited, wall", "%.2f s", unedited, "1 s"},
-		{"All files, largest action's memory", "%.0f MB", memory, "500 MB"},
-		{"All files, output tree per kernel", "%.0f kB", tree, "150 kB"},
-	} {
-		before, now := r.values.median(0), r.values.median(1)
-		fmt.Printf("| %s | "+r.format+" | "+r.format+" | %.2f | %s |\n", r.measure, before, now, now/before, r.target)
+	fmt.Printf("\n| Measure | At %s | Now | Ratio | Now, with stored digests | Target |\n|---|--:|--:|--:|--:|--:|\n", *against)
+	for _, r := range rows {
+		cell := func(c *column) string { return fmt.Sprintf(r.format, r.value(c)) }
+		fmt.Printf("| %s | %s | %s | %.2f | %s | %s |\n", r.measure, cell(before), cell(now), r.value(now)/r.value(before), cell(stored), r.target)
 	}
 	fmt.Printf("\nAMD's generator of ROCm 6.4 took %.0f CPU s for bench, which is %.0f times as long. It was not run here.\n",
-		baseline.cpuSeconds, baseline.cpuSeconds/created.median(1))
+		baseline.cpuSeconds, baseline.cpuSeconds/median(now.created))
 }
 
-// editInTurn times the same edits in two libraries, one after the other, so that a change in the machine's speed reaches both.
-func editInTurn(b *testing.B, bench, all *library) (inBench, inAll []float64) {
+// timeEdits makes the three edits in turn, so that a change in the machine's speed reaches all of them.
+func (c *column) timeEdits(b *testing.B) {
 	const rounds = 3
-	file := bench.largestFile()
+	ofBench, ofAll := c.bench.largestFile(), c.all.largestFile()
 	for range rounds {
 		// These builds also wake the servers, which are slow at first after a pause.
-		bench.restore(b, file)
-		all.restore(b, file)
+		c.bench.restore(b, ofBench)
+		c.all.restore(b, ofBench, ofAll)
 		for range runs {
-			inBench, inAll = append(inBench, bench.edit(b, file)), append(inAll, all.edit(b, file))
+			c.editBench = append(c.editBench, c.bench.edit(b, ofBench))
+			c.editLargest = append(c.editLargest, c.all.edit(b, ofAll))
+			c.editSame = append(c.editSame, c.all.edit(b, ofBench))
 		}
 	}
-	return inBench, inAll
+	for range runs {
+		c.unedited = append(c.unedited, c.all.build(b))
+	}
 }
 
 func unpackAll(b *testing.B) string {

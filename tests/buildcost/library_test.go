@@ -16,7 +16,6 @@ import (
 type library struct {
 	w     *workspace.Workspace
 	files map[string]string // the names of the logic files, by their text
-	flags []string          // of each build
 
 	coldSeconds      float64 // of CPU, with the start of Bazel's server
 	largestActionMB  float64
@@ -24,8 +23,8 @@ type library struct {
 }
 
 // buildCold copies the logic into one package, has Gazelle fit the shard counts, and builds it.
-func buildCold(b *testing.B, v version, logicDir string) *library {
-	l := &library{w: v.newWorkspace(b), files: map[string]string{}}
+func buildCold(b *testing.B, w *workspace.Workspace, logicDir string) *library {
+	l := &library{w: w, files: map[string]string{}}
 	workspace.EachFile(b, logicDir, func(name string, data []byte) {
 		l.files[string(data)] = strings.ReplaceAll(name, "/", "_")
 		l.w.Write(b, "logic/"+l.files[string(data)], string(data))
@@ -54,16 +53,15 @@ func buildCold(b *testing.B, v version, logicDir string) *library {
 // build returns the wall seconds of a build.
 func (l *library) build(b *testing.B) float64 {
 	start := time.Now()
-	l.w.Run(b, append([]string{"build", "//logic:gfx942"}, l.flags...)...)
+	l.w.Run(b, "build", "//logic:gfx942")
 	return time.Since(start).Seconds()
 }
 
-// useLinks makes each later build give a folder of links.
-func (l *library) useLinks() { l.flags = []string{"--@rules_rocm//rules:links"} }
-
-// restore undoes the edits to the file that started with a text, and builds.
-func (l *library) restore(b *testing.B, text string) {
-	l.w.Write(b, "logic/"+l.files[text], text)
+// restore undoes the edits to the files that started with some texts, and builds.
+func (l *library) restore(b *testing.B, texts ...string) {
+	for _, text := range texts {
+		l.w.Write(b, "logic/"+l.files[text], text)
+	}
 	l.build(b)
 }
 

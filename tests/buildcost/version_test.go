@@ -11,16 +11,19 @@ import (
 )
 
 // A version is the rules and the generator of one commit.
-type version struct{ rules, kernelgen string }
+type version struct {
+	rules, kernelgen string
+	hasStoredDigests bool // its workspaces tell Bazel to read them
+}
 
 func today(b *testing.B) version {
-	return version{filepath.Join(workspace.Source(b), "rules"), testenv.Built(b, "KERNELGEN")}
+	return version{rules: filepath.Join(workspace.Source(b), "rules"), kernelgen: testenv.Built(b, "KERNELGEN")}
 }
 
 // fromHistory takes a commit from the checkout's Git history, and builds its generator.
 func fromHistory(b *testing.B, commit string) version {
 	dir, archive := b.TempDir(), filepath.Join(b.TempDir(), "commit.tar")
-	v := version{filepath.Join(dir, "rules"), filepath.Join(dir, "kernelgen")}
+	v := version{rules: filepath.Join(dir, "rules"), kernelgen: filepath.Join(dir, "kernelgen")}
 	workspace.Output(b, exec.Command("git", "-C", workspace.Checkout(b), "archive", "--output="+archive, commit))
 	workspace.Output(b, exec.Command("tar", "-xf", archive, "-C", dir))
 	workspace.Output(b, exec.Command("go", "build", "-C", dir, "-trimpath", "-o", v.kernelgen, "./generator/cmd/kernelgen"))
@@ -32,6 +35,9 @@ func (v version) newWorkspace(b *testing.B) *workspace.Workspace {
 	testenv.Must(b, os.RemoveAll(w.Path(rules)))
 	w.Copy(b, rules, v.rules)
 	w.Copy(b, filepath.Join(workspace.RulesDir, "generator/cmd/kernelgen/prebuilt"), v.kernelgen)
+	if v.hasStoredDigests {
+		w.UseStoredDigests(b)
+	}
 	return w
 }
 

@@ -27,6 +27,7 @@ func TestEdits(t *testing.T) {
 		t.Fatalf("the first build ran %v", first.Counts())
 	}
 	t.Run("no output holds a path", func(t *testing.T) { noOutputHoldsAPath(t, w) })
+	t.Run("a second build gives the same outputs", func(t *testing.T) { buildAgain(t, w) })
 	t.Run("a comment", func(t *testing.T) { editComment(t, w) })
 	t.Run("one solution", func(t *testing.T) { editSolution(t, w, first.Outputs("RocmEmit")) })
 	t.Run("a size table", func(t *testing.T) { editTable(t, w) })
@@ -36,8 +37,8 @@ func TestEdits(t *testing.T) {
 	t.Run("readable sources", func(t *testing.T) { readableSources(t, w) })
 	t.Run("several targets", func(t *testing.T) { severalTargets(t, w) })
 	t.Run("an overlay with a custom kernel", func(t *testing.T) { overlay(t, w) })
-	t.Run("a folder of links", func(t *testing.T) { folderOfLinks(t, w) })
 	t.Run("a fault", func(t *testing.T) { breakAndMend(t, w) })
+	t.Run("stored digests", func(t *testing.T) { storedDigests(t, w) })
 }
 
 func wantNoLLVM(t *testing.T, actions workspace.Actions, expands int) {
@@ -60,6 +61,16 @@ func noOutputHoldsAPath(t *testing.T, w *workspace.Workspace) {
 			}
 		}
 	})
+}
+
+// An intermediate output that differs would keep the actions that read it from being shared through a cache.
+func buildAgain(t *testing.T, w *workspace.Workspace) {
+	before := workspace.Digests(t, w.Path("bazel-bin/lib"))
+	w.Run(t, "clean")
+	w.Build(t, "--output_groups=+report", workspace.LibraryLabel)
+	if diff := cmp.Diff(before, workspace.Digests(t, w.Path("bazel-bin/lib"))); diff != "" {
+		t.Errorf("outputs (-first +second):\n%s", diff)
+	}
 }
 
 func editComment(t *testing.T, w *workspace.Workspace) {
@@ -236,8 +247,7 @@ func TestBazel7GivesTheSameBytes(t *testing.T) {
 	w.BazelVersion = "7.7.1"
 	w.WriteLibrary(t)
 	want := workspace.CreateLibrary(t, w.Path("lib"), "--architecture=gfx942")
-	for _, flag := range []string{withLinks + "=false", withLinks} {
-		w.Build(t, flag, workspace.LibraryLabel)
-		workspace.SameFiles(t, want, w.Path(workspace.LibraryFolder))
-	}
+	w.Build(t, workspace.LibraryLabel)
+	workspace.SameFiles(t, want, w.Path(workspace.LibraryFolder))
+	t.Run("stored digests", func(t *testing.T) { storedDigests(t, w) })
 }

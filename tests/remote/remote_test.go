@@ -57,17 +57,6 @@ func TestRemote(t *testing.T) {
 		wantAll(t, second.Build(t, append(flags, workspace.LibraryLabel)...), "remote")
 		workspace.SameFiles(t, want, second.Path(workspace.LibraryFolder))
 		second.Run(t, append([]string{"test", "--test_output=errors", "//check"}, flags...)...)
-
-		// A folder of links is made here, from code objects that Bazel must first download.
-		flags = append(flags, "--@rules_rocm//rules:links", "--spawn_strategy=remote,local")
-		for range 2 {
-			second.Run(t, "clean")
-			if runners := second.Build(t, append(flags, workspace.LibraryLabel)...).Runners(); runners["local"] != 1 {
-				t.Errorf("actions by runner: %v; want one local", runners)
-			}
-			workspace.SameFiles(t, want, second.Path(workspace.LibraryFolder))
-		}
-		second.Run(t, append([]string{"test", "--test_output=errors", "--nocache_test_results", "//check"}, flags...)...)
 	})
 
 	t.Run("the cache stops midway", func(t *testing.T) {

@@ -102,7 +102,6 @@ func libraryFlags(flags *flag.FlagSet) func(ctx context.Context, operands []stri
 
 func writeCatalog(flags *flag.FlagSet) action {
 	out, arrange := flags.String("out", "", "the library `folder` to fill"), libraryFlags(flags)
-	hasLinks := flags.Bool("links", false, "link to the code objects and the base's files, and do not copy them")
 	spares := flags.String("spares", "", "a `folder` in which a Bazel worker keeps hard links to the files that it writes, to use them again")
 	helperCode := map[target.ID]string{}
 	flags.Func("helpers", "a target's helper kernels, as `ID=FILE`; may be repeated", func(value string) error {
@@ -122,7 +121,6 @@ func writeCatalog(flags *flag.FlagSet) action {
 		for _, skipped := range l.Skipped {
 			fmt.Fprintln(con.err, skipped)
 		}
-		l.HasLinks = *hasLinks
 		if l.Spares, err = memo.SparesIn(ctx, *spares); err != nil {
 			return err
 		}

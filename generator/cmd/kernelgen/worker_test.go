@@ -134,7 +134,7 @@ func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
 			}
 			for range 200 {
 				edit(random.IntN(len(problems)))
-				args := []string{fmt.Sprint("--links=", random.IntN(4) == 0)}
+				var args []string
 				for _, file := range random.Perm(len(problems))[random.IntN(6)/5:] {
 					stem := filepath.Join(inputs, fmt.Sprint(file))
 					args = append(args, stem, stem+".co")
@@ -144,22 +144,10 @@ func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
 				testenv.Must(t, os.RemoveAll(out))
 				wantSame(t, workResponse{}, send(inputs, digests(t, inputs), append([]string{"--out=" + out, "--spares=" + spares}, args...)...))
 				wantSame(t, digests(t, fresh), digests(t, out))
-				wantSame(t, linksIn(t, fresh), linksIn(t, out))
 				kept, err := os.ReadDir(spares)
 				testenv.Must(t, err)
-				wantSame(t, len(args), len(kept)) // the master catalog, and a catalog and a code object for each logic file
+				wantSame(t, 1+len(args), len(kept)) // the master catalog, and a catalog and a code object for each logic file
 			}
 		})
 	}
-}
-
-func linksIn(t *testing.T, dir string) (names []string) {
-	entries, err := os.ReadDir(dir)
-	testenv.Must(t, err)
-	for _, entry := range entries {
-		if entry.Type() == os.ModeSymlink {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
 }

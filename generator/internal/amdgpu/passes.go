@@ -48,9 +48,15 @@ var lowering = []pass{
 	checkBranches,
 }
 
+// untilRegisters has every pass that can change the count of registers.
+var untilRegisters = slices.Concat(checks, []pass{simplify, allocate, checkRegisters, avoidLastRegisterShifts})
+
 // Finish runs the passes. If the registers, the LDS or the reach of a branch do not suffice, the
 // error is a refusal.DoesNotFit. Any other error is a fault in the generator.
 func (b *Builder) Finish(launch Launch) (*Kernel, error) { return b.run(passes, launch) }
+
+// Allocate stops once the registers are known to suffice, in half the time that Finish takes. Its kernel must not be printed.
+func (b *Builder) Allocate(launch Launch) (*Kernel, error) { return b.run(untilRegisters, launch) }
 
 func (b *Builder) run(passes []pass, launch Launch) (*Kernel, error) {
 	k := b.kernel

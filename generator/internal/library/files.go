@@ -19,12 +19,8 @@ type Files map[string]func(path string) error
 
 // Include gives the way to write a file that exists already: a code object, or a file of the base.
 func (l *Library) Include(from string) func(path string) error {
-	include := copyFile
-	if l.HasLinks {
-		include = linkFile
-	}
 	return func(path string) error {
-		return l.Spares.Write(path, l.HasLinks, []string{from}, func(to string) error { return include(from, to) })
+		return l.Spares.Write(path, nil, []string{from}, func(to string) error { return copyFile(from, to) })
 	}
 }
 
@@ -80,19 +76,6 @@ func (f Files) Write(ctx context.Context, dir string) error {
 		}
 	}
 	return parallel.Each(ctx, runtime.GOMAXPROCS(0), len(places), func(i int) error { return f[places[i]](filepath.Join(dir, places[i])) })
-}
-
-// linkFile links to the file's real path, since the folders that Bazel runs an action in do not last.
-func linkFile(from, to string) error {
-	absolute, err := filepath.Abs(from)
-	if err != nil {
-		return err
-	}
-	resolved, err := filepath.EvalSymlinks(absolute)
-	if err != nil {
-		return err
-	}
-	return os.Symlink(resolved, to)
 }
 
 func copyFile(from, to string) error {

@@ -40,7 +40,6 @@ type Library struct {
 
 	Spares *memo.Spares // optional
 
-	HasLinks  bool // its folder links to the code objects and the base's files, and holds no copies
 	IsDraft   bool // its code objects are empty, and it is written only for the names of its files
 	NextIndex int  // the first solution index that no part has yet
 

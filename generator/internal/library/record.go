@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -110,10 +111,10 @@ func (r *Record) setDigests() error {
 	if r.IsAPU != nil {
 		reaching = append(reaching, *r.IsAPU)
 	}
-	content, contentErr := msgpack.Marshal(reaching)
-	outline, err := msgpack.Marshal([]any{r.Host, r.CUCount, r.IsAPU, r.IsFallback, r.Groups})
-	r.Digest, r.Outline = sha256.Sum256(content), sha256.Sum256(outline)
-	return errors.Join(contentErr, err)
+	content, outline := sha256.New(), sha256.New()
+	err := errors.Join(encodeTo(content, reaching), encodeTo(outline, []any{r.Host, r.CUCount, r.IsAPU, r.IsFallback, r.Groups}))
+	r.Digest, r.Outline = [sha256.Size]byte(content.Sum(nil)), [sha256.Size]byte(outline.Sum(nil))
+	return err
 }
 
 // WriteFile writes the record, with its digests.
@@ -121,15 +122,16 @@ func (r *Record) WriteFile(path string) error {
 	if err := r.setDigests(); err != nil {
 		return err
 	}
-	var file []byte
-	for _, part := range []any{&r.Header, r.Entries, &r.Provenance} {
-		encoded, err := msgpack.Marshal(part)
-		if err != nil {
-			return err
-		}
-		file = append(file, encoded...)
+	file, err := os.Create(path)
+	if err != nil {
+		return err
 	}
-	return os.WriteFile(path, file, 0o666)
+	return errors.Join(encodeTo(file, &r.Header, r.Entries, &r.Provenance), file.Close())
+}
+
+func encodeTo(w io.Writer, values ...any) error {
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	return errors.Join(msgpack.NewEncoder(buffered).SetSortMapKeys(true).EncodeMulti(values...), buffered.Flush())
 }
 
 // readRecord decodes the leading values of a record's file.

@@ -76,15 +76,24 @@ var plainSolution = sync.OnceValue(func() solutionDraft { return newKeyReader().
 
 // Solution completes the keys of a solution.
 func (k Keys) Solution(p *ProblemType, wavefrontSize int) (Solution, error) {
-	r, plain := newKeyReader(), plainSolution()
+	plain := plainSolution()
 	d := plain.clone()
+	return k.layOver(&d, p, wavefrontSize)
+}
+
+// layOver sets the keys that a draft does not have yet, and gives the solution that follows.
+func (k Keys) layOver(d *solutionDraft, p *ProblemType, wavefrontSize int) (Solution, error) {
+	r := newKeyReader()
 	for name, value := range k {
-		r.set(&d, yamldoc.Field{Key: literal(name), Value: literal(value)})
+		if d.given[name] == nil {
+			r.set(d, yamldoc.Field{Key: literal(name), Value: literal(value)})
+		}
 	}
 	if err := r.firstFault(); err != nil {
 		return Solution{}, err
 	}
-	return d.deriveOrRefuse(p, wavefrontSize)
+	settled := *d
+	return settled.deriveOrRefuse(p, wavefrontSize)
 }
 
 // keyField is a key, and the place of its field in a struct.
@@ -153,8 +162,10 @@ func (s *Solution) Keys(p *ProblemType, wavefrontSize int) Keys {
 	if s.WavefrontSize != wavefrontSize {
 		k.Set("WavefrontSize", s.WavefrontSize)
 	}
+	plain := plainSolution()
+	d := plain.clone()
 	for _, fields := range solutionKeyRounds {
-		got, _ := k.Solution(p, wavefrontSize) // the keys come from a valid solution; what they give so far is all that matters
+		got, _ := k.layOver(&d, p, wavefrontSize) // the keys come from a valid solution; what they give so far is all that matters
 		k.addDiffering(s, &got, fields)
 	}
 	return k

@@ -135,7 +135,9 @@ func (r *reader) addSolution(n *yaml.Node, position int, defaults *solutionDraft
 	if len(r.file.Groups) > 0 && !slices.ContainsFunc(r.file.Groups, func(g Group) bool { return g.Unsupported == "" }) {
 		fields = nil // a feature that we lack brings values that we do not know
 	}
-	written := defaults.clone()
+	written := *defaults
+	written.given = make(map[string]*yaml.Node, len(defaults.given)+len(fields))
+	maps.Copy(written.given, defaults.given)
 	for _, f := range fields {
 		r.set(&written, f)
 	}

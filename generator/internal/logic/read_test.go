@@ -151,6 +151,17 @@ func TestAllErrorsComeInOneRun(t *testing.T) {
 	}
 }
 
+func TestEachSolutionsCopyOfTheProblemTypeIsChecked(t *testing.T) {
+	text := "ArchitectureName: gfx942\nLibraryType: FreeSize\nProblemType: {DataType: S}\nSolutions:\n"
+	for _, dataType := range []string{"S", "S", "D", "D", "S"} {
+		text += "  - {WorkGroup: [8, 8, 1], ThreadTile: [2, 2], ProblemType: {DataType: " + dataType + "}}\n"
+	}
+	got := strings.Split(messages(text, Options{}), "\n")
+	if len(got) != 2 || !strings.Contains(got[0], "solution 2: ProblemType differs") || !strings.Contains(got[1], "solution 3: ProblemType differs") {
+		t.Errorf("got %q, want errors for solutions 2 and 3", got)
+	}
+}
+
 func TestStrictMakesAnUnknownKeyAnError(t *testing.T) {
 	for _, strict := range []bool{false, true} {
 		file, err := Parse("f", []byte(replaced(t, fixture(t, "keyed.yaml"), "SourceSwap", "SourceSwop")), Options{Strict: strict})

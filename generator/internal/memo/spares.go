@@ -53,6 +53,9 @@ func (s *Spares) Write(path string, settings any, sources []string, write func(p
 	if err := errors.Join(os.RemoveAll(spare), write(path)); err != nil {
 		return err
 	}
+	if err := labelWithDigest(path); err != nil {
+		return err
+	}
 	// A file system without hard links only costs time.
 	if info, err := os.Stat(path); err == nil && os.Link(path, spare) == nil {
 		s.remember(spareKey{spare}, sources, written{settings, info})

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,6 +85,41 @@ func TestASweepDropsOnlyRefusals(t *testing.T) {
 	}
 	if _, err := expandText(t, sweep, failing{hosts.Default, errors.New("our fault")}); err == nil || !strings.Contains(err.Error(), "our fault") {
 		t.Errorf("another error gives %v", err)
+	}
+}
+
+// The solutions fill several batches. Some repeat an earlier one, and some are refused.
+func TestJobsChangeNoOutput(t *testing.T) {
+	var solutions strings.Builder
+	for i := range 2*batchSize + 1 {
+		fmt.Fprintf(&solutions, "  - {MatrixInstruction: [32, 32, 8, 1], ThreadTile: [1, 64], WorkGroup: [64, 4, 1], DepthU: %d, WorkGroupMapping: %d}\n", 32<<(i%7), 1+i%50)
+	}
+	text := strings.Replace(classicFile, "- [2, 3, 0, 1]", solutions.String()+"- [2, 3, 0, 1]", 1)
+	outputs := func(jobs int) (all []string) {
+		options := Options{Host: hosts.Default, SkipUnsupported: true, Jobs: jobs}
+		file, err := logic.Parse("f", []byte(text), options.Reading(gfx942))
+		testenv.Must(t, err)
+		p, err := ExpandFile(file, gfx942, options)
+		testenv.Must(t, err)
+		var names []string
+		for _, s := range p.Record.Provenance.Solutions {
+			names = append(names, s.Name)
+		}
+		if kept := len(names); kept == 0 || len(p.Record.Provenance.Omitted) == 0 || len(slices.Compact(slices.Sorted(slices.Values(names)))) != kept {
+			t.Fatalf("%d solutions were left out, and these names must differ: %v", len(p.Record.Provenance.Omitted), names)
+		}
+		dir := t.TempDir()
+		out := Outputs{Record: filepath.Join(dir, "record"), Helpers: filepath.Join(dir, "helpers"), Shards: []string{filepath.Join(dir, "shard")}}
+		testenv.Must(t, p.Write(out))
+		for _, path := range []string{out.Record, out.Helpers, out.Shards[0]} {
+			data, err := os.ReadFile(path)
+			testenv.Must(t, err)
+			all = append(all, string(data))
+		}
+		return append(all, p.Messages...)
+	}
+	if !slices.Equal(outputs(1), outputs(4)) {
+		t.Error("the files or the messages differ between one job and four")
 	}
 }
 

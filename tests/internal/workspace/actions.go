@@ -18,6 +18,10 @@ type Action struct {
 	CacheHit      bool
 	ListedOutputs []string
 	CommandArgs   []string
+	Inputs        []struct {
+		Path   string
+		Digest struct{ Hash string }
+	}
 }
 
 // Actions are those of our rules in one build.
@@ -58,6 +62,19 @@ func (as Actions) Runners() map[string]int {
 		counts[a.Runner]++
 	}
 	return counts
+}
+
+// InputDigests returns, by base name, the digests that Bazel has for the inputs of the actions with a mnemonic.
+func (as Actions) InputDigests(mnemonic string) map[string]string {
+	digests := map[string]string{}
+	for _, a := range as {
+		for _, input := range a.Inputs {
+			if a.Mnemonic == mnemonic {
+				digests[filepath.Base(input.Path)] = input.Digest.Hash
+			}
+		}
+	}
+	return digests
 }
 
 // Outputs returns the sorted outputs of the actions with a mnemonic, as paths from the workspace.

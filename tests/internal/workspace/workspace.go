@@ -68,6 +68,15 @@ func (w *Workspace) AddPrebuilt(tb testing.TB, name, pkg string) {
 
 const bazelrc = "common --noshow_progress --incompatible_strict_action_env\n"
 
+// DigestAttribute is the extended attribute in which a library's files hold their digests.
+const DigestAttribute = "user.rules_rocm.sha256"
+
+// UseStoredDigests adds the line that docs/rules.md gives for faster edits. It starts the server again.
+func (w *Workspace) UseStoredDigests(tb testing.TB) {
+	tb.Helper()
+	w.Write(tb, ".bazelrc", w.Read(tb, ".bazelrc")+"startup --unix_digest_hash_attribute_name="+DigestAttribute+"\n")
+}
+
 // RulesDir is where New puts the module rules_rocm.
 const RulesDir = "third_party/rules_rocm"
 

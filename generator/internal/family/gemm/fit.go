@@ -12,7 +12,12 @@ import (
 // Fitter designs kernels that are sure to build. It generates those that may not fit, each once. Goroutines may share one.
 type Fitter struct {
 	Thorough bool     // generate the others too
-	trials   sync.Map // by kernel name, a func() trial
+	trials   sync.Map // by trialKey, a func() trial
+}
+
+type trialKey struct {
+	name       string
+	isThorough bool
 }
 
 // trial is what generating a kernel showed.
@@ -129,9 +134,12 @@ func (f *Fitter) try(r Request) (Choice, error) {
 }
 
 func (f *Fitter) generate(l *layout) trial {
-	name := l.spec.Name()
-	once, _ := f.trials.LoadOrStore(name, sync.OnceValue(func() trial {
-		kernel, use, err := l.build(name, nil)
+	key, finish := trialKey{l.spec.Name(), f.Thorough}, (*amdgpu.Builder).Finish
+	if !f.Thorough && !l.hasLongLoop() { // only the registers are in doubt
+		finish = (*amdgpu.Builder).Allocate
+	}
+	once, _ := f.trials.LoadOrStore(key, sync.OnceValue(func() trial {
+		kernel, use, err := l.build(key.name, nil, finish)
 		t := trial{ring: use.ring, bestRing: l.ringSizes()[0], err: err}
 		if err == nil {
 			t.registers, t.ldsBytes = kernel.Registers, kernel.LDSBytes

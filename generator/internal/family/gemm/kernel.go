@@ -42,16 +42,19 @@ func (s Spec) BuildFused(name string, fusion epilogue.Fusion) (*amdgpu.Kernel, e
 	if err != nil {
 		return nil, err
 	}
-	kernel, _, err := l.build(name, fusion)
+	kernel, _, err := l.build(name, fusion, (*amdgpu.Builder).Finish)
 	return kernel, err
 }
 
+// finisher runs the back end's passes, or some of them.
+type finisher func(*amdgpu.Builder, amdgpu.Launch) (*amdgpu.Kernel, error)
+
 // build generates the kernel with the first economy that fits.
-func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kernel, use economy, err error) {
+func (l *layout) build(name string, fusion epilogue.Fusion, finish finisher) (kernel *amdgpu.Kernel, use economy, err error) {
 	for _, use.scalars = range scalarUses {
 		for _, use.ring = range l.ringSizes() {
 			for _, use.extras = range l.affordableExtras(use.ring) {
-				if kernel, err = l.emit(name, use, fusion); !refusal.IsDoesNotFit(err) {
+				if kernel, err = l.emit(name, use, fusion, finish); !refusal.IsDoesNotFit(err) {
 					return kernel, use, err
 				}
 			}
@@ -63,7 +66,7 @@ func (l *layout) build(name string, fusion epilogue.Fusion) (kernel *amdgpu.Kern
 	return nil, use, err
 }
 
-func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu.Kernel, error) {
+func (l *layout) emit(name string, use economy, fusion epilogue.Fusion, finish finisher) (*amdgpu.Kernel, error) {
 	s, preload := l.spec, 0
 	if s.Preload {
 		preload = l.arch.PreloadWords
@@ -90,7 +93,7 @@ func (l *layout) emit(name string, use economy, fusion epilogue.Fusion) (*amdgpu
 		e.computeTile(e.tiler.Assign())
 	}
 	b.End()
-	return b.Finish(amdgpu.Launch{Name: name, LDSBytes: e.ldsUsed, ArgumentBytes: argumentBytes})
+	return finish(b, amdgpu.Launch{Name: name, LDSBytes: e.ldsUsed, ArgumentBytes: argumentBytes})
 }
 
 func inputRounding(p *logic.ProblemType) numeric.Rounding {

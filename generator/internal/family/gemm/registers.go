@@ -119,5 +119,8 @@ func (l *layout) mayNotFit() bool {
 	others := l.loopRegisters(sizes[len(sizes)-1]).Vector
 	registers := amdgpu.Registers{Vector: others + l.sumWords() - l.accumulatorWords(), Accumulator: l.accumulatorWords()}
 	registers.Vector += registers.Vector/2 + spareRegisters
-	return l.arch.CheckFit(registers, l.threads) != nil || l.termsPerStep() > longLoop
+	return l.arch.CheckFit(registers, l.threads) != nil || l.hasLongLoop()
 }
+
+// hasLongLoop is true wherever a branch may not reach.
+func (l *layout) hasLongLoop() bool { return l.termsPerStep() > longLoop }

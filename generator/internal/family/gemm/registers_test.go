@@ -69,6 +69,36 @@ func TestDesignForeseesEveryKernelThatDoesNotFit(t *testing.T) {
 	}
 }
 
+// A Fitter that is not thorough stops most trials once the registers are allocated.
+func TestAShortTrialChoosesAsAWholeOneDoes(t *testing.T) {
+	rng, tried := rand.New(rand.NewPCG(10, 10)), 0
+	for range *largeTiles / 2 {
+		r := randomLargeTile(rng)
+		f, err := logic.Parse("recipe.yaml", []byte(r.text()), logic.Options{})
+		if err != nil || f.Diagnostics.Err() != nil {
+			continue
+		}
+		asked := request(&f.Groups[0].Problem, &f.Groups[0].Solutions[0], r.arch)
+		if choice, err := Design(asked); err != nil || !choice.MayNotFit {
+			continue
+		}
+		outcome := func(f *Fitter) string {
+			choice, err := f.Fit(asked)
+			if err != nil {
+				return err.Error()
+			}
+			return fmt.Sprint(choice.Spec.Name(), choice.Notes, choice.NotFollowed)
+		}
+		if short, whole := outcome(&Fitter{}), outcome(&Fitter{Thorough: true}); short != whole {
+			t.Errorf("%v:\n short %s\n whole %s", r, short, whole)
+		}
+		tried++
+	}
+	if tried < *largeTiles/20 {
+		t.Errorf("%d kernels were in doubt, which tests too little", tried)
+	}
+}
+
 // trialFusion emits the same code at each attempt to build a kernel, and counts the attempts.
 type trialFusion struct {
 	emit     func(b *amdgpu.Builder)

@@ -139,8 +139,9 @@ func UnmarshalFile(path string, value any) error {
 
 // Marshal gives the same bytes for the same value.
 func Marshal(value any) ([]byte, error) {
-	var encoded bytes.Buffer
-	err := encode(&encoded, value)
+	const usualEntryBytes = 4096
+	encoded := bytes.NewBuffer(make([]byte, 0, usualEntryBytes))
+	err := encode(encoded, value)
 	return encoded.Bytes(), err
 }
 

@@ -47,9 +47,10 @@ func keyOf(field reflect.StructField) (key string, omitEmpty bool) {
 
 // Keep gives a struct of the schema as a map of this format's keys alone. Under TENSILE_DB=0x1000 any other is fatal.
 func (f *Format) Keep(record any) msgpack.CustomEncoder {
-	var kept object
 	values := reflect.ValueOf(record)
-	for _, field := range f.fieldsOf(values.Type()) {
+	fields := f.fieldsOf(values.Type())
+	kept := make(object, 0, 2*len(fields))
+	for _, field := range fields {
 		switch value := values.Field(field.index); {
 		case field.omitEmpty && value.IsZero():
 		case value.Kind() == reflect.Struct:
