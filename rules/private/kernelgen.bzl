@@ -30,5 +30,7 @@ def run_kernelgen(ctx, verb, args, inputs, outputs, message, execution_requireme
 def run_in_worker(ctx, verb, args, inputs, outputs, message):
     """Is run_kernelgen, but lets Bazel keep the process, which saves starting it and lets it skip unchanged inputs."""
     args.use_param_file("@%s", use_always = True)
-    as_worker = {"requires-worker-protocol": "json", "supports-multiplex-workers": "1", "supports-workers": "1"}
+
+    # Bazel leaves a multiplex worker running when a build is interrupted, and it could then overwrite the next build's outputs.
+    as_worker = {"requires-worker-protocol": "json", "supports-workers": "1"}
     run_kernelgen(ctx, verb, args, inputs, outputs, message, as_worker)

@@ -75,7 +75,7 @@ func BenchmarkTable(b *testing.B) {
 		baseline.cpuSeconds, baseline.cpuSeconds/median(now.created))
 }
 
-// timeEdits makes the three edits in turn, so that a change in the machine's speed reaches all of them.
+// timeEdits edits the two libraries in turn, so that a change in the machine's speed reaches both, and their servers warm up alike.
 func (c *column) timeEdits(b *testing.B) {
 	const rounds = 3
 	ofBench, ofAll := c.bench.largestFile(), c.all.largestFile()
@@ -86,6 +86,7 @@ func (c *column) timeEdits(b *testing.B) {
 		for range runs {
 			c.editBench = append(c.editBench, c.bench.edit(b, ofBench))
 			c.editLargest = append(c.editLargest, c.all.edit(b, ofAll))
+			c.editBench = append(c.editBench, c.bench.edit(b, ofBench))
 			c.editSame = append(c.editSame, c.all.edit(b, ofBench))
 		}
 	}

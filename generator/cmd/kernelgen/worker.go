@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"rules_rocm/generator/internal/memo"
 )
@@ -18,7 +17,6 @@ const workerFlag = "--persistent_worker"
 
 // workRequest and workResponse are the parts of Bazel's JSON worker protocol that we use.
 type workRequest struct {
-	ID        int      `json:"requestId"`
 	Arguments []string `json:"arguments"`
 	Inputs    []struct {
 		Path   string `json:"path"`
@@ -27,37 +25,27 @@ type workRequest struct {
 }
 
 type workResponse struct {
-	ID       int    `json:"requestId"`
 	ExitCode int    `json:"exitCode"`
 	Output   string `json:"output"`
 }
 
 // serve runs one command for each request, until there are no more. Each command line starts with args.
-// Bazel may send a request before the last one has its answer, and decides how many run at once.
 func serve(ctx context.Context, requests io.Reader, con console, args []string) int {
-	var (
-		store     memo.Store
-		running   sync.WaitGroup
-		answering sync.Mutex
-	)
-	defer running.Wait()
+	var store memo.Store
 	decoder, encoder := json.NewDecoder(requests), json.NewEncoder(con.out)
 	for {
 		var request workRequest
-		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&request)
+		if errors.Is(err, io.EOF) {
 			return 0
-		} else if err != nil {
+		}
+		if err == nil {
+			err = encoder.Encode(answer(ctx, &store, args, request))
+		}
+		if err != nil {
 			fmt.Fprintln(con.err, "kernelgen worker:", err)
 			return 1
 		}
-		running.Go(func() {
-			response := answer(ctx, &store, args, request)
-			answering.Lock()
-			defer answering.Unlock()
-			if err := encoder.Encode(response); err != nil {
-				fmt.Fprintln(con.err, "kernelgen worker:", err)
-			}
-		})
 	}
 }
 
@@ -68,5 +56,5 @@ func answer(ctx context.Context, store *memo.Store, args []string, request workR
 	}
 	var output strings.Builder
 	status := run(store.With(ctx, digests), console{&output, &output}, slices.Concat(args, request.Arguments))
-	return workResponse{request.ID, status, output.String()}
+	return workResponse{status, output.String()}
 }

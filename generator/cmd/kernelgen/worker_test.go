@@ -43,20 +43,19 @@ func TestWorkerAnswersEachOfManyRequests(t *testing.T) {
 	kernelgen(t, 0, "expand", "--target=gfx942", "--records="+in("records"), "--helpers="+in("needs"), "--shard="+in("shard"), in("a.yaml"))
 	kernelgen(t, 0, "emit", "--target=gfx942", "--out="+in("alone"), in("shard"))
 	var requests, responses bytes.Buffer
-	for id := 1; id <= count; id++ {
+	for id := range count {
 		arguments := []string{"--target=gfx942", "--out=" + in(id), in([]string{"shard", "absent"}[id%2])}
-		testenv.Must(t, json.NewEncoder(&requests).Encode(map[string]any{"requestId": id, "arguments": arguments}))
+		testenv.Must(t, json.NewEncoder(&requests).Encode(map[string]any{"arguments": arguments}))
 	}
 	wantSame(t, 0, serve(t.Context(), &requests, console{&responses, os.Stderr}, []string{"emit"}))
-	written, answered := digests(t, dir), map[int]bool{}
-	for line := range bytes.Lines(responses.Bytes()) {
+	written, answers := digests(t, dir), json.NewDecoder(&responses)
+	for id := range count {
 		var response workResponse
-		testenv.Must(t, json.Unmarshal(line, &response))
-		answered[response.ID] = true
-		wantSame(t, response.ID%2, response.ExitCode)
-		wantSame(t, []string{written["alone"], ""}[response.ID%2], written[fmt.Sprint(response.ID)])
+		testenv.Must(t, answers.Decode(&response))
+		wantSame(t, id%2, response.ExitCode)
+		wantSame(t, []string{written["alone"], ""}[id%2], written[fmt.Sprint(id)])
 	}
-	wantSame(t, count, len(answered))
+	wantSame(t, false, answers.More())
 }
 
 // Whatever file is damaged, a worker that has passed the sound folder must say what a new process says.

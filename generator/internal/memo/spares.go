@@ -39,7 +39,7 @@ type written struct {
 	info     fs.FileInfo
 }
 
-// Write makes the file at path. Its content must follow from the comparable settings and the files at sources alone.
+// Write makes the file at path, and in a worker labels it with its digest. Its content must follow from the comparable settings and the files at sources alone.
 func (s *Spares) Write(path string, settings any, sources []string, write func(path string) error) error {
 	if s == nil {
 		return write(path)

@@ -32,8 +32,12 @@ func (p *planner) candidates(place int, adapted *logic.ProblemType, notes []stri
 		e.Notes = slices.Clone(notes)
 		c.prepared = p.prepare(e)
 	}
+	size := batchSize
+	if p.file.Sweep != nil { // its progress messages count the solutions so far
+		size = 1
+	}
 	return func(yield func(*candidate) bool) {
-		for batch := range batches(p.file.Solutions(place)) {
+		for batch := range batches(p.file.Solutions(place), size) {
 			parallel.Do(p.Jobs, len(batch), func(i int) { prepare(batch[i]) })
 			for _, c := range batch {
 				if !yield(c) {
@@ -44,11 +48,11 @@ func (p *planner) candidates(place int, adapted *logic.ProblemType, notes []stri
 	}
 }
 
-func batches(solutions iter.Seq2[logic.Solution, int]) iter.Seq[[]*candidate] {
+func batches(solutions iter.Seq2[logic.Solution, int], size int) iter.Seq[[]*candidate] {
 	return func(yield func([]*candidate) bool) {
 		var batch []*candidate
 		for s, count := range solutions {
-			if batch = append(batch, &candidate{written: s, count: count}); len(batch) == batchSize {
+			if batch = append(batch, &candidate{written: s, count: count}); len(batch) == size {
 				if !yield(batch) {
 					return
 				}

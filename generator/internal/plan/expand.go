@@ -31,7 +31,7 @@ type Options struct {
 	OmitMissingCustomKernels bool
 	// SkipUnsupported leaves out every solution that cannot be built.
 	SkipUnsupported bool
-	// Jobs is how many of a file's solutions are designed at once. 0 means 1.
+	// Jobs is how many of a logic file's solutions are designed at once. 0 means 1.
 	Jobs int
 	// Progress, if set, hears how far a long sweep has come.
 	Progress func(text string)

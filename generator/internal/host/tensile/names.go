@@ -34,8 +34,8 @@ func NameFiles(ctx context.Context, parts []*library.Part, describe func(*logic.
 		if part.CUCount != 0 {
 			where = fmt.Sprintf("CU%d_%s", part.CUCount, where)
 		}
-		for kin := [2]string{what, where}; part.Prefix == "" || isTaken(part.Prefix); ordinals[kin]++ {
-			part.Prefix = fmt.Sprintf("TensileLibrary_%s_%03d_%s", what, ordinals[kin], where)
+		for alike := [2]string{what, where}; part.Prefix == "" || isTaken(part.Prefix); ordinals[alike]++ {
+			part.Prefix = fmt.Sprintf("TensileLibrary_%s_%03d_%s", what, ordinals[alike], where)
 		}
 	}
 	slices.SortFunc(parts, func(a, b *library.Part) int { return cmp.Or(library.Precedence(a, b), cmp.Compare(a.Prefix, b.Prefix)) })
