@@ -79,16 +79,18 @@ func BenchmarkTable(b *testing.B) {
 func (c *column) timeEdits(b *testing.B) {
 	const rounds = 3
 	ofBench, ofAll := c.bench.largestFile(), c.all.largestFile()
-	for range rounds {
+	inTurn := func(file string) (inAll []float64) {
 		// These builds also wake the servers, which are slow at first after a pause.
 		c.bench.restore(b, ofBench)
-		c.all.restore(b, ofBench, ofAll)
+		c.all.restore(b, file)
 		for range runs {
-			c.editBench = append(c.editBench, c.bench.edit(b, ofBench))
-			c.editLargest = append(c.editLargest, c.all.edit(b, ofAll))
-			c.editBench = append(c.editBench, c.bench.edit(b, ofBench))
-			c.editSame = append(c.editSame, c.all.edit(b, ofBench))
+			c.editBench, inAll = append(c.editBench, c.bench.edit(b, ofBench)), append(inAll, c.all.edit(b, file))
 		}
+		return inAll
+	}
+	for range rounds {
+		c.editLargest = append(c.editLargest, inTurn(ofAll)...)
+		c.editSame = append(c.editSame, inTurn(ofBench)...)
 	}
 	for range runs {
 		c.unedited = append(c.unedited, c.all.build(b))

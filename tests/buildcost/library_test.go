@@ -57,11 +57,9 @@ func (l *library) build(b *testing.B) float64 {
 	return time.Since(start).Seconds()
 }
 
-// restore undoes the edits to the files that started with some texts, and builds.
-func (l *library) restore(b *testing.B, texts ...string) {
-	for _, text := range texts {
-		l.w.Write(b, "logic/"+l.files[text], text)
-	}
+// restore undoes the edits to the file that started with a text, and builds.
+func (l *library) restore(b *testing.B, text string) {
+	l.w.Write(b, "logic/"+l.files[text], text)
 	l.build(b)
 }
 
