@@ -55,8 +55,14 @@ var untilRegisters = slices.Concat(checks, []pass{simplify, allocate, checkRegis
 // error is a refusal.DoesNotFit. Any other error is a fault in the generator.
 func (b *Builder) Finish(launch Launch) (*Kernel, error) { return b.run(passes, launch) }
 
-// Allocate stops once the registers are known to suffice, in half the time that Finish takes. Its kernel must not be printed.
-func (b *Builder) Allocate(launch Launch) (*Kernel, error) { return b.run(untilRegisters, launch) }
+// Allocate stops once the registers are known to suffice, in half the time that Finish takes. Its kernel has no code.
+func (b *Builder) Allocate(launch Launch) (*Kernel, error) {
+	k, err := b.run(untilRegisters, launch)
+	if err == nil {
+		k.replaceCode(nil)
+	}
+	return k, err
+}
 
 func (b *Builder) run(passes []pass, launch Launch) (*Kernel, error) {
 	k := b.kernel

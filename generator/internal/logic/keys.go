@@ -115,7 +115,7 @@ func fieldsOf[T any](keys string) (fields []keyField) {
 func (k Keys) addDiffering(want, got any, fields []keyField) {
 	for _, field := range fields {
 		a, b := reflect.ValueOf(want).Elem().FieldByIndex(field.index), reflect.ValueOf(got).Elem().FieldByIndex(field.index)
-		if !reflect.DeepEqual(a.Interface(), b.Interface()) {
+		if !reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface()) { // pointers, which spare a copy
 			k[field.name] = spell(a)
 		}
 	}
