@@ -72,8 +72,10 @@ def build_logic_file(ctx, target, logic, shard_count, custom_objects):
         args.add("--skip-unsupported")
     if ctx.attr.strict:
         args.add("--strict")
-    args.add("--", logic)
-    run_kernelgen(ctx, "expand", args, [logic] + ctx.files.custom_kernels, [records, helpers] + shards, "Reading %{input}")
+
+    # Bazel would take a worker's argument that starts with @ for a file of arguments.
+    args.add(logic, format = "./%s")
+    run_in_worker(ctx, "expand", args, [logic] + ctx.files.custom_kernels, [records, helpers] + shards, "Reading %{input}")
 
     # Starting a sandbox and a process would cost about as much as generating a shard does.
     encoded = [_write_assembly(ctx, target, "emit", shard, stem + ".encoded.s", run_in_worker) for shard, stem in zip(shards, stems)]

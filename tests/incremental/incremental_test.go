@@ -38,6 +38,7 @@ func TestEdits(t *testing.T) {
 	t.Run("several targets", func(t *testing.T) { severalTargets(t, w) })
 	t.Run("an overlay with a custom kernel", func(t *testing.T) { overlay(t, w) })
 	t.Run("a fault", func(t *testing.T) { breakAndMend(t, w) })
+	t.Run("file names that look like arguments", func(t *testing.T) { oddNames(t, w) })
 	t.Run("stored digests", func(t *testing.T) { storedDigests(t, w) })
 }
 
@@ -230,6 +231,17 @@ tensile_library(name = "tuned", srcs = ["tuned.yaml"], base = "//lib:gfx942", cu
 		if !strings.Contains(w.Read(t, "bazel-bin/tuned/tuned.report.json"), want) {
 			t.Errorf("the report lacks %s", want)
 		}
+	}
+}
+
+// Only in the top package does a file's name start its path.
+func oddNames(t *testing.T, w *workspace.Workspace) {
+	for _, name := range []string{"@a.yaml", "-a.yaml", "é 日本.yaml"} {
+		w.Write(t, name, logictest.File{Solutions: 1}.String())
+		w.Write(t, "BUILD.bazel", workspace.Load+`tensile_library(name = "odd", srcs = [":`+name+`"], shards = 1, targets = ["gfx942"])`)
+		w.Run(t, "build", "//:odd")
+		w.Replace(t, name, "DepthU: 32", "DepthU: deep")
+		w.Fail(t, []string{"build", "//:odd"}, "\n"+name+":5:")
 	}
 }
 

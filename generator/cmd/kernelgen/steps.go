@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func expand(flags *flag.FlagSet) action {
 	record := flags.String("records", "", "the `file` to write for the catalog step")
 	needs := flags.String("helpers", "", "the `file` to write for the helpers step")
 	shards := repeated(flags, "shard", "a `file` to write for the emit step; may be repeated")
-	return func(_ context.Context, con console, operands []string) error {
+	return func(ctx context.Context, con console, operands []string) error {
 		if err := require(flags, "target", "records", "helpers", "shard"); err != nil {
 			return err
 		}
@@ -34,8 +35,8 @@ func expand(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		options.Jobs = runtime.GOMAXPROCS(0)
-		p, err := plan.Expand(operands[0], *id, options)
+		options.Jobs, options.Recent = runtime.GOMAXPROCS(0), memo.Kept[plan.Recent](ctx)
+		p, err := plan.Expand(filepath.Clean(operands[0]), *id, options)
 		for _, message := range p.Messages {
 			fmt.Fprintln(con.err, message)
 		}

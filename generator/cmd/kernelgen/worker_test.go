@@ -150,3 +150,47 @@ func TestWorkerWritesWhatANewProcessWrites(t *testing.T) {
 		})
 	}
 }
+
+// A worker and a new process must write and say the same after each of a random series of changes to a file and its flags.
+func TestWorkerExpandsAsANewProcessDoes(t *testing.T) {
+	// The host warns of the first kernel's promise. The second sets only what its solution already has.
+	custom := folder(t, "Mine.s", strings.Replace(handWritten, "DepthU: 8", "AssertCEqualsD: true", 1),
+		"Plain.s", strings.NewReplacer("Mine", "Plain", "0, SupportUserGSU: False", "2", "DepthU: 8", "").Replace(handWritten))
+	changes := [...][2]string{
+		{"Solutions:\n", "Solutions:\n  # moves the lines below\n"},
+		{"Solutions:\n", "Solutions:\n  - {MatrixInstruction: [16, 16, 4, 1, 1, 1, 1, 1, 1], DepthU: 16}\n"},
+		{"DepthU: 16}", "DepthU: 32}"},
+		{"DepthU: 16, Expand", "DepthU: 16,    Expand"},
+		{"ExpandPointerSwap: true", "CustomKernelName: Mine"},
+		{"WorkGroupMapping: 4", "GlobalSplitU: 4"},
+		{"WorkGroupMapping: 4", "CustomKernelName: Plain"},
+		{"DataType: S", "DataType: S, SupportUserArgs: false"},
+		{"Solutions:", "CUCount: 80\nSolutions:"},
+		{"--target=gfx942", "--target=gfx950 --logic-from=gfx950=gfx942"},
+		{"--host=hipblaslt-7.2", "--host=rocblas"},
+		{"--host", "--custom-kernel=" + custom + " --host"},
+		{"--host", "--skip-unsupported --host"},
+	}
+	path, random, send := filepath.Join(t.TempDir(), "a.yaml"), rand.New(rand.NewPCG(1, 0)), startWorker(t, "expand")
+	var isMade [len(changes)]bool
+	for range 1000 {
+		isMade[random.IntN(len(changes))] = random.IntN(2) == 0
+		text, flags := smallLogic, "--target=gfx942 --host=hipblaslt-7.2"
+		for i, change := range changes {
+			if isMade[i] {
+				text, flags = strings.Replace(text, change[0], change[1], 1), strings.Replace(flags, change[0], change[1], 1)
+			}
+		}
+		testenv.Must(t, os.WriteFile(path, []byte(text), 0o666))
+		argumentsFor := func(out string) []string {
+			return append(strings.Fields(flags), "--records="+out+"/records", "--helpers="+out+"/needs", "--shard="+out+"/shard", path)
+		}
+		fresh, out := t.TempDir(), t.TempDir()
+		var output strings.Builder
+		status := run(t.Context(), console{&output, &output}, append([]string{"expand"}, argumentsFor(fresh)...))
+		wantSame(t, workResponse{ExitCode: status, Output: output.String()}, send("", nil, argumentsFor(out)...))
+		if wantSame(t, digests(t, fresh), digests(t, out)); t.Failed() {
+			t.Fatalf("with %s and\n%s", flags, text)
+		}
+	}
+}

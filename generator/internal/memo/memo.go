@@ -4,13 +4,14 @@ package memo
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 )
 
 // Store keeps the latest result for each key. The zero value is empty.
-type Store struct{ results sync.Map }
+type Store struct{ results, kept sync.Map }
 
 type result struct {
 	paths, digests []string
@@ -49,6 +50,16 @@ func Of[T any](ctx context.Context, key any, paths []string, compute func() (T, 
 		r.remember(key, paths, value)
 	}
 	return value, err
+}
+
+// Kept returns the worker's one value of type T, which starts as zero and lasts between requests. Outside a worker it is nil.
+func Kept[T any](ctx context.Context) *T {
+	r, isInWorker := ctx.Value(requestKey{}).(request)
+	if !isInWorker {
+		return nil
+	}
+	value, _ := r.store.kept.LoadOrStore(reflect.TypeFor[T](), new(T))
+	return value.(*T)
 }
 
 func (r request) digestsOf(paths []string) (digests []string) {

@@ -30,7 +30,7 @@ func (p *planner) candidates(place int, adapted *logic.ProblemType, notes []stri
 		}
 		e := p.newEntry(g, adapted, &c.written)
 		e.Notes = slices.Clone(notes)
-		c.prepared = p.prepare(e)
+		c.prepared = p.recallOrPrepare(place, e)
 	}
 	size := batchSize
 	if p.file.Sweep != nil { // its progress messages count the solutions so far

@@ -33,6 +33,8 @@ type Options struct {
 	SkipUnsupported bool
 	// Jobs is how many of a logic file's solutions are designed at once. 0 means 1.
 	Jobs int
+	// Recent, if set, keeps designs from one expansion for the next.
+	Recent *Recent
 	// Progress, if set, hears how far a long sweep has come.
 	Progress func(text string)
 	// Thorough generates every kernel, and not just those that may not fit.
@@ -154,7 +156,7 @@ func (p *planner) addGroup(place int) {
 		if len(p.Record.Entries) > logic.MaxSolutions {
 			break
 		}
-		if err := p.addSolution(c.prepared); err != nil {
+		if err := p.addSolution(c.prepared, c.written.Places); err != nil {
 			p.leaveOut(g, &c.written, c.count, err)
 		} else {
 			entryAt[c.written.Position] = len(p.Record.Entries) - 1

@@ -69,12 +69,12 @@ func (p *planner) adapt(e *host.Entry) error {
 	return nil
 }
 
-// addSolution records a prepared solution.
-func (p *planner) addSolution(ready prepared) error {
+// addSolution records a prepared solution. That may be from an earlier reading of the file, so its own places are not used.
+func (p *planner) addSolution(ready prepared, places logic.Places) error {
 	if ready.designErr != nil {
 		return ready.designErr
 	}
-	e, spec, encoded, err := ready.Entry, ready.spec, ready.encoded, ready.encodeErr
+	e, spec, encoded, err := new(*ready.Entry), ready.spec, ready.encoded, ready.encodeErr
 	name := e.Name()
 	if e.IsRepeat = p.names[name]; e.IsRepeat {
 		if p.file.Sweep != nil {
@@ -83,15 +83,15 @@ func (p *planner) addSolution(ready prepared) error {
 		encoded, err = p.writer.Encode(e) // a host may name a repeat differently
 	}
 	p.names[name] = true
-	if err := errors.Join(err, p.Kernels.Add(spec), p.addHelpers(encoded.Helpers, e.Solution.Pos.Line)); err != nil {
+	if err := errors.Join(err, p.Kernels.Add(spec), p.addHelpers(encoded.Helpers, places.Pos.Line)); err != nil {
 		return err
 	}
 	s := e.Solution
 	for _, warning := range e.Warnings {
-		p.warn(s.At(warning.Key), logic.SolutionSubject(s.Position), warning.Text)
+		p.warn(places.At(warning.Key), logic.SolutionSubject(s.Position), warning.Text)
 	}
 	design := Design{Entry: e}
-	origin := library.Origin{Conditions: design.Conditions(), Position: s.Position, Line: s.Pos.Line, Name: encoded.Name, Kernel: spec.Name, Notes: e.Notes}
+	origin := library.Origin{Conditions: design.Conditions(), Position: s.Position, Line: places.Pos.Line, Name: encoded.Name, Kernel: spec.Name, Notes: e.Notes}
 	if !e.IsHandWritten() {
 		origin.NotFollowed = slices.Compact(slices.Sorted(slices.Values(s.NotFollowed)))
 		origin.Keys = ready.keys

@@ -99,9 +99,10 @@ func cutLists(data []byte) (outline []byte, runsByStart map[Pos][]run) {
 		}
 		if len(runs) > 0 {
 			last := &runs[len(runs)-1]
-			last.text, line = last.text[:len(last.text)+len(line)], []byte("\n")
+			last.text, outline = last.text[:len(last.text)+len(line)], append(outline, '\n')
+		} else {
+			outline = append(outline, line...)
 		}
-		outline = append(outline, line...)
 	}
 	return outline, runsByStart
 }
