@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -46,6 +48,16 @@ func serve(ctx context.Context, requests io.Reader, con console, args []string) 
 			fmt.Fprintln(con.err, "kernelgen worker:", err)
 			return 1
 		}
+		releaseLargeHeap()
+	}
+}
+
+// releaseLargeHeap keeps an idle worker from holding the memory that one large input needed. A small heap is cheaper to keep.
+func releaseLargeHeap() {
+	const large = 256 << 20
+	var stats runtime.MemStats
+	if runtime.ReadMemStats(&stats); stats.HeapSys-stats.HeapReleased > large {
+		debug.FreeOSMemory()
 	}
 }
 

@@ -10,8 +10,11 @@ import (
 )
 
 // Recent lets a worker design only the solutions that an edit has changed. It keeps the last result for each position
-// in a file, so it grows no larger than the largest file needs. The zero value is empty.
+// in a file. The zero value is empty.
 type Recent struct{ results sync.Map }
+
+// recentLimit is the most solutions that a file may have for Recent to keep them. It bounds the worker's memory.
+const recentLimit = 2000
 
 type recentKey struct{ group, position int }
 
@@ -39,9 +42,10 @@ func (p *planner) inputsOf(e *host.Entry) inputs {
 	}
 }
 
-// recallOrPrepare is prepare, unless Recent has the result. A sweep has too many combinations to keep.
+// recallOrPrepare is prepare, unless Recent has the result.
 func (p *planner) recallOrPrepare(group int, e *host.Entry) prepared {
-	if p.Recent == nil || p.file.Sweep != nil {
+	solutions := len(p.file.Groups) * len(p.file.Groups[group].Solutions)
+	if p.Recent == nil || p.file.Sweep != nil || solutions > recentLimit {
 		return p.prepare(e)
 	}
 	key, now := recentKey{group, e.Solution.Position}, p.inputsOf(e)
